@@ -1,0 +1,1 @@
+"""A Markdown knowledge base that people and AI agents share."""
