@@ -1,0 +1,198 @@
+"""What a note's body holds and where: headings, blocks, tags and links.
+
+Lines are 0-based indexes into `lines_of(body)` and spans are character offsets into the body, both end-exclusive.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from markdown_it.token import Token
+
+from vault_memory.notes.syntax.dialect import BARE, STYLED
+from vault_memory.notes.syntax.plain import plain_text
+from vault_memory.notes.syntax.source import Source
+
+Span = tuple[int, int]
+BlockKind = Literal["heading", "paragraph", "item", "code", "row", "html", "math", "rule", "other"]
+LinkStyle = Literal["wiki", "markdown"]
+
+_KINDS: dict[str, BlockKind] = {
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "html",
+    "math_block": "math",
+    "hr": "rule",
+    "definition": "other",
+    "comment_open": "other",
+    "callout_title_open": "paragraph",
+}
+_WORTH_PARSING = re.compile(r"[\[#<]|%%")
+_HTML_MARKUP = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)|<[A-Za-z/!?](?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+>""",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A heading outside quotes, lists and comments. Its lines are its own (two if underlined), not its section's."""
+
+    level: int
+    text: str
+    line: int
+    end_line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A leaf block. A table's first row takes in the line of dashes.
+
+    "other" is a comment of several lines, a link definition, or a heading inside a quote or list.
+    """
+
+    kind: BlockKind
+    line: int
+    end_line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link into the vault. `target` is "" for this note; `fragment` follows the first `#`, and is "" without one.
+
+    Both are decoded. `span` is the target as written, which for a reference-style link is in its definition.
+    """
+
+    target: str
+    fragment: str
+    line: int
+    embed: bool
+    style: LinkStyle
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    """All in the order of the body.
+
+    Blocks never share a line. `block_ids` gives the lines that each id names, the first if it is repeated. `tags` has
+    every occurrence, without `#`. `muted` has the sorted, disjoint spans that are not prose for a reader.
+    """
+
+    headings: list[Heading] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    block_ids: dict[str, tuple[int, int]] = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    muted: list[Span] = field(default_factory=list)
+
+
+def scan(body: str) -> Structure:
+    """Read a body as Obsidian does. Any text is accepted, at a cost in proportion to its length."""
+    return _Scanner(body).run()
+
+
+class _Scanner:
+    def __init__(self, body: str) -> None:
+        self._source = Source(body)
+        self._env: dict[str, Any] = {}
+        self._found = Structure()
+        self._muted: list[Span] = []
+        self._counted = self._line = 0
+
+    def run(self) -> Structure:
+        tokens = BARE.blocks_of(self._source.text, self._env)
+        parents: list[str] = []
+        in_comment = False
+        for index, token in enumerate(tokens):
+            if token.nesting < 0:
+                in_comment &= parents.pop() != "comment_open"
+                continue
+            if token.type != "inline" and token.map and not in_comment:
+                self._outline(tokens, index, parents[-1] if parents else "", *token.map)
+            if token.meta:
+                self._contents(token)
+            if token.nesting:
+                parents.append(token.type)
+                in_comment |= token.type == "comment_open"
+        self._found.muted.extend(self._source.saved_span(*span) for span in _merged(self._muted))
+        return self._found
+
+    def _outline(self, tokens: list[Token], index: int, parent: str, line: int, end: int) -> None:
+        token = tokens[index]
+        kind = _KINDS.get(token.type)
+        if token.type == "paragraph_open":
+            kind = "item" if parent == "list_item_open" else "paragraph"
+        elif token.type == "heading_open":
+            kind = "other" if parent else "heading"
+            if not parent:
+                self._found.headings.append(Heading(int(token.tag[1]), self._plain(tokens[index + 1]), line, end))
+        elif token.type == "tr_open":
+            kind, end = "row", end + (parent == "thead_open")
+        elif token.type == "list_item_open":
+            content = tokens[index + 1].map
+            if not content or content[0] > line:
+                kind, end = "item", line + 1
+        if "ids" in token.meta:
+            for name in token.meta["ids"]:
+                self._found.block_ids.setdefault(name, (line, end))
+        if kind:
+            blocks = self._found.blocks
+            if blocks and blocks[-1].end_line > line:
+                before = blocks.pop()
+                kind, line = before.kind, before.line
+            blocks.append(Block(kind, line, end))
+
+    def _plain(self, inline: Token) -> str:
+        if STYLED.inline.trigger.search(inline.content):
+            return plain_text(STYLED.inlines_of(inline.content, self._env))
+        return " ".join(inline.content.split())
+
+    def _contents(self, token: Token) -> None:
+        meta = token.meta
+        if token.type == "inline":
+            self._inline(token.content, meta["at"])
+            return
+        if "ids" in meta:
+            self._muted += meta["ids"].values()
+        if "span" in meta:
+            self._muted.append(meta["span"])
+        elif token.type == "tr_open":
+            for start, end in meta["cells"]:
+                self._inline(self._source.text[start:end], start)
+        elif token.type == "html_block":
+            at = meta["at"]
+            self._muted += ((at + tag.start(), at + tag.end()) for tag in _HTML_MARKUP.finditer(meta["text"]))
+
+    def _inline(self, text: str, at: int) -> None:
+        if not _WORTH_PARSING.search(text):
+            return
+        for token in BARE.inlines_of(text, self._env):
+            if muted := token.meta.get("muted"):
+                self._muted.append((at + muted[0], at + muted[1]))
+                if token.type == "comment":
+                    self._inline(token.content, at + muted[0] + 2)
+            if token.type == "tag":
+                self._found.tags.append(token.content)
+            elif "target" in token.meta:
+                self._link(token, at)
+
+    def _link(self, token: Token, at: int) -> None:
+        path, fragment, (start, end), defined = token.meta["target"]
+        begins = at + token.meta["start"]
+        self._line += self._source.text.count("\n", self._counted, begins)
+        self._counted = begins
+        span = self._source.saved_span(start, end) if defined else self._source.saved_span(at + start, at + end)
+        embed = token.type == "image" or token.markup == "![["
+        style: LinkStyle = "wiki" if token.type == "wikilink" else "markdown"
+        self._found.links.append(Link(path, fragment, self._line, embed, style, span))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,22 @@
+"""The text that the parser sees, and the way back from it to the text as saved."""
+
+import re
+from bisect import bisect_left
+
+_CRLF = re.compile("\r\n")
+
+
+class Source:
+    """`text` has `\\n` for every line ending, U+FFFD for NUL and no byte-order mark."""
+
+    def __init__(self, saved: str) -> None:
+        self._mark = int(saved.startswith("\ufeff"))
+        text = saved[self._mark :].replace("\0", "\ufffd")
+        self._shortened = [found.start() - count for count, found in enumerate(_CRLF.finditer(text))]
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def saved_offset(self, offset: int) -> int:
+        return offset + self._mark + bisect_left(self._shortened, offset)
+
+    def saved_span(self, start: int, end: int) -> tuple[int, int]:
+        return self.saved_offset(start), self.saved_offset(end)
