@@ -92,6 +92,11 @@ def scan(body: str) -> Structure:
     return _Scanner(body).run()
 
 
+def inline_links(text: str) -> list[Link]:
+    """The links in text that is not made of blocks, such as a property's value."""
+    return _Scanner(text).run_inline().links if "[" in text else []
+
+
 class _Scanner:
     def __init__(self, body: str) -> None:
         self._source = Source(body)
@@ -116,6 +121,10 @@ class _Scanner:
                 parents.append(token.type)
                 in_comment |= token.type == "comment_open"
         self._found.muted.extend(self._source.saved_span(*span) for span in _merged(self._muted))
+        return self._found
+
+    def run_inline(self) -> Structure:
+        self._inline(self._source.text, 0)
         return self._found
 
     def _outline(self, tokens: list[Token], index: int, parent: str, line: int, end: int) -> None:
