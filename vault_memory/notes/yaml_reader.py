@@ -142,13 +142,14 @@ class NodeLoader(yaml.CSafeLoader):
         start = opening.start_mark.index
         node = Node(None, start, start, "flow" if opening.flow_style else "block", height=1)
         self._spend(node, depth)
-        while not isinstance(event := self._next(), yaml.CollectionEndEvent):
-            child = self._node(event, depth + 1, is_key=is_mapping and len(node.children) % 2 == 0)
+        while not self.check_event(yaml.MappingEndEvent, yaml.SequenceEndEvent):
+            child = self._node(self._next(), depth + 1, is_key=is_mapping and len(node.children) % 2 == 0)
             node.children.append(child)
             node.size += child.size
             node.height = max(node.height, child.height + 1)
+        closing = self._next()
         # A block collection's closing event lies past any comments that follow it.
-        node.end = event.end_mark.index if opening.flow_style else node.children[-1].end
+        node.end = closing.end_mark.index if opening.flow_style else node.children[-1].end
         node.value = _mapping(node) if is_mapping else [child.value for child in node.children]
         return node
 

@@ -1,0 +1,1 @@
+"""Merging two versions of a note, with or without their common ancestor."""
