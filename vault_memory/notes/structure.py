@@ -10,6 +10,7 @@ from typing import Any, Literal
 from markdown_it.token import Token
 
 from vault_memory.notes.syntax.dialect import BARE, STYLED
+from vault_memory.notes.syntax.markup import HTML_MARKUP
 from vault_memory.notes.syntax.plain import plain_text
 from vault_memory.notes.syntax.source import Source
 
@@ -28,10 +29,6 @@ _KINDS: dict[str, BlockKind] = {
     "callout_title_open": "paragraph",
 }
 _WORTH_PARSING = re.compile(r"[\[#<]|%%")
-_HTML_MARKUP = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)|<[A-Za-z/!?](?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+>""",
-    re.DOTALL | re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +140,7 @@ class _Scanner:
             if not content or content[0] > line:
                 kind, end = "item", line + 1
         if "ids" in token.meta:
-            for name in token.meta["ids"]:
+            for name in token.meta["ids"].values():
                 self._found.block_ids.setdefault(name, (line, end))
         if kind:
             blocks = self._found.blocks
@@ -163,15 +160,12 @@ class _Scanner:
             self._inline(token.content, meta["at"])
             return
         if "ids" in meta:
-            self._muted += meta["ids"].values()
+            self._muted += meta["ids"]
         if "span" in meta:
             self._muted.append(meta["span"])
-        elif token.type == "tr_open":
-            for start, end in meta["cells"]:
-                self._inline(self._source.text[start:end], start)
         elif token.type == "html_block":
             at = meta["at"]
-            self._muted += ((at + tag.start(), at + tag.end()) for tag in _HTML_MARKUP.finditer(meta["text"]))
+            self._muted += ((at + tag.start(), at + tag.end()) for tag in HTML_MARKUP.finditer(meta["text"]))
 
     def _inline(self, text: str, at: int) -> None:
         if not _WORTH_PARSING.search(text):

@@ -14,10 +14,9 @@ def toggle_task(text: str, line: int, done: bool) -> str:
     """
     document = parse_document(text)
     source = Source(document.body)
-    tokens = BARE.blocks_of(source.text, {})
-    for index, token in enumerate(tokens):
-        if "task" in token.meta and (lines := tokens[index + 1].map) and document.body_line + lines[0] == line:
-            mark, offset = token.meta["task"]
+    tasks = (token.meta["task"] for token in BARE.blocks_of(source.text, {}) if "task" in token.meta)
+    for mark, offset, task_line in tasks:
+        if document.body_line + task_line == line:
             if (mark != " ") == done:
                 return text
             at = len(document.head) + source.saved_offset(offset)

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
-from vault_memory.notes.syntax import blocks, inlines, leaves, links
+from vault_memory.notes.syntax import blocks, inlines, leaves, links, tables
 from vault_memory.notes.syntax.dispatch import BlockParser, InlineParser
 from vault_memory.notes.syntax.marks import mark_block_ids, mark_tasks
 
@@ -23,7 +23,7 @@ class Dialect(MarkdownIt):
         self.block = BlockParser()
         block = self.block.ruler
         anywhere = ["paragraph", "reference", "blockquote"]
-        block.at("table", leaves.table, {"alt": ["paragraph", "reference"]})
+        block.at("table", tables.table, {"alt": ["paragraph", "reference"]})
         block.at("reference", leaves.reference)
         block.at("html_block", leaves.html_block, {"alt": anywhere})
         block.at("heading", leaves.heading, {"alt": anywhere})
@@ -56,7 +56,7 @@ class Dialect(MarkdownIt):
         self.block.parse(source, self, env, tokens)
         mark_tasks(tokens)
         if "^" in source:
-            mark_block_ids(tokens, source)
+            mark_block_ids(tokens)
         return tokens
 
     def inlines_of(self, text: str, env: dict[str, Any]) -> list[Token]:

@@ -14,7 +14,8 @@ from markdown_it.ruler import Ruler
 from markdown_it.rules_block import StateBlock, code
 from markdown_it.rules_inline import StateInline
 
-from vault_memory.notes.syntax.leaves import paragraph, table
+from vault_memory.notes.syntax.leaves import paragraph
+from vault_memory.notes.syntax.tables import table
 
 # Past these depths the markers of quotes, lists and links are read as text. A list level counts twice.
 BLOCK_DEPTH = 64
@@ -42,6 +43,9 @@ _INLINE_STARTS = {
     "escape": "\\",
     "footnote_inline": "^",
     "footnote_ref": "[",
+    "gfm_autolink_email": "@",
+    "gfm_autolink_protocol": ":",
+    "gfm_autolink_www": "w",
     "highlight": "=",
     "html_inline": "<",
     "link": "![",

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from vault_memory.notes.syntax.dispatch import BlockParser
 
 _UNDERLINE = re.compile(r"(?:-+|=+)[ \t]*")
-_CELL = re.compile(r"(?:[^|\\]++|\\\|?)++")
 _DEFINED = re.compile(r"\[(?:[^\]\\]|\\.)*+\]:[ \t\n]*", re.DOTALL)
 _DEFINITION_LINES = 8
 
@@ -72,21 +71,6 @@ def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Each `tr_open` gets `meta["cells"]`, the spans of its cells: their content has lost the `\\` of each `\\|`."""
-    if start + 2 > end or state.src.find("|", state.bMarks[start], state.eMarks[start]) < 0:
-        return False
-    first = len(state.tokens)
-    if not rules_block.table(state, start, end, silent):
-        return False
-    for token in state.tokens[first:]:
-        if token.type == "tr_open" and token.map:
-            line = token.map[0]
-            cells = _CELL.finditer(state.src, first_character(state, line), state.eMarks[line])
-            token.meta["cells"] = [cell.span() for cell in cells]
-    return True
-
-
 def reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A link definition. `env["destinations"]` gets, by label, its destination's offset and text as written."""
     # The library copies all it has read for each further line of an unclosed title.
@@ -99,7 +83,8 @@ def reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         token.meta["span"] = (at, at + len(text))
         if label := _DEFINED.match(text):
             stop = state.md.helpers.parseLinkDestination(text, label.end(), len(text)).pos
-            destination = (at + label.end(), text[label.end() : stop])
+            angled = text[label.end()] == "<"
+            destination = (at + label.end() + angled, text[label.end() + angled : stop - angled])
             state.env.setdefault("destinations", {}).setdefault(token.meta["id"], destination)
     return matched
 

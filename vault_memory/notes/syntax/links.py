@@ -1,7 +1,8 @@
 """Wikilinks, embeds, and Markdown links and images, with the place of each target.
 
-A link's token has `meta["muted"]`, the span that a reader does not see, if there is one. If it points into the vault
-it also has `meta["target"]`, a `Target`, and `meta["start"]`, where the link begins.
+A Markdown link's token has its destination as `meta["written"]`, and `meta["title"]`.
+Any link's token has `meta["muted"]`, the span that a reader does not see, if there is one. If it points into the
+vault it also has `meta["target"]`, a `Target`, and `meta["start"]`, where the link begins.
 """
 
 import re
@@ -18,9 +19,10 @@ _WIKILINK = re.compile(r"!?\[\[((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
 _PLAIN_LABEL = re.compile(r"\[[^\[\]\\`<$%]*+\]")
 _PLAIN_TAIL = re.compile(r'\(([^\x00-\x20\x7f()\\<]++)(?: "([^"\\&]*+)")?\)')
 _SPACE = re.compile(r"[ \t\n]*")
-_EXTERNAL = re.compile(r"<?(?:[A-Za-z][A-Za-z0-9+.-]*:|//)")
+_EXTERNAL = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*:|//)")
 _BEFORE_FRAGMENT = re.compile(r"(?:[^#&\\]++|&#[xX]?[0-9a-fA-F]+;|\\[^#]|&)*+")
 _LABEL_LENGTH = 999
+_TARGET_LENGTH = 4096
 
 
 class Target(NamedTuple):
@@ -33,7 +35,7 @@ class Target(NamedTuple):
 
 
 class _Tail(NamedTuple):
-    """What follows a link's label. The destination is as written, with its angle brackets."""
+    """What follows a link's label. The destination is as written, without angle brackets."""
 
     destination: str
     at: int
@@ -102,15 +104,19 @@ def link(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def target_of(written: str, at: int = 0, *, defined: bool = False) -> Target | None:
+    """Where a destination written at offset `at` points in the vault. None if it is empty or leads outside."""
+    if len(written) > _TARGET_LENGTH or _EXTERNAL.match(written) or not (before := _BEFORE_FRAGMENT.match(written)):
+        return None
+    path = unquote(unescapeAll(before[0])).strip()
+    fragment = unquote(unescapeAll(written[before.end() :].partition("#")[2])).strip()
+    return Target(path, fragment, (at, at + before.end()), defined) if path or fragment else None
+
+
 def _describe(tail: _Tail, start: int, label_end: int) -> dict[str, Any]:
-    angled = tail.destination.startswith("<")
-    written, at = (tail.destination[1:-1], tail.at + 1) if angled else (tail.destination, tail.at)
-    meta = {"written": written, "title": tail.title, "start": start, "muted": (label_end + 1, tail.end)}
-    if not _EXTERNAL.match(written) and (before := _BEFORE_FRAGMENT.match(written)):
-        path = unquote(unescapeAll(before[0]))
-        fragment = unquote(unescapeAll(written[before.end() :].partition("#")[2])).strip()
-        if path.strip() or fragment:
-            meta["target"] = Target(path.strip(), fragment, (at, at + before.end()), tail.defined)
+    meta = {"written": tail.destination, "title": tail.title, "start": start, "muted": (label_end + 1, tail.end)}
+    if target := target_of(tail.destination, tail.at, defined=tail.defined):
+        meta["target"] = target
     return meta
 
 
@@ -131,6 +137,8 @@ def _inline_tail(source: str, start: int, limit: int) -> _Tail | None:
         position = _skip_space(source, stop, limit)
         if position > stop and (parsed := parseLinkTitle(source, position, limit)).ok:
             title, position = parsed.str, _skip_space(source, parsed.pos, limit)
+    if stop > at and source[at] == "<":
+        at, stop = at + 1, stop - 1
     return _Tail(source[at:stop], at, title, position + 1) if source.startswith(")", position, limit) else None
 
 

@@ -1,0 +1,27 @@
+"""Notes as HTML that is safe to put in a page, however hostile the note.
+
+There is no script, no `style` attribute, and no class or id of the note's own. Every id starts with `note-`:
+`note-h-<words>` for a heading, `note-b-<id>` for a block, `note-fn…` for footnotes.
+
+Classes, by element:
+
+- `a`: `internal-link` (with `is-unresolved` if it offers to create the note), `external-link` (with `remote-media` if
+  it stands for an image or frame that was not loaded), `file-link`, `tag`, `embed-title`, `footnote-backref`
+- `span`: `missing-file` for an embedded attachment that does not exist, and Pygments' short names after `tok-`
+  (`HtmlFormatter(classprefix="tok-").get_style_defs(".highlight")` styles them)
+- `div`: `embed` holding `a.embed-title` and `embed-content`; `table-scroll` round a table; `math-block`
+- `div` or, if foldable, `details`: `callout`, with `data-callout` as one of note, abstract, info, todo, tip, success,
+  question, warning, failure, danger, bug, example, quote; it holds `callout-title` (`div` or `summary`) and, unless
+  it has no body, `div.callout-content`
+- `li`: `task`, with `task-done` and its character in `data-task`; `input`: `task-checkbox`, with its line in the file
+  as `data-line`, or disabled inside an embed
+- `pre`: `highlight`, with `data-language`; `code`: `math-source` for a formula shown as written
+- `th`, `td`, `p`, `div`, headings: `align-left`, `align-center`, `align-right`
+- `section`: `footnotes`; `sup`: `footnote-ref`
+"""
+
+from vault_memory.notes.render.notes import Rendered, render, render_value
+from vault_memory.notes.render.site import Site
+from vault_memory.notes.render.writer import OutlineEntry
+
+__all__ = ["OutlineEntry", "Rendered", "Site", "render", "render_value"]

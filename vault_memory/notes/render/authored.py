@@ -1,0 +1,85 @@
+"""HTML written in a note, rebuilt tag by tag.
+
+The final cleaning must allow all that the renderer writes. This step keeps a note from forging those parts, such as
+a task's checkbox, and sends its links and images the same way as those in Markdown.
+"""
+
+import re
+from html import unescape
+
+from vault_memory.notes.render.clean import AUTHORED, AUTHORED_ANYWHERE
+from vault_memory.notes.render.elements import start_tag
+from vault_memory.notes.render.links import Linker
+from vault_memory.notes.syntax.links import target_of
+from vault_memory.notes.syntax.markup import HTML_MARKUP
+
+_NAME = re.compile(r"<(/?)([A-Za-z][^\s/>]*)")
+_ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+_MEDIA = ("img", "audio", "video", "source", "iframe")
+# The HTML parser takes quadratic time over elements left open.
+_MOST_OPEN = 200
+
+
+class AuthoredHtml:
+    """The raw HTML of one note, fed in order."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._open: list[str] = []
+
+    def rebuild(self, html: str, *, in_link: bool = False) -> str:
+        html = _COMMENT.sub("", html)
+        pieces: list[str] = []
+        done = 0
+        for markup in HTML_MARKUP.finditer(html):
+            pieces += (html[done : markup.start()].replace("<", "&lt;"), self._tag(markup[0], in_link))
+            done = markup.end()
+        return "".join((*pieces, html[done:].replace("<", "&lt;")))
+
+    def _tag(self, written: str, in_link: bool) -> str:
+        name = _NAME.match(written)
+        if not name:
+            return ""
+        tag = name[2].lower()
+        if tag not in AUTHORED and tag not in ("a", "center", *_MEDIA):
+            return ""
+        if name[1]:
+            return self._close("div" if tag == "center" else tag)
+        pairs = reversed(_ATTRIBUTE.findall(written, name.end()))
+        given = {key.lower(): unescape("".join(values)).strip() for key, *values in pairs}
+        if tag in _MEDIA:
+            return self._media(tag, given, in_link or "a" in self._open)
+        if tag == "center":
+            tag, given = "div", {"align": "center"}
+        allowed = AUTHORED_ANYWHERE | AUTHORED.get(tag, set())
+        attributes: dict[str, str | None] = {key: value for key, value in given.items() if key in allowed}
+        if tag == "a":
+            target = target_of(href := given.get("href", ""))
+            attributes |= self._linker.internal(target) if target else self._linker.external(href)
+        elif (side := given.get("align", "").lower()) in ("left", "center", "right"):
+            attributes["class"] = f"align-{side}"
+        return self._opened(tag, attributes)
+
+    def _opened(self, tag: str, attributes: dict[str, str | None]) -> str:
+        if tag not in ("br", "hr", "wbr", "p", "li", "dt", "dd", "tr", "th", "td"):
+            if len(self._open) >= _MOST_OPEN:
+                return ""
+            self._open.append(tag)
+        return start_tag(tag, attributes)
+
+    def _close(self, tag: str) -> str:
+        """A stray closing tag is dropped: it would close one of the renderer's own elements."""
+        if tag in self._open:
+            self._open.remove(tag)
+        elif tag not in ("br", "p", "li", "dt", "dd", "tr", "th", "td"):
+            return ""
+        return f"</{tag}>"
+
+    def _media(self, tag: str, given: dict[str, str], in_link: bool) -> str:
+        url, label = given.get("src", ""), given.get("alt") or given.get("title", "")
+        if given.get("width", "").isdecimal():
+            label += f"|{given['width']}" + (f"x{given['height']}" if given.get("height", "").isdecimal() else "")
+        if target := target_of(url):
+            return self._linker.attachment(target, label)
+        return self._linker.remote(url, label, in_link=in_link, loadable=tag != "iframe")

@@ -1,0 +1,98 @@
+"""The last line of defence: whatever was written, only this HTML leaves the package."""
+
+import re
+
+import nh3
+from pygments.token import STANDARD_TYPES
+
+from vault_memory.notes.render.elements import ID_PREFIX
+
+SCHEMES = {"http", "https", "mailto", "tel"}
+TOKEN_PREFIX = "tok-"
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# Elements that a note may write itself, with the attributes that it may give them.
+AUTHORED: dict[str, set[str]] = {
+    **{tag: set() for tag in (*_HEADINGS, "p", "div", "span", "blockquote", "pre", "br", "hr", "wbr")},
+    **{tag: set() for tag in ("b", "i", "u", "s", "em", "strong", "del", "ins", "mark", "small", "sub", "sup")},
+    **{tag: set() for tag in ("code", "kbd", "samp", "var", "abbr", "cite", "dfn", "q", "ruby", "rp", "rt", "bdi")},
+    **{tag: set() for tag in ("ul", "li", "dl", "dt", "dd", "figure", "figcaption", "summary")},
+    **{tag: set() for tag in ("table", "caption", "thead", "tbody", "tfoot", "tr")},
+    "th": {"colspan", "rowspan"},
+    "td": {"colspan", "rowspan"},
+    "ol": {"start", "reversed"},
+    "details": {"open"},
+}
+AUTHORED_ANYWHERE = {"title", "lang", "dir"}
+
+_MATH_TAGS = (
+    *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
+    *("msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover"),
+)
+_MATH_ATTRIBUTES = {
+    *("accent", "accentunder", "columnalign", "columnlines", "columnspacing", "depth", "display", "displaystyle"),
+    *("fence", "form", "height", "largeop", "linebreak", "linethickness", "lspace", "mathcolor", "mathsize"),
+    *("mathvariant", "maxsize", "minsize", "movablelimits", "notation", "rowlines", "rowspacing", "rspace"),
+    *("scriptlevel", "separator", "stretchy", "voffset", "width"),
+}
+_ATTRIBUTES = {
+    **AUTHORED,
+    **dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES),
+    "a": {"href", "aria-label"},
+    "img": {"src", "alt", "width", "height", "loading"},
+    "audio": {"src", "controls", "preload"},
+    "video": {"src", "controls", "preload", "width", "height"},
+    "input": {"checked", "disabled", "data-line", "aria-label"},
+    "li": {"data-task"},
+    "pre": {"data-language"},
+    "div": {"data-callout"},
+    "details": {"open", "data-callout"},
+    "section": set(),
+}
+_ALIGNED = {"align-left", "align-center", "align-right"}
+_CLASSES = {
+    **dict.fromkeys((*_HEADINGS, "p", "th", "td"), _ALIGNED),
+    "a": {
+        *("internal-link", "is-unresolved", "external-link", "remote-media", "file-link", "tag", "embed-title"),
+        "footnote-backref",
+    },
+    "span": {"missing-file", *(TOKEN_PREFIX + name for name in STANDARD_TYPES.values() if name)},
+    "div": {
+        *("embed", "embed-content", "table-scroll", "math-block", "callout", "callout-title"),
+        *("callout-content", *_ALIGNED),
+    },
+    "details": {"callout"},
+    "summary": {"callout-title"},
+    "li": {"task", "task-done"},
+    "input": {"task-checkbox"},
+    "pre": {"highlight"},
+    "code": {"math-source"},
+    "section": {"footnotes"},
+    "sup": {"footnote-ref"},
+}
+# Browsers skip white space in a URL and read a backslash as a slash.
+_OTHER_HOST = re.compile(r"[^/?#]*:|[\x00-\x20]*[/\\][\x00-\x20]*[/\\]")
+
+
+def _cleaner(remote_media: bool) -> nh3.Cleaner:
+    def check(_tag: str, name: str, value: str) -> str | None:
+        foreign_id = name == "id" and not value.startswith(ID_PREFIX)
+        remote = name == "src" and not remote_media and _OTHER_HOST.match(value)
+        return None if foreign_id or remote else value
+
+    return nh3.Cleaner(
+        tags=set(_ATTRIBUTES),
+        attributes={**_ATTRIBUTES, "*": {"id", *AUTHORED_ANYWHERE}},
+        attribute_filter=check,
+        allowed_classes=_CLASSES,
+        set_tag_attribute_values={"input": {"type": "checkbox"}},
+        url_schemes=SCHEMES,
+    )
+
+
+_CLEANERS = {allowed: _cleaner(allowed) for allowed in (False, True)}
+
+
+def clean(html: str, *, remote_media: bool) -> str:
+    """`html` with balanced tags and nothing beyond the allow-list."""
+    return _CLEANERS[remote_media].clean(html)

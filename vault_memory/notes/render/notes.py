@@ -1,0 +1,79 @@
+"""A page: one note and the notes embedded in it."""
+
+from dataclasses import dataclass
+from html import escape
+
+from vault_memory.notes.document import Document, parse_document
+from vault_memory.notes.render.clean import clean
+from vault_memory.notes.render.elements import element
+from vault_memory.notes.render.links import Linker, is_note
+from vault_memory.notes.render.parsing import note_tokens, value_tokens
+from vault_memory.notes.render.phrases import Budget, PhraseWriter
+from vault_memory.notes.render.site import Site
+from vault_memory.notes.render.writer import BlockWriter, OutlineEntry
+from vault_memory.notes.syntax.links import Target
+from vault_memory.notes.syntax.plain import shown_target
+
+_DEEPEST_EMBED = 4
+
+# The file and fragment of the page and of each embed that leads to the one in hand.
+_Trail = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    html: str
+    outline: list[OutlineEntry]
+
+
+def render(document: Document, source: str, site: Site) -> Rendered:
+    """The body of the note `source` as Obsidian's reading view shows it.
+
+    An embed becomes a link if it names a missing heading or block, would show itself, lies more than four deep, or
+    comes after the page's first hundred or two million characters of them.
+    """
+    page = _Page(document, source, site)
+    phrases = page.phrases(Linker(site, source, on_page=True), ((source, ""),), "")
+    writer = BlockWriter(note_tokens(document.body) or [], phrases, document.body_line)
+    return Rendered(clean(writer.write(), remote_media=site.remote_images), writer.outline)
+
+
+def render_value(text: str, source: str, site: Site) -> str:
+    """A property's text as inline HTML: its links are links, and all else is shown as written."""
+    phrases = PhraseWriter(Linker(site, source, on_page=True), Budget(), embed=lambda _target: None)
+    return clean("".join(phrases.write(value_tokens(text))), remote_media=site.remote_images)
+
+
+class _Page:
+    def __init__(self, document: Document, source: str, site: Site) -> None:
+        self._site = site
+        self._budget = Budget()
+        # The document may be a draft, newer than what the site has.
+        self._bodies: dict[str, str | None] = {source: document.body}
+
+    def phrases(self, linker: Linker, trail: _Trail, scope: str) -> PhraseWriter:
+        return PhraseWriter(linker, self._budget, lambda target: self._embed(target, linker, trail), scope)
+
+    def _embed(self, target: Target, linker: Linker, trail: _Trail) -> str | None:
+        file, budget = linker.file_of(target), self._budget
+        if file is None or not is_note(file) or (file, target.fragment) in trail:
+            return None
+        if len(trail) > _DEEPEST_EMBED or budget.embeds <= 0 or budget.embedded_characters <= 0:
+            return None
+        budget.embeds -= 1
+        body = self._body(file)
+        budget.embedded_characters -= len(body or "")
+        if body is None or budget.embedded_characters < 0 or (tokens := note_tokens(body, target.fragment)) is None:
+            return None
+        inner = Linker(self._site, file, on_page=False)
+        phrases = self.phrases(inner, (*trail, (file, target.fragment)), f"-e{budget.embeds}")
+        # Cleaned on its own, so that an element it leaves open ends with it.
+        content = clean(BlockWriter(tokens, phrases, None).write(), remote_media=self._site.remote_images)
+        title = element("a", linker.internal(target) | {"class": "embed-title"}, escape(shown_target(target)))
+        return element("div", {"class": "embed"}, title + element("div", {"class": "embed-content"}, content)) + "\n"
+
+    def _body(self, file: str) -> str | None:
+        if file not in self._bodies:
+            text = self._site.text_of(file)
+            self._bodies[file] = None if text is None else parse_document(text).body
+        return self._bodies[file]

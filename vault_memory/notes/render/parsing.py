@@ -1,0 +1,117 @@
+"""A note, or the part of it that a link names, as tokens ready to be written."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_inline, footnote_ref, footnote_tail
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+from vault_memory.model.text import caseless
+from vault_memory.notes.render.elements import heading_anchor
+from vault_memory.notes.syntax.dialect import STYLED, Dialect
+from vault_memory.notes.syntax.plain import plain_text
+from vault_memory.notes.syntax.source import Source
+
+_FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
+
+
+def _footnote_ref(state: StateInline, silent: bool) -> bool:
+    # The library's rule reads to the end of the word at every `[^`.
+    return _FOOTNOTE.match(state.src, state.pos, state.posMax) is not None and footnote_ref(state, silent)
+
+
+def _footnote_inline(state: StateInline, silent: bool) -> bool:
+    return not state.src.startswith("^[[", state.pos) and footnote_inline(state, silent)
+
+
+_NOTE = Dialect(styled=True)
+_NOTE.use(gfm_autolink_plugin)
+_NOTE.inline.ruler.push("footnote_ref", _footnote_ref)
+_NOTE.inline.ruler.push("footnote_inline", _footnote_inline)
+
+_VALUE = Dialect(styled=True)
+_VALUE.use(gfm_autolink_plugin)
+_VALUE.inline.ruler.enableOnly(["wikilink", "link", "newline", "gfm_autolink_protocol"])
+
+
+def value_tokens(text: str) -> list[Token]:
+    """A property's text, in which only links are markup."""
+    return _VALUE.inlines_of(Source(text).text, {})
+
+
+def note_tokens(body: str, fragment: str = "") -> list[Token] | None:
+    """The body without comments and with its footnotes last. None if `fragment` names no heading or block in it."""
+    env: dict[str, Any] = {}
+    tokens = _visible(_NOTE.blocks_of(Source(body).text, env))
+    if fragment:
+        part = _block(tokens, fragment[1:]) if fragment.startswith("^") else _section(tokens, fragment)
+        if part is None:
+            return None
+        tokens = part + _footnotes(tokens)
+    for before, token in pairwise(tokens):
+        if token.type == "inline":
+            text = token.content.replace("\\|", "|") if before.tag in ("th", "td") else token.content
+            token.children = _NOTE.inlines_of(text, env)
+    state = StateCore("", _NOTE, env, tokens)
+    footnote_tail(state)
+    return state.tokens
+
+
+def _end_of(tokens: list[Token], start: int) -> int:
+    """The index after the block that opens at `start`."""
+    depth = 0
+    for index in range(start, len(tokens)):
+        depth += tokens[index].nesting
+        if not depth:
+            return index + 1
+    return len(tokens)
+
+
+def _visible(tokens: list[Token]) -> list[Token]:
+    kept = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        if token.type in ("comment_open", "definition") or "spent" in token.meta:
+            index = _end_of(tokens, index)
+        else:
+            kept.append(token)
+            index += 1
+    return kept
+
+
+def _footnotes(tokens: list[Token]) -> list[Token]:
+    starts = (n for n, token in enumerate(tokens) if token.type == "footnote_reference_open" and not token.level)
+    return [token for start in starts for token in tokens[start : _end_of(tokens, start)]]
+
+
+def _block(tokens: list[Token], name: str) -> list[Token] | None:
+    for index, token in enumerate(tokens):
+        if any(name.lower() == found.lower() for found in token.meta.get("ids", {}).values()):
+            block = tokens[index : _end_of(tokens, index)]
+            if token.type != "list_item_open":
+                return block
+            tag = "ol" if token.info else "ul"
+            opening = Token("list_open", tag, 1, attrs={"start": token.info} if token.info else {})
+            return [opening, *block, Token("list_close", tag, -1)]
+    return None
+
+
+def _section(tokens: list[Token], fragment: str) -> list[Token] | None:
+    """Each part of `Heading#Subheading` is sought under the one before: as written, else by its words alone."""
+    for depth, name in enumerate(filter(str.strip, fragment.split("#"))):
+        starts = [n for n, token in enumerate(tokens) if token.type == "heading_open" and not token.level]
+        texts = {n: plain_text(STYLED.inlines_of(tokens[n + 1].content, {})) for n in starts[bool(depth) :]}
+        exact = [n for n, text in texts.items() if caseless(text) == caseless(name.strip())]
+        anchor = heading_anchor(name)
+        alike = (n for n, text in texts.items() if anchor in map(heading_anchor, (text, tokens[n + 1].content)))
+        start = exact[0] if exact else next(alike, None)
+        if start is None:
+            return None
+        end = next((n for n in starts if n > start and tokens[n].tag <= tokens[start].tag), len(tokens))
+        tokens = tokens[start:end]
+    return tokens

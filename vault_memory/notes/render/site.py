@@ -1,0 +1,29 @@
+"""What rendering needs to know about the vault and the server."""
+
+from typing import Protocol
+
+
+class Site(Protocol):
+    """Files are vault-relative paths with their extension. URLs are percent-encoded and have no scheme or host."""
+
+    @property
+    def remote_images(self) -> bool:
+        """Whether images, audio and video may be loaded from other hosts."""
+
+    def resolve(self, target: str, source: str) -> str | None:
+        """The file that a link's target means in the file `source`."""
+
+    def note_url(self, file: str, anchor: str) -> str:
+        """The page of a note. `anchor` is an element's id, not yet encoded and without `#`, or "" for the top."""
+
+    def file_url(self, file: str) -> str:
+        """The bytes of a file that is not a note."""
+
+    def create_url(self, target: str, source: str) -> str:
+        """The page that offers to create the missing target."""
+
+    def tag_url(self, tag: str) -> str:
+        """The page of a tag, given without `#`."""
+
+    def text_of(self, file: str) -> str | None:
+        """A note's whole text, or None if it cannot be shown."""
