@@ -57,7 +57,8 @@ def replace_section(text: str, section: str, content: str) -> str:
     """
     document = parse_document(text)
     lines, newline = lines_of(document.body), document.newline
-    start, end, heading = locate(document, scan(document.body), section)
+    structure = scan(document.body)
+    start, end, heading = locate(document, structure, section)
     new = _trimmed(content)
     if heading:
         start = heading.end_line
@@ -78,7 +79,7 @@ def replace_section(text: str, section: str, content: str) -> str:
         # Text directly above an underlined heading would become part of it.
         new += "\n\n" if heading and last == end and below and not below.lstrip().startswith("#") else "\n"
     above = on_fresh_line(above, newline)
-    if not heading and (name := block_name(section)) not in scan(above + new + below).block_ids:
+    if not heading and (name := block_name(structure, section)) not in scan(above + new + below).block_ids:
         new = _with_block_id(new, name)
     return document.head + above + keep_endings(old, new, newline) + below
 

@@ -27,7 +27,7 @@ def locate(document: Document, structure: Structure, section: str) -> tuple[int,
     paths = _paths(structure.headings)
     found = _matching(paths, lines, section.strip())
     if not found and section.strip().lstrip("#").startswith("^"):
-        return (*_block(structure, block_name(section)), None)
+        return (*structure.block_ids[block_name(structure, section)], None)
     if len(found) != 1:
         raise _refusal(document, section, found, paths)
     heading = found[0][-1]
@@ -35,8 +35,17 @@ def locate(document: Document, structure: Structure, section: str) -> tuple[int,
     return heading.line, next(ends, len(lines)), heading
 
 
-def block_name(section: str) -> str:
-    return section.strip().lstrip("#^")
+def block_name(structure: Structure, section: str) -> str:
+    """The block id that `section` names, spelled as in the note. Raises `NotFound`."""
+    name = section.strip().lstrip("#^")
+    if name in structure.block_ids:
+        return name
+    if spelled := next((known for known in structure.block_ids if caseless(known) == caseless(name)), None):
+        return spelled
+    ids = [f"^{known[:80]}" for known in structure.block_ids][:_LISTED]
+    hint = f"Its block ids are: {', '.join(ids)}." if ids else "It has none; name a heading instead."
+    candidates = [{"section": known} for known in ids]
+    raise NotFound(f"The note has no block ^{name[:80]}. {hint}", details={"candidates": candidates})
 
 
 def heading_key(text: str) -> str:
@@ -60,22 +69,25 @@ def _matching(paths: list[list[Heading]], lines: list[str], section: str) -> lis
     wanted = heading_key(section[marks.end() :] if marks else section)
     # The whole text is tried first, since a heading may hold a "#" of its own.
     found = [path for path in paths if wanted in names[path[-1]]]
-    if not found and (steps := [heading_key(step) for step in wanted.split("#") if step.strip()]):
-        for path in paths:
-            above = iter(path[:-1])
-            if steps[-1] in names[path[-1]] and all(any(step in names[one] for one in above) for step in steps[:-1]):
-                found.append(path)
+    if not found and (steps := _steps(wanted)):
+        forms = {heading: [form for name in names[heading] if (form := _steps(name))] for heading in names}
+        found = [path for path in paths if _leads_to(steps, [forms[heading] for heading in path])]
     return [path for path in found if marks and path[-1].level == len(marks[1])] or found
 
 
-def _block(structure: Structure, name: str) -> tuple[int, int]:
-    folded = {caseless(known): span for known, span in reversed(structure.block_ids.items())}
-    if span := structure.block_ids.get(name) or folded.get(caseless(name)):
-        return span
-    known = [f"^{known[:80]}" for known in structure.block_ids][:_LISTED]
-    hint = f"Its block ids are: {', '.join(known)}." if known else "It has none; name a heading instead."
-    candidates = [{"section": section} for section in known]
-    raise NotFound(f"The note has no block ^{name[:80]}. {hint}", details={"candidates": candidates})
+def _steps(name: str) -> list[str]:
+    return [step.strip() for step in name.split("#") if step.strip()]
+
+
+def _leads_to(steps: list[str], path: list[list[list[str]]]) -> bool:
+    """Whether `steps` name the last heading of `path` and some of those above it. Each has its names, as steps."""
+    for depth, forms in enumerate(reversed(path)):
+        form = next((form for form in forms if steps[-len(form) :] == form), None)
+        if form:
+            steps = steps[: -len(form)]
+        elif depth == 0:
+            return False
+    return not steps
 
 
 def _refusal(document: Document, section: str, found: list[list[Heading]], paths: list[list[Heading]]) -> Exception:

@@ -102,7 +102,7 @@ class YamlEditor:
             return inline(wanted)
         items: list[tuple[int | None, str]] = []
         if isinstance(wanted, dict):
-            spans = [(key.start, max(key.end, self._trim(value))) for key, value in node.pairs()]
+            spans = [(key.start, self._flow_end(value)) for key, value in node.pairs()]
             quote = _shared_quote(node.children[::2])
             for index, (key, value) in enumerate(node.pairs()):
                 if key.value in wanted:
@@ -118,7 +118,7 @@ class YamlEditor:
 
     def _flow_entry(self, key: Node, old: Node, new: Any, quote: str) -> str:
         if same_value(old.value, new):
-            return self._source[key.start : max(key.end, self._trim(old))]
+            return self._source[key.start : self._flow_end(old)]
         if old.start == old.end:
             return flow_pair(key.value, new, quote)
         if old.style == "flow" and isinstance(new, dict | list):
@@ -149,11 +149,11 @@ class YamlEditor:
         found = re.compile(r"[\r\n]( +)\S").search(self._source, scalar.start, scalar.end)
         return found[1] if found else self._indent(key.start) + "  "
 
-    def _trim(self, node: Node) -> int:
-        """Where a value ends, leaving out the white space that the parser counts into an empty one."""
-        end = node.end
-        while node.start == node.end and self._source[end - 1].isspace():
-            end -= 1
+    def _flow_end(self, value: Node) -> int:
+        """Where a value in braces ends. An empty one takes in the space that its colon needs before a comma."""
+        end = value.end
+        while value.start == value.end and self._source[end].isspace():
+            end += 1
         return end
 
     def _line_start(self, index: int) -> int:

@@ -20,6 +20,7 @@ _WORDS = {
 }
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,15}")
 _FLOAT = re.compile(r"-?[0-9]{1,17}(?:\.[0-9]{1,24})?(?:e[-+][0-9]{2,3})?")
+_KEEPS_BLANK_LINES = re.compile(r"[^|>]*[|>][0-9]?\+")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 
 
@@ -129,6 +130,8 @@ class NodeLoader(yaml.CSafeLoader):
         if isinstance(event, yaml.ScalarEvent):
             typed = not is_key and (event.tag in _TYPED_TAGS if event.tag else not event.style)
             value = plain_value(event.value) if typed else event.value
+            if event.style in ("|", ">") and not _KEEPS_BLANK_LINES.match(self._source, start):
+                end = start + len(self._source[start:end].rstrip("\r\n"))
             node = Node(value, start, end, event.style or "", max(1, len(event.value.encode())))
             self._spend(node, depth)
         else:

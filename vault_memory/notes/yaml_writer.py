@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`=<~+.\s]|:\s|\s#|[:\s]$""")
 _FLOW_SYNTAX = re.compile(r"[,\[\]{}?:]")
-_OTHER_TYPE = re.compile(r"(?i:y|n|yes|no|on|off|true|false|null|0[xob][0-9a-f_]+|[0-9][0-9_:.]*(?:e[-+]?[0-9]+)?)")
+_OTHER_TYPE = re.compile(r"(?i:yes|no|on|off|true|false|null|0[xob][0-9a-f_]+|[0-9][0-9_:.]*(?:e[-+]?[0-9]+)?)")
 _DATE_LIKE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt ]+[0-9]{1,2}:[0-9:.Z+\- ]*)?")
 
 

@@ -31,7 +31,7 @@ class _Side:
         blocks = self._blocks
         first, last = (bisect_left(blocks, at, key=lambda block: block.line) for at in (span.start, span.stop))
         ends = {block.line: block for block in blocks[first:last] if block.end_line <= span.stop}
-        parts = []
+        parts: list[tuple[str, str]] = []
         line = span.start
         while line < span.stop:
             block = ends.get(line)

@@ -8,6 +8,9 @@ from itertools import groupby
 from vault_memory.notes.endings import on_fresh_line, with_newline
 from vault_memory.notes.merge.outline import Outline, Piece, indent_of, outline
 
+# A section's depth is its heading's level, and its blocks lie deeper than any.
+_BLOCK_DEPTH = 7
+
 
 def union(current: str, incoming: str, newline: str = "\n") -> str:
     """`current` plus whatever `incoming` has and it lacks, each part under its heading and beside its neighbours.
@@ -15,13 +18,18 @@ def union(current: str, incoming: str, newline: str = "\n") -> str:
     Lines are only ever added, and doing it again changes nothing. Code, maths and HTML blocks are never split.
     If placing the parts would change how the rest reads (an unclosed fence, say), `incoming` is appended whole.
     """
-    wanted = with_newline(incoming).strip("\n")
-    if not wanted.strip() or f"\n{wanted}\n" in f"\n{with_newline(current)}\n":
+    wanted, held = with_newline(incoming).strip("\n"), "\n" + with_newline(current).rstrip("\n")
+    if not wanted.strip() or held.endswith("\n" + wanted):
         return current
     incoming = with_newline(incoming, newline)
     if not current.strip():
         return on_fresh_line(current, newline) + incoming
     ours, theirs = outline(current), outline(on_fresh_line(incoming, newline))
+    if (at := held.find(f"\n{wanted}\n")) >= 0 and not _is_in_code(ours.root, held.count("\n", 0, at)):
+        return current
+    if title := _missing_title(ours.root, theirs.root):
+        current = "".join(theirs.lines[title.start : title.own_end]) + newline * bool(ours.lines[0].strip()) + current
+        ours = outline(current)
     plan = _Plan(ours, theirs, newline)
     if not plan.insertions:
         return current
@@ -42,7 +50,7 @@ class _Plan:
         self._unused: defaultdict[str, list[Piece]] = defaultdict(list)
         for section in ours.root.sections():
             self._unused[section.key].append(section)
-        self._blocks(_home(ours.root, theirs.root), theirs.root, 8)
+        self._blocks(_home(ours.root, theirs.root), theirs.root, _BLOCK_DEPTH)
         self._sections(ours.root, theirs.root)
 
     def apply(self) -> str:
@@ -68,7 +76,7 @@ class _Plan:
             parent = self._parents[previous] if previous and previous.level == run[0].level else ours
             self._insert(parent.end, parent.level, [self._newline, *lines], spaced=True)
         for section, match in matches.items():
-            self._blocks(match, section, 8)
+            self._blocks(match, section, _BLOCK_DEPTH)
             self._sections(match, section)
 
     def _claim(self, key: str, start: int, end: int) -> Piece | None:
@@ -112,7 +120,7 @@ class _Plan:
             self.insertions.append((after.start, depth, lines if _adjoin(run[-1], after) else lines + blank))
             return
         if before is None:
-            gap = parent.end > 0 and (not self._theirs[run[0].start - 1].strip() if run[0].start else True)
+            gap = parent.own_end > 0 and (not self._theirs[run[0].start - 1].strip() if run[0].start else True)
         else:
             is_loose = index > 1 and siblings[index - 2].kind == "item" and siblings[index - 2].end < before.start
             gap = run[0].kind != "line" and (is_loose or not _adjoin(before, run[0]))
@@ -125,15 +133,29 @@ class _Plan:
         self.insertions.append((position, depth, lines))
 
 
+def _is_in_code(root: Piece, line: int) -> bool:
+    pieces = (piece for section in root.sections() for piece in section.children)
+    return any(piece.kind == "whole" and piece.start < line < piece.end for piece in pieces)
+
+
+def _missing_title(ours: Piece, theirs: Piece) -> Piece | None:
+    """Their opening level-one heading, if we have none and it stands over some of what we have."""
+    if theirs.children or not theirs.subsections or theirs.subsections[0].level != 1:
+        return None
+    title = theirs.subsections[0]
+    keys = {piece.key for piece in (*ours.children, *ours.subsections)}
+    is_shared = any(piece.key in keys for piece in (*title.children, *title.subsections))
+    return title if is_shared and all(section.level > 1 for section in ours.subsections) else None
+
+
 def _home(ours: Piece, theirs: Piece) -> Piece:
     """Where text above their first heading belongs: the section sharing most of it, else the top, below a title."""
-    title = ours.subsections[0] if ours.subsections and not ours.children else None
-    has_title = title and title.level == 1 and all(section.key != title.key for section in theirs.subsections)
-    top = title if title and has_title else ours
-    if theirs.subsections:
-        return top
+    named = {section.key for section in theirs.sections()}
+    homes = [ours, *(section for section in ours.sections() if section.key not in named)]
+    if not ours.children and homes[1:2] == ours.subsections[:1] and homes[1:] and homes[1].level == 1:
+        del homes[0]
     keys = {piece.key for piece in theirs.children}
-    return max([top, *ours.sections()], key=lambda section: len(keys & {piece.key for piece in section.children}))
+    return max(homes, key=lambda section: len(keys & {piece.key for piece in section.children}))
 
 
 def _pair(ours: list[Piece], theirs: list[Piece]) -> dict[Piece, Piece]:
