@@ -1,13 +1,13 @@
 """A note, or the part of it that a link names, as tokens ready to be written."""
 
-import re
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.footnote.index import footnote_inline, footnote_ref, footnote_tail
+from mdit_py_plugins.footnote.index import footnote_inline, footnote_tail
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from vault_memory.model.text import caseless
@@ -16,13 +16,6 @@ from vault_memory.notes.syntax.dialect import STYLED, Dialect
 from vault_memory.notes.syntax.plain import plain_text
 from vault_memory.notes.syntax.source import Source
 
-_FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
-
-
-def _footnote_ref(state: StateInline, silent: bool) -> bool:
-    # The library's rule reads to the end of the word at every `[^`.
-    return _FOOTNOTE.match(state.src, state.pos, state.posMax) is not None and footnote_ref(state, silent)
-
 
 def _footnote_inline(state: StateInline, silent: bool) -> bool:
     return not state.src.startswith("^[[", state.pos) and footnote_inline(state, silent)
@@ -30,7 +23,6 @@ def _footnote_inline(state: StateInline, silent: bool) -> bool:
 
 _NOTE = Dialect(styled=True)
 _NOTE.use(gfm_autolink_plugin)
-_NOTE.inline.ruler.push("footnote_ref", _footnote_ref)
 _NOTE.inline.ruler.push("footnote_inline", _footnote_inline)
 
 _VALUE = Dialect(styled=True)
@@ -48,7 +40,7 @@ def note_tokens(body: str, fragment: str = "") -> list[Token] | None:
     env: dict[str, Any] = {}
     tokens = _visible(_NOTE.blocks_of(Source(body).text, env))
     if fragment:
-        part = _block(tokens, fragment[1:]) if fragment.startswith("^") else _section(tokens, fragment)
+        part = _block(tokens, fragment[1:]) if fragment.startswith("^") else _section(tokens, fragment, env)
         if part is None:
             return None
         tokens = part + _footnotes(tokens)
@@ -101,11 +93,13 @@ def _block(tokens: list[Token], name: str) -> list[Token] | None:
     return None
 
 
-def _section(tokens: list[Token], fragment: str) -> list[Token] | None:
+def _section(tokens: list[Token], fragment: str, env: dict[str, Any]) -> list[Token] | None:
     """Each part of `Heading#Subheading` is sought under the one before: as written, else by its words alone."""
+    # Reading a heading numbers the footnotes in it.
+    scratch = deepcopy(env)
     for depth, name in enumerate(filter(str.strip, fragment.split("#"))):
         starts = [n for n, token in enumerate(tokens) if token.type == "heading_open" and not token.level]
-        texts = {n: plain_text(STYLED.inlines_of(tokens[n + 1].content, {})) for n in starts[bool(depth) :]}
+        texts = {n: plain_text(STYLED.inlines_of(tokens[n + 1].content, scratch)) for n in starts[bool(depth) :]}
         exact = [n for n, text in texts.items() if caseless(text) == caseless(name.strip())]
         anchor = heading_anchor(name)
         alike = (n for n, text in texts.items() if anchor in map(heading_anchor, (text, tokens[n + 1].content)))

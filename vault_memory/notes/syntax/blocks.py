@@ -1,4 +1,4 @@
-"""The blocks that Obsidian adds to Markdown: comments, display math and callouts."""
+"""The blocks that Obsidian adds to Markdown (comments, display math, callouts), and a bound on the cost of quotes."""
 
 import re
 from bisect import bisect_left
@@ -8,6 +8,19 @@ from markdown_it.rules_block import StateBlock
 from vault_memory.notes.syntax.leaves import first_character, paragraph, push_text, text_of_lines
 
 _CALLOUT = re.compile(r"\[!([^\]|]+)(?:\|[^\]]*)?\]([+-]?)(?:[ \t]+|$|(?![(\[]))")
+_LAZY_VISITS = 8
+
+
+def lazy_limit(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
+    """Ends a quote at an unmarked line that several quotes have already tried to take in.
+
+    The library reads ahead over every such line for every quote, which is quadratic if each quote then ends early.
+    """
+    if state.parentType != "blockquote":
+        return False
+    visits: dict[int, int] = state.env.setdefault("lazy_visits", {})
+    visits[line] = visits.get(line, 0) + 1
+    return visits[line] > _LAZY_VISITS
 
 
 def comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:

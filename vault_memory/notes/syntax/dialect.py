@@ -10,7 +10,7 @@ from vault_memory.notes.syntax import blocks, inlines, leaves, links, tables
 from vault_memory.notes.syntax.dispatch import BlockParser, InlineParser
 from vault_memory.notes.syntax.marks import mark_block_ids, mark_tasks
 
-_STYLING = ["newline", "emphasis", "strikethrough", "highlight", "entity"]
+_STYLING = ["newline", "emphasis", "strikethrough", "highlight", "entity", "footnote_ref"]
 
 
 class Dialect(MarkdownIt):
@@ -24,6 +24,7 @@ class Dialect(MarkdownIt):
         block = self.block.ruler
         anywhere = ["paragraph", "reference", "blockquote"]
         block.at("table", tables.table, {"alt": ["paragraph", "reference"]})
+        block.at("hr", leaves.rule, {"alt": [*anywhere, "list"]})
         block.at("reference", leaves.reference)
         block.at("html_block", leaves.html_block, {"alt": anywhere})
         block.at("heading", leaves.heading, {"alt": anywhere})
@@ -31,15 +32,18 @@ class Dialect(MarkdownIt):
         block.before("reference", "footnote_def", footnote_def, {"alt": anywhere})
         block.before("reference", "comment", blocks.comment, {"alt": anywhere})
         block.before("reference", "math", blocks.math, {"alt": anywhere})
+        block.push("lazy_limit", blocks.lazy_limit, {"alt": ["blockquote"]})
 
         self.inline = InlineParser(keep_text=styled)
         inline = self.inline.ruler
         inline.at("link", links.link)
+        inline.at("autolink", inlines.autolink)
         inline.at("html_inline", inlines.html_inline)
         inline.before("link", "wikilink", links.wikilink)
         inline.push("tag", inlines.tag)
         inline.push("comment", inlines.comment)
         inline.push("math", inlines.math)
+        inline.push("footnote_ref", inlines.footnote_ref)
         inline.push("highlight", inlines.highlight)
         self.inline.ruler2.after("emphasis", "highlight", inlines.pair_highlights)
         if not styled:

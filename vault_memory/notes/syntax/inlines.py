@@ -6,10 +6,13 @@ import regex
 from markdown_it import rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
+from mdit_py_plugins.footnote import index as footnotes
 
 # Symbols beyond ASCII take in emoji; the joiners and tag characters are parts of emoji and of some scripts' words.
 _TAG = regex.compile(r"[\p{L}\p{M}\p{N}_/\-\u200c\u200d\U000e0020-\U000e007f[\p{S}--\p{ASCII}]]+", regex.VERSION1)
 _MATH = re.compile(r"\$\$((?:[^$\\]++|\\.|\$(?!\$))++)\$\$|\$(?!\s)((?:[^$\\\n]++|\\.)++)(?<!\s)\$(?!\d)", re.DOTALL)
+_FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
+_BRACKETED_WORD = re.compile(r"<[^ <>:@]*+[:@]")
 _EQUALS = ord("=")
 
 
@@ -55,6 +58,16 @@ def math(state: StateInline, silent: bool) -> bool:
         token.markup, token.content = ("$$", found[1]) if found[1] else ("$", found[2])
     state.pos = found.end()
     return True
+
+
+def footnote_ref(state: StateInline, silent: bool) -> bool:
+    # The library's rule reads to the end of the word at every `[^`.
+    return _FOOTNOTE.match(state.src, state.pos, state.posMax) is not None and footnotes.footnote_ref(state, silent)
+
+
+def autolink(state: StateInline, silent: bool) -> bool:
+    """Tried at every HTML tag, so the library's slower test comes second."""
+    return _BRACKETED_WORD.match(state.src, state.pos) is not None and rules_inline.autolink(state, silent)
 
 
 def html_inline(state: StateInline, silent: bool) -> bool:

@@ -7,10 +7,14 @@ from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from vault_memory.notes.syntax.links import target_of
+
 if TYPE_CHECKING:
     from vault_memory.notes.syntax.dispatch import BlockParser
 
 _UNDERLINE = re.compile(r"(?:-+|=+)[ \t]*")
+_HASHES = re.compile(r"(#{1,6})(?:[ \t]+|$)")
+_RULE = re.compile(r"([-*_])[ \t]*\1")
 _DEFINED = re.compile(r"\[(?:[^\]\\]|\\.)*+\]:[ \t\n]*", re.DOTALL)
 _DEFINITION_LINES = 8
 
@@ -62,17 +66,27 @@ def paragraph(state: StateBlock, start: int, _end: int, _silent: bool) -> bool:
     return True
 
 
-def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not rules_block.heading(state, start, end, silent):
+def heading(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
+    hashes = _HASHES.match(state.src, first_character(state, start), state.eMarks[start])
+    if not hashes or state.is_code_block(start):
         return False
     if not silent:
-        opening, inline = state.tokens[-3:-1]
-        inline.meta["at"] = state.src.index(inline.content, first_character(state, start) + len(opening.markup))
+        text = state.src[hashes.end() : state.eMarks[start]].rstrip(" \t")
+        unclosed = text.rstrip("#")
+        if not unclosed or unclosed[-1] in " \t":
+            text = unclosed.rstrip(" \t")
+        push_text(state, "heading", f"h{len(hashes[1])}", [start, start + 1], hashes.end(), text)
+        state.line = start + 1
     return True
 
 
+def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Tried at every list item, so the library's slower test comes second."""
+    return bool(_RULE.match(state.src, first_character(state, start))) and rules_block.hr(state, start, end, silent)
+
+
 def reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A link definition. `env["destinations"]` gets, by label, its destination's offset and text as written."""
+    """A link definition. `env["destinations"]` gets, by label, its destination as written and its `Target`."""
     # The library copies all it has read for each further line of an unclosed title.
     last, state.lineMax = state.lineMax, min(state.lineMax, start + _DEFINITION_LINES)
     matched = rules_block.reference(state, start, end, silent)
@@ -84,7 +98,8 @@ def reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         if label := _DEFINED.match(text):
             stop = state.md.helpers.parseLinkDestination(text, label.end(), len(text)).pos
             angled = text[label.end()] == "<"
-            destination = (at + label.end() + angled, text[label.end() + angled : stop - angled])
+            written = text[label.end() + angled : stop - angled]
+            destination = (written, target_of(written, at + label.end() + angled, defined=True))
             state.env.setdefault("destinations", {}).setdefault(token.meta["id"], destination)
     return matched
 

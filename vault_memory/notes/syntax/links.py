@@ -38,10 +38,9 @@ class _Tail(NamedTuple):
     """What follows a link's label. The destination is as written, without angle brackets."""
 
     destination: str
-    at: int
+    target: Target | None
     title: str
     end: int
-    defined: bool = False
 
 
 def wikilink(state: StateInline, silent: bool) -> bool:
@@ -115,8 +114,8 @@ def target_of(written: str, at: int = 0, *, defined: bool = False) -> Target | N
 
 def _describe(tail: _Tail, start: int, label_end: int) -> dict[str, Any]:
     meta = {"written": tail.destination, "title": tail.title, "start": start, "muted": (label_end + 1, tail.end)}
-    if target := target_of(tail.destination, tail.at, defined=tail.defined):
-        meta["target"] = target
+    if tail.target:
+        meta["target"] = tail.target
     return meta
 
 
@@ -127,7 +126,7 @@ def _skip_space(source: str, position: int, limit: int) -> int:
 
 def _inline_tail(source: str, start: int, limit: int) -> _Tail | None:
     if plain := _PLAIN_TAIL.match(source, start, limit):
-        return _Tail(plain[1], start + 1, plain[2] or "", plain.end())
+        return _Tail(plain[1], target_of(plain[1], start + 1), plain[2] or "", plain.end())
     if not source.startswith("(", start, limit):
         return None
     at = stop = position = _skip_space(source, start + 1, limit)
@@ -139,7 +138,9 @@ def _inline_tail(source: str, start: int, limit: int) -> _Tail | None:
             title, position = parsed.str, _skip_space(source, parsed.pos, limit)
     if stop > at and source[at] == "<":
         at, stop = at + 1, stop - 1
-    return _Tail(source[at:stop], at, title, position + 1) if source.startswith(")", position, limit) else None
+    if not source.startswith(")", position, limit):
+        return None
+    return _Tail(source[at:stop], target_of(source[at:stop], at), title, position + 1)
 
 
 def _reference_tail(state: StateInline, bracket: int, label_end: int) -> _Tail | None:
@@ -156,5 +157,5 @@ def _reference_tail(state: StateInline, bracket: int, label_end: int) -> _Tail |
     label = normalizeReference(state.src[first:last])
     if label not in state.env["destinations"]:
         return None
-    at, destination = state.env["destinations"][label]
-    return _Tail(destination, at, state.env["references"][label]["title"], end, defined=True)
+    destination, target = state.env["destinations"][label]
+    return _Tail(destination, target, state.env["references"][label]["title"], end)

@@ -19,4 +19,6 @@ class Source:
         return offset + self._mark + bisect_left(self._shortened, offset)
 
     def saved_span(self, start: int, end: int) -> tuple[int, int]:
+        if not self._shortened:
+            return start + self._mark, end + self._mark
         return self.saved_offset(start), self.saved_offset(end)
