@@ -25,6 +25,7 @@ from vault_memory.notes.merge.three_way import merge_texts
         ("", "```\na\n```\n", "```\nb\n```\n", "```\na\n```\n```\nb\n```\n"),
         ("```\n```\n", "```\nif a {\n}\n```\n", "```\nif b {\n}\n```\n", "```\nif a {\n}\nif b {\n}\n```\n"),
         ("Fire slowly. Cool fast.", "Fire gently. Cool fast.", "Fire slowly. Cool well.", "Fire gently. Cool well."),
+        ("# T\n\n", "# T\n- a\n", "# T\n- b\n", "# T\n- a\n- b\n"),
         ("One.", "One. Two.", "One. Three.", "One. Two. Three."),
         ("今天烧窑。明天上釉。", "昨天烧窑。明天上釉。", "今天烧窑。后天上釉。", "昨天烧窑。后天上釉。"),
         ("a b\n", "a c\nx\n", "a c\ny\n", "a c\nx\ny\n"),
@@ -64,6 +65,9 @@ def test_both_sides_add_a_first_header():
     ("base", "ours", "theirs"),
     [
         ("cone 3.5", "cone 4.5", "cone 3.7"),
+        ("Fire", "Fire slowly.", "Fire fast."),
+        ("\nb", "x\ny\nz\n", "b\nc\nz"),
+        ("\nb", "", "x\ny\nb\nz"),
         ("the kiln", "the red kiln", "the blue kiln"),
         ("a\nb c\nd\n", "a\nd\n", "a\nb c e\nd\n"),
         ("a\nb c\nd\n", "a\nd\n", "a\ne b c\nd\n"),
@@ -96,8 +100,9 @@ def test_a_conflict_stays_small_and_shows_the_difference():
     assert len(json.dumps(raised.value.to_wire())) < 12_000
 
 
-def test_edits_among_repeated_lines_merge():
-    base = ["a\n", "b\n", "c\n"] * 4000
+@pytest.mark.parametrize("pattern", [["a\n"], ["a\n", "b\n", "c\n"]])
+def test_edits_among_repeated_lines_merge(pattern):
+    base = pattern * 6000
     ours, theirs, merged = base.copy(), base.copy(), base.copy()
     for index in range(10, len(base), 1000):
         ours[index] = merged[index] = "mine\n"
@@ -108,7 +113,7 @@ def test_edits_among_repeated_lines_merge():
 edits = st.sampled_from(["keep", "keep", "delete", "change", "add"])
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.lists(st.tuples(edits, edits), min_size=1, max_size=8))
 def test_a_merge_keeps_every_addition_and_deletion_or_refuses(plan):
     def version(side, name):

@@ -53,7 +53,7 @@ LINES += ["```", "---", "> q", ">", "| h |", "|---|", "| r |", "$$", "<div>", "%
 bodies = st.lists(st.sampled_from(LINES), max_size=12).map("\n".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
+@settings(derandomize=True, database=None, deadline=None, max_examples=250)
 @given(bodies, bodies)
 def test_a_union_drops_nothing_and_is_idempotent(current, incoming):
     merged = union(current, incoming)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Levenshtein
 
 _WINDOW = 2048
 _ANCHOR_ROUNDS = 4
@@ -89,13 +89,16 @@ def _anchors(old: list[int], new: list[int]) -> list[tuple[int, int]]:
 
 
 def _by_windows(old: list[int], new: list[int]) -> Iterator[tuple[int, int, int]]:
-    """A longest common subsequence of one window at a time, trusting the first half of each."""
+    """The fewest edits for one window at a time, trusting the first half of each.
+
+    Counting a substitution as one edit keeps a changed line in its place among identical neighbours.
+    """
     i = j = 0
     while i < len(old) and j < len(new):
         is_last = max(len(old) - i, len(new) - j) <= _WINDOW
         reach = _WINDOW if is_last else _WINDOW // 2
         step = (0, 0)
-        for block in Indel.opcodes(old[i : i + _WINDOW], new[j : j + _WINDOW]).as_matching_blocks():
+        for block in Levenshtein.opcodes(old[i : i + _WINDOW], new[j : j + _WINDOW]).as_matching_blocks():
             if block.size and (max(block.a, block.b) < reach or step == (0, 0)):
                 yield i + block.a, j + block.b, block.size
                 step = (block.a + block.size, block.b + block.size)

@@ -62,7 +62,7 @@ def merge_bodies(base: str, ours: str, theirs: str, first_line: int) -> tuple[st
 
 def _settle(base: list[str], ours: _Side, theirs: _Side, clash: Clash) -> str | None:
     mine, other = ours.lines[clash.ours], theirs.lines[clash.theirs]
-    if not base:
+    if not "".join(base).strip():
         return _additions(ours, clash.ours, theirs, clash.theirs)
     if (merged := merge_words("".join(base), "".join(mine), "".join(other))) is not None:
         return merged

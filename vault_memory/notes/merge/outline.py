@@ -29,7 +29,7 @@ class Piece:
     subsections: list["Piece"] = field(default_factory=list)
 
     def signature(self) -> tuple[object, ...]:
-        return (self.key, *(child.signature() for child in self.children))
+        return (self.key, *map(Piece.signature, self.children))
 
     def sections(self) -> Iterator["Piece"]:
         """This section and all below it, in order."""

@@ -50,7 +50,8 @@ class _Plan:
         self._unused: defaultdict[str, list[Piece]] = defaultdict(list)
         for section in ours.root.sections():
             self._unused[section.key].append(section)
-        self._blocks(_home(ours.root, theirs.root), theirs.root, _BLOCK_DEPTH)
+        if theirs.root.children:
+            self._blocks(_home(ours.root, theirs.root), theirs.root, _BLOCK_DEPTH)
         self._sections(ours.root, theirs.root)
 
     def apply(self) -> str:
@@ -62,6 +63,8 @@ class _Plan:
         return "".join([*parts, *self._ours[done:]])
 
     def _sections(self, ours: Piece, theirs: Piece) -> None:
+        if not theirs.subsections:
+            return
         matches = _pair(ours.subsections, theirs.subsections)
         for match in matches.values():
             self._claim(match.key, match.start, match.end)
@@ -87,6 +90,8 @@ class _Plan:
 
     def _blocks(self, ours: Piece, theirs: Piece, depth: int) -> None:
         siblings = ours.children
+        if self._ours[ours.own_end : _own_blocks_end(ours)] == self._theirs[theirs.own_end : _own_blocks_end(theirs)]:
+            return
         matches = _pair(siblings, theirs.children)
         _pair_fragments(siblings, theirs.children, matches)
         for piece, match in matches.items():
@@ -133,6 +138,10 @@ class _Plan:
         self.insertions.append((position, depth, lines))
 
 
+def _own_blocks_end(piece: Piece) -> int:
+    return piece.children[-1].end if piece.children else piece.own_end
+
+
 def _is_in_code(root: Piece, line: int) -> bool:
     pieces = (piece for section in root.sections() for piece in section.children)
     return any(piece.kind == "whole" and piece.start < line < piece.end for piece in pieces)
@@ -163,6 +172,8 @@ def _pair(ours: list[Piece], theirs: list[Piece]) -> dict[Piece, Piece]:
     matches: dict[Piece, Piece] = {}
     identities: list[Callable[[Piece], Hashable]] = [Piece.signature, lambda piece: piece.key]
     for identity in identities:
+        if len(matches) == min(len(ours), len(theirs)):
+            break
         taken = set(matches.values())
         unused: defaultdict[Hashable, deque[Piece]] = defaultdict(deque)
         for piece in ours:

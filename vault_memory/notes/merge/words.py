@@ -14,7 +14,7 @@ _SENTENCE_END = ("\n", ".", "!", "?", "。", "！", "？")
 
 
 def merge_words(base: str, ours: str, theirs: str) -> str | None:
-    """Both sides' changes to LF text, or None if they changed the same words.
+    """Both sides' changes to whole LF lines, or None if they changed the same words.
 
     Sentences added at one place are both kept. Different words put at one place inside a sentence are a conflict.
     """
@@ -27,12 +27,18 @@ def merge_words(base: str, ours: str, theirs: str) -> str | None:
             return None
         else:
             merged += both
-    return "".join(merged)
+    text = "".join(merged)
+    # Words from the two sides can meet with no space between them, or lose the line ending after them, and fuse.
+    return text if _WORD.findall(text) == merged and text[-1:] in ("", "\n") else None
 
 
 def _both(before: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
-    if ours[0] == theirs[0] == "\n" or not before or before[-1].endswith(_SENTENCE_END):
-        return ours if contains(ours, theirs) else theirs if contains(theirs, ours) else ours + theirs
-    if ours[-1].endswith(_SENTENCE_END) and theirs[-1].endswith(_SENTENCE_END):
-        return ours + theirs
-    return None
+    previous = before[-1] if before else "\n"
+    if not (previous.endswith(_SENTENCE_END) or ours[0] == theirs[0] == "\n"):
+        return None
+    if contains(ours, theirs):
+        return ours
+    if contains(theirs, ours):
+        return theirs
+    are_lines = previous == "\n" and "\n" not in (ours[-1], theirs[0])
+    return [*ours, "\n", *theirs] if are_lines else ours + theirs
