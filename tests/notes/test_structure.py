@@ -1,6 +1,6 @@
 import pytest
 
-from vault_memory.notes.structure import Heading, scan
+from vault_memory.notes.structure import Block, Heading, scan
 
 
 def targets(body: str) -> list[str]:
@@ -138,3 +138,10 @@ def test_a_link_is_found_after_a_flood(noise: str) -> None:
 
 def test_a_deep_outline_keeps_its_links() -> None:
     assert targets("".join(f"{'  ' * depth}- [[n{depth}]]\n" for depth in range(25))) == [f"n{n}" for n in range(25)]
+
+
+def test_past_the_limit_on_blocks_the_rest_is_code(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("vault_memory.notes.syntax.dispatch.MOST_TOKENS", 50)
+    structure = scan("- [[a]]\n" * 100)
+    assert structure.blocks[-1] == Block("code", 10, 100)
+    assert len(structure.links) == 10

@@ -85,7 +85,10 @@ class Structure:
 
 
 def scan(body: str) -> Structure:
-    """Read a body as Obsidian does. Any text is accepted, at a cost in proportion to its length."""
+    """Read a body as Obsidian does. Any text is accepted, at a cost in proportion to its length.
+
+    After some 200,000 blocks, the rest is one "code" block.
+    """
     return _Scanner(body).run()
 
 

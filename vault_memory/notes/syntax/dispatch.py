@@ -14,7 +14,7 @@ from markdown_it.ruler import Ruler
 from markdown_it.rules_block import StateBlock, code
 from markdown_it.rules_inline import StateInline
 
-from vault_memory.notes.syntax.leaves import paragraph
+from vault_memory.notes.syntax.leaves import MOST_TOKENS, paragraph, remainder
 from vault_memory.notes.syntax.tables import table
 
 # Past these depths the markers of quotes, lists and links are read as text. A list level counts twice.
@@ -105,6 +105,9 @@ class BlockParser(ParserBlock):
                 state.line = line = line + 1
 
     def _block(self, state: StateBlock, line: int, end: int) -> None:
+        if len(state.tokens) >= MOST_TOKENS:
+            remainder(state, line, end)
+            return
         if state.sCount[line] - state.blkIndent >= 4:
             code(state, line, end, False)
             return

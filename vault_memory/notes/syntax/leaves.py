@@ -17,6 +17,8 @@ _HASHES = re.compile(r"(#{1,6})(?:[ \t]+|$)")
 _RULE = re.compile(r"([-*_])[ \t]*\1")
 _DEFINED = re.compile(r"\[(?:[^\]\\]|\\.)*+\]:[ \t\n]*", re.DOTALL)
 _DEFINITION_LINES = 8
+# About 200,000 list items and 400 MB. Ten megabytes of tiny blocks would otherwise take ten times that memory.
+MOST_TOKENS = 1_000_000
 
 
 def first_character(state: StateBlock, line: int) -> int:
@@ -64,6 +66,13 @@ def paragraph(state: StateBlock, start: int, _end: int, _silent: bool) -> bool:
     text = text_of_lines(state, start, line).rstrip(" \t")
     push_text(state, name, tag, [start, state.line], first_character(state, start), text)
     return True
+
+
+def remainder(state: StateBlock, start: int, end: int) -> None:
+    """All that is left once there are too many blocks, as code: it can be read and searched, and no move edits it."""
+    token = state.push("code_block", "code", 0)
+    token.map, token.content = [start, end], text_of_lines(state, start, end)
+    state.line = end
 
 
 def heading(state: StateBlock, start: int, _end: int, silent: bool) -> bool:

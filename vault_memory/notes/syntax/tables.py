@@ -8,10 +8,11 @@ import re
 
 from markdown_it.rules_block import StateBlock
 
-from vault_memory.notes.syntax.leaves import first_character, push_text
+from vault_memory.notes.syntax.leaves import MOST_TOKENS, first_character, push_text
 
 _DASHES = re.compile(r"(?!-[ \t])(?=..)\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++[ \t]*+")
 _BAR = re.compile(r"(?<!\\)\|")
+_MOST_CELLS = 1000
 _ALIGNMENTS = {(True, True): "center", (True, False): "left", (False, True): "right", (False, False): ""}
 
 
@@ -31,7 +32,11 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     outer, state.parentType = state.parentType, "table"
     rules = state.md.block.ruler.getRules("blockquote")
     line = start + 2
-    while line < end and _continues(state, line) and not any(rule(state, line, end, True) for rule in rules):
+    room = MOST_TOKENS - len(state.tokens)
+    while room > 0 and line < end and _continues(state, line):
+        if any(rule(state, line, end, True) for rule in rules):
+            break
+        room -= 5 + 3 * state.src.count("|", state.bMarks[line], state.eMarks[line])
         line += 1
     state.parentType, state.line = outer, line
     state.push("table_open", "table", 1).map = [start, line]
@@ -49,7 +54,7 @@ def _cells(state: StateBlock, line: int) -> list[tuple[int, str]]:
     """The offset and text of each cell."""
     at = first_character(state, line)
     cells = []
-    for text in _BAR.split(state.src[at : state.eMarks[line]]):
+    for text in _BAR.split(state.src[at : state.eMarks[line]], _MOST_CELLS):
         cells.append((at + len(text) - len(text.lstrip(" \t")), text.strip(" \t")))
         at += len(text) + 1
     return cells[not cells[0][1] : len(cells) - (not cells[-1][1])]
