@@ -1,0 +1,24 @@
+set positional-arguments
+
+# Serve a vault: `just serve --vault ~/notes`
+serve *arguments:
+    uv run vault-memory serve "$@"
+
+# Run the tests
+test *arguments:
+    uv run pytest "$@"
+
+# Check style, types and layers
+check:
+    uv run ruff check
+    uv run ruff format --check
+    uv run mypy
+    uv run lint-imports
+
+# Rewrite the files that are made from the operation table
+generate:
+    uv run python tests/generate.py
+
+# Measure: `just bench speed VAULT`, `just bench quality JUDGED.json`
+bench *arguments:
+    uv run python -m tests.benchmarks "$@"

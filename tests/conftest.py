@@ -1,0 +1,75 @@
+"""Real vaults in temporary folders, with the user's own folders out of reach."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from tests.harness import OpenVault, write_files
+from vault_memory.client.owner import stop_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
+from vault_memory.config.settings import EmbeddingSettings
+from vault_memory.errors import Unavailable
+from vault_memory.index.embedder import load_embedder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(request, tmp_path_factory):
+    """The model is downloaded once, into pytest's own cache."""
+    home = tmp_path_factory.mktemp("user")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("VAULT_MEMORY_", "XDG_"))]:
+            patch.delenv(name)
+        patch.setenv("HOME", str(home))
+        patch.setenv("USERPROFILE", str(home))
+        patch.setenv("HF_HOME", str(request.config.cache.mkdir("models")))
+        patch.delenv("HF_HUB_CACHE", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The data and cache folders. No model is loaded unless a test asks for `embedder`."""
+    monkeypatch.setenv("VAULT_MEMORY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("VAULT_MEMORY_MODEL", "none")
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def downloaded_model(isolated):
+    try:
+        return load_embedder(EmbeddingSettings(), lambda done, total: None)
+    except Unavailable as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(error.message)
+
+
+@pytest.fixture
+def embedder(downloaded_model, home, monkeypatch):
+    """Vaults and owners opened from here on use the real default model."""
+    monkeypatch.delenv("VAULT_MEMORY_MODEL")
+    return downloaded_model
+
+
+@pytest.fixture
+def root(tmp_path, home):
+    """An empty vault. Any owner process that a test starts for it is stopped afterwards."""
+    (root := tmp_path / "vault").mkdir()
+    yield root
+    stop_owner(Seat(root, Places.under(home)))
+
+
+@pytest.fixture
+def open_vault(root):
+    """Writes these files, opens the vault in this process, and waits until it is indexed."""
+    with ExitStack() as stack:
+
+        def opening(files=(), *, at=root):
+            write_files(at, dict(files))
+            vault = OpenVault(at)
+            stack.callback(vault.close)
+            return vault.settled()
+
+        yield opening

@@ -1,0 +1,3 @@
+from vault_memory.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The command line. It must start quickly, so anything heavy is imported by the command that needs it."""
+
+import io
+import sys
+
+import click
+
+from vault_memory.cli.lifecycle import init, mcp, serve, stop
+from vault_memory.cli.operations import add_operations
+from vault_memory.errors import VaultError
+from vault_memory.model.release import VERSION
+
+
+@click.group(commands=[init, mcp, serve, stop], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="vault-memory")
+def cli() -> None:
+    """A Markdown knowledge base that people and AI agents share.
+
+    Start with `serve` for the browser, or `mcp` for an agent.
+    """
+
+
+add_operations(cli)
+
+
+def main() -> None:
+    """Every failure exits with 1: an agent's hook would take click's 2 as an order to block."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+    try:
+        sys.exit(cli.main(prog_name="vault-memory", standalone_mode=False, windows_expand_args=False))
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        sys.exit(130)
+    except VaultError as error:
+        from vault_memory.cli.output import show_error
+
+        show_error(error, as_json="--json" in sys.argv)
+    except OSError as error:
+        click.echo(f"Error: {error}", err=True)
+    sys.exit(1)

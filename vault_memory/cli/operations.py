@@ -1,0 +1,96 @@
+"""A command for each operation, made from the manifest."""
+
+import re
+import sys
+from functools import partial
+from typing import Any
+
+import click
+
+from vault_memory.cli.options import json_option, vault_option
+from vault_memory.client.connection import Connection
+from vault_memory.client.manifest import operations
+from vault_memory.config.vaults import find_vault
+from vault_memory.errors import InvalidArgument, TooLarge
+from vault_memory.model.limits import CONTENT_BYTES
+
+_GROUPS = {"token": "Manage the tokens of programs that connect over HTTP."}
+_NEED_THE_INDEX = ("memory_search", "memory_index", "memory_list", "memory_links", "memory_move", "memory_doctor")
+
+
+def add_operations(cli: click.Group) -> None:
+    groups = {name: click.Group(name, help=text) for name, text in _GROUPS.items()}
+    for name, row in operations().items():
+        if row["command"]:
+            *parents, last = [word for word in row["command"].split() if word.islower()]
+            (groups[parents[0]] if parents else cli).add_command(_command(last, name, row))
+    for group in groups.values():
+        cli.add_command(group)
+
+
+def _kebab(name: str) -> str:
+    return re.sub(r"[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
+
+
+def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
+    capitals = [word.lower() for word in row["command"].split() if word.isupper()]
+    piped = next((word[1:] for word in capitals if word.startswith("<")), None)
+    positional = [word for word in capitals if not word.startswith("<")]
+    fields = row["arguments"]["properties"]
+    text = row["description"] + (
+        f"\n\nThe {piped} is read from standard input, unless given as --{piped}." if piped else ""
+    )
+    command = click.Command(
+        word,
+        help=text + "".join(f"\n\n{key.upper()}: {fields[key]['description']}." for key in positional),
+        # A query may start with an exclusion, and is often typed without quotes.
+        context_settings={"ignore_unknown_options": "query" in positional},
+        params=[click.Argument([key], nargs=-1 if key == "query" else 1, required=True) for key in positional]
+        + [_option(key, field) for key, field in fields.items() if key not in positional],
+        callback=partial(_run, name, piped),
+    )
+    return json_option(vault_option(command))
+
+
+def _option(key: str, field: dict[str, Any]) -> click.Option:
+    flag, text = f"--{_kebab(key)}", field["description"].replace("pass next", "with --json, pass next")
+    if field["type"] == "boolean":
+        return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field["default"], help=f"{text}.")
+    kind = click.Choice(field["enum"]) if "enum" in field else {"integer": int, "number": float}.get(field["type"], str)
+    metavar = {"array": "A,B", "object": "JSON"}.get(field["type"])
+    default = f"  [default: {field['default']}]" if field.get("default") else ""
+    return click.Option([flag, key], type=kind, metavar=metavar, multiple=metavar == "A,B", help=f"{text}.{default}")
+
+
+def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool, **given: Any) -> None:
+    from vault_memory.cli.output import show
+    from vault_memory.cli.progress import follow
+
+    if stray := [word for word in given.get("query", ()) if re.fullmatch(r"--[a-z-]+(=.*)?", word)]:
+        raise InvalidArgument(f"There is no option {stray[0]}. To search for that text, put it in '\"quotes\"'.")
+    arguments = {
+        key: (" " if key == "query" else ",").join(value) if isinstance(value, tuple) else value
+        for key, value in given.items()
+        if value not in (None, ())
+    }
+    if piped and piped not in arguments:
+        arguments[piped] = _standard_input()
+    connection = Connection.to_folder(find_vault(vault), "cli")
+    status = partial(connection.call, "memory_status", {})
+    if operation in _NEED_THE_INDEX:
+        follow(status, ["keyword"])
+    result = connection.call(operation, arguments)
+    if operation == "memory_reindex":
+        result = follow(status, ["keyword", "vectors"])
+    show(operation, result, as_json=as_json)
+
+
+def _standard_input() -> str:
+    if sys.stdin.isatty():
+        click.echo("Type the content, then press Ctrl-D on a line of its own.", err=True)
+    if len(data := sys.stdin.buffer.read(CONTENT_BYTES + 1)) > CONTENT_BYTES:
+        raise TooLarge(f"The content is over {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InvalidArgument(f"Standard input is not UTF-8 (at byte {error.start}). Convert it first.") from None

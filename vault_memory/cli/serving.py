@@ -1,0 +1,77 @@
+"""`serve`: owning the vault in the foreground."""
+
+import json
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vault_memory.cli.progress import follow
+from vault_memory.client.owner import running_owner, stop_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
+from vault_memory.errors import Unavailable
+from vault_memory.model.caller import Caller
+from vault_memory.server.owner import LOOPBACK, leave, listen, own, take_seat
+
+if TYPE_CHECKING:
+    from vault_memory.server.context import Context
+
+_PORT = 8765
+
+
+def serve_vault(root: Path, host: str, port: int | None, *, open_browser: bool) -> None:
+    places = Places.of_user()
+    seat = Seat(root, places)
+    while (lock := take_seat(seat)) is None:
+        if found := running_owner(seat):
+            address, line = found
+            if not address.background:
+                _announce(f"{root} is already served", json.loads(line.post("/internal/sign-in-links", b"", {})[1]))
+                return
+            line.close()
+            stop_owner(seat)
+
+    def on_ready(context: "Context") -> None:
+        _announce(f"Serving {root}", links := context.sign_in_links())
+        if host not in (LOOPBACK, "localhost", "::1"):
+            click.echo(f"Warning: other machines can reach {host}, and this connection is not encrypted.", err=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[links["once"]], daemon=True).start()
+        threading.Thread(target=_report, args=[context], daemon=True).start()
+
+    own(seat, places, _listener(host, port), host, on_ready)
+    if sys.stderr.isatty():
+        # A progress bar that was cut short has hidden the cursor.
+        click.echo("\x1b[?25h", err=True)
+    leave(0, lock)
+
+
+def _listener(host: str, port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(Unavailable):
+            return listen(host, _PORT)
+    return listen(host, port or 0)
+
+
+def _announce(what: str, links: dict[str, str]) -> None:
+    click.echo(f"{what}. Sign in at\n{links['lasting']}")
+
+
+def _report(context: "Context") -> None:
+    from vault_memory.operations.dispatch import call
+
+    def status() -> Any:
+        if context.stopping.is_set():
+            threading.Event().wait()
+        return call(context.vault, Caller("serve", "read"), "memory_status", {})
+
+    final = follow(status, ("keyword", "vectors"))
+    click.echo(f"{final['documentCount']:,} notes are searchable. Press Ctrl-C to stop.", err=True)
+    if reason := final["index"]["vectors"].get("reason"):
+        click.echo(f"Warning: {reason}. Search uses keywords alone.", err=True)

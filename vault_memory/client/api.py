@@ -1,0 +1,289 @@
+"""The typed client. Generated from the operation table by `just generate`; do not edit."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, cast
+
+from vault_memory.client import results
+from vault_memory.client.base import BaseClient
+
+
+class Client(BaseClient):
+    """Each method returns the JSON result as a dict, or raises a `VaultError`."""
+
+    def index(
+        self,
+        *,
+        include_snippets: bool = False,
+        include_tags: bool = True,
+        include_folders: bool = True,
+        folder: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        include_archived: bool = False,
+    ) -> results.IndexResult:
+        """Get an overview of the vault: its folders, its tags and its notes, newest first. A good first call."""
+        return cast(
+            results.IndexResult,
+            self.call(
+                "memory_index",
+                includeSnippets=include_snippets,
+                includeTags=include_tags,
+                includeFolders=include_folders,
+                folder=folder,
+                limit=limit,
+                offset=offset,
+                includeArchived=include_archived,
+            ),
+        )
+
+    def search(
+        self,
+        query: str,
+        *,
+        folder: str | None = None,
+        tags: Sequence[str] | None = None,
+        type: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        offset: int = 0,
+        limit: int = 10,
+        mode: Literal["auto", "keyword", "hybrid", "semantic"] = "auto",
+        sort: Literal[
+            "relevance", "-relevance", "path", "-path", "title", "-title", "updated", "-updated", "created", "-created"
+        ] = "relevance",
+        include_archived: bool = False,
+        explain: bool = False,
+        highlight: bool = False,
+    ) -> results.SearchResult:
+        """Find notes by words, by meaning or by both. Each result quotes the passage that matches, with its line."""
+        return cast(
+            results.SearchResult,
+            self.call(
+                "memory_search",
+                query=query,
+                folder=folder,
+                tags=tags,
+                type=type,
+                properties=properties,
+                since=since,
+                until=until,
+                offset=offset,
+                limit=limit,
+                mode=mode,
+                sort=sort,
+                includeArchived=include_archived,
+                explain=explain,
+                highlight=highlight,
+            ),
+        )
+
+    def read(
+        self,
+        path: str,
+        *,
+        version: int | None = None,
+        as_of: str | None = None,
+        include_metadata: bool = True,
+        section: str | None = None,
+        start_line: int | None = None,
+        end_line: int | None = None,
+        start_column: int = 0,
+    ) -> results.ReadResult:
+        """Read a note. A long one is cut short and gives an outline: continue from nextLine, or read one section."""
+        return cast(
+            results.ReadResult,
+            self.call(
+                "memory_read",
+                path=path,
+                version=version,
+                asOf=as_of,
+                includeMetadata=include_metadata,
+                section=section,
+                startLine=start_line,
+                endLine=end_line,
+                startColumn=start_column,
+            ),
+        )
+
+    def write(
+        self,
+        path: str,
+        content: str,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        type: str | None = None,
+        source: str | None = None,
+        merge_strategy: Literal["replace", "merge", "append"] = "replace",
+        base_version: int | None = None,
+    ) -> results.WriteResult:
+        """Create a note, or replace, append to or merge into one. Every earlier version stays in history."""
+        return cast(
+            results.WriteResult,
+            self.call(
+                "memory_write",
+                path=path,
+                content=content,
+                title=title,
+                tags=tags,
+                metadata=metadata,
+                type=type,
+                source=source,
+                mergeStrategy=merge_strategy,
+                baseVersion=base_version,
+            ),
+        )
+
+    def list(
+        self,
+        *,
+        folder: str | None = None,
+        tags: Sequence[str] | None = None,
+        type: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        offset: int = 0,
+        recursive: bool = False,
+        sort: Literal[
+            "relevance", "-relevance", "path", "-path", "title", "-title", "updated", "-updated", "created", "-created"
+        ]
+        | None = None,
+        trash: bool = False,
+        limit: int = 50,
+    ) -> results.ListResult:
+        """List the notes and subfolders of a folder, or what is in the trash."""
+        return cast(
+            results.ListResult,
+            self.call(
+                "memory_list",
+                folder=folder,
+                tags=tags,
+                type=type,
+                properties=properties,
+                since=since,
+                until=until,
+                offset=offset,
+                recursive=recursive,
+                sort=sort,
+                trash=trash,
+                limit=limit,
+            ),
+        )
+
+    def delete(self, path: str, *, permanent: bool = False) -> results.DeleteResult:
+        """Move a note to the trash, from which it can be restored."""
+        return cast(results.DeleteResult, self.call("memory_delete", path=path, permanent=permanent))
+
+    def restore(self, path: str, *, version: int | None = None, to: str | None = None) -> results.WriteResult:
+        """Bring a note back from the trash, or make an earlier version the current one. Nothing is lost by it."""
+        return cast(results.WriteResult, self.call("memory_restore", path=path, version=version, to=to))
+
+    def history(
+        self, path: str, *, diff_from: int | None = None, diff_to: int | None = None, offset: int = 0
+    ) -> results.HistoryResult:
+        """List a note's versions, newest first, whoever made them; and show the diff between two."""
+        return cast(
+            results.HistoryResult,
+            self.call("memory_history", path=path, diffFrom=diff_from, diffTo=diff_to, offset=offset),
+        )
+
+    def edit(
+        self,
+        path: str,
+        *,
+        old_text: str | None = None,
+        new_text: str | None = None,
+        section: str | None = None,
+        content: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        tags: Sequence[str] | None = None,
+        base_version: int | None = None,
+    ) -> results.WriteResult:
+        """Change part of a note and leave every other byte: one piece of text, one section, properties or tags."""
+        return cast(
+            results.WriteResult,
+            self.call(
+                "memory_edit",
+                path=path,
+                oldText=old_text,
+                newText=new_text,
+                section=section,
+                content=content,
+                metadata=metadata,
+                tags=tags,
+                baseVersion=base_version,
+            ),
+        )
+
+    def move(self, path: str, to: str) -> results.MoveResult:
+        """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
+        return cast(results.MoveResult, self.call("memory_move", path=path, to=to))
+
+    def links(self, path: str, *, offset: int = 0) -> results.LinksResult:
+        """Show what a note links to, what links to it, its links that lead nowhere, and notes like it in meaning."""
+        return cast(results.LinksResult, self.call("memory_links", path=path, offset=offset))
+
+    def status(self) -> results.StatusResult:
+        """Show the state of the indexes, and any notes that cannot be read or fully understood."""
+        return cast(results.StatusResult, self.call("memory_status"))
+
+    def create(
+        self,
+        path: str,
+        content: str,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        type: str | None = None,
+        source: str | None = None,
+    ) -> results.WriteResult:
+        """Create a note, unless one is already there."""
+        return cast(
+            results.WriteResult,
+            self.call(
+                "memory_create",
+                path=path,
+                content=content,
+                title=title,
+                tags=tags,
+                metadata=metadata,
+                type=type,
+                source=source,
+            ),
+        )
+
+    def folders(self) -> results.FoldersResult:
+        """Get the tree of folders that hold notes."""
+        return cast(results.FoldersResult, self.call("memory_folders"))
+
+    def tags(self) -> results.TagsResult:
+        """Get every tag with the number of notes that have it, commonest first."""
+        return cast(results.TagsResult, self.call("memory_tags"))
+
+    def health(self) -> results.HealthResult:
+        """Report health for a monitor. The latencies are of the last thousand calls, and 0 before the first."""
+        return cast(results.HealthResult, self.call("memory_health"))
+
+    def doctor(self) -> results.DoctorResult:
+        """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index trouble."""
+        return cast(results.DoctorResult, self.call("memory_doctor"))
+
+    def reindex(self) -> results.StatusResult:
+        """Rebuild the indexes from the files. Notes and history are not touched."""
+        return cast(results.StatusResult, self.call("memory_reindex"))
+
+    def token_create(self, name: str, *, role: Literal["read", "write", "admin"] = "write") -> results.NewTokenResult:
+        """Make a token. It is shown once; only its hash is kept."""
+        return cast(results.NewTokenResult, self.call("token_create", name=name, role=role))
+
+    def token_list(self) -> results.TokensResult:
+        """List the tokens by name."""
+        return cast(results.TokensResult, self.call("token_list"))
+
+    def token_revoke(self, name: str) -> results.RevokedResult:
+        """Revoke a token, at once."""
+        return cast(results.RevokedResult, self.call("token_revoke", name=name))

@@ -1,0 +1,94 @@
+"""Reaching the process that owns a vault: finding it, starting it, stopping it."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from vault_memory.client.line import BROKEN, Line
+from vault_memory.client.seat import Address, Seat
+from vault_memory.errors import NotFound, Unavailable
+from vault_memory.model.release import VERSION
+
+SEAT_TAKEN = 75
+"""The exit code of an owner that found another."""
+_START_SECONDS = _STOP_SECONDS = 120
+_PATH_VARIABLES = ("VAULT_MEMORY_HOME", "HF_HOME", "HF_HUB_CACHE")
+
+
+def running_owner(seat: Seat) -> tuple[Address, Line] | None:
+    address = seat.address()
+    line = address and Line.to_owner(address)
+    return (address, line) if address and line else None
+
+
+def reach_owner(seat: Seat) -> Line:
+    """Starts one in the background if there is none, or only an older release that was started so."""
+    deadline = time.monotonic() + _START_SECONDS
+    child = None
+    while time.monotonic() < deadline:
+        if found := running_owner(seat):
+            address, line = found
+            if not (address.background and _numbers(address.version) < _numbers(VERSION)):
+                return line
+            line.close()
+            stop_owner(seat)
+        elif not seat.root.is_dir():
+            raise NotFound(f"The vault's folder {seat.root} is gone. Put it back, or give its new path.")
+        elif child is None or (child.returncode == SEAT_TAKEN and seat.wait_until_free(0.2)):
+            child = _start(seat)
+        elif child.returncode == 0:
+            child = None
+        elif child.returncode not in (None, SEAT_TAKEN):
+            raise seat.take_failure() or Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
+        time.sleep(0.01)
+    raise Unavailable(f"The vault's owner process did not answer in {_START_SECONDS} seconds. See {seat.log}.")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
+def _start(seat: Seat) -> "subprocess.Popen[bytes]":
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    # It runs in a folder of its own, so that it neither holds ours open nor imports from it.
+    absolute = {
+        name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PATH_VARIABLES if os.environ.get(name)
+    }
+    with seat.log.open("ab") as log:
+        child = subprocess.Popen(
+            [sys.executable, "-m", "vault_memory.server", seat.root],
+            cwd=seat.folder,
+            env={**os.environ, **absolute},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            **detached,
+        )
+    threading.Thread(target=child.wait, name="owner reaper", daemon=True).start()
+    return child
+
+
+def stop_owner(seat: Seat) -> bool:
+    """Waits for its exit, and returns whether there was one."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    while time.monotonic() < deadline:
+        if found := running_owner(seat):
+            address, line = found
+            with suppress(*BROKEN):
+                line.post("/internal/stop", b"", {})
+            line.close()
+            # A connected client may start the next owner before we see the lock free.
+            while not seat.wait_until_free(0.1) and seat.address() in (None, address) and time.monotonic() < deadline:
+                pass
+            if time.monotonic() < deadline:
+                return True
+        elif seat.wait_until_free(0.1):
+            return False
+    raise Unavailable(f"The vault's owner process has not exited after {_STOP_SECONDS} seconds. See {seat.log}.")

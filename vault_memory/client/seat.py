@@ -1,0 +1,82 @@
+"""The owner's seat: the lock that makes one process the owner, and the address that it leaves for clients."""
+
+import hmac
+import json
+import os
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault_memory.config.places import Places
+from vault_memory.errors import VaultError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    pid: int
+    secret: str
+    """The bearer token of this owner's local clients. It dies with the process."""
+    version: str
+    background: bool
+
+
+def proof(secret: str, challenge: str) -> str:
+    """Shows a client that this is the owner, and not some program that took its port, before it sends anything."""
+    return hmac.new(secret.encode(), challenge.encode(errors="replace"), "sha256").hexdigest()
+
+
+class Seat:
+    def __init__(self, root: Path, places: Places) -> None:
+        self.root = root
+        self.folder = places.seat(root)
+        self.log = self.folder / "owner.log"
+
+    def lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.folder / "lock", thread_local=False)
+
+    def wait_until_free(self, seconds: float) -> bool:
+        from filelock import Timeout
+
+        try:
+            with self.lock().acquire(timeout=seconds, poll_interval=0.01):
+                return True
+        except Timeout:
+            return False
+
+    def address(self) -> Address | None:
+        """It may be that of an owner that has died."""
+        try:
+            values = json.loads((self.folder / "address.json").read_bytes())
+            return Address(**{field.name: values[field.name] for field in fields(Address)})
+        except (OSError, ValueError, KeyError):
+            return None
+
+    def publish(self, address: Address) -> None:
+        self._write("address.json", asdict(address))
+
+    def withdraw(self) -> None:
+        (self.folder / "address.json").unlink(missing_ok=True)
+
+    def leave_failure(self, error: VaultError) -> None:
+        """For the client that started an owner which could not open the vault."""
+        self._write("failure.json", error.to_wire())
+
+    def take_failure(self) -> VaultError | None:
+        try:
+            error = VaultError.from_wire(json.loads((self.folder / "failure.json").read_bytes()))
+            (self.folder / "failure.json").unlink()
+        except (OSError, ValueError):
+            return None
+        return error
+
+    def _write(self, name: str, values: object) -> None:
+        temporary = self.folder / f"{name}.tmp"
+        with open(temporary, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            json.dump(values, file)
+        temporary.replace(self.folder / name)

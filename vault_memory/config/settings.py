@@ -1,0 +1,142 @@
+"""The settings, from the vault's `config.toml`, the user's `settings.toml` and the environment.
+
+`config.toml` arrives from other people, so it can set nothing that reaches the network or discards history.
+"""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from vault_memory.config.places import VAULT_FOLDER, Places
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+NO_MODEL = "none"
+
+_ENVIRONMENT = {
+    "VAULT_MEMORY_MODEL": ("embedding", "model"),
+    "VAULT_MEMORY_EMBEDDING_URL": ("embedding", "url"),
+    "VAULT_MEMORY_EMBEDDING_KEY": ("embedding", "key"),
+    "VAULT_MEMORY_POLL": ("watch", "poll"),
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class SearchSettings(Section):
+    fusion: Literal["scores", "ranks"] = "scores"
+
+
+class SharedSettings(Section):
+    """What the vault's own `config.toml` may set."""
+
+    exclude: tuple[str, ...] = ()
+    search: SearchSettings = SearchSettings()
+
+
+class EmbeddingSettings(Section):
+    model: str = DEFAULT_MODEL
+    file: str | None = None
+    url: str | None = None
+    key: str | None = Field(default=None, repr=False)
+    pooling: Literal["mean", "first"] = "mean"
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    floor: float = Field(default=0.3, ge=0, lt=1)
+
+
+class WatchSettings(Section):
+    poll: bool = False
+
+
+class HistorySettings(Section):
+    keep_days: float | None = Field(default=None, gt=0)
+
+
+class WebSettings(Section):
+    remote_images: bool = False
+
+
+class UserSettings(Section):
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    watch: WatchSettings = WatchSettings()
+    history: HistorySettings = HistorySettings()
+    web: WebSettings = WebSettings()
+
+
+@dataclass(frozen=True)
+class Settings:
+    shared: SharedSettings
+    user: UserSettings
+    obsidian_excluded: tuple[str, ...] = ()
+    faults: dict[str, str] = field(default_factory=dict)
+    """What is wrong, by settings file. A faulty setting keeps its default."""
+
+
+def _files(root: Path, places: Places) -> tuple[Path, Path, Path]:
+    return root / VAULT_FOLDER / "config.toml", places.settings, root / ".obsidian" / "app.json"
+
+
+def settings_stamp(root: Path, places: Places) -> list[tuple[int, int] | None]:
+    """Changes when a settings file does."""
+    found = (path.stat() if os.path.isfile(path) else None for path in _files(root, places))
+    return [status and (status.st_mtime_ns, status.st_size) for status in found]
+
+
+def load_settings(root: Path, places: Places, environment: Mapping[str, str] = os.environ) -> Settings:
+    faults: dict[str, str] = {}
+    shared_file, user_file, obsidian_file = _files(root, places)
+    shared_name, user_name = f"/{VAULT_FOLDER}/config.toml", str(places.settings)
+    shared = _read(shared_file, shared_name, faults)
+    user = _read(user_file, user_name, faults)
+    for variable, (section, key) in _ENVIRONMENT.items():
+        if environment.get(variable) and isinstance(table := user.setdefault(section, {}), dict):
+            table[key] = environment[variable]
+    obsidian = _read(obsidian_file, "/.obsidian/app.json", faults).get("userIgnoreFilters")
+    return Settings(
+        _validate(SharedSettings, shared, shared_name, faults),
+        _validate(UserSettings, user, user_name, faults),
+        tuple(item for item in obsidian if isinstance(item, str)) if isinstance(obsidian, list) else (),
+        faults,
+    )
+
+
+def _read(path: Path, name: str, faults: dict[str, str]) -> dict[str, Any]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        values = json.loads(text) if path.suffix == ".json" else tomllib.loads(text)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        faults[name] = f"These settings are ignored until the file is mended: {error}"
+        return {}
+    return values if isinstance(values, dict) else {}
+
+
+S = TypeVar("S", bound=Section)
+
+
+def _validate(kind: type[S], values: dict[str, Any], name: str, faults: dict[str, str]) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        reasons = []
+        for fault in error.errors():
+            section, *rest = map(str, fault["loc"])
+            unknown = fault["type"] == "extra_forbidden"
+            reasons.append(
+                f"{'.'.join([section, *rest])}: {'this file has no such setting' if unknown else fault['msg']}"
+            )
+            if rest and isinstance(values.get(section), dict):
+                values[section].pop(rest[0], None)
+            else:
+                values.pop(section, None)
+        faults[name] = f"Ignored until mended: {'; '.join(reasons)}."
+        return kind.model_validate(values)

@@ -1,0 +1,43 @@
+"""Which folder is the vault, and making a new one."""
+
+import os
+import shutil
+from pathlib import Path
+
+from vault_memory.bundled import TEMPLATE
+from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.errors import NotFound
+
+
+def find_vault(given: str | os.PathLike[str] | None = None) -> Path:
+    """The real path of the vault that was named, else of the one around the working folder, else of the default."""
+    if named := given or os.environ.get("VAULT_MEMORY_VAULT"):
+        root = Path(named).expanduser().resolve()
+        if not root.is_dir():
+            raise NotFound(f"There is no folder at {root}. Check the path, or make a vault with `vault-memory init`.")
+        return root
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / VAULT_FOLDER).is_dir() or (folder / ".obsidian").is_dir():
+            return folder
+    if not (root := default_vault()).exists():
+        copy_template(root)
+    return root.resolve()
+
+
+def default_vault() -> Path:
+    return Path.home() / "memory-vault"
+
+
+def copy_template(root: Path) -> list[str]:
+    """Adds the starter files that `root` lacks, and names them. A folder that holds notes gets the settings alone."""
+    has_notes = any(not note.relative_to(root).parts[0].startswith(".") for note in root.rglob("*.md"))
+    added = []
+    for source in sorted(TEMPLATE.rglob("*")):
+        relative = source.relative_to(TEMPLATE)
+        target = root / relative
+        if source.is_file() and not os.path.lexists(target) and (not has_notes or relative.parts[0] == VAULT_FOLDER):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+            added.append(relative.as_posix())
+    return added

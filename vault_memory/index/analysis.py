@@ -1,0 +1,100 @@
+"""Text into terms, the same way for notes and for queries.
+
+Case and accents are folded and words are stemmed by their script. A script written without spaces becomes
+overlapping pairs of characters, one pair at each position and the last character alone.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a]"
+_JOINERS = r"\u00ad\u200c\u200d\u2060"
+# One letter keeps its signs (C++, C#), and a possessive is matched but left out.
+_SIGNED = r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])"
+_WORD = regex.compile(
+    rf"({_SIGNED}|[{_UNSPACED}&&[\p{{L}}\p{{M}}\p{{N}}]]+"
+    rf"|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}{_JOINERS}]--{_UNSPACED}]*"
+    r"|\p{Extended_Pictographic})(?:['’][sS]\b)?",
+    regex.V1,
+)
+_ASCII_WORD = re.compile(rf"({_SIGNED}|[A-Za-z0-9]+)(?:'[sS]\b)?")
+_IS_UNSPACED = regex.compile(_UNSPACED)
+# Accents and optional vowel points. The marks of Indic scripts are part of their letters.
+_MARKS = re.compile(rf"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0640\ufe0e\ufe0f{_JOINERS}]")
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "ی": "ي", "ک": "ك"})
+_LONGEST = 64
+_STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
+_local = threading.local()
+
+
+def _words(text: str) -> "re.Pattern[str] | regex.Pattern[str]":
+    return _ASCII_WORD if text.isascii() else _WORD
+
+
+def fold(word: str) -> str:
+    """The word without case or accents."""
+    if word.isascii():
+        return word.lower()
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _IS_UNSPACED.match(word) is not None
+
+
+def _stem(word: str) -> str:
+    # Russian endings are told apart by й, which folding would make и.
+    script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+    word = unicodedata.normalize("NFC", word.lower()).replace("ё", "е") if script == "CYRILLIC" else fold(word)
+    if (language := _STEMMERS.get(script)) and word.isalpha():
+        # A stemmer keeps state, so each thread has its own.
+        stemmer = _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))
+        word = stemmer.stemWord(word) or word
+    return fold(word)
+
+
+@lru_cache(maxsize=50_000)
+def _spaced_term(word: str) -> str:
+    return _stem(word[:_LONGEST])
+
+
+def terms_of_word(word: str) -> list[str]:
+    if is_unspaced(word):
+        run = unicodedata.normalize("NFKC", word)
+        return [run[at : at + 2] for at in range(len(run))]
+    return [_spaced_term(word)]
+
+
+def words_of(text: str) -> list[str]:
+    return _words(text).findall(text)
+
+
+def terms_of(text: str) -> list[str]:
+    """One term for each position."""
+    if text.isascii():
+        return list(map(_spaced_term, _ASCII_WORD.findall(text)))
+    return [term for word in _WORD.findall(text) for term in terms_of_word(word)]
+
+
+def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each term with the start and end of its characters in `text`."""
+    for found in _words(text).finditer(text):
+        word, (start, end) = found[1], found.span(1)
+        if is_unspaced(word):
+            for at, term in enumerate(terms_of_word(word)):
+                yield term, min(start + at, end - 1), min(start + at + 2, end)
+        else:
+            yield _spaced_term(word), start, end
+
+
+def inflected_forms(text: str) -> set[str]:
+    """The folded words that differ from their terms, which prefixes and corrections need."""
+    words = (word[:_LONGEST] for word in set(words_of(text)) if not is_unspaced(word))
+    return {form for word in words if (form := fold(word)) != _spaced_term(word)}

@@ -1,0 +1,175 @@
+"""Text into unit vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+
+import hashlib
+import json
+import os
+import threading
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault_memory.config.settings import DEFAULT_MODEL, EmbeddingSettings
+from vault_memory.errors import Unavailable
+
+Vectors = NDArray[np.float32]
+Progress = Callable[[int, int], None]
+"""Told the bytes downloaded and the bytes in all."""
+
+_TOKENS = 256
+_CHARACTERS = 4000
+_MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+class Embedder(Protocol):
+    identity: str
+    """The same only for embedders whose vectors can be compared."""
+
+    def passages(self, texts: Sequence[str]) -> Vectors: ...
+
+    def query(self, text: str) -> Vectors: ...
+
+
+def load_embedder(settings: EmbeddingSettings, progress: Progress) -> Embedder:
+    """Downloads the model if need be. Raises Unavailable, with the reason, if it cannot be had."""
+    return EndpointEmbedder(settings) if settings.url else OnnxEmbedder(settings, progress)
+
+
+def _identity(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _unit(vectors: Any) -> Vectors:
+    rows = np.asarray(vectors, np.float32)
+    scaled: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+class OnnxEmbedder:
+    def __init__(self, settings: EmbeddingSettings, progress: Progress) -> None:
+        self._settings = settings
+        default_files = _MODEL_FILES[:1] if settings.model == DEFAULT_MODEL else _MODEL_FILES
+        model = _fetch(settings.model, [settings.file] if settings.file else default_files, progress)
+        vocabulary = _fetch(settings.model, ["tokenizer.json"], progress)
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+        import tokenizers
+
+        options = onnxruntime.SessionOptions()
+        # Passages are too short to share out well, so each thread embeds its own.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+        except Exception as error:
+            raise Unavailable(f"The model {settings.model} cannot be loaded: {error}") from error
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        with model.open("rb") as file:
+            weights = hashlib.file_digest(file, "sha256").hexdigest()
+        self.identity = _identity(weights, settings.pooling, settings.passage_prefix)
+
+    def passages(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: a quantised model scales by the whole batch, so a vector would depend on its neighbours.
+        return np.stack([self._embed(self._settings.passage_prefix + text) for text in texts])
+
+    def query(self, text: str) -> Vectors:
+        return self._embed(self._settings.query_prefix + text)
+
+    def _embed(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text[:_CHARACTERS]).ids], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        if states.ndim == 2:
+            states = states[0] if self._settings.pooling == "first" else states.mean(axis=0)
+        return _unit(states)
+
+
+def _fetch(model: str, names: Sequence[str], progress: Progress) -> Path:
+    """The first of these files that the model has. The network is used only if none is at hand."""
+    if (folder := Path(model).expanduser()).is_absolute():
+        if found := next((folder / name for name in names if (folder / name).is_file()), None):
+            return found
+        raise Unavailable(f"The model folder {folder} has no {' or '.join(names)}. Check embedding.model.")
+    import huggingface_hub
+
+    failure: Exception | None = None
+    try:
+        for name in names:
+            if isinstance(cached := huggingface_hub.try_to_load_from_cache(model, name), str):
+                return Path(cached)
+    except ValueError as error:
+        raise Unavailable(f"{model} is neither a model's name nor a folder's full path.") from error
+    for name in names:
+        try:
+            return Path(huggingface_hub.hf_hub_download(model, name, tqdm_class=_reporter(progress)))
+        # Its HTTP client's errors have no common base.
+        except Exception as error:
+            failure = error
+    reason = str(failure).partition("\n")[0][:200]
+    raise Unavailable(f"The model {model} is not on this machine and could not be downloaded ({reason})") from failure
+
+
+def _reporter(progress: Progress) -> Any:
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Reporter(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **{**options, "disable": True})  # type: ignore[no-untyped-call]
+            self._done = options.get("initial") or 0
+
+        def update(self, n: float | None = 1) -> None:
+            self._done += n or 0
+            progress(int(self._done), int(self.total or 0))
+
+    # Its default lock is shared between processes, and would leave a helper process behind.
+    Reporter.set_lock(threading.RLock())
+    progress(0, 0)
+    return Reporter
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would carry the key and the notes to a host that the user did not name."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+class EndpointEmbedder:
+    _BATCH = 32
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self._settings = settings
+        self._url = f"{(settings.url or '').rstrip('/').removesuffix('/embeddings')}/embeddings"
+        self._opener = urllib.request.build_opener(_NoRedirects)
+        self.identity = _identity(self._url, settings.model, settings.passage_prefix, len(self.query("size")))
+
+    def passages(self, texts: Sequence[str]) -> Vectors:
+        texts = [self._settings.passage_prefix + text for text in texts]
+        batches = (texts[at : at + self._BATCH] for at in range(0, len(texts), self._BATCH))
+        return np.concatenate([self._post(batch, seconds=120) for batch in batches])
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self._post([self._settings.query_prefix + text], seconds=15)[0]
+        return vector
+
+    def _post(self, texts: Sequence[str], seconds: float) -> Vectors:
+        headers = {"Content-Type": "application/json"}
+        if self._settings.key:
+            headers["Authorization"] = f"Bearer {self._settings.key}"
+        body = json.dumps({"model": self._settings.model, "input": [text[:_CHARACTERS] for text in texts]}).encode()
+        try:
+            with self._opener.open(urllib.request.Request(self._url, body, headers), timeout=seconds) as response:
+                rows = sorted(json.load(response)["data"], key=lambda row: row.get("index", 0))
+            vectors = _unit([row["embedding"] for row in rows])
+            if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+                raise ValueError("its answer is not one vector for each text")
+        except Exception as error:
+            raise Unavailable(f"The embedding endpoint {self._url} failed ({error})") from error
+        return vectors

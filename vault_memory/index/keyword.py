@@ -1,0 +1,173 @@
+"""The keyword index: Whoosh's segments, with the latest changes held in memory until they are committed.
+
+A change is searchable as soon as it is put, and a slow commit or merge holds up no search.
+"""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Postings
+from vault_memory.index.segments import FORMS, TERMS, Damaged, Segment, Segments
+
+log = logging.getLogger(__name__)
+
+_NOWHERE = -1
+_CACHED_PLACES = 2_000_000
+_CACHED_WORDS = 400_000
+V = TypeVar("V")
+
+
+class _Cache(Generic[V]):
+    """Keeps the most recently used values, up to a total size."""
+
+    def __init__(self, capacity: int, size: Callable[[V], int]) -> None:
+        self._capacity, self._size, self._held = capacity, size, 0
+        self._values: OrderedDict[Hashable, V] = OrderedDict()
+
+    def get(self, key: Hashable, load: Callable[[], V]) -> V:
+        if key in self._values:
+            self._values.move_to_end(key)
+            return self._values[key]
+        value = self._values[key] = load()
+        self._held += self._size(value)
+        while self._held > self._capacity and len(self._values) > 1:
+            self._held -= self._size(self._values.popitem(last=False)[1])
+        return value
+
+    def clear(self) -> None:
+        self._values.clear()
+        self._held = 0
+
+
+class KeywordIndex:
+    """Callers hold `lock` around everything but `commit`, `reset` and `close`."""
+
+    def __init__(self, folder: Path, lock: threading.RLock) -> None:
+        self._lock = lock
+        self._committing = threading.Lock()
+        self._disk = Segments(folder)
+        self._segments: list[Segment]
+        self._stored: _Cache[Ints] = _Cache(_CACHED_PLACES, lambda places: len(places) + 40)
+        self._current: _Cache[Postings] = _Cache(_CACHED_PLACES // 2, lambda found: len(found.places) + 100)
+        self._words: _Cache[list[str]] = _Cache(_CACHED_WORDS, lambda words: len(words) + 10)
+        self._forget()
+        try:
+            self._disk.load()
+            self._segments = self._disk.open([])
+        except Damaged as error:
+            log.info("Starting a new keyword index: %s", error)
+            self._disk.start_afresh()
+        for segment in self._segments:
+            notes, stamps, lengths = segment.table[:, segment.alive]
+            self.reserve(int(notes.max(initial=0)) + 1)
+            self.stamps[notes], self.lengths[notes] = stamps, lengths
+        self._find_homes()
+
+    def _forget(self) -> None:
+        self._segments = []
+        self._fresh: dict[int, Analysed] = {}
+        self._outdated: set[int] = set()
+        self.stamps: Ints = np.zeros(1, np.int64)
+        """By note; zero for one that is not indexed."""
+        self.lengths: Ints = np.zeros(1, np.int64)
+        self._homes: Ints = np.full(1, _NOWHERE)
+        """By note, the segment that holds its current text."""
+        for cache in (self._stored, self._current, self._words):
+            cache.clear()
+
+    def reserve(self, size: int) -> None:
+        if size > len(self.stamps):
+            extra = (0, size + size // 8 - len(self.stamps))
+            self.stamps, self.lengths = np.pad(self.stamps, extra), np.pad(self.lengths, extra)
+            self._homes = np.pad(self._homes, extra, constant_values=_NOWHERE)
+
+    def _find_homes(self) -> None:
+        self._homes[:] = _NOWHERE
+        for number, segment in enumerate(self._segments):
+            self._homes[segment.table[0, segment.alive]] = number
+        self._homes[list(self._outdated)] = _NOWHERE
+
+    def put(self, note: int, analysed: Analysed | None) -> None:
+        """Replaces what is known of a note; None removes it."""
+        self.reserve(note + 1)
+        self.stamps[note], self.lengths[note] = (analysed.stamp, analysed.length) if analysed else (0, 0)
+        self._homes[note] = _NOWHERE
+        self._outdated.add(note)
+        self._fresh.pop(note, None)
+        if analysed:
+            self._fresh[note] = analysed
+        self._current.clear()
+
+    @property
+    def uncommitted(self) -> int:
+        """Roughly the postings that wait in memory."""
+        return len(self._outdated) + sum(len(analysed.places) for analysed in self._fresh.values())
+
+    def postings(self, term: str) -> Postings:
+        return self._current.get(term, lambda: self._gather(term))
+
+    def _gather(self, term: str) -> Postings:
+        parts = [np.empty(0, np.int64)]
+        for number, segment in enumerate(self._segments):
+            places = self._stored.get((segment.name, term), lambda s=segment: s.places(term))  # type: ignore[misc]
+            if len(places):
+                parts.append(places[self._homes[places >> NOTE_SHIFT] == number])
+        for note, analysed in self._fresh.items():
+            if packed := analysed.places.get(term):
+                parts.append(np.frombuffer(packed, np.int64) | note << NOTE_SHIFT)
+        return Postings(np.sort(np.concatenate(parts)))
+
+    def terms_starting(self, prefix: str) -> set[str]:
+        """These may include terms that no note holds any more."""
+        return self._starting(TERMS, prefix).union(
+            term for analysed in self._fresh.values() for term in analysed.places if term.startswith(prefix)
+        )
+
+    def forms_starting(self, prefix: str) -> set[str]:
+        """As `terms_starting`, of the words that differ from their terms."""
+        return self._starting(FORMS, prefix).union(
+            form for analysed in self._fresh.values() for form in analysed.forms if form.startswith(prefix)
+        )
+
+    def _starting(self, field: str, prefix: str) -> set[str]:
+        found: set[str] = set()
+        for segment in self._segments:
+            key = (segment.name, field, prefix)
+            found.update(self._words.get(key, lambda s=segment: s.starting_with(field, prefix)))  # type: ignore[misc]
+        return found
+
+    def commit(self, *, purge: bool = False) -> None:
+        """Writes out what waits in memory. `purge` also rids the files of every replaced or removed word."""
+        with self._committing:
+            with self._lock:
+                added, outdated = dict(self._fresh), np.array(list(self._outdated), np.int64)
+                stamps = self.stamps[outdated]
+                dropped = [
+                    int(document) + segment.offset
+                    for segment in self._segments
+                    for document in np.flatnonzero(np.isin(segment.table[0], outdated) & segment.alive)
+                ]
+            if not len(outdated) and not purge:
+                return
+            self._disk.commit(dropped, added, purge=purge)
+            with self._lock:
+                self._segments = self._disk.open(self._segments)
+                for note in outdated[self.stamps[outdated] == stamps].tolist():
+                    self._outdated.discard(note)
+                    self._fresh.pop(note, None)
+                self._find_homes()
+
+    def reset(self) -> None:
+        with self._committing, self._lock:
+            self._forget()
+            self._disk.start_afresh()
+
+    def close(self) -> None:
+        with self._committing, self._lock:
+            self._disk.close()

@@ -1,0 +1,132 @@
+"""Where a term occurs. Each occurrence is one integer, a *place*: note, zone, passage and position, high to low."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault_memory.index.analysis import inflected_forms, terms_of
+from vault_memory.model.passage import Passage
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+PASSAGE_SHIFT, ZONE_SHIFT, NOTE_SHIFT = 23, 38, 40
+LAST_PASSAGE = (1 << ZONE_SHIFT - PASSAGE_SHIFT) - 1
+_LAST_POSITION = (1 << PASSAGE_SHIFT) - 1
+_WITHOUT_PASSAGE = ~(LAST_PASSAGE << PASSAGE_SHIFT)
+_GAP = 8
+"""Positions left empty between two names or values, so that no phrase runs from one into the next."""
+
+
+class Zone(IntEnum):
+    BODY = 0
+    HEADING = 1
+    TITLE = 2
+    """With the file name and aliases."""
+    PROPERTIES = 3
+    """Their values, and tags."""
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """A note, ready for the keyword index."""
+
+    stamp: int
+    length: int
+    places: dict[str, bytes]
+    """By term, with the note's number left at zero."""
+    forms: set[str]
+
+
+def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: Sequence[Passage]) -> Analysed:
+    places: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
+    position = 0
+    texts = []
+
+    def add(text: str, zone: Zone, passage: int = 0) -> None:
+        nonlocal position
+        terms = terms_of(text)[: max(0, _LAST_POSITION - position)]
+        first = zone << ZONE_SHIFT | min(passage, LAST_PASSAGE) << PASSAGE_SHIFT | position
+        for place, term in enumerate(terms, first):
+            places[term].append(place)
+        position += len(terms)
+        texts.append(text)
+
+    for number, passage in enumerate(passages):
+        at = 0
+        for start, end, _ in passage.headings:
+            add(passage.text[at:start], Zone.BODY, number)
+            add(passage.text[start:end], Zone.HEADING, number)
+            at = end
+        add(passage.text[at:], Zone.BODY, number)
+    length = position
+    for zone, items in ((Zone.TITLE, names), (Zone.PROPERTIES, values)):
+        for item in items:
+            add(item, zone)
+            position += _GAP
+    packed = {term: found.tobytes() for term, found in places.items() if term}
+    return Analysed(stamp, length, packed, inflected_forms(" ".join(texts)))
+
+
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return np.flatnonzero(first)
+
+
+@dataclass(frozen=True)
+class Postings:
+    places: Ints
+    """Sorted."""
+
+    @staticmethod
+    def union(parts: Sequence["Postings"]) -> "Postings":
+        if len(parts) == 1:
+            return parts[0]
+        return Postings(np.sort(np.concatenate([np.empty(0, np.int64), *(part.places for part in parts)])))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return run_starts(self.places >> NOTE_SHIFT)
+
+    @cached_property
+    def notes(self) -> Ints:
+        return self.places[self._starts] >> NOTE_SHIFT
+
+    @cached_property
+    def zone_counts(self) -> NDArray[np.float32]:
+        """A row for each of `notes`, a column for each zone."""
+        zones = self.places >> ZONE_SHIFT
+        starts = run_starts(zones)
+        rows = np.searchsorted(self.notes, zones[starts] >> NOTE_SHIFT - ZONE_SHIFT)
+        counts = np.zeros((len(self.notes), len(Zone)), np.float32)
+        counts[rows, zones[starts] & 3] = np.diff(starts, append=len(zones))
+        return counts
+
+    @cached_property
+    def positions(self) -> Ints:
+        """The places without their passages: still sorted, and consecutive for consecutive words."""
+        return self.places & _WITHOUT_PASSAGE
+
+    def within(self, notes: Ints) -> Ints:
+        """The places in these notes, at a cost that does not depend on the other notes."""
+        starts = np.searchsorted(self.places, notes << NOTE_SHIFT)
+        counts = np.searchsorted(self.places, notes + 1 << NOTE_SHIFT) - starts
+        picks: Ints = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        return self.places[picks]
+
+    def followed_by(self, other: "Postings", distance: int) -> "Postings":
+        """The places that have `other` exactly `distance` positions later."""
+        if not len(other.places):
+            return other
+        wanted = self.positions + distance
+        nearest = np.minimum(np.searchsorted(other.positions, wanted), len(other.places) - 1)
+        return Postings(self.places[other.positions[nearest] == wanted])

@@ -1,0 +1,158 @@
+"""The Whoosh index on disk: segments of postings, read a term at a time."""
+
+import shutil
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import numpy as np
+
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints
+
+with warnings.catch_warnings():
+    # Its source draws warnings from today's compiler.
+    warnings.simplefilter("ignore")
+    from whoosh import columns, fields, formats
+    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.filedb.filestore import FileStorage
+    from whoosh.reading import TermNotFound
+
+TERMS, FORMS = "terms", "forms"
+_COLUMNS = ("note", "stamp", "length")
+
+
+class Damaged(Exception):
+    """The files cannot be read or written. They hold nothing that the notes do not."""
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    # Whoosh unpickles whatever it finds, so damage can raise anything.
+    try:
+        yield
+    except Exception as error:
+        raise Damaged(repr(error)) from error
+
+
+class _Prepared(fields.FieldType):  # type: ignore[misc]
+    """A field given as a mapping from term to posting value."""
+
+    def __init__(self, layout: Any) -> None:
+        super().__init__(layout, analyzer=None)
+
+    def index(self, value: Mapping[str, bytes], **_: Any) -> list[tuple[bytes, int, float, bytes]]:
+        return [(term.encode(), 1, 1.0, places) for term, places in value.items()]
+
+
+class Segment:
+    """One segment. Not for two threads at once."""
+
+    def __init__(self, reader: Any, offset: int, known: Mapping[str, "Segment"]) -> None:
+        self._reader = reader
+        self.name: str = reader.segment().segment_id()
+        self.offset = offset
+        self.table: Ints = known[self.name].table if self.name in known else self._read_table()
+        """A row for each column, over all its documents, deleted ones too."""
+        self.alive = np.ones(self.table.shape[1], bool)
+        self.alive[list(reader.segment().deleted_docs())] = False
+
+    def _read_table(self) -> Ints:
+        return np.array([list(self._reader.column_reader(name, translate=False)) for name in _COLUMNS], np.int64)
+
+    def places(self, term: str) -> Ints:
+        values = []
+        with _guarded(), suppress(TermNotFound):
+            matcher = self._reader.postings(TERMS, term)
+            active, value, advance = matcher.is_active, matcher.value, matcher.next
+            while active():
+                values.append(value())
+                advance()
+        return np.frombuffer(b"".join(values), np.int64)
+
+    def starting_with(self, field: str, prefix: str) -> list[str]:
+        with _guarded():
+            if field not in self._reader.indexed_field_names():
+                return []
+            return [term.decode() for term in self._reader.expand_prefix(field, prefix)]
+
+
+class Segments:
+    """The index in a folder. One thread commits; `open` gives what it committed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._reader: Any = None
+        self._index: Any = None
+
+    def load(self) -> None:
+        with _guarded():
+            (current,) = self._folder.iterdir()
+            self._index = FileStorage(str(current), supports_mmap=False).open_index()
+
+    def start_afresh(self) -> None:
+        """In a new folder, as files that are still open cannot be replaced everywhere."""
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        schema = fields.Schema(
+            **{TERMS: _Prepared(formats.Format()), FORMS: _Prepared(formats.Existence())},
+            **{name: fields.COLUMN(columns.NumericColumn("q")) for name in _COLUMNS},
+        )
+        current = self._folder / token_hex(4)
+        current.mkdir(parents=True)
+        self._index = FileStorage(str(current), supports_mmap=False).create_index(schema)
+
+    def open(self, previous: Collection[Segment]) -> list[Segment]:
+        """The current segments. The previous ones stop working."""
+        known = {segment.name: segment for segment in previous}
+        with _guarded():
+            reader = self._index.reader()
+            segments = [Segment(leaf, at, known) for leaf, at in reader.leaf_readers() if leaf.doc_count_all()]
+        self.close()
+        self._reader = reader
+        return segments
+
+    def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
+        """`dropped` holds document numbers. `purge` rewrites the segments that still carry dropped words."""
+        with _guarded():
+            writer = self._index.writer(codec=W3Codec(blocklimit=1024, compression=0), limitmb=256)
+            try:
+                for document in dropped:
+                    writer.delete_document(document)
+                for note, analysed in added.items():
+                    writer.add_document(
+                        terms=_numbered(analysed.places, note),
+                        forms=dict.fromkeys(analysed.forms, b""),
+                        note=note,
+                        stamp=analysed.stamp,
+                        length=analysed.length,
+                    )
+            except BaseException:
+                writer.cancel()
+                raise
+            writer.commit(mergetype=_merge_those_with_deletions if purge else None)
+
+    def close(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+            self._reader = None
+
+
+def _numbered(places: Mapping[str, bytes], note: int) -> dict[str, bytes]:
+    joined = (np.frombuffer(b"".join(places.values()), np.int64) | note << NOTE_SHIFT).tobytes()
+    numbered, at = {}, 0
+    for term, value in places.items():
+        numbered[term] = joined[at : (at := at + len(value))]
+    return numbered
+
+
+def _merge_those_with_deletions(writer: Any, segments: list[Any]) -> list[Any]:
+    from whoosh.reading import SegmentReader
+
+    for segment in segments:
+        if segment.has_deletions() and segment.doc_count():
+            with SegmentReader(writer.storage, writer.schema, segment) as reader:
+                writer.add_reader(reader)
+    return [segment for segment in segments if not segment.has_deletions()]

@@ -1,0 +1,31 @@
+"""The word that a typo was meant to be."""
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from vault_memory.index.analysis import fold, is_unspaced, terms_of_word
+from vault_memory.index.keyword import KeywordIndex
+
+_SHORTEST, _LONG = 4, 8
+_MOST_TRIED = 20
+
+
+def nearest_word(index: KeywordIndex, word: str) -> str | None:
+    """The commonest indexed word or stem one slip away from `word`, or two if it is long."""
+    typed = fold(word)
+    if len(typed) < _SHORTEST or not typed.isalpha() or is_unspaced(word):
+        return None
+    # Only words that start with one of its first two letters are read, which keeps a large vocabulary cheap.
+    known = set().union(*(index.terms_starting(first) | index.forms_starting(first) for first in set(typed[:2])))
+    slips = 2 if len(typed) >= _LONG else 1
+    near = process.extract(typed, list(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
+    found = [
+        (distance, -notes, abs(len(candidate) - len(typed)), candidate)
+        for candidate, distance, _ in sorted(near, key=lambda match: (match[1], match[0]))[:_MOST_TRIED]
+        if (notes := len(index.postings(terms_of_word(candidate)[0]).notes))
+    ]
+    return min(found)[-1] if found else None
+
+
+def nearest_spelling(word: str, spellings: list[str]) -> str:
+    return min(spellings, key=lambda spelling: (OSA.distance(fold(word), fold(spelling)), spelling))

@@ -1,0 +1,91 @@
+"""Paths inside a vault, and which names are allowed."""
+
+import os
+import re
+
+from vault_memory.errors import InvalidPath
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_WINDOWS_CHARACTERS = re.compile(r'[<>:"\\|?*]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.IGNORECASE)
+_NAME_BYTES = 255
+_PATH_CHARACTERS = 1024
+
+
+class NotePath(str):
+    """A file's path from the vault's root, spelled as on disk and with its extension: `team/plan.md`."""
+
+    __slots__ = ()
+
+    @property
+    def is_note(self) -> bool:
+        return self[-3:].lower() == ".md"
+
+    @property
+    def folder(self) -> str:
+        """The folder that holds it; empty for the root."""
+        return self.rpartition("/")[0]
+
+    @property
+    def name(self) -> str:
+        """The last segment, less `.md`."""
+        last = self.rpartition("/")[2]
+        return last[:-3] if self.is_note else last
+
+    @property
+    def wire(self) -> str:
+        """The path as clients see it: `/team/plan`. It keeps `.md` only where it would otherwise name another file."""
+        droppable = self.endswith(".md") and self[-6:-3].lower() != ".md"
+        return "/" + (self[:-3] if droppable else self)
+
+
+def segments_of(text: str) -> list[str]:
+    """The segments of a path given by a client; none for the root."""
+    if len(text) > _PATH_CHARACTERS:
+        raise InvalidPath(f"The path is over {_PATH_CHARACTERS} characters long. Use a shorter one.")
+    if has_control_characters(text):
+        raise InvalidPath(f"The path {text!a} holds a control character. Remove it.")
+    segments = [segment for segment in text.split("/") if segment]
+    if ".." in segments:
+        raise InvalidPath(f"{text} holds '..'. Give the path from the vault's root.", path=text)
+    if any(segment.startswith(".") for segment in segments):
+        raise InvalidPath(f"{text} names a hidden file or folder. Start no name with a dot.", path=text)
+    if os.name == "nt" and any(windows_fault(segment) for segment in segments):
+        require_portable(segments, segments)
+    return segments
+
+
+def has_control_characters(text: str) -> bool:
+    """Also true of a file name that is not UTF-8."""
+    return _CONTROL.search(text) is not None
+
+
+def windows_fault(name: str) -> str | None:
+    """Why Windows refuses this file or folder name, if it does."""
+    if found := _WINDOWS_CHARACTERS.search(name):
+        return f"Windows does not allow {found[0]} in a name"
+    if _WINDOWS_DEVICE.match(name):
+        return "Windows reserves that name for a device"
+    if name.endswith((".", " ")):
+        return "Windows does not allow a name to end with a dot or a space"
+    return None
+
+
+def portable_name(name: str) -> str:
+    """The nearest name that every system accepts."""
+    stem, extension = (name[:-3], name[-3:]) if NotePath(name).is_note else (name, "")
+    stem = " ".join(_WINDOWS_CHARACTERS.sub(" ", stem).split()).strip(". ") or "Untitled"
+    if device := _WINDOWS_DEVICE.match(stem):
+        stem = f"{device[1]}_{stem[device.end(1) :]}"
+    return stem + extension
+
+
+def require_portable(segments: list[str], new: list[str]) -> None:
+    """Refuses a path whose `new` segments, the ones about to be created, would fail on a teammate's system."""
+    wire = NotePath("/".join(segments)).wire
+    for name in new:
+        if len(name.encode()) > _NAME_BYTES:
+            raise InvalidPath(f"A name in {wire} is over {_NAME_BYTES} bytes long. Use a shorter one.", path=wire)
+        if fault := windows_fault(name):
+            safe = NotePath("/".join(portable_name(s) if s in new and windows_fault(s) else s for s in segments)).wire
+            raise InvalidPath(f"Cannot create {wire}: {fault}. Use {safe}.", path=wire, details={"suggestion": safe})

@@ -1,0 +1,30 @@
+"""Times are Unix seconds inside, and UTC ISO 8601 with `Z` on the wire."""
+
+from datetime import UTC, date, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST_INSTANT_OF_DAY = 86_399.9999
+
+
+def iso(seconds: float) -> str:
+    moment = _EPOCH + timedelta(milliseconds=round(seconds * 1000))
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def to_milliseconds(seconds: float) -> float:
+    """The time at the wire's precision, so that one read from a result compares equal when it is sent back."""
+    return int(seconds * 1000) / 1000
+
+
+def parse_time(text: str, *, end_of_day: bool = False) -> float:
+    """An ISO 8601 time, UTC unless it names a zone. A bare date is its first instant, or else its last.
+
+    Raises ValueError for anything else.
+    """
+    moment = datetime.fromisoformat(text)
+    try:
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError as error:
+        raise ValueError(str(error)) from error
+    whole_day = end_of_day and len(text) <= len(date.min.isoformat())
+    return (moment - _EPOCH).total_seconds() + (_LAST_INSTANT_OF_DAY if whole_day else 0)

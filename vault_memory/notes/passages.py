@@ -1,0 +1,88 @@
+"""Cutting a note into passages along its headings and blocks."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
+from vault_memory.model.passage import Passage
+from vault_memory.model.text import lines_of
+from vault_memory.notes.document import Document
+from vault_memory.notes.structure import Structure
+
+TARGET = 600
+"""A passage is closed before the block that would take its visible characters past this."""
+SMALLEST = 200
+"""A heading starts a new passage once the current one has this many: stubs say too little to embed."""
+_MOST_HIDDEN = 8000
+_BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[.!?]\s+|[。！？]", r"\s+")]
+
+
+class _Spans:
+    """Sorted spans that do not overlap."""
+
+    def __init__(self, spans: list[tuple[int, int]]) -> None:
+        self._spans = spans
+        self._starts = [start for start, _ in spans]
+        self._ends = [end for _, end in spans]
+        self._totals = [0, *accumulate(end - start for start, end in spans)]
+
+    def outside(self, offset: int) -> int:
+        """How many characters before `offset` lie in no span."""
+        count = bisect_left(self._starts, offset)
+        overhang = max(0, self._ends[count - 1] - offset) if count else 0
+        return offset - self._totals[count] + overhang
+
+    def within(self, start: int, end: int) -> tuple[tuple[int, int], ...]:
+        """Clipped to the range, and counted from its start."""
+        spans = self._spans[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
+        return tuple((max(a, start) - start, min(b, end) - start) for a, b in spans)
+
+
+def passages_of(document: Document, structure: Structure) -> list[Passage]:
+    """Passages that together hold every word of the body, in order."""
+    body = document.body
+    offsets = [0, *accumulate(map(len, lines_of(body)))]
+    last = len(offsets) - 1
+    headings = [(offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text) for h in structure.headings]
+    starts = [start for start, _, _ in headings]
+    muted = _Spans(list(structure.muted))
+    blocks = sorted({0, len(body), *(offsets[min(block.line, last)] for block in structure.blocks)})
+    passages = []
+    for start, end in pairwise([0, *_cuts(body, blocks, set(starts), muted), len(body)]):
+        if body[start:end].strip():
+            first, after = bisect_left(starts, start), bisect_left(starts, end)
+            passages.append(
+                Passage(
+                    text=body[start:end],
+                    line=document.body_line + bisect_right(offsets, start) - 1,
+                    heading=headings[first - 1][2] if first and start not in starts[first : first + 1] else "",
+                    headings=tuple((a - start, min(b, end) - start, text) for a, b, text in headings[first:after]),
+                    muted=muted.within(start, end),
+                )
+            )
+    return passages
+
+
+def _cuts(body: str, blocks: list[int], headings: set[int], muted: _Spans) -> Iterator[int]:
+    opened = 0
+    for block_start, block_end in pairwise(blocks):
+        for start, end in _pieces(body, block_start, block_end, muted):
+            held = muted.outside(start) - muted.outside(opened)
+            overfull = muted.outside(end) - muted.outside(opened) > TARGET
+            if (held >= SMALLEST and (overfull or start in headings)) or start - opened > _MOST_HIDDEN:
+                yield start
+                opened = start
+
+
+def _pieces(body: str, start: int, end: int, muted: _Spans, level: int = 0) -> Iterator[tuple[int, int]]:
+    """A block whole if it fits a passage; else its lines, sentences, words or, at worst, slices."""
+    if muted.outside(end) - muted.outside(start) <= TARGET and end - start <= _MOST_HIDDEN:
+        yield start, end
+    elif level == len(_BREAKS):
+        yield from pairwise([*range(start, end, TARGET), end])
+    else:
+        breaks = (found.end() for found in _BREAKS[level].finditer(body, start, end))
+        for a, b in pairwise([start, *breaks, end]):
+            if a < b:
+                yield from _pieces(body, a, b, muted, level + 1)

@@ -1,0 +1,36 @@
+"""The text of a PDF. It is extracted in a process of its own, which a damaged file cannot hang or exhaust."""
+
+import io
+import subprocess
+import sys
+
+from vault_memory.errors import InvalidArgument
+from vault_memory.model.limits import FILE_BYTES
+
+_SECONDS = 60
+
+
+def pdf_text(data: bytes) -> str:
+    """Markdown with a heading for each page that has text. Raises InvalidArgument if there is no reading it."""
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", __name__], input=data, capture_output=True, timeout=_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        raise InvalidArgument(f"Its text was not extracted within {_SECONDS} seconds. Split the PDF.") from None
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise InvalidArgument(f"Its text cannot be extracted ({reason}). Export it again, without a password.")
+    return done.stdout[:FILE_BYTES].decode(errors="ignore")
+
+
+def _extract() -> None:
+    from pypdf import PdfReader
+
+    for number, page in enumerate(PdfReader(io.BytesIO(sys.stdin.buffer.read())).pages, 1):
+        if text := page.extract_text().strip():
+            sys.stdout.buffer.write(f"## Page {number}\n\n{text}\n\n".encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    _extract()

@@ -1,0 +1,1 @@
+"""Each operation, written once: a request, a result, a function, and a row in the table."""

@@ -1,0 +1,85 @@
+"""Moving, deleting and restoring."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.errors import Conflict
+from vault_memory.model.caller import Caller
+from vault_memory.operations.fitting import Room
+from vault_memory.operations.wire import Ordinal, Request, Result
+from vault_memory.operations.writing import WriteResult, note_path, written
+from vault_memory.vault import move as moving
+from vault_memory.vault import trash
+from vault_memory.vault.lookup import known_head, past_version
+from vault_memory.vault.save import Current, save
+from vault_memory.vault.vault import Vault
+
+
+class MoveRequest(Request):
+    path: str = Field(
+        description="The note, attachment or folder. End it with / for a folder that shares a note's name"
+    )
+    to: str = Field(description="Its whole new path; or, for a file, a folder ending with /")
+
+
+class MoveResult(Result):
+    path: str
+    previous_path: str
+    updated_links: list[str]
+
+
+def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
+    """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
+    moved, room = moving.move(vault, caller.agent, request.path, request.to), Room(caller)
+    updated = room.take(path.wire for path in moved.relinked)
+    return MoveResult(
+        path=moved.new,
+        previous_path=moved.old,
+        updated_links=updated,
+        warnings=moved.warnings or None,
+        truncated=room.cut,
+    )
+
+
+class DeleteRequest(Request):
+    path: str = Field(description="Such as /projects/plan")
+    permanent: bool = Field(False, description="Erase it with its history and trashed copies. This cannot be undone")
+
+
+class DeleteResult(Result):
+    path: str
+    action: Literal["trashed", "deleted"]
+
+
+def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult:
+    """Move a note to the trash, from which it can be restored."""
+    path = vault.names.file(request.path)
+    if request.permanent:
+        return DeleteResult(path=trash.erase(vault, caller.agent, path).wire, action="deleted")
+    trash.trash(vault, caller.agent, path)
+    return DeleteResult(path=path.wire, action="trashed")
+
+
+class RestoreRequest(Request):
+    path: str = Field(description="Where the note is, or was")
+    version: Ordinal | None = Field(
+        None, description="The version to bring back. Without it, the note leaves the trash"
+    )
+    to: str | None = Field(None, description="Another path to restore it to, which must be free")
+
+
+def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResult:
+    """Bring a note back from the trash, or make an earlier version the current one. Nothing is lost by it."""
+    path = vault.names.file(request.path)
+    to = note_path(vault, request.to) if request.to else None
+    if request.version is None:
+        return written(trash.restore(vault, caller.agent, path, to))
+    _, text = past_version(vault, known_head(vault, path), request.version)
+
+    def compute(note: Current | None) -> str:
+        if note and note.path != path:
+            raise Conflict(f"{note.path.wire} exists, and a restore never overwrites. Restore to another path.")
+        return text
+
+    return written(save(vault, caller.agent, to or path, compute, action="restored"))

@@ -1,0 +1,38 @@
+"""The filters that search and list share."""
+
+from pydantic import Field
+
+from vault_memory.model.times import parse_time
+from vault_memory.operations.wire import Count, Map, Request, Texts, Time
+from vault_memory.vault.selection import Scope
+from vault_memory.vault.vault import Vault
+
+
+class Filtered(Request):
+    folder: str | None = Field(None, description="Only in this folder, such as /projects")
+    tags: Texts | None = Field(None, description="Only notes with all of these tags, or tags nested under them")
+    type: str | None = Field(None, description="Only notes of this type")
+    properties: Map | None = Field(
+        None, description='Only notes with these properties: {"status":"draft","due":"<2031-01-01"}'
+    )
+    since: Time | None = Field(None, description="Only notes updated at or after this ISO date or time")
+    until: Time | None = Field(None, description="Only notes updated at or before this ISO date or time")
+    offset: Count = Field(0, description="How many to skip; pass nextOffset to continue")
+
+    def scope(self, vault: Vault, *, recursive: bool = True, archived: bool = True) -> Scope:
+        return Scope(
+            folder=vault.names.folder(self.folder or ""),
+            recursive=recursive,
+            tags=self.tags or (),
+            type=self.type,
+            properties=self.properties or {},
+            since=parse_time(self.since) if self.since else None,
+            until=parse_time(self.until, end_of_day=True) if self.until else None,
+            archived=archived,
+        )
+
+
+def folder_warning(vault: Vault, scope: Scope) -> list[str]:
+    if not scope.folder or (vault.names.exactly(scope.folder) and (vault.root / scope.folder).is_dir()):
+        return []
+    return [f"There is no folder /{scope.folder}. List its parent to see the folders; their case matters."]

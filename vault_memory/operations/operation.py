@@ -1,0 +1,50 @@
+"""What a row of the table says."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, get_type_hints
+
+from vault_memory.model.caller import Caller
+from vault_memory.operations.wire import Request, Result
+from vault_memory.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Route:
+    method: Literal["GET", "POST", "PUT", "DELETE"]
+    rule: str
+    """`{path}` takes the rest of the URL."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The argument behind each query parameter that is named otherwise."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    run: Callable[[Vault, Caller, Any], Result]
+    effect: Literal["read", "write", "admin"]
+    """The least role that may call it."""
+    toolset: str | None = None
+    """Without one it is no MCP tool."""
+    command: str | None = None
+    """The CLI's words, then its positional arguments in capitals; `<NAME` is read from standard input."""
+    route: Route | None = None
+    """Besides `POST /api/ops/<name>`."""
+    local: bool = False
+    """Only for the vault's own user, on this machine."""
+
+    @cached_property
+    def request(self) -> type[Request]:
+        return get_type_hints(self.run)["request"]  # type: ignore[no-any-return]
+
+    @cached_property
+    def result(self) -> type[Result]:
+        return get_type_hints(self.run)["return"]  # type: ignore[no-any-return]
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.run) or "").split())

@@ -1,0 +1,102 @@
+"""Search."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.index.snippets import highlights
+from vault_memory.model.caller import Caller
+from vault_memory.operations.filters import Filtered, folder_warning
+from vault_memory.operations.fitting import Room, next_offset
+from vault_memory.operations.wire import Result, Shape, Sort, Summary, summary_of
+from vault_memory.vault import search as pipeline
+from vault_memory.vault.vault import Vault
+
+
+class SearchRequest(Filtered):
+    query: str = Field(
+        description='Words or a whole question. Operators: AND, OR, NOT, -word, "a phrase", prefix*, ( ), tag:, path:,'
+        " file:, type:, [property], [property:value], [property:>5]"
+    )
+    limit: int = Field(10, ge=1, le=50, description="How many results")
+    mode: Literal["auto", "keyword", "hybrid", "semantic"] = Field(
+        "auto", description="keyword: every word must occur. semantic: by meaning. hybrid: by both. auto chooses"
+    )
+    sort: Sort = Field("relevance", description="A leading - sorts in descending order")
+    include_archived: bool = Field(False, description="Also search sessions and superseded memories")
+    explain: bool = Field(False, description="Show why each result ranks where it does")
+    highlight: bool = Field(False, description="Give the character spans of the matches in each title and snippet")
+
+
+class Signal(Shape):
+    value: float
+    contribution: float
+
+
+class Match(Shape):
+    term: str
+    fields: list[str]
+
+
+class Explanation(Shape):
+    signals: dict[str, Signal]
+    matches: list[Match]
+
+
+class Highlights(Shape):
+    title: list[list[int]]
+    snippet: list[list[int]]
+
+
+class Hit(Summary):
+    snippet: str
+    score: float
+    heading: str | None = None
+    line: int
+    explanation: Explanation | None = None
+    highlights: Highlights | None = None
+
+
+class SearchResult(Result):
+    results: list[Hit]
+    total: int
+    mode: Literal["keyword", "hybrid", "semantic"]
+    next_offset: int | None = None
+    suggestion: str | None = None
+
+
+def search(vault: Vault, caller: Caller, request: SearchRequest) -> SearchResult:
+    """Find notes by words, by meaning or by both. Each result quotes the passage that matches, with its line."""
+    scope = request.scope(vault, archived=request.include_archived)
+    found = pipeline.search(
+        vault,
+        pipeline.Search(
+            request.query, scope, request.mode, request.sort, request.offset, request.limit, request.explain
+        ),
+    )
+    room = Room(caller)
+    results = room.take(_hit(hit, found, request) for hit in found.hits)
+    return SearchResult(
+        results=results,
+        total=found.total,
+        mode=found.mode,
+        next_offset=next_offset(request.offset, len(results), found.total),
+        suggestion=found.suggestion,
+        warnings=found.warnings + folder_warning(vault, scope) or None,
+        truncated=room.cut,
+    )
+
+
+def _hit(hit: pipeline.Hit, found: pipeline.Found, request: SearchRequest) -> Hit:
+    result = Hit(
+        **summary_of(hit.entry),
+        snippet=hit.snippet.text,
+        score=round(hit.score, 4),
+        heading=hit.snippet.heading or None,
+        line=hit.snippet.line,
+        explanation=Explanation.model_validate(hit.explanation) if hit.explanation else None,
+    )
+    if request.highlight:
+        spans = {"title": highlights(result.title, found.terms), "snippet": highlights(result.snippet, found.terms)}
+        result.highlights = Highlights.model_validate(spans)
+    return result

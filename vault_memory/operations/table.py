@@ -1,0 +1,53 @@
+"""Every operation. MCP, REST, OpenAPI, the CLI and the Python client are all made from this table."""
+
+from vault_memory.operations import (
+    access,
+    filing,
+    linking,
+    listing,
+    overview,
+    reading,
+    searching,
+    upkeep,
+    versions,
+    writing,
+)
+from vault_memory.operations.operation import Operation, Route
+
+_DOCUMENTS, _DOCUMENT = "/api/documents", "/api/documents/{path}"
+_INCLUDES = {"snippets": "includeSnippets", "tags": "includeTags", "folders": "includeFolders"}
+
+_ROWS = (
+    Operation("memory_index", overview.index, "read", "notes", "index", Route("GET", "/api/index", _INCLUDES)),
+    Operation(
+        "memory_search", searching.search, "read", "notes", "search QUERY", Route("GET", "/api/search", {"q": "query"})
+    ),
+    Operation("memory_read", reading.read, "read", "notes", "read PATH", Route("GET", _DOCUMENT)),
+    Operation("memory_write", writing.write, "write", "notes", "write PATH <CONTENT", Route("PUT", _DOCUMENT)),
+    Operation(
+        "memory_list",
+        listing.list_notes,
+        "read",
+        "notes",
+        "list",
+        Route("GET", _DOCUMENTS, defaults={"recursive": True}),
+    ),
+    Operation("memory_delete", filing.delete, "write", "notes", "delete PATH", Route("DELETE", _DOCUMENT)),
+    Operation("memory_restore", filing.restore, "write", "notes", "restore PATH"),
+    Operation("memory_history", versions.history, "read", "notes", "history PATH"),
+    Operation("memory_edit", writing.edit, "write", "notes", "edit PATH"),
+    Operation("memory_move", filing.move, "write", "notes", "move PATH TO"),
+    Operation("memory_links", linking.links, "read", "notes", "links PATH"),
+    Operation("memory_status", upkeep.status, "read", "notes", "status"),
+    Operation("memory_create", writing.create, "write", route=Route("POST", _DOCUMENTS, status=201)),
+    Operation("memory_folders", overview.folder_tree, "read", route=Route("GET", "/api/folders")),
+    Operation("memory_tags", overview.all_tags, "read", route=Route("GET", "/api/tags")),
+    Operation("memory_health", upkeep.health, "read", route=Route("GET", "/api/health")),
+    Operation("memory_doctor", upkeep.doctor, "read", command="doctor"),
+    Operation("memory_reindex", upkeep.reindex, "admin", command="reindex"),
+    Operation("token_create", access.create_token, "admin", command="token create NAME", local=True),
+    Operation("token_list", access.list_tokens, "admin", command="token list", local=True),
+    Operation("token_revoke", access.revoke_token, "admin", command="token revoke NAME", local=True),
+)
+
+OPERATIONS = {operation.name: operation for operation in _ROWS}

@@ -1,0 +1,83 @@
+"""The shapes that all requests and results share."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from vault_memory.model.times import iso, parse_time
+from vault_memory.vault.catalog import Entry
+
+
+def _decoded(value: Any) -> Any:
+    """Some MCP clients send every list and map as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            value = json.loads(value)
+            json.dumps(value, ensure_ascii=False).encode()
+        except (ValueError, RecursionError):
+            raise ValueError("it looks like JSON but is not valid") from None
+    return value
+
+
+def _listed(value: Any) -> Any:
+    value = _decoded(value)
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _time(text: str) -> str:
+    try:
+        parse_time(text)
+    except ValueError:
+        raise ValueError("give a date such as 2031-05-04 or a time such as 2031-05-04T09:15:00Z") from None
+    return text
+
+
+Texts = Annotated[list[str], BeforeValidator(_listed), Field(max_length=1000)]
+Map = Annotated[dict[str, Any], BeforeValidator(_decoded)]
+Time = Annotated[str, AfterValidator(_time)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
+Sort = Literal[
+    "relevance", "-relevance", "path", "-path", "title", "-title", "updated", "-updated", "created", "-created"
+]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True)
+
+
+class Shape(BaseModel):
+    """A part of a result. What is None is left out on the wire."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid", defer_build=True)
+
+    def to_wire(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+
+class Result(Shape):
+    warnings: list[str] | None = None
+    truncated: bool | None = None
+    latency_ms: float = 0
+
+
+class Summary(Shape):
+    path: str
+    title: str
+    tags: list[str]
+    type: str
+    updated_at: str
+
+
+def summary_of(entry: Entry) -> dict[str, Any]:
+    """The fields of a `Summary`."""
+    updated = iso(entry.updated)
+    return {
+        "path": entry.path.wire,
+        "title": entry.title,
+        "tags": entry.tags,
+        "type": entry.type,
+        "updated_at": updated,
+    }

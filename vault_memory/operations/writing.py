@@ -1,0 +1,145 @@
+"""Changing a note's text and properties."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge
+from vault_memory.model.caller import Caller
+from vault_memory.model.limits import CONTENT_BYTES
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.compose import Change, compose
+from vault_memory.notes.edit import replace_section, replace_text
+from vault_memory.operations.reading import is_cut_short
+from vault_memory.operations.wire import Count, Map, Request, Result, Texts
+from vault_memory.vault.lookup import missing, past_version
+from vault_memory.vault.save import Current, Saved, save
+from vault_memory.vault.vault import Vault
+
+
+class CreateRequest(Request):
+    path: str = Field(description="Such as /projects/plan; folders are created")
+    content: str = Field(description="Markdown. Frontmatter in it is taken as properties")
+    title: str | None = Field(None, description="Not needed if the content opens with a # heading")
+    tags: Texts | None = Field(None, description="They replace the tags property under replace, and join it otherwise")
+    metadata: Map | None = Field(None, description="Properties to set; null removes one, and the rest stay")
+    type: str | None = Field(None, description="The type property")
+    source: str | None = Field(None, min_length=1, max_length=200, description="Who to name in history")
+
+
+class WriteRequest(CreateRequest):
+    merge_strategy: Literal["replace", "merge", "append"] = Field(
+        "replace", description="replace the body; append to its end; merge into it by heading, or from baseVersion"
+    )
+    base_version: Count | None = Field(
+        None,
+        description="The version you read. If the note has changed since, replace refuses and merge keeps both changes",
+    )
+
+
+class EditRequest(Request):
+    path: str = Field(description="Such as /projects/plan")
+    old_text: str | None = Field(None, description="Text that occurs exactly once in the body")
+    new_text: str | None = Field(None, description="What replaces oldText")
+    section: str | None = Field(None, description="A heading (Vents, or Kiln#Vents), or a ^block-id")
+    content: str | None = Field(None, description="What replaces all that is under that heading")
+    metadata: Map | None = Field(None, description="Properties to set; null removes one")
+    tags: Texts | None = Field(None, description="They replace the tags property")
+    base_version: Count | None = Field(None, description="Refuse if the note has changed since this version")
+
+
+class WriteResult(Result):
+    path: str
+    version: int
+    previous_version: int | None = None
+    action: Literal["created", "updated", "unchanged"]
+
+
+def written(saved: Saved) -> WriteResult:
+    return WriteResult(
+        path=saved.path.wire,
+        version=saved.version,
+        previous_version=saved.previous_version,
+        action=saved.action,
+        warnings=saved.warnings or None,
+    )
+
+
+def note_path(vault: Vault, text: str) -> NotePath:
+    if not (path := vault.names.file(text)).is_note:
+        raise InvalidPath(f"{path.wire} is not a Markdown note. For a note of that name, add .md.", path=path.wire)
+    return path
+
+
+def require_small(*texts: str | None) -> None:
+    if any(text and len(text.encode()) > CONTENT_BYTES for text in texts):
+        raise TooLarge(f"The content is over {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
+
+
+def require_version(path: NotePath, note: Current | None, base: int | None) -> None:
+    """Version 0 is a note that does not exist."""
+    now = note.head.version if note else 0
+    if base is None or base == now:
+        return
+    if note is None:
+        message = f"{path.wire} was moved or deleted after version {base}. Find it, or write without baseVersion."
+    elif base == 0:
+        message = f"{path.wire} already exists. Read it and merge or append, or choose another path."
+    else:
+        message = (
+            f"{path.wire} is at version {now}, not {base}. Read it again, or write with mergeStrategy merge and"
+            f" baseVersion {base} to keep both changes."
+        )
+    raise Conflict(message, details={"currentVersion": now})
+
+
+def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
+    """Create a note, or replace, append to or merge into one. Every earlier version stays in history."""
+    require_small(request.content)
+    path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
+    change = Change(request.content, request.title, request.tags, request.type, request.metadata)
+
+    def compute(note: Current | None) -> str:
+        if strategy == "replace" or (strategy == "merge" and note is None):
+            require_version(path, note, base)
+        if note and strategy == "replace" and base is None and is_cut_short(vault, caller, note):
+            raise Conflict(
+                f"{path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"
+                " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
+            )
+        base_text = past_version(vault, note.head, base)[1] if note and base and strategy == "merge" else None
+        return compose(note.text if note else None, path.name, change, strategy, base_text)
+
+    return written(save(vault, request.source or caller.agent, path, compute))
+
+
+def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:
+    """Create a note, unless one is already there."""
+    return write(vault, caller, WriteRequest.model_validate({**dict(request), "baseVersion": 0}))
+
+
+def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
+    """Change part of a note and leave every other byte: one piece of text, one section, properties or tags."""
+    require_small(request.old_text, request.new_text, request.content)
+    if (request.old_text is None) != (request.new_text is None):
+        raise InvalidArgument("oldText and newText go together. To delete text, give an empty newText.")
+    if (request.section is None) != (request.content is None):
+        raise InvalidArgument("section and content go together. To replace the whole body, write the note.")
+    if all(part is None for part in (request.old_text, request.section, request.metadata, request.tags)):
+        raise InvalidArgument(
+            "There is nothing to change. Give oldText and newText, section and content, metadata or tags."
+        )
+    path = note_path(vault, request.path)
+
+    def compute(note: Current | None) -> str:
+        if note is None:
+            raise missing(vault, path)
+        require_version(path, note, request.base_version)
+        text = note.text
+        if request.old_text is not None and request.new_text is not None:
+            text = replace_text(text, request.old_text, request.new_text)
+        if request.section is not None and request.content is not None:
+            text = replace_section(text, request.section, request.content)
+        return compose(text, path.name, Change(tags=request.tags, metadata=request.metadata), "replace")
+
+    return written(save(vault, caller.agent, path, compute))

@@ -1,0 +1,1 @@
+"""The owner process: Flask and MCP on one port, behind one guard."""

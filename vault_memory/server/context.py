@@ -1,0 +1,43 @@
+"""What every part of a running owner shares."""
+
+import secrets
+import threading
+import time
+from dataclasses import dataclass, field
+
+from vault_memory.client.seat import Address
+from vault_memory.vault.vault import Vault
+
+_ONE_TIME_SECONDS = 300
+
+
+class SignInCodes:
+    """The codes in sign-in links. All die with the process."""
+
+    def __init__(self) -> None:
+        self.lasting = secrets.token_urlsafe(24)
+        """For the link that is printed to the user's own terminal."""
+        self._one_time: dict[str, float] = {}
+
+    def issue(self) -> str:
+        """For a link on a browser's command line, which other users of the machine can read."""
+        self._one_time[code := secrets.token_urlsafe(24)] = time.monotonic() + _ONE_TIME_SECONDS
+        return code
+
+    def redeem(self, code: str) -> bool:
+        lasting = secrets.compare_digest(code.encode(errors="replace"), self.lasting.encode())
+        return lasting or self._one_time.pop(code, 0) > time.monotonic()
+
+
+@dataclass(frozen=True)
+class Context:
+    vault: Vault
+    address: Address
+    host: str
+    """As given to listen on."""
+    codes: SignInCodes = field(default_factory=SignInCodes)
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def sign_in_links(self) -> dict[str, str]:
+        base = f"{self.address.url}/signin?code="
+        return {"lasting": base + self.codes.lasting, "once": base + self.codes.issue()}

@@ -1,0 +1,96 @@
+"""Becoming a vault's owner. It listens before the slow imports, so that clients can wait on the socket."""
+
+import logging
+import os
+import secrets
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from filelock import BaseFileLock, Timeout
+
+from vault_memory.client.owner import SEAT_TAKEN
+from vault_memory.client.seat import Address, Seat
+from vault_memory.config.places import Places
+from vault_memory.errors import Unavailable, VaultError
+from vault_memory.model.release import VERSION
+
+if TYPE_CHECKING:
+    from vault_memory.server.context import Context
+
+LOOPBACK = "127.0.0.1"
+_LOG_BYTES = 5 * 2**20
+
+
+def take_seat(seat: Seat) -> BaseFileLock | None:
+    lock = seat.lock()
+    try:
+        # Whoever checks that the seat is free holds the lock for a moment.
+        lock.acquire(timeout=0.1, poll_interval=0.01)
+    except Timeout:
+        return None
+    return lock
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
+        ) from error
+
+
+def own(
+    seat: Seat, places: Places, listener: socket.socket, host: str, on_ready: "Callable[[Context], None] | None" = None
+) -> None:
+    """Serves until stopped. With no `on_ready` it is a background owner, which also stops when it is not needed."""
+    reachable = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
+    address = Address(url, os.getpid(), f"mem_{secrets.token_hex(32)}", VERSION, background=on_ready is None)
+    seat.publish(address)
+    _keep_log(seat.log)
+    # A request gives up the interpreter at each system call, and would wait 5 ms each time while indexing runs.
+    sys.setswitchinterval(0.0005)
+    # Our matrices are too small to gain from threads, which would spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from vault_memory.server.running import run
+
+        run(seat.root, places, listener, host, address, on_ready)
+    finally:
+        seat.withdraw()
+
+
+def run_in_background(root: Path) -> NoReturn:
+    places = Places.of_user()
+    seat = Seat(root, places)
+    if (lock := take_seat(seat)) is None:
+        sys.exit(SEAT_TAKEN)
+    try:
+        own(seat, places, listen(LOOPBACK, 0), LOOPBACK)
+    except VaultError as error:
+        seat.leave_failure(error)
+        leave(1, lock)
+    leave(0, lock)
+
+
+def leave(code: int, lock: BaseFileLock) -> NoReturn:
+    """Exits still holding the lock, so that a free seat means a finished process; a stuck download cannot delay it."""
+    logging.shutdown()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
+
+
+def _keep_log(path: Path) -> None:
+    from logging.handlers import RotatingFileHandler
+
+    handler = RotatingFileHandler(path, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, format="%(asctime)s %(name)s: %(message)s")
+    logging.getLogger("vault_memory").setLevel(logging.INFO)
+    logging.captureWarnings(True)

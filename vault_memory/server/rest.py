@@ -1,0 +1,93 @@
+"""The REST API: a loop over the operation table."""
+
+import json
+import re
+from functools import partial
+from typing import Any
+
+from flask import Blueprint, Response, request
+
+from vault_memory.errors import InvalidArgument
+from vault_memory.model.caller import Caller
+from vault_memory.operations.dispatch import call
+from vault_memory.operations.fitting import to_json
+from vault_memory.operations.operation import Operation, Route
+from vault_memory.operations.table import OPERATIONS
+from vault_memory.server.guard import CALLER, token_needed
+from vault_memory.server.openapi import openapi_document
+from vault_memory.vault.vault import Vault
+
+
+def json_response(value: object, status: int = 200) -> Response:
+    return Response(to_json(value).encode(errors="replace"), status, mimetype="application/json")
+
+
+def json_body() -> dict[str, Any]:
+    try:
+        body = json.loads(request.get_data() or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise InvalidArgument(f"The body is not JSON in UTF-8: {error}.") from None
+    if not isinstance(body, dict):
+        raise InvalidArgument("The body must be one JSON object.")
+    return body
+
+
+def bearer() -> Caller | None:
+    caller: Caller | None = request.environ["asgi.scope"][CALLER]
+    return caller
+
+
+def _caller() -> Caller:
+    if caller := bearer():
+        return caller
+    raise token_needed()
+
+
+def rest_api(vault: Vault) -> Blueprint:
+    api = Blueprint("api", __name__)
+
+    @api.before_app_request
+    def require_token() -> Response | None:
+        if not request.path.startswith("/api/") or bearer():
+            return None
+        if request.path == "/api/health":
+            return json_response({"status": call(vault, Caller("monitor", "read"), "memory_health", {})["status"]})
+        raise token_needed()
+
+    @api.get("/api/openapi.json")
+    def describe() -> Response:
+        return json_response(openapi_document())
+
+    @api.post("/api/ops/<name>")
+    def run(name: str) -> Response:
+        return json_response(call(vault, _caller(), name, _arguments({}, None)))
+
+    for operation in OPERATIONS.values():
+        if route := operation.route:
+            view = partial(_routed, vault, operation, route)
+            api.add_url_rule(route.rule.replace("{path}", "<path:path>"), operation.name, view, methods=[route.method])
+    return api
+
+
+def _routed(vault: Vault, operation: Operation, route: Route, path: str | None = None) -> Response:
+    result = call(vault, _caller(), operation.name, {**route.defaults, **_arguments(route.names, path)})
+    response = json_response(result, route.status)
+    if "version" in result:
+        response.set_etag(str(result["version"]))
+    return response
+
+
+def _arguments(names: Any, path: str | None) -> dict[str, Any]:
+    """From the query string, the body, the URL's path and `If-Match`."""
+    given = [(names.get(name, name), ",".join(values)) for name, values in request.args.lists()]
+    arguments = {name: value for name, value in given if value or name == "query"} | json_body()
+    if path is not None:
+        # With its leading slash, a path is never taken for a note's name.
+        if str(arguments.setdefault("path", path)).strip("/").removesuffix(".md") != path.removesuffix(".md"):
+            raise InvalidArgument("The body names another path than the URL. Leave path out of the body.")
+        arguments["path"] = f"/{path}"
+    if request.method not in ("GET", "HEAD") and (tag := request.headers.get("If-Match", "*").strip()) != "*":
+        if not (found := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', tag)):
+            raise InvalidArgument("If-Match must be the ETag that a read of this note gave.")
+        arguments["baseVersion"] = int(found[1])
+    return arguments

@@ -1,0 +1,189 @@
+"""What is known of each file, as of its last reconciling. A cache: it is rebuilt from the files."""
+
+import json
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from vault_memory.index.postings import Ints
+from vault_memory.model.passage import Passage
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.notes.resolve import link_name
+from vault_memory.vault.database import Database
+from vault_memory.vault.records import Record, created_time
+
+_FORMAT = 1
+"""Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
+_SCHEMA = """
+CREATE TABLE basis (history TEXT NOT NULL);
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, title TEXT NOT NULL, tags TEXT NOT NULL, type TEXT NOT NULL,
+    updated REAL NOT NULL, created REAL NOT NULL, digest BLOB, stamp INTEGER NOT NULL, problem TEXT,
+    signature TEXT NOT NULL, folder TEXT NOT NULL, name TEXT NOT NULL, path_order TEXT NOT NULL,
+    title_order TEXT NOT NULL);
+CREATE INDEX files_by_name ON files (name);
+CREATE INDEX files_with_problems ON files (file) WHERE problem NOT NULL;
+CREATE TABLE facets (note INTEGER NOT NULL, kind TEXT NOT NULL, value TEXT, label TEXT);
+CREATE INDEX facets_by_value ON facets (kind, value, note);
+CREATE INDEX facets_by_note ON facets (note);
+CREATE TABLE passages (
+    note INTEGER NOT NULL, number INTEGER NOT NULL, text TEXT NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL,
+    spans TEXT NOT NULL, PRIMARY KEY (note, number));
+CREATE TABLE links (
+    note INTEGER NOT NULL, line INTEGER NOT NULL, target TEXT NOT NULL, property TEXT, context TEXT NOT NULL,
+    name TEXT NOT NULL);
+CREATE INDEX links_by_note ON links (note);
+CREATE INDEX links_by_property ON links (property) WHERE property NOT NULL;
+CREATE INDEX links_by_name ON links (name)
+"""
+_ENTRY = "SELECT id, file, title, tags, type, updated, created, digest, stamp, problem FROM files"
+_PASSAGE = "SELECT text, line, heading, spans FROM passages"
+_ORDERS = {"path": "path_order", "title": "title_order", "updated": "updated", "created": "created"}
+_REMEMBERED = 64
+T = TypeVar("T")
+
+
+class Entry(NamedTuple):
+    id: int
+    path: NotePath
+    title: str
+    tags: list[str]
+    type: str
+    updated: float
+    created: float
+    digest: bytes | None
+    stamp: int
+    """Names the text that the indexes should hold; zero for a file that is not searched or listed."""
+    problem: str | None
+
+
+def under(folder: str) -> tuple[str, str]:
+    """The bounds between which every path below `folder` sorts."""
+    return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
+
+
+class Catalog:
+    def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
+        self.database = Database(folder / "catalog.sqlite", _SCHEMA, _FORMAT, precious=False, lock=lock)
+        self._remembered: dict[Hashable, Any] = {}
+        # A file that the catalog has is not read again, so a new history would never learn of it.
+        self.is_new = self.database.value("SELECT history FROM basis") != history
+        if self.is_new:
+            self.reset(history)
+
+    def reset(self, history: str) -> None:
+        with self.database.lock:
+            self.database.start_afresh()
+            self.database.run("INSERT INTO basis VALUES (?)", history)
+            self._remembered.clear()
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """`work()`, done once until the catalog next changes."""
+        with self.database.lock:
+            if key not in self._remembered:
+                value = work()
+                if len(self._remembered) >= _REMEMBERED:
+                    self._remembered.clear()
+                self._remembered[key] = value
+            return self._remembered[key]  # type: ignore[no-any-return]
+
+    def put(
+        self, path: NotePath, record: Record, digest: bytes | None, signature: str, updated: float, first_seen: float
+    ) -> int:
+        """Returns the file's number, which stays the same for as long as the file is there."""
+        facts, database = record.facts, self.database
+        created = created_time(facts)
+        with database.transaction():
+            note = database.run(
+                "INSERT INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                *(self.remove(path), path, facts.title, json.dumps(facts.tags), facts.type, updated),
+                *(first_seen if created is None else created, digest, record.analysed.stamp if record.analysed else 0),
+                *(record.problem, signature, path.folder, link_name(path), caseless(path.wire), caseless(facts.title)),
+            )
+            database.run_each("INSERT INTO facets VALUES (?,?,?,?)", ((note, *facet) for facet in record.facets))
+            database.run_each(
+                "INSERT INTO links VALUES (?,?,?,?,?,?)",
+                ((note, *link, link_name(link.target)) for link in record.links),
+            )
+            database.run_each(
+                "INSERT INTO passages VALUES (?,?,?,?,?,?)",
+                (
+                    (note, number, p.text, p.line, p.heading, json.dumps([p.headings, p.muted]))
+                    for number, p in enumerate(record.passages)
+                ),
+            )
+        return note
+
+    def touch(self, note: int, signature: str, updated: float) -> None:
+        with self.database.lock:
+            self.database.run("UPDATE files SET signature = ?, updated = ? WHERE id = ?", signature, updated, note)
+            self._remembered.clear()
+
+    def remove(self, path: NotePath) -> int | None:
+        with self.database.transaction():
+            note: int | None = self.database.value("DELETE FROM files WHERE file = ? RETURNING id", path)
+            for table in ("facets", "passages", "links") if note else ():
+                self.database.run(f"DELETE FROM {table} WHERE note = ?", note)
+            self._remembered.clear()
+        return note
+
+    def entry(self, path: str) -> Entry | None:
+        row = self.database.row(f"{_ENTRY} WHERE file = ?", path)
+        return _entry(row) if row else None
+
+    def entries(self, notes: Iterable[int]) -> list[Entry]:
+        """In the order given, without those that are gone."""
+        sql = f"{_ENTRY} JOIN (SELECT key, value FROM json_each(?)) ON id = value ORDER BY key"
+        return [_entry(row) for row in self.database.rows(sql, json.dumps(list(notes)))]
+
+    def passage(self, note: int, number: int) -> Passage | None:
+        row = self.database.row(f"{_PASSAGE} WHERE note = ? AND number = ?", note, number)
+        return _passage(*row) if row else None
+
+    def passages(self, note: int) -> list[Passage]:
+        return [_passage(*row) for row in self.database.rows(f"{_PASSAGE} WHERE note = ? ORDER BY number", note)]
+
+    def signatures(self, folder: str) -> dict[str, str]:
+        return dict(self.database.rows("SELECT file, signature FROM files WHERE file > ? AND file < ?", *under(folder)))
+
+    def stamps(self) -> dict[int, int]:
+        return dict(self.database.rows("SELECT id, stamp FROM files WHERE stamp"))
+
+    @property
+    def last_number(self) -> int:
+        return int(self.database.value("SELECT max(id) FROM files") or 0)
+
+    @property
+    def document_count(self) -> int:
+        return self.remembered("count", lambda: int(self.database.value("SELECT count(*) FROM files WHERE stamp")))
+
+    def numbers(self, sql: str, *values: Any) -> Ints:
+        """The file numbers that a query selects."""
+        return self.remembered((sql, values), lambda: np.array(self.database.column(sql, *values), np.int64))
+
+    def ordered(self, sort: str) -> Ints:
+        """The documents, by `path`, `title`, `updated` or `created`; `-` before it for descending."""
+        order = f"{_ORDERS[sort.removeprefix('-')]} {'DESC' if sort.startswith('-') else ''}"
+        return self.numbers(f"SELECT id FROM files WHERE stamp ORDER BY {order}, path_order, file")
+
+    def named(self, name: str) -> list[str]:
+        return self.database.column("SELECT file FROM files WHERE name = ? ORDER BY file", name)
+
+    def having(self, kind: str, value: str) -> list[str]:
+        sql = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND value = ? ORDER BY file"
+        return self.database.column(sql, kind, value)
+
+    def problems(self) -> dict[str, str]:
+        return dict(self.database.rows("SELECT file, problem FROM files WHERE problem NOT NULL ORDER BY file"))
+
+
+def _entry(row: Any) -> Entry:
+    return Entry(row[0], NotePath(row[1]), row[2], json.loads(row[3]), *row[4:])
+
+
+def _passage(text: str, line: int, heading: str, spans: str) -> Passage:
+    return Passage(text, line, heading, *json.loads(spans))

@@ -1,0 +1,88 @@
+"""Which checkout a folder is: a moved vault keeps its history, and a copy gets its own."""
+
+import json
+import os
+import re
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.config.places import VAULT_FOLDER, Places, path_digest, private_folder
+from vault_memory.notes.files import staged
+
+_MARK = Path(VAULT_FOLDER, "local", "checkout-id")
+_ID = re.compile(r"[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    id: str
+    data: Path
+    cache: Path
+
+
+def claim_checkout(root: Path, places: Places) -> Checkout:
+    """Only the holder of the vault's lock may call this."""
+    inode = root.stat().st_ino
+    last_here = places.seat(root) / "checkout.json"
+    marked = _mark_in(root)
+    name = marked
+    if name is None or _belongs_elsewhere(name, root, places):
+        # The mark is git-ignored, so `git clean` removes it.
+        remembered = _read(last_here)
+        name = str(remembered["id"]) if remembered.get("inode") == inode else None
+        if name is None or _belongs_elsewhere(name, root, places):
+            name = secrets.token_hex(12)
+    if name != marked:
+        try:
+            _leave_mark(root, name)
+        except OSError:
+            name = path_digest(root)
+    data = private_folder(places.data / "vaults" / name)
+    _write(data / "checkout.json", {"format": 1, "path": str(root)})
+    _write(last_here, {"format": 1, "id": name, "inode": inode})
+    return Checkout(name, data, private_folder(places.cache / "vaults" / name))
+
+
+def _mark_in(root: Path) -> str | None:
+    try:
+        found = _ID.fullmatch((root / _MARK).read_text("ascii").strip())
+    except (OSError, ValueError):
+        return None
+    return found[0] if found else None
+
+
+def _belongs_elsewhere(name: str, root: Path, places: Places) -> bool:
+    home = _read(places.data / "vaults" / name / "checkout.json").get("path")
+    return isinstance(home, str) and _mark_in(Path(home)) == name and not root.samefile(home)
+
+
+def _leave_mark(root: Path, name: str) -> None:
+    mark = root / _MARK
+    if mark.parent.resolve() != mark.parent:
+        raise OSError(f"{mark.parent} is behind a symbolic link")
+    keep_out_of_git(mark.parent)
+    _replace(mark, f"{name}\n".encode())
+
+
+def keep_out_of_git(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(ignore := folder / ".gitignore"):
+        _replace(ignore, b"*\n")
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return {}
+
+
+def _write(path: Path, values: dict[str, object]) -> None:
+    if _read(path) != values:
+        _replace(path, json.dumps(values).encode())
+
+
+def _replace(path: Path, data: bytes) -> None:
+    with staged(path, data, None) as temporary:
+        temporary.replace(path)

@@ -1,0 +1,122 @@
+"""A SQLite file with a format version, shared between threads."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from vault_memory.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_damage(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.DatabaseError) and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+
+
+class Database:
+    """`precious` data is synced at each commit, set aside if damaged, and refused if a newer release wrote it.
+
+    Any other is thrown away in those cases.
+    """
+
+    def __init__(
+        self, path: Path, schema: str, version: int, *, precious: bool, lock: "threading.RLock | None" = None
+    ) -> None:
+        self._path, self._schema, self._version, self._precious = path, schema, version, precious
+        self.lock = lock or threading.RLock()
+        try:
+            self._connect()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            log.warning("%s is damaged: %s", path, error)
+            self.start_afresh()
+
+    def _connect(self) -> None:
+        self._connection = sqlite3.connect(self._path, check_same_thread=False, isolation_level=None)
+        found = self.value("PRAGMA user_version")
+        if found > self._version and self._precious:
+            self.close()
+            raise Unavailable(f"{self._path} was written by a newer vault-memory, and is untouched. Upgrade.")
+        if found not in (0, self._version):
+            self.start_afresh()
+            return
+        self._connection.executescript(
+            # Only this process opens the file, which spares each statement its file locks.
+            "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;"
+            f"PRAGMA synchronous={'FULL' if self._precious else 'NORMAL'};"
+        )
+        if not found:
+            self._connection.executescript(f"BEGIN; {self._schema}; PRAGMA user_version={self._version}; COMMIT;")
+        self.rows("SELECT * FROM sqlite_master")
+
+    def start_afresh(self) -> None:
+        with self.lock:
+            self.close()
+            aside = f"{self._path.name}.damaged-{time.time_ns()}"
+            for suffix in ("-wal", "-shm", ""):
+                file = self._path.with_name(self._path.name + suffix)
+                if self._precious and file.exists():
+                    file.rename(file.with_name(aside + suffix))
+                file.unlink(missing_ok=True)
+            self._connect()
+
+    def is_sound(self) -> bool:
+        try:
+            return bool(self.value("PRAGMA quick_check(1)") == "ok")
+        except sqlite3.DatabaseError as error:
+            return not is_damage(error)
+
+    @property
+    def set_aside(self) -> list[Path]:
+        return sorted(self._path.parent.glob(f"{self._path.name}.damaged-*[0-9]"))
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        with self.lock:
+            return self._connection.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: Any) -> Any:
+        """The first row, or None."""
+        return next(iter(self.rows(sql, *values)), None)
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first value, or None."""
+        return (self.row(sql, *values) or [None])[0]
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Returns the id of the last row inserted."""
+        with self.lock:
+            return self._connection.execute(sql, values).lastrowid or 0
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.lock:
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """An inner one joins the outer."""
+        with self.lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN")
+                yield
+
+    def scrub(self) -> None:
+        """Empties the write-ahead log, which still holds deleted rows."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()

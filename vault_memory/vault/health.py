@@ -1,0 +1,85 @@
+"""What is wrong in a vault, and what to do about each thing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault_memory.model.paths import NotePath, portable_name, windows_fault
+from vault_memory.model.text import caseless
+from vault_memory.vault.links import Linker
+from vault_memory.vault.records import is_conflict_copy
+from vault_memory.vault.vault import Vault
+
+
+class Finding(NamedTuple):
+    kind: str
+    path: str
+    message: str
+    line: int | None = None
+
+
+def problems(vault: Vault) -> list[Finding]:
+    """What keeps a file or a setting from working fully. Cheap enough for every status."""
+    found = [Finding("settings", path, message) for path, message in vault.settings.faults.items()]
+    found += [Finding("settings", "/.vault-memory/config.toml", message) for message in vault.exclusions.faults]
+    for database in (vault.history.database, vault.tokens.database):
+        message = (
+            "This store was damaged and has been set aside; a new one is in use. Delete it when you have no use for it."
+        )
+        found += [Finding("store", str(path), message) for path in database.set_aside]
+    for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
+        path = NotePath(file)
+        found.append(Finding("conflict" if is_conflict_copy(path) else "file", path.wire, message))
+    return found
+
+
+def examine(vault: Vault) -> list[Finding]:
+    """The problems, and what takes longer to find."""
+    vault.indexer.catch_up_with_disk()
+    return [*_index_health(vault), *problems(vault), *_names(vault), *_broken_links(vault)]
+
+
+def _index_health(vault: Vault) -> Iterator[Finding]:
+    if failure := vault.indexer.worker.failure or vault.indexer.committer.failure:
+        yield Finding(
+            "index", "/", f"Indexing has stalled: {failure}. Check the disk, then run `vault-memory reindex`."
+        )
+    elif vault.indexer.building:
+        yield Finding("index", "/", "Indexing is still under way, so this report is partial. Run it again later.")
+    elif not _keyword_index_agrees(vault):
+        yield Finding("index", "/", "The keyword index disagrees with the notes. Run `vault-memory reindex`.")
+    if failure := vault.meaning.failure:
+        step = "Search uses keywords alone. Check the network, or the embedding settings."
+        yield Finding("index", "/", f"{failure}. {step}")
+    if failure := vault.watcher.worker.failure:
+        yield Finding("index", "/", f"File events failed ({failure}), so edits are found by polling. Mend the cause.")
+
+
+def _keyword_index_agrees(vault: Vault) -> bool:
+    with vault.view_lock:
+        held = {note: stamp for note, stamp in enumerate(vault.keyword.stamps.tolist()) if stamp}
+        return held == vault.catalog.stamps()
+
+
+def _names(vault: Vault) -> Iterator[Finding]:
+    paths = {
+        "/".join(file.split("/")[:depth])
+        for file in vault.catalog.signatures("")
+        for depth in range(1, file.count("/") + 2)
+    }
+    spellings = defaultdict(list)
+    for path in map(NotePath, sorted(paths)):
+        name = path.rpartition("/")[2]
+        spellings[path.folder, caseless(name)].append(path.wire)
+        if fault := windows_fault(name):
+            yield Finding("name", path.wire, f"{fault}. Move it to {NotePath(portable_name(name)).name}.")
+    for first, *others in spellings.values():
+        for other in others:
+            yield Finding("name", other, f"macOS and Windows cannot tell it from {first}. Move one of them.")
+
+
+def _broken_links(vault: Vault) -> Iterator[Finding]:
+    for edge in Linker(vault.catalog).broken():
+        yield Finding(
+            "link", edge.source.wire, f"Nothing is called {edge.text}. Create it, or mend the link.", edge.line
+        )

@@ -1,0 +1,78 @@
+"""Finding the note that a reader means, and saying what was near when there is none."""
+
+import os
+from contextlib import suppress
+
+from rapidfuzz import fuzz, process
+
+from vault_memory.errors import InvalidArgument, NotFound, TooLarge
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.notes.resolve import link_name
+from vault_memory.vault.history import Change, Head
+from vault_memory.vault.records import VERSIONED, kind_of, name_key
+from vault_memory.vault.save import current
+from vault_memory.vault.vault import Vault
+
+_MOST_LISTED = 20
+
+
+def find(vault: Vault, text: str) -> NotePath:
+    """The file at this path. Without a leading slash and with no file there, the one note of this name or alias."""
+    path = vault.names.file(text)
+    if text.startswith("/") or os.path.lexists(vault.root / path):
+        return path
+    vault.indexer.catch_up()
+    catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
+    fitting = (
+        [file for file in catalog.named(link_name(text)) if f"/{caseless(file)}".removesuffix(".md").endswith(tail)]
+        or catalog.having("alias", caseless(text))
+        or ([] if vault.history.head(path) or "/" in text else catalog.having("name", name_key(text)))
+    )
+    if len(fitting) > 1:
+        wires = [NotePath(file).wire for file in fitting[:_MOST_LISTED]]
+        message = f"{len(fitting)} notes are called {text}: {', '.join(wires)}. Give one of these paths."
+        raise NotFound(message, path=text, details={"candidates": wires})
+    return NotePath(fitting[0]) if fitting else path
+
+
+def missing(vault: Vault, path: NotePath) -> NotFound:
+    """The error for a note that is not there."""
+    vault.names.require_downloaded(path)
+    absent = f"There is no note at {path.wire}."
+    if head := vault.history.head(path):
+        where = (
+            "It is in the trash: restore it." if head.state == "trashed" else f"Restore version {head.version} of it."
+        )
+        return NotFound(f"{absent} {where}", path=path.wire, details={"lastVersion": head.version})
+    if (vault.root / path.removesuffix(".md")).is_dir():
+        return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
+    catalog = vault.catalog
+    names = catalog.remembered("names", lambda: catalog.database.column("SELECT DISTINCT name FROM files WHERE stamp"))
+    near = process.extract(link_name(path), names, scorer=fuzz.ratio, limit=3, score_cutoff=70)
+    wires = [NotePath(file).wire for name, _, _ in near for file in catalog.named(name)[:3] if file != path]
+    if not wires:
+        return NotFound(f"{absent} Search for it, or list its folder.", path=path.wire)
+    return NotFound(f"{absent} Did you mean {' or '.join(wires)}?", path=path.wire, details={"candidates": wires})
+
+
+def known_head(vault: Vault, path: NotePath) -> Head:
+    """Of the note that is at this path, or was."""
+    # A file that can no longer be read still has a past.
+    with suppress(TooLarge, InvalidArgument):
+        if kind_of(path) in VERSIONED:
+            current(vault, path)
+    if head := vault.history.head(path):
+        return head
+    if vault.names.exactly(path):
+        raise NotFound(f"{path.wire} has no history: only UTF-8 notes and canvases do.", path=path.wire)
+    raise missing(vault, path)
+
+
+def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
+    """The change that began a version, and its text."""
+    change = vault.history.version(head, number)
+    if change is None:
+        wire = NotePath(head.file).wire
+        raise NotFound(f"{wire} has no version {number}; its last is {head.version}. See its history.", path=wire)
+    return change, vault.history.content(change.digest).decode()

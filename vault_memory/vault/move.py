@@ -1,0 +1,94 @@
+"""Planning the move of a note, attachment or folder, with every link that it affects."""
+
+import os
+from dataclasses import dataclass
+
+from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, Unavailable
+from vault_memory.model.paths import NotePath, segments_of
+from vault_memory.notes.canvas import relink_canvas
+from vault_memory.notes.files import reported_for
+from vault_memory.notes.relink import relink
+from vault_memory.vault.links import Linker
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.move_plan import Plan, carry_out
+from vault_memory.vault.records import VERSIONED, kind_of
+from vault_memory.vault.save import current
+from vault_memory.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Moved:
+    old: str
+    """As clients see it."""
+    new: str
+    relinked: list[NotePath]
+    warnings: list[str]
+
+
+def move(vault: Vault, source: str, path: str, to: str) -> Moved:
+    """A trailing slash on `path` picks the folder over a note of its name; on `to`, it means into that folder."""
+    with vault.move_lock:
+        # A link typed a moment ago must be rewritten too.
+        if not vault.indexer.catch_up_with_disk():
+            raise Unavailable("Not every link is known until indexing ends, so nothing was moved. Retry then.")
+        with vault.disk_lock:
+            old, is_folder = _origin(vault, path)
+            wire = f"/{old}" if is_folder else old.wire
+            with reported_for(wire):
+                new = _destination(vault, old, to, is_folder)
+                inside = vault.catalog.signatures(old) if is_folder else [old]
+                moved: dict[str, str] = {file: new + file[len(old) :] for file in inside}
+                rewrites, warnings = _rewrites(vault, moved)
+                skipped = carry_out(vault, Plan(source, old, new, moved, rewrites))
+    warnings += [f"{note.wire} changed during the move, so its links were left. Check them." for note in skipped]
+    relinked = sorted({NotePath(moved.get(file, file)) for file in rewrites}.difference(skipped))
+    return Moved(wire, f"/{new}" if is_folder else new.wire, relinked, warnings)
+
+
+def _origin(vault: Vault, text: str) -> tuple[NotePath, bool]:
+    folder = NotePath(vault.names.folder(text))
+    if not folder:
+        raise InvalidPath("The vault's root cannot be moved. Name a note or a folder.")
+    file = vault.names.file(text.rstrip("/"))
+    if not text.endswith("/") and vault.names.exactly(file) and (vault.root / file).is_file():
+        return file, False
+    if vault.names.exactly(folder) and (vault.root / folder).is_dir():
+        return folder, True
+    raise missing(vault, file)
+
+
+def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> NotePath:
+    segments = segments_of(text)
+    if not segments or (text.endswith("/") and not is_folder):
+        segments.append(old.rpartition("/")[2])
+    elif not is_folder and not segments[-1].lower().endswith(extension := os.path.splitext(old)[1].lower()):
+        segments[-1] += extension
+    new = NotePath(vault.names.folder("/".join(segments)))
+    if vault.names.exactly(new):
+        raise Conflict(f"{new.wire} exists, and a move never overwrites. Choose another path.", path=new.wire)
+    if new.startswith(f"{old}/"):
+        raise InvalidPath(f"/{old} cannot be moved into itself. Choose another path.")
+    vault.names.require_creatable(new, renaming=old if new.folder == old.folder else "")
+    return new
+
+
+def _rewrites(vault: Vault, moved: dict[str, str]) -> tuple[dict[str, tuple[str, str]], list[str]]:
+    before, after = Linker(vault.catalog), Linker(vault.catalog, moved)
+    # Saves made since the catalog caught up hold links that it does not know.
+    affected = {*map(NotePath, moved), *before.mentioning([*moved, *moved.values()]), *vault.indexer.unindexed}
+    rewrites, warnings = {}, []
+    for path in sorted(affected):
+        if kind_of(path) not in VERSIONED:
+            continue
+        try:
+            note = current(vault, path)
+        except (TooLarge, InvalidArgument) as error:
+            warnings.append(f"The links in {path.wire} were left. {error.message}")
+            continue
+        if note:
+            with reported_for(path.wire):
+                rewrite = relink if path.is_note else relink_canvas
+                text = rewrite(note.text, path, moved.get(path, path), moved, before, after)
+            if text != note.text:
+                rewrites[str(path)] = (note.text, text)
+    return rewrites, warnings

@@ -1,0 +1,117 @@
+"""Carrying out a move so that a crash cannot leave it half done.
+
+The plan is stored first. One rename then decides it: before that nothing has changed, and after it the rest is
+finished, if need be at the next start.
+"""
+
+import json
+import logging
+import os
+import zlib
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault_memory.errors import Conflict, VaultError
+from vault_memory.model.paths import NotePath
+from vault_memory.notes import files
+from vault_memory.vault.save import prepare_place
+
+if TYPE_CHECKING:
+    from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: str
+    """Who asked."""
+    old: str
+    new: str
+    moved: dict[str, str]
+    """Each file's new path."""
+    rewrites: dict[str, tuple[str, str]]
+    """The text before and after, by the file's old path."""
+
+
+def carry_out(vault: "Vault", plan: Plan) -> list[NotePath]:
+    """Returns the notes whose links could not be rewritten after all. The caller holds the disk lock."""
+    root, database = vault.root, vault.history.database
+    prepare_place(vault, f"{plan.new}/")
+    with ExitStack() as stack:
+        stack.enter_context(files.new_folders((root / plan.new).parent))
+        # Whatever needs space or permission is done while backing out is still free.
+        temporaries = {}
+        for path, (before, after) in plan.rewrites.items():
+            with files.reported_for(NotePath(path).wire):
+                found = files.snapshot(root / path)
+                if found is None or found.data != before.encode():
+                    raise Conflict(f"{NotePath(path).wire} changed during the move, so nothing was moved. Retry.")
+                files.require_writable(root / path, found.stat)
+                temporary = stack.enter_context(files.staged(root / path, after.encode(), found.stat))
+            travels = temporary.is_relative_to(root / plan.old)
+            temporaries[path] = root / plan.new / temporary.relative_to(root / plan.old) if travels else temporary
+        stored = zlib.compress(json.dumps(asdict(plan)).encode())
+        number = database.run("INSERT INTO unfinished_moves VALUES (NULL, ?)", stored)
+        try:
+            files.rename_new(root / plan.old, root / plan.new)
+        except OSError:
+            database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
+            raise
+        return _finish(vault, number, plan, temporaries)
+
+
+def finish_interrupted_moves(vault: "Vault") -> None:
+    root, database = vault.root, vault.history.database
+    for number, stored in database.rows("SELECT id, plan FROM unfinished_moves"):
+        plan = Plan(**json.loads(zlib.decompress(stored)))
+        arrived, left = vault.names.exactly(plan.new), not vault.names.exactly(plan.old)
+        # A file is renamed by linking, then unlinking.
+        if arrived and not left and (root / plan.old).samefile(root / plan.new):
+            os.unlink(root / plan.old)
+            left = True
+        if arrived and (left or not (root / plan.old).is_dir()):
+            _finish(vault, number, plan, {})
+        else:
+            database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
+
+
+def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path]) -> list[NotePath]:
+    history, skipped = vault.history, []
+    rewritten = {old: NotePath(plan.moved.get(old, old)) for old in plan.rewrites}
+    try:
+        with history.database.transaction():
+            for old, new in plan.moved.items():
+                if (head := history.head(old)) and head.state == "present":
+                    history.moved(head, NotePath(new), plan.source)
+            for old, (before, after) in plan.rewrites.items():
+                if _rewrite(vault.root / rewritten[old], before.encode(), after.encode(), temporaries.get(old)):
+                    history.record(rewritten[old], after.encode(), plan.source)
+                else:
+                    skipped.append(rewritten[old])
+            for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
+                files.sync_folder(vault.root / folder)
+            history.database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
+    finally:
+        vault.indexer.saved(map(NotePath, [*plan.moved, *plan.moved.values(), *rewritten.values()]))
+    return skipped
+
+
+def _rewrite(target: Path, before: bytes, after: bytes, temporary: Path | None) -> bool:
+    """False if someone else has changed the file, whose text then wins."""
+    try:
+        found = files.snapshot(target)
+        if found is None or found.data == after:
+            return found is not None
+        if temporary and temporary.exists():
+            return files.put_in_place(temporary, target, before)
+        with files.staged(target, after, found.stat) as temporary:
+            return files.put_in_place(temporary, target, before)
+    except (OSError, VaultError):
+        log.exception("Cannot rewrite the links in %s", target)
+        return False
+    finally:
+        if temporary:
+            temporary.unlink(missing_ok=True)

@@ -1,0 +1,109 @@
+"""The one way onto the disk for a note's text."""
+
+import logging
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from vault_memory.errors import Conflict, InvalidPath, TooLarge
+from vault_memory.model.limits import FILE_BYTES
+from vault_memory.model.paths import NotePath
+from vault_memory.notes import files
+from vault_memory.vault.checkout import keep_out_of_git
+from vault_memory.vault.history import Head
+
+if TYPE_CHECKING:
+    from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+PRIVATE = "private"
+_TRIES = 20
+
+
+@dataclass(frozen=True)
+class Current:
+    """A note as it is on disk, already in history."""
+
+    path: NotePath
+    text: str
+    file: files.Snapshot
+    head: Head
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: NotePath
+    action: Literal["created", "updated", "unchanged"]
+    version: int
+    previous_version: int | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def current(vault: "Vault", path: NotePath) -> Current | None:
+    with files.reported_for(path.wire), vault.disk_lock:
+        found = files.snapshot(vault.root / path) if vault.names.exactly(path) else None
+        if found is None:
+            vault.require_root()
+            return None
+        text = files.decode(found.data)
+        return Current(path, text, found, vault.history.observe(path, found, vault.names.exactly))
+
+
+def prepare_place(vault: "Vault", path: str) -> None:
+    """Before anything new lands at `path`."""
+    if path.startswith(f"{PRIVATE}/"):
+        keep_out_of_git(vault.root / PRIVATE)
+
+
+def save(
+    vault: "Vault", source: str, path: NotePath, compute: Callable[[Current | None], str], *, action: str | None = None
+) -> Saved:
+    """Gives the note the text that `compute` makes of its current state. It may be called again if that changes."""
+    with files.reported_for(path.wire), vault.note_lock(path):
+        for _ in range(_TRIES):
+            before = current(vault, path)
+            if before is None:
+                if (vault.root / path).exists() and vault.names.exactly(path):
+                    raise InvalidPath(f"/{path} is a folder or a special file. Choose another name.")
+                vault.names.require_creatable(path)
+            data = compute(before).encode()
+            if before and data == before.file.data:
+                return Saved(path, "unchanged", before.head.version)
+            if len(data) > FILE_BYTES:
+                raise TooLarge(f"{path.wire} would grow past {FILE_BYTES // 2**20} MB. Start another note.")
+            if saved := _commit(vault, source, path, data, before, action):
+                vault.indexer.saved([path])
+                return saved
+        raise Conflict(f"Another program keeps changing {path.wire}, so nothing was written. Retry in a moment.")
+
+
+def _commit(
+    vault: "Vault", source: str, path: NotePath, data: bytes, before: Current | None, action: str | None
+) -> Saved | None:
+    """None if the file is no longer as `before` found it."""
+    target = vault.root / path
+    if before:
+        files.require_writable(target, before.file.stat)
+    prepare_place(vault, path)
+    with (
+        files.new_folders(target.parent),
+        vault.names.writing(path),
+        files.staged(target, data, before.file.stat if before else None) as temporary,
+        vault.disk_lock,
+    ):
+        if not files.put_in_place(temporary, target, before.file.data if before else None):
+            return None
+        files.sync_folder(target.parent)
+        previous = before.head.version if before else None
+        saved = Saved(path, "updated" if before else "created", (previous or 0) + 1, previous)
+        try:
+            head = vault.history.record(path, data, source, action=action or saved.action)
+        except sqlite3.Error as error:
+            log.exception("Cannot record %s", path)
+            saved.warnings.append(f"The note is saved, but history could not record it yet: {error}.")
+            return saved
+    if vault.exclusions.ignores(path) or vault.exclusions.hides(path):
+        saved.warnings.append("The note is saved, but it is excluded from search and listings.")
+    return Saved(path, saved.action, head.version, previous, saved.warnings)

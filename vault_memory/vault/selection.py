@@ -1,0 +1,163 @@
+"""Which notes a filter takes."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import regex
+
+from vault_memory.index.postings import Ints, Mask
+from vault_memory.index.query import Filter, property_filter
+from vault_memory.model.text import caseless
+from vault_memory.model.times import parse_time
+from vault_memory.vault.catalog import Catalog, under
+from vault_memory.vault.links import Linker
+from vault_memory.vault.vault import Vault
+
+_SESSIONS = "private/sessions"
+_ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_NUMBER = regex.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Scope:
+    folder: str = ""
+    """As the disk spells it."""
+    recursive: bool = True
+    tags: Sequence[str] = ()
+    type: str | None = None
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    since: float | None = None
+    until: float | None = None
+    archived: bool = True
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [
+            *(Filter("tag", tag) for tag in self.tags),
+            *([Filter("type", self.type)] if self.type else []),
+            *(
+                property_filter(name, None if item is None else str(item))
+                for name, value in self.properties.items()
+                for item in (value if isinstance(value, list) else [value])
+            ),
+        ]
+
+
+def mask_of(vault: Vault, notes: Ints) -> Mask:
+    vault.keyword.reserve(int(notes.max(initial=0)) + 1)
+    mask = np.zeros(len(vault.keyword.stamps), bool)
+    mask[notes] = True
+    return mask
+
+
+def in_scope(vault: Vault, scope: Scope) -> Mask:
+    """Over the catalog's file numbers. The caller holds the view lock."""
+    catalog = vault.catalog
+    vault.keyword.reserve(catalog.last_number + 1)
+    selections = [matching(catalog, one) for one in scope.filters]
+    if not scope.recursive:
+        selections.append(catalog.numbers("SELECT id FROM files WHERE folder = ?", scope.folder))
+    elif scope.folder:
+        selections.append(_below(catalog, scope.folder))
+    if scope.since is not None:
+        selections.append(catalog.numbers("SELECT id FROM files WHERE updated >= ?", scope.since))
+    if scope.until is not None:
+        selections.append(catalog.numbers("SELECT id FROM files WHERE updated <= ?", scope.until))
+    mask = np.ones(len(vault.keyword.stamps), bool)
+    for notes in selections:
+        mask &= mask_of(vault, notes)
+    if not scope.archived:
+        mask[catalog.remembered("archived", lambda: _archived(catalog))] = False
+    return mask
+
+
+def _below(catalog: Catalog, folder: str) -> Ints:
+    return catalog.numbers("SELECT id FROM files WHERE file > ? AND file < ?", *under(folder))
+
+
+def _archived(catalog: Catalog) -> list[int]:
+    """Working-memory sessions, and memories that another supersedes."""
+    edges = Linker(catalog).through("supersedes")
+    targets = (catalog.entry(edge.target) for edge in edges if edge.target and edge.target != edge.source)
+    return [*_below(catalog, _SESSIONS).tolist(), *(e.id for e in targets if e and e.type == "memory")]
+
+
+def matching(catalog: Catalog, one: Filter) -> Ints:
+    value = caseless(one.value or "")
+    match one.field:
+        case "tag":
+            tag = value.removeprefix("#").rstrip("/")
+            sql = "SELECT note FROM facets WHERE kind = 'tag' AND (value = ? OR value > ? AND value < ?)"
+            return catalog.numbers(sql, tag, *under(tag)) if tag else np.empty(0, np.int64)
+        case "type":
+            return catalog.numbers("SELECT note FROM facets WHERE kind = 'type' AND value = ?", value)
+        case "path":
+            # `path_order` is the path as clients see it, with no `.md`.
+            sql = "SELECT id FROM files WHERE instr(path_order || iif(file LIKE '%.md', '.md', ''), ?) BETWEEN 1 AND ?"
+            return catalog.numbers(sql, value, 1 if value.startswith("/") else 2**31)
+        case "file":
+            return catalog.numbers(
+                "SELECT id FROM files WHERE instr(name || iif(file LIKE '%.md', '.md', ''), ?)", value
+            )
+    return catalog.remembered(one, lambda: _with_property(catalog, one))
+
+
+def _with_property(catalog: Catalog, one: Filter) -> Ints:
+    rows = catalog.database.rows("SELECT note, value FROM facets WHERE kind = ?", f":{caseless(one.name)}")
+    passing = set(filter(value_test(one), {value for _, value in rows}))
+    return np.array([note for note, value in rows if value in passing], np.int64)
+
+
+def value_test(one: Filter) -> Callable[[str | None], bool]:
+    """The test of a property's caseless value, or of one item if it is a list."""
+    if one.value is None:
+        return lambda _: True
+    wanted = caseless(one.value)
+    if one.comparison == "=":
+        return lambda value: value == wanted
+    if one.comparison == "~" and wanted == "null":
+        return lambda value: value is None
+    compare = _ORDERINGS.get(one.comparison)
+    if (number := _number(wanted)) is not None:
+        return lambda value: _holds(compare or operator.eq, _number(value), number)
+    if compare and _time(wanted) is not None:
+        # A bare date stands for its whole day.
+        bound = parse_time(wanted.upper(), end_of_day=one.comparison in ("<=", ">"))
+        return lambda value: _holds(compare, _time(value), bound)
+    if compare:
+        return lambda value: _holds(compare, value, wanted)
+    letter = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+    words = regex.compile(rf"(?<!{letter}){regex.escape(wanted)}(?:(?!{letter})|(?<=\d)t\d\d:)", regex.V1)
+    return lambda value: value is not None and words.search(value) is not None
+
+
+def _holds(compare: Callable[[Any, Any], bool], value: object, bound: object) -> bool:
+    return value is not None and compare(value, bound)
+
+
+def _number(text: str | None) -> float | None:
+    return float(text) if text and _NUMBER.fullmatch(text) else None
+
+
+def _time(text: str | None) -> float | None:
+    try:
+        return parse_time((text or "").upper())
+    except ValueError:
+        return None
+
+
+def unknown_properties(catalog: Catalog, filters: Iterable[Filter]) -> list[str]:
+    names = dict.fromkeys(one.name for one in filters if one.field == "property")
+    return [
+        name
+        for name in names
+        if not catalog.database.row("SELECT 1 FROM facets WHERE kind = ? LIMIT 1", f":{caseless(name)}")
+    ]

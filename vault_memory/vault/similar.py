@@ -1,0 +1,67 @@
+"""The notes nearest to a vector."""
+
+import logging
+
+import numpy as np
+
+from vault_memory.index.embedder import Vectors
+from vault_memory.index.postings import Mask
+from vault_memory.vault.catalog import Entry
+from vault_memory.vault.meaning import Model
+from vault_memory.vault.selection import Scope, in_scope
+from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+_NOTES = 40
+_FIRST_FETCH, _LAST_FETCH = 80, 5000
+_NARROW = 300
+"""Up to this many notes, a filter's notes are compared one by one."""
+
+
+def nearest_notes(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> list[int]:
+    """Chroma knows no filters, so it is asked for more until enough of its answers are admitted."""
+    count, indexed = int(admitted.sum()), int(np.count_nonzero(vault.keyword.stamps))
+    if count > _NARROW or count == indexed:
+        fetch = _FIRST_FETCH * indexed // max(count, 1)
+        while 0 < fetch <= _LAST_FETCH:
+            try:
+                found = model.store.index.nearest(vector, fetch)
+            except Exception:
+                log.exception("Chroma failed")
+                vault.meaning.rebuild()
+                break
+            notes = [note for note in dict.fromkeys(found) if note < len(admitted) and admitted[note]]
+            if len(notes) >= min(_NOTES // 2, count) or len(found) < fetch:
+                return notes[:_NOTES]
+            fetch *= 4
+    return [note for note, _ in _compared(model, vector, np.flatnonzero(admitted).tolist())[:_NOTES]]
+
+
+def _compared(model: Model, vector: Vectors, notes: list[int]) -> list[tuple[int, float]]:
+    similarities = [
+        (note, float((vectors @ vector).max()))
+        for start in range(0, len(notes), 1000)
+        for note, vectors in model.store.of_notes(notes[start : start + 1000]).items()
+    ]
+    return sorted(similarities, key=lambda pair: -pair[1])
+
+
+def related(vault: Vault, entry: Entry, limit: int) -> list[tuple[Entry, float]]:
+    """The notes most like this one as a whole. None while there are no vectors."""
+    model = vault.meaning.catch_up()
+    with vault.view_lock:
+        if model is None or not (own := model.store.of_notes([entry.id])):
+            return []
+        admitted = in_scope(vault, Scope(archived=False)) & (vault.keyword.stamps != 0)
+        admitted[entry.id] = False
+        centre = _centre(own[entry.id])
+        others = model.store.of_notes(nearest_notes(vault, model, centre, admitted))
+        scores = {note: min(1.0, float(_centre(vectors) @ centre)) for note, vectors in others.items()}
+        entries = vault.catalog.entries(note for note, score in scores.items() if score >= model.settings.floor)
+    return sorted(((other, scores[other.id]) for other in entries), key=lambda pair: (-pair[1], pair[0].path))[:limit]
+
+
+def _centre(vectors: Vectors) -> Vectors:
+    total: Vectors = vectors.sum(axis=0)
+    return total / max(float(np.linalg.norm(total)), 1e-9)

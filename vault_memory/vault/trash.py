@@ -1,0 +1,176 @@
+"""The `.trash` folder, which Obsidian shares. Nothing that goes in or comes out overwrites a file."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
+from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.model.text import nfc
+from vault_memory.notes import files
+from vault_memory.vault.checkout import keep_out_of_git
+from vault_memory.vault.history import Head
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.records import VERSIONED, kind_of
+from vault_memory.vault.save import Saved, current, prepare_place
+from vault_memory.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Trashed:
+    path: NotePath
+    """Where it was."""
+    stored: Path
+    at: float
+    head: Head | None
+
+
+def _bin(vault: Vault) -> Path:
+    return vault.root / ".trash"
+
+
+def contents(vault: Vault) -> list[Trashed]:
+    """Newest first. Of a file that another program put there, history may still know where it was."""
+    if _bin(vault).is_symlink():
+        return []
+    history = vault.history
+    recorded = {stored: rest for stored, *rest in history.database.rows("SELECT stored, file, note, at FROM trash")}
+    found = []
+    for folder, folders, names in os.walk(_bin(vault)):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for stored in (Path(folder, name) for name in names if not name.startswith(".")):
+            relative = NotePath(stored.relative_to(_bin(vault)).as_posix())
+            if relative in recorded and not stored.is_symlink():
+                file, note, at = recorded[relative]
+                found.append(Trashed(NotePath(file), stored, at, history.head_by_id(note)))
+            elif not stored.is_symlink() and not has_control_characters(relative):
+                with suppress(OSError):
+                    head = _origin(vault, relative, stored)
+                    found.append(
+                        Trashed(NotePath(head.file) if head else relative, stored, stored.stat().st_ctime, head)
+                    )
+    return sorted(found, key=lambda item: (-item.at, item.path))
+
+
+def _origin(vault: Vault, path: NotePath, stored: Path) -> Head | None:
+    with suppress(TooLarge):
+        if path.is_note and (content := files.snapshot(stored)):
+            return vault.history.vanished_twin(path, content.digest, vault.names.exactly)
+    return None
+
+
+def _copies(vault: Vault, path: NotePath) -> list[Trashed]:
+    """A path without an extension of its own may mean a note or, say, an image."""
+    items = contents(vault)
+    notes = [item for item in items if nfc(item.path) == nfc(path)]
+    return notes or [item for item in items if nfc(item.path) == nfc(path).removesuffix(".md")]
+
+
+def _require_file(vault: Vault, path: NotePath) -> None:
+    if not (vault.names.exactly(path) and (vault.root / path).is_file()):
+        raise missing(vault, path)
+
+
+def trash(vault: Vault, source: str, path: NotePath) -> None:
+    with files.reported_for(path.wire), vault.disk_lock:
+        _require_file(vault, path)
+        # A file that we cannot read is still the user's to throw away.
+        with suppress(TooLarge, InvalidArgument):
+            if kind_of(path) in VERSIONED:
+                current(vault, path)
+        stored = _free_place(vault, path)
+        keep_out_of_git(_bin(vault))
+        with files.new_folders(stored.parent), vault.history.database.transaction():
+            head = vault.history.removed(path, source, trashed=True)
+            values = (stored.relative_to(_bin(vault)).as_posix(), path, head.id if head else None, time.time())
+            vault.history.database.run("REPLACE INTO trash VALUES (?,?,?,?)", *values)
+            files.rename_new(vault.root / path, stored)
+            files.sync_folder(stored.parent)
+            files.sync_folder((vault.root / path).parent)
+    vault.indexer.saved([path])
+
+
+def _free_place(vault: Vault, path: NotePath) -> Path:
+    place = _bin(vault)
+    if place.is_symlink():
+        raise InvalidPath("The vault's .trash is a symbolic link. Remove the link, then retry.")
+    *folders, name = path.split("/")
+    for folder in folders:
+        options = (place / (folder if n == 1 else f"{folder} ({n})") for n in count(1))
+        place = next(o for o in options if not os.path.lexists(o) or (o.is_dir() and not o.is_symlink()))
+    stem, extension = os.path.splitext(name)
+    stem = stem.encode()[:200].decode(errors="ignore")
+    options = (place / (name if n == 1 else f"{stem} ({n}){extension}") for n in count(1))
+    return next(option for option in options if not os.path.lexists(option))
+
+
+def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> Saved:
+    """Brings back the copy that was trashed last."""
+    with files.reported_for(path.wire), vault.disk_lock:
+        if not (copies := _copies(vault, path)):
+            head = vault.history.head(path)
+            step = f"Give a version, up to {head.version}, to restore from history." if head else "List the trash."
+            raise NotFound(f"{path.wire} is not in the trash. {step}")
+        item = copies[0]
+        to = NotePath(vault.names.folder(item.path)) if to is None else to
+        to = to if item.path.is_note else NotePath(to.removesuffix(".md"))
+        if vault.names.exactly(to):
+            raise Conflict(f"{to.wire} exists, and a restore never overwrites. Restore to another path.", path=to.wire)
+        # A name that the vault held before may come back, even if Windows would refuse it.
+        vault.names.require_creatable(to, portable=to != item.path)
+        prepare_place(vault, to)
+        with files.new_folders((vault.root / to).parent):
+            files.rename_new(item.stored, vault.root / to)
+        files.sync_folder((vault.root / to).parent)
+        _forget(vault, item)
+        version = _resume_history(vault, source, item, to)
+    vault.indexer.saved([to])
+    return Saved(to, "created", version)
+
+
+def _resume_history(vault: Vault, source: str, item: Trashed, to: NotePath) -> int:
+    try:
+        content = files.snapshot(vault.root / to) if kind_of(to) in VERSIONED else None
+        if content is None:
+            return 1
+        files.decode(content.data)
+    except VaultError:
+        return 1
+    if item.head and item.head.state != "present" and item.head.file != to and item.head.digest == content.digest:
+        vault.history.moved(item.head, to, source)
+    return vault.history.record(to, content.data, source, action="restored").version
+
+
+def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
+    """Deletes the file with its trashed copies, its history and its index entries."""
+    with files.reported_for(path.wire), vault.disk_lock:
+        exists = vault.names.exactly(path) and (vault.root / path).is_file()
+        copies = [item for item in _copies(vault, path) if not exists or nfc(item.path) == nfc(path)]
+        if not (exists or copies or vault.history.head(path)):
+            raise missing(vault, path)
+        if entry := vault.catalog.entry(path):
+            vault.pdfs.forget(entry.digest or b"\0")
+        if exists:
+            (vault.root / path).unlink()
+            files.sync_folder((vault.root / path).parent)
+        for item in copies:
+            item.stored.unlink()
+            _forget(vault, item)
+        path = path if exists or not copies else copies[0].path
+        vault.history.erase(path, source)
+    vault.indexer.saved([path])
+    vault.indexer.catch_up()
+    vault.indexer.purge()
+    vault.meaning.purge()
+    return path
+
+
+def _forget(vault: Vault, item: Trashed) -> None:
+    relative = item.stored.relative_to(_bin(vault))
+    vault.history.database.run("DELETE FROM trash WHERE stored = ?", relative.as_posix())
+    for folder in relative.parents[:-1]:
+        with suppress(OSError):
+            (_bin(vault) / folder).rmdir()

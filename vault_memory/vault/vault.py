@@ -1,0 +1,119 @@
+"""The open vault. It holds the stores and the locks; features are functions that take it."""
+
+import logging
+import os
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from vault_memory.config.places import Places
+from vault_memory.config.settings import load_settings, settings_stamp
+from vault_memory.errors import Unavailable
+from vault_memory.index.embedder import load_embedder
+from vault_memory.index.keyword import KeywordIndex
+from vault_memory.index.segments import Damaged
+from vault_memory.model.text import caseless
+from vault_memory.vault.catalog import Catalog
+from vault_memory.vault.checkout import claim_checkout
+from vault_memory.vault.exclusions import Exclusions
+from vault_memory.vault.history import History
+from vault_memory.vault.indexer import Indexer
+from vault_memory.vault.meaning import Loader, Meaning
+from vault_memory.vault.move_plan import finish_interrupted_moves
+from vault_memory.vault.names import Names
+from vault_memory.vault.pdfs import PdfTexts
+from vault_memory.vault.tokens import Tokens
+from vault_memory.vault.watch import Watcher
+
+log = logging.getLogger(__name__)
+
+_NOTE_LOCKS = 64
+_DAY = 86_400
+
+
+class Vault:
+    """Locks are taken in this order: a note's or `move_lock`, `disk_lock`, `view_lock`."""
+
+    def __init__(
+        self, root: Path, places: Places, *, environment: Mapping[str, str] = os.environ, load: Loader = load_embedder
+    ) -> None:
+        self.root, self._places, self._environment = root, places, environment
+        self.url: str | None = None
+        """Where it is served."""
+        self.move_lock = threading.Lock()
+        self.disk_lock = threading.RLock()
+        """Held while a file changes or is looked at for history."""
+        self.view_lock = threading.RLock()
+        """Held while the catalog and the keyword index change or are searched."""
+        self._note_locks = [threading.Lock() for _ in range(_NOTE_LOCKS)]
+        self._settings_stamp: object = None
+        self._pruned = 0.0
+        self.latencies: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=1000))
+        """The milliseconds that each operation took lately."""
+        self.checkout = claim_checkout(root, places)
+        self._claim = FileLock(self.checkout.data / "lock", thread_local=False)
+        try:
+            # The owner of a vault that has just been moved may still be running.
+            self._claim.acquire(timeout=10)
+        except Timeout:
+            raise Unavailable(f"Another process has {root} open under its former path. Stop it.") from None
+        self.names = Names(root)
+        self.history = History(self.checkout.data)
+        self.tokens = Tokens(self.checkout.data)
+        self.catalog = Catalog(self.checkout.cache, self.view_lock, self.history.identity)
+        self.keyword = KeywordIndex(self.checkout.cache / "keyword", self.view_lock)
+        if self.catalog.is_new:
+            self.keyword.reset()
+        self.indexer = Indexer(self)
+        self.pdfs = PdfTexts(root, self.checkout.cache, lambda path: self.indexer.saved([path]))
+        self.meaning = Meaning(self, load)
+        self.watcher = Watcher(self)
+        self.reload_settings()
+        finish_interrupted_moves(self)
+        self._workers = [self.watcher.worker, self.watcher.rescanner, self.pdfs.worker]
+        self._workers += [self.indexer.worker, self.indexer.committer]
+        for worker in (*self._workers, self.meaning.worker, self.meaning.express):
+            worker.start()
+
+    def note_lock(self, path: str) -> threading.Lock:
+        return self._note_locks[hash(caseless(path)) % _NOTE_LOCKS]
+
+    def require_root(self) -> None:
+        """A vault that was moved or unmounted has not lost its notes."""
+        if not self.root.is_dir():
+            raise Unavailable(f"The vault's folder {self.root} is gone. Put it back, or open it at its new path.")
+
+    def reload_settings(self) -> bool:
+        """Returns whether they changed."""
+        if (stamp := settings_stamp(self.root, self._places)) == self._settings_stamp:
+            return False
+        self._settings_stamp = stamp
+        self.settings = load_settings(self.root, self._places, self._environment)
+        self.exclusions = Exclusions(self.settings)
+        self._pruned = 0
+        self.meaning.worker.wake()
+        return True
+
+    def prune_history(self) -> None:
+        if (days := self.settings.user.history.keep_days) and time.time() - self._pruned > _DAY:
+            self._pruned = time.time()
+            self.history.prune(time.time() - days * _DAY)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.stopping.set()
+        self.meaning.close()
+        for worker in self._workers:
+            worker.stop(0.1 if worker is self.pdfs.worker else None)
+        with suppress(Damaged):
+            self.keyword.commit()
+        self.keyword.close()
+        with self.disk_lock:
+            for database in (self.catalog.database, self.history.database, self.tokens.database):
+                database.close()
+        self._claim.release()
