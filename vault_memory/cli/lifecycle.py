@@ -42,6 +42,9 @@ def init(path: str | None, vault: str | None, as_json: bool) -> None:
 @click.option("--no-browser", is_flag=True, help="Print the sign-in link without opening it.")
 def serve(vault: str | None, host: str, port: int | None, no_browser: bool) -> None:
     """Serve the web pages, the REST API and MCP over HTTP, until interrupted."""
+    if sys.getfilesystemencoding() != "utf-8":
+        # Names in a vault are UTF-8, whatever the locale, and Python decides how to read them as it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "vault_memory", *sys.argv[1:]])
     from vault_memory.cli.serving import serve_vault
 
     serve_vault(find_vault(vault), host, port, open_browser=not no_browser)

@@ -69,7 +69,7 @@ def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool,
     if stray := [word for word in given.get("query", ()) if re.fullmatch(r"--[a-z-]+(=.*)?", word)]:
         raise InvalidArgument(f"There is no option {stray[0]}. To search for that text, put it in '\"quotes\"'.")
     arguments = {
-        key: (" " if key == "query" else ",").join(value) if isinstance(value, tuple) else value
+        key: _typed((" " if key == "query" else ",").join(value) if isinstance(value, tuple) else value)
         for key, value in given.items()
         if value not in (None, ())
     }
@@ -85,11 +85,19 @@ def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool,
     show(operation, result, as_json=as_json)
 
 
+def _typed(value: Any) -> Any:
+    """Bytes of an argument that the locale has no letters for are UTF-8."""
+    return value.encode(errors="surrogateescape").decode(errors="surrogateescape") if isinstance(value, str) else value
+
+
 def _standard_input() -> str:
     if sys.stdin.isatty():
         click.echo("Type the content, then press Ctrl-D on a line of its own.", err=True)
     if len(data := sys.stdin.buffer.read(CONTENT_BYTES + 1)) > CONTENT_BYTES:
         raise TooLarge(f"The content is over {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
+    if not data:
+        # A pipe whose first command failed would otherwise empty the note.
+        raise InvalidArgument("Standard input is empty, so nothing was written. For an empty note, pass --content ''.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -82,7 +82,8 @@ def _search(result: Result) -> Iterator[str]:
 
 def _documents(result: Result) -> Iterator[str]:
     for document in result["documents"]:
-        yield f"{_dim(document['updatedAt'][:10])}  {document['path']}  {_dim(document.get('snippet', ''))}".rstrip()
+        snippet = f"  {_dim(document['snippet'])}" if document.get("snippet") else ""
+        yield f"{_dim(document['updatedAt'][:10])}  {document['path']}{snippet}"
 
 
 def _list(result: Result) -> Iterator[str]:

@@ -63,7 +63,8 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
     }
     with seat.log.open("ab") as log:
         child = subprocess.Popen(
-            [sys.executable, "-m", "vault_memory.server", seat.root],
+            # Names in a vault are UTF-8, whatever the locale of the client that happens to come first.
+            [sys.executable, "-X", "utf8", "-m", "vault_memory.server", seat.root],
             cwd=seat.folder,
             env={**os.environ, **absolute},
             stdin=subprocess.DEVNULL,

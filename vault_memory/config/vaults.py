@@ -1,7 +1,7 @@
 """Which folder is the vault, and making a new one."""
 
 import os
-import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.bundled import TEMPLATE
@@ -36,8 +36,9 @@ def copy_template(root: Path) -> list[str]:
     for source in sorted(TEMPLATE.rglob("*")):
         relative = source.relative_to(TEMPLATE)
         target = root / relative
-        if source.is_file() and not os.path.lexists(target) and (not has_notes or relative.parts[0] == VAULT_FOLDER):
+        if source.is_file() and (not has_notes or relative.parts[0] == VAULT_FOLDER):
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
-            added.append(relative.as_posix())
+            with suppress(FileExistsError), target.open("xb") as file:
+                file.write(source.read_bytes())
+                added.append(relative.as_posix())
     return added

@@ -4,10 +4,12 @@ from datetime import UTC, date, datetime, timedelta
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_INSTANT_OF_DAY = 86_399.9999
+_FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999
+"""The years 1 to 9999. A file system may hold a time outside them."""
 
 
 def iso(seconds: float) -> str:
-    moment = _EPOCH + timedelta(milliseconds=round(seconds * 1000))
+    moment = _EPOCH + timedelta(milliseconds=min(max(round(seconds * 1000), _FIRST_MS), _LAST_MS))
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

@@ -8,10 +8,10 @@ from vault_memory.errors import Conflict
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Ordinal, Request, Result
-from vault_memory.operations.writing import WriteResult, note_path, written
+from vault_memory.operations.writing import WriteResult, written
 from vault_memory.vault import move as moving
 from vault_memory.vault import trash
-from vault_memory.vault.lookup import known_head, past_version
+from vault_memory.vault.lookup import as_remembered, known_head, past_version
 from vault_memory.vault.save import Current, save
 from vault_memory.vault.vault import Vault
 
@@ -54,7 +54,8 @@ class DeleteResult(Result):
 
 def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult:
     """Move a note to the trash, from which it can be restored."""
-    path = vault.names.file(request.path)
+    path = as_remembered(vault, vault.names.file(request.path))
+    vault.names.require_no_link(request.path)
     if request.permanent:
         return DeleteResult(path=trash.erase(vault, caller.agent, path).wire, action="deleted")
     trash.trash(vault, caller.agent, path)
@@ -71,8 +72,8 @@ class RestoreRequest(Request):
 
 def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResult:
     """Bring a note back from the trash, or make an earlier version the current one. Nothing is lost by it."""
-    path = vault.names.file(request.path)
-    to = note_path(vault, request.to) if request.to else None
+    path = as_remembered(vault, vault.names.file(request.path))
+    to = vault.names.file(request.to) if request.to else None
     if request.version is None:
         return written(trash.restore(vault, caller.agent, path, to))
     _, text = past_version(vault, known_head(vault, path), request.version)
@@ -82,4 +83,4 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
             raise Conflict(f"{note.path.wire} exists, and a restore never overwrites. Restore to another path.")
         return text
 
-    return written(save(vault, caller.agent, to or path, compute, action="restored"))
+    return written(save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored"))

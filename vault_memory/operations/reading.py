@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.errors import InvalidArgument, NotFound, Unavailable
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
@@ -13,7 +13,7 @@ from vault_memory.model.times import iso, parse_time, to_milliseconds
 from vault_memory.notes.canvas import canvas_text
 from vault_memory.notes.document import Document
 from vault_memory.notes.facts import Facts
-from vault_memory.notes.files import reported_for, snapshot
+from vault_memory.notes.files import decode, reported_for, snapshot
 from vault_memory.notes.pdf import pdf_text
 from vault_memory.notes.sections import find_section
 from vault_memory.notes.structure import scan
@@ -102,8 +102,14 @@ def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
     if kind_of(path) == "pdf" and (found := snapshot(vault.root / path)):
         extracted, changed = vault.pdfs.text(path, found.digest), found.stat.st_mtime
         return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, changed, changed)
-    if note := current(vault, path):
-        return _present(note)
+    try:
+        if note := current(vault, path):
+            return _present(note)
+    except Unavailable:
+        # A full disk stops history, but need not stop a reader.
+        if not (found := snapshot(vault.root / path)):
+            raise
+        return _State(decode(found.data), None, EXTERNAL, found.stat.st_mtime, found.stat.st_mtime)
     raise missing(vault, path)
 
 
@@ -171,7 +177,8 @@ def _cut(result: ReadResult, document: Document, first: int, column: int, caller
     if size_of(result.metadata) > size // 2:
         result.metadata = None
         result.warnings = [*(result.warnings or []), "The properties are too long to send. Use the CLI or REST."]
-    result.title, result.tags = result.title[:500], Room(caller).take((tag[:200] for tag in result.tags), 0.1)
+    result.title, result.type = result.title[:500], result.type[:200]
+    result.tags = Room(caller).take((tag[:200] for tag in result.tags), 0.1)
     headings = scan(document.body).headings
     outline = (Heading(level=h.level, text=h.text[:200], line=document.body_line + h.line) for h in headings)
     result.outline = Room(caller).take(outline, 0.15)
@@ -179,7 +186,7 @@ def _cut(result: ReadResult, document: Document, first: int, column: int, caller
     result.content = "".join(lines[:-1] or lines)
     if "".join(lines) == content:
         result.content = content
-    elif len(lines) > 1:
-        result.next_line = first + len(lines) - 1
+    elif len(lines) > 1 or lines == lines_of(content[: len(result.content) + 1])[:-1]:
+        result.next_line = first + max(len(lines) - 1, 1)
     else:
         result.next_line, result.next_column = first, column + len(result.content)

@@ -9,7 +9,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.vault.health import examine, problems
+from vault_memory.vault.health import examine, meaning_fault, problems
 from vault_memory.vault.vault import Vault
 
 
@@ -107,7 +107,7 @@ def health(vault: Vault, caller: Caller, request: Request) -> HealthResult:
         for rank in (50, 99)
     }
     return HealthResult(
-        status="degraded" if "unavailable" in states else "healthy",
+        status="degraded" if indexes.keyword.reason or meaning_fault(vault) else "healthy",
         database="connected",
         replica_sync="indexing" if "building" in states else "up-to-date",
         document_count=vault.catalog.document_count,

@@ -61,7 +61,14 @@ class Application:
 
         from vault_memory.server.web import create_app
 
-        return WSGIMiddleware(create_app(self._context), workers=_THREADS)  # type: ignore[arg-type,return-value]
+        flask = create_app(self._context)
+
+        def application(environ: Any, start_response: Any) -> Any:
+            # Without this, Flask takes a body that is sent in chunks for an empty one.
+            environ["wsgi.input_terminated"] = True
+            return flask(environ, start_response)
+
+        return WSGIMiddleware(application, workers=_THREADS)  # type: ignore[return-value]
 
     async def _internal(self, path: str, caller: Caller | None, receive: "Receive") -> dict[str, Any]:
         """Between an owner and its own clients, and no part of the public API."""

@@ -41,9 +41,10 @@ class _Server(uvicorn.Server):
     async def on_tick(self, counter: int) -> bool:
         context, vault, state = self._context, self._context.vault, self.server_state
         working = (vault.indexer.building and not vault.indexer.worker.failure) or vault.meaning.building
+        now = time.monotonic()
         if state.connections or working or state.total_requests != self._requests:
-            self._last_needed, self._requests = time.monotonic(), state.total_requests
-        unneeded = context.address.background and time.monotonic() - self._last_needed > IDLE_SECONDS
+            self._last_needed, self._requests = now, state.total_requests
+        unneeded = context.address.background and now - self._last_needed > IDLE_SECONDS
         if await super().on_tick(counter) or unneeded or (counter % 10 == 0 and not vault.root.is_dir()):
             context.stopping.set()
         return context.stopping.is_set()

@@ -32,12 +32,13 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
         remembered = _read(last_here)
         name = str(remembered["id"]) if remembered.get("inode") == inode else None
         if name is None or _belongs_elsewhere(name, root, places):
-            name = secrets.token_hex(12)
-    if name != marked:
+            name = None
+    if name is None or name != marked:
         try:
-            _leave_mark(root, name)
+            _leave_mark(root, chosen := name or secrets.token_hex(12))
+            name = chosen
         except OSError:
-            name = path_digest(root)
+            name = name or path_digest(root)
     data = private_folder(places.data / "vaults" / name)
     _write(data / "checkout.json", {"format": 1, "path": str(root)})
     _write(last_here, {"format": 1, "id": name, "inode": inode})

@@ -55,7 +55,9 @@ class Database:
         )
         if not found:
             self._connection.executescript(f"BEGIN; {self._schema}; PRAGMA user_version={self._version}; COMMIT;")
-        self.rows("SELECT * FROM sqlite_master")
+        # Damage to the small tables that opening a vault reads must be met here, where it can be dealt with.
+        for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
+            self.rows(f'SELECT * FROM "{table}" LIMIT 1')
 
     def start_afresh(self) -> None:
         with self.lock:

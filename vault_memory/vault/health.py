@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vault_memory.config.settings import NO_MODEL
 from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
 from vault_memory.vault.links import Linker
@@ -39,6 +40,11 @@ def examine(vault: Vault) -> list[Finding]:
     return [*_index_health(vault), *problems(vault), *_names(vault), *_broken_links(vault)]
 
 
+def meaning_fault(vault: Vault) -> str | None:
+    """Why search by meaning does not work, unless the user turned it off."""
+    return None if vault.settings.user.embedding.model == NO_MODEL else vault.meaning.failure
+
+
 def _index_health(vault: Vault) -> Iterator[Finding]:
     if failure := vault.indexer.worker.failure or vault.indexer.committer.failure:
         yield Finding(
@@ -48,10 +54,10 @@ def _index_health(vault: Vault) -> Iterator[Finding]:
         yield Finding("index", "/", "Indexing is still under way, so this report is partial. Run it again later.")
     elif not _keyword_index_agrees(vault):
         yield Finding("index", "/", "The keyword index disagrees with the notes. Run `vault-memory reindex`.")
-    if failure := vault.meaning.failure:
+    if failure := meaning_fault(vault):
         step = "Search uses keywords alone. Check the network, or the embedding settings."
         yield Finding("index", "/", f"{failure}. {step}")
-    if failure := vault.watcher.worker.failure:
+    if (failure := vault.watcher.worker.failure) and vault.watcher.polling:
         yield Finding("index", "/", f"File events failed ({failure}), so edits are found by polling. Mend the cause.")
 
 

@@ -1,6 +1,7 @@
 """Finding the note that a reader means, and saying what was near when there is none."""
 
 import os
+import unicodedata
 from contextlib import suppress
 
 from rapidfuzz import fuzz, process
@@ -20,7 +21,10 @@ _MOST_LISTED = 20
 def find(vault: Vault, text: str) -> NotePath:
     """The file at this path. Without a leading slash and with no file there, the one note of this name or alias."""
     path = vault.names.file(text)
-    if text.startswith("/") or os.path.lexists(vault.root / path):
+    if os.path.lexists(vault.root / path):
+        return path
+    path = as_remembered(vault, path)
+    if text.startswith("/"):
         return path
     vault.indexer.catch_up()
     catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
@@ -36,16 +40,30 @@ def find(vault: Vault, text: str) -> NotePath:
     return NotePath(fitting[0]) if fitting else path
 
 
+def as_remembered(vault: Vault, path: NotePath) -> NotePath:
+    """How history spells a file that is gone. The disk can no longer say if it was a canvas, or how it was accented."""
+    if os.path.lexists(vault.root / path):
+        return path
+    names = (path, path.removesuffix(".md"))
+    options = (option for n in names for option in (n, *(unicodedata.normalize(form, n) for form in ("NFC", "NFD"))))
+    return NotePath(next(filter(vault.history.head, options), path))
+
+
 def missing(vault: Vault, path: NotePath) -> NotFound:
     """The error for a note that is not there."""
     vault.names.require_downloaded(path)
     absent = f"There is no note at {path.wire}."
+    if vault.exclusions.ignores(path) and vault.names.exactly(path):
+        return NotFound(f"{path.wire} is excluded in config.toml. Take it off that list to index it.", path=path.wire)
+    if vault.catalog.entry(path):
+        # The watcher has missed its going.
+        vault.indexer.saved([path])
     if head := vault.history.head(path):
         where = (
             "It is in the trash: restore it." if head.state == "trashed" else f"Restore version {head.version} of it."
         )
         return NotFound(f"{absent} {where}", path=path.wire, details={"lastVersion": head.version})
-    if (vault.root / path.removesuffix(".md")).is_dir():
+    if os.path.isdir(vault.root / path.removesuffix(".md")):
         return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
     catalog = vault.catalog
     names = catalog.remembered("names", lambda: catalog.database.column("SELECT DISTINCT name FROM files WHERE stamp"))

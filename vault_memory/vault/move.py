@@ -10,7 +10,7 @@ from vault_memory.notes.files import reported_for
 from vault_memory.notes.relink import relink
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
-from vault_memory.vault.move_plan import Plan, carry_out
+from vault_memory.vault.move_plan import Plan, carry_out, identity_of
 from vault_memory.vault.records import VERSIONED, kind_of
 from vault_memory.vault.save import current
 from vault_memory.vault.vault import Vault
@@ -31,15 +31,23 @@ def move(vault: Vault, source: str, path: str, to: str) -> Moved:
         # A link typed a moment ago must be rewritten too.
         if not vault.indexer.catch_up_with_disk():
             raise Unavailable("Not every link is known until indexing ends, so nothing was moved. Retry then.")
-        with vault.disk_lock:
-            old, is_folder = _origin(vault, path)
-            wire = f"/{old}" if is_folder else old.wire
-            with reported_for(wire):
-                new = _destination(vault, old, to, is_folder)
-                inside = vault.catalog.signatures(old) if is_folder else [old]
-                moved: dict[str, str] = {file: new + file[len(old) :] for file in inside}
-                rewrites, warnings = _rewrites(vault, moved)
-                skipped = carry_out(vault, Plan(source, old, new, moved, rewrites))
+        with vault.without_saves():
+            vault.indexer.catch_up()
+            with vault.disk_lock:
+                return _move(vault, source, path, to)
+
+
+def _move(vault: Vault, source: str, path: str, to: str) -> Moved:
+    old, is_folder = _origin(vault, path)
+    wire = f"/{old}" if is_folder else old.wire
+    with reported_for(wire):
+        new = _destination(vault, old, to, is_folder)
+        # Asked before the catalog is, so that a file which is indexed in between is in one or the other.
+        unindexed = vault.indexer.unindexed
+        inside = vault.catalog.signatures(old) if is_folder else [old]
+        moved: dict[str, str] = {file: new + file[len(old) :] for file in inside}
+        rewrites, warnings = _rewrites(vault, moved, unindexed)
+        skipped = carry_out(vault, Plan(source, old, new, identity_of(vault.root / old), moved, rewrites))
     warnings += [f"{note.wire} changed during the move, so its links were left. Check them." for note in skipped]
     relinked = sorted({NotePath(moved.get(file, file)) for file in rewrites}.difference(skipped))
     return Moved(wire, f"/{new}" if is_folder else new.wire, relinked, warnings)
@@ -50,6 +58,7 @@ def _origin(vault: Vault, text: str) -> tuple[NotePath, bool]:
     if not folder:
         raise InvalidPath("The vault's root cannot be moved. Name a note or a folder.")
     file = vault.names.file(text.rstrip("/"))
+    vault.names.require_no_link(text)
     if not text.endswith("/") and vault.names.exactly(file) and (vault.root / file).is_file():
         return file, False
     if vault.names.exactly(folder) and (vault.root / folder).is_dir():
@@ -72,23 +81,24 @@ def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> Not
     return new
 
 
-def _rewrites(vault: Vault, moved: dict[str, str]) -> tuple[dict[str, tuple[str, str]], list[str]]:
+def _rewrites(
+    vault: Vault, moved: dict[str, str], unindexed: list[NotePath]
+) -> tuple[dict[str, tuple[str, str]], list[str]]:
     before, after = Linker(vault.catalog), Linker(vault.catalog, moved)
-    # Saves made since the catalog caught up hold links that it does not know.
-    affected = {*map(NotePath, moved), *before.mentioning([*moved, *moved.values()]), *vault.indexer.unindexed}
+    affected = {*map(NotePath, moved), *before.mentioning([*moved, *moved.values()]), *unindexed}
     rewrites, warnings = {}, []
     for path in sorted(affected):
-        if kind_of(path) not in VERSIONED:
+        if kind_of(path) not in VERSIONED or (path not in moved and vault.exclusions.ignores(path)):
             continue
+        rewrite = relink if path.is_note else relink_canvas
         try:
-            note = current(vault, path)
+            if not (note := current(vault, path)):
+                continue
+            with reported_for(path.wire):
+                text = rewrite(note.text, path, moved.get(path, path), moved, before, after)
         except (TooLarge, InvalidArgument) as error:
             warnings.append(f"The links in {path.wire} were left. {error.message}")
             continue
-        if note:
-            with reported_for(path.wire):
-                rewrite = relink if path.is_note else relink_canvas
-                text = rewrite(note.text, path, moved.get(path, path), moved, before, after)
-            if text != note.text:
-                rewrites[str(path)] = (note.text, text)
+        if text != note.text:
+            rewrites[str(path)] = (note.text, text)
     return rewrites, warnings

@@ -30,16 +30,23 @@ class Plan:
     """Who asked."""
     old: str
     new: str
+    identity: str
+    """Of what was at `old`, to tell it from anything put there later."""
     moved: dict[str, str]
     """Each file's new path."""
     rewrites: dict[str, tuple[str, str]]
     """The text before and after, by the file's old path."""
 
 
+def identity_of(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_ino} {0 if path.is_dir() else status.st_mtime_ns}"
+
+
 def carry_out(vault: "Vault", plan: Plan) -> list[NotePath]:
     """Returns the notes whose links could not be rewritten after all. The caller holds the disk lock."""
     root, database = vault.root, vault.history.database
-    prepare_place(vault, f"{plan.new}/")
+    prepare_place(vault, plan.new)
     with ExitStack() as stack:
         stack.enter_context(files.new_folders((root / plan.new).parent))
         # Whatever needs space or permission is done while backing out is still free.
@@ -67,12 +74,11 @@ def finish_interrupted_moves(vault: "Vault") -> None:
     root, database = vault.root, vault.history.database
     for number, stored in database.rows("SELECT id, plan FROM unfinished_moves"):
         plan = Plan(**json.loads(zlib.decompress(stored)))
-        arrived, left = vault.names.exactly(plan.new), not vault.names.exactly(plan.old)
+        arrived, old = vault.names.exactly(plan.new), root / plan.old
         # A file is renamed by linking, then unlinking.
-        if arrived and not left and (root / plan.old).samefile(root / plan.new):
-            os.unlink(root / plan.old)
-            left = True
-        if arrived and (left or not (root / plan.old).is_dir()):
+        if arrived and vault.names.exactly(plan.old) and old.samefile(root / plan.new):
+            os.unlink(old)
+        if arrived and not (vault.names.exactly(plan.old) and identity_of(old) == plan.identity):
             _finish(vault, number, plan, {})
         else:
             database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
@@ -82,17 +88,21 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
     history, skipped = vault.history, []
     rewritten = {old: NotePath(plan.moved.get(old, old)) for old in plan.rewrites}
     try:
+        # The files come first, so that a failure of history leaves no link broken.
+        for old, (before, after) in plan.rewrites.items():
+            if not _rewrite(vault.root / rewritten[old], before.encode(), after.encode(), temporaries.get(old)):
+                skipped.append(rewritten[old])
+        for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
+            files.sync_folder(vault.root / folder)
+        # A folder may itself have become the private one.
+        prepare_place(vault, f"{plan.new}/" if (vault.root / plan.new).is_dir() else plan.new)
         with history.database.transaction():
             for old, new in plan.moved.items():
                 if (head := history.head(old)) and head.state == "present":
                     history.moved(head, NotePath(new), plan.source)
-            for old, (before, after) in plan.rewrites.items():
-                if _rewrite(vault.root / rewritten[old], before.encode(), after.encode(), temporaries.get(old)):
+            for old, (_, after) in plan.rewrites.items():
+                if rewritten[old] not in skipped:
                     history.record(rewritten[old], after.encode(), plan.source)
-                else:
-                    skipped.append(rewritten[old])
-            for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
-                files.sync_folder(vault.root / folder)
             history.database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
     finally:
         vault.indexer.saved(map(NotePath, [*plan.moved, *plan.moved.values(), *rewritten.values()]))

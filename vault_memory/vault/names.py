@@ -64,6 +64,16 @@ class Names:
             break
         self.require_downloaded(NotePath(path))
 
+    def require_no_link(self, text: str) -> None:
+        """Moving or deleting a symbolic link must not do that to the file behind it."""
+        given = "/".join(segments_of(text))
+        for path in (f"{given}.md", given):
+            if os.path.islink(self._full(self._spelled(path))):
+                real = self._real(path).wire
+                raise InvalidPath(f"/{given} is a symbolic link to {real}. Give that path, if you mean it.", path=text)
+            if os.path.lexists(self._full(self._spelled(path))) and not text.endswith("/"):
+                return
+
     def require_downloaded(self, path: NotePath) -> None:
         if self._spelling(path.folder, f".{path.rpartition('/')[2]}.icloud"):
             raise Unavailable(f"{path.wire} is in iCloud but not downloaded. Download it, then retry.", path=path.wire)

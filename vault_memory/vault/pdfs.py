@@ -1,7 +1,7 @@
 """Extracting the text of PDFs in the background, so that a slow one holds up no note."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from vault_memory.errors import InvalidArgument, VaultError
@@ -38,8 +38,12 @@ class PdfTexts:
             raise InvalidArgument(outcome["failure"])
         return str(outcome["text"])
 
-    def forget(self, digest: bytes) -> None:
-        (self._folder / digest.hex()).unlink(missing_ok=True)
+    def keep_only(self, digests: Iterable[bytes | None]) -> None:
+        """Forgets the texts of all other PDFs: those deleted, and the earlier states of those changed."""
+        kept = {digest.hex() for digest in digests if digest}
+        for stored in self._folder.glob("[!.]*"):
+            if stored.name not in kept:
+                stored.unlink(missing_ok=True)
 
     def _step(self) -> float | None:
         if not self._queue:

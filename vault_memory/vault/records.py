@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from vault_memory.index.analysis import fold, words_of
+from vault_memory.index.dates import day_named
 from vault_memory.index.postings import Analysed, analyse
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless, lines_of
 from vault_memory.model.times import parse_time
+from vault_memory.notes.dates import date_warning
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.facts import Facts, describe
 from vault_memory.notes.links import note_links
@@ -26,7 +28,7 @@ _CONFLICT_COPY = re.compile(r"\.sync-conflict-\d{8}-\d{6}|\([^()]*conflicted cop
 
 class Facet(NamedTuple):
     kind: str
-    """`tag`, `type`, `alias`, `name`, or `:` and a property's name."""
+    """`tag`, `type`, `alias`, `name`, `day`, or `:` and a property's name."""
     value: str | None
     """Caseless."""
     label: str | None = None
@@ -105,11 +107,20 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         *(Facet("tag", caseless(tag), tag) for tag in facts.tags),
         *(Facet(f":{caseless(key)}", value) for key, item in document.properties.items() for value in _facets(item)),
     ]
+    if day := _day(path, facts):
+        facets.append(Facet("day", str(day)))
     searched = [value for key, value in document.properties.items() if key.lower() not in ("title", "aliases", "tags")]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]
     passages = passages_of(document, structure)
+    problem = document.problem or date_warning(document.properties)
     stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1
-    return Record(facts, analyse(stamp, names.values(), values, passages), passages, facets, links, document.problem)
+    return Record(facts, analyse(stamp, names.values(), values, passages), passages, facets, links, problem)
+
+
+def _day(path: NotePath, facts: Facts) -> int | None:
+    """The day that a note is about."""
+    texts = (facts.metadata.get("date"), path.name, facts.title, facts.metadata.get("created"))
+    return next((day for text in texts if isinstance(text, str) and (day := day_named(text[:300]))), None)
 
 
 def _context(line: str, target: str) -> str:

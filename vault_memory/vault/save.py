@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from vault_memory.errors import Conflict, InvalidPath, TooLarge
+from vault_memory.errors import Conflict, InvalidPath, TooLarge, Unavailable
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
@@ -48,7 +48,13 @@ def current(vault: "Vault", path: NotePath) -> Current | None:
             vault.require_root()
             return None
         text = files.decode(found.data)
-        return Current(path, text, found, vault.history.observe(path, found, vault.names.exactly))
+        try:
+            return Current(path, text, found, vault.history.observe(path, found, vault.names.exactly))
+        except sqlite3.OperationalError as error:
+            message = (
+                f"History cannot record {path.wire}: {error}. Nothing was changed. Free some disk space and retry."
+            )
+            raise Unavailable(message) from error
 
 
 def prepare_place(vault: "Vault", path: str) -> None:
@@ -65,7 +71,7 @@ def save(
         for _ in range(_TRIES):
             before = current(vault, path)
             if before is None:
-                if (vault.root / path).exists() and vault.names.exactly(path):
+                if vault.names.exactly(path) and not (vault.root / path).is_file():
                     raise InvalidPath(f"/{path} is a folder or a special file. Choose another name.")
                 vault.names.require_creatable(path)
             data = compute(before).encode()

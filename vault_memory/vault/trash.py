@@ -107,6 +107,13 @@ def _free_place(vault: Vault, path: NotePath) -> Path:
     return next(option for option in options if not os.path.lexists(option))
 
 
+def of_its_kind(vault: Vault, path: NotePath, to: NotePath | None) -> NotePath:
+    """Where `path` is restored to: a new name keeps the file's extension."""
+    name, extension = to or path, os.path.splitext(path)[1]
+    stem = name if path.is_note else name.removesuffix(".md")
+    return NotePath(vault.names.folder(stem if stem.lower().endswith(extension.lower()) else stem + extension))
+
+
 def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> Saved:
     """Brings back the copy that was trashed last."""
     with files.reported_for(path.wire), vault.disk_lock:
@@ -115,8 +122,7 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
             step = f"Give a version, up to {head.version}, to restore from history." if head else "List the trash."
             raise NotFound(f"{path.wire} is not in the trash. {step}")
         item = copies[0]
-        to = NotePath(vault.names.folder(item.path)) if to is None else to
-        to = to if item.path.is_note else NotePath(to.removesuffix(".md"))
+        to = of_its_kind(vault, item.path, to)
         if vault.names.exactly(to):
             raise Conflict(f"{to.wire} exists, and a restore never overwrites. Restore to another path.", path=to.wire)
         # A name that the vault held before may come back, even if Windows would refuse it.
@@ -126,8 +132,8 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
             files.rename_new(item.stored, vault.root / to)
         files.sync_folder((vault.root / to).parent)
         _forget(vault, item)
+        vault.indexer.saved([to])
         version = _resume_history(vault, source, item, to)
-    vault.indexer.saved([to])
     return Saved(to, "created", version)
 
 
@@ -151,8 +157,6 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
         copies = [item for item in _copies(vault, path) if not exists or nfc(item.path) == nfc(path)]
         if not (exists or copies or vault.history.head(path)):
             raise missing(vault, path)
-        if entry := vault.catalog.entry(path):
-            vault.pdfs.forget(entry.digest or b"\0")
         if exists:
             (vault.root / path).unlink()
             files.sync_folder((vault.root / path).parent)
@@ -163,6 +167,7 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
         vault.history.erase(path, source)
     vault.indexer.saved([path])
     vault.indexer.catch_up()
+    vault.pdfs.keep_only(vault.catalog.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'"))
     vault.indexer.purge()
     vault.meaning.purge()
     return path

@@ -2,11 +2,12 @@
 
 import logging
 import os
+import sqlite3
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -37,7 +38,7 @@ _DAY = 86_400
 
 
 class Vault:
-    """Locks are taken in this order: a note's or `move_lock`, `disk_lock`, `view_lock`."""
+    """Locks are taken in this order: `move_lock`, the notes', `disk_lock`, `view_lock`."""
 
     def __init__(
         self, root: Path, places: Places, *, environment: Mapping[str, str] = os.environ, load: Loader = load_embedder
@@ -55,18 +56,34 @@ class Vault:
         self._pruned = 0.0
         self.latencies: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=1000))
         """The milliseconds that each operation took lately."""
-        self.checkout = claim_checkout(root, places)
-        self._claim = FileLock(self.checkout.data / "lock", thread_local=False)
+        try:
+            with ExitStack() as opened:
+                self._open(opened, load)
+                self._opened = opened.pop_all()
+        except (OSError, sqlite3.Error) as error:
+            raise Unavailable(f"Cannot open {root}: {error}. Check the permissions and the free space.") from error
+        self._workers = [self.watcher.worker, self.watcher.rescanner, self.pdfs.worker]
+        self._workers += [self.indexer.worker, self.indexer.committer]
+        for worker in (*self._workers, self.meaning.worker, self.meaning.express):
+            worker.start()
+
+    def _open(self, opened: ExitStack, load: Loader) -> None:
+        root = self.root
+        self.checkout = claim_checkout(root, self._places)
         try:
             # The owner of a vault that has just been moved may still be running.
-            self._claim.acquire(timeout=10)
+            opened.enter_context(FileLock(self.checkout.data / "lock", timeout=10, thread_local=False))
         except Timeout:
             raise Unavailable(f"Another process has {root} open under its former path. Stop it.") from None
         self.names = Names(root)
         self.history = History(self.checkout.data)
+        opened.callback(self.history.database.close)
         self.tokens = Tokens(self.checkout.data)
+        opened.callback(self.tokens.database.close)
         self.catalog = Catalog(self.checkout.cache, self.view_lock, self.history.identity)
+        opened.callback(self.catalog.database.close)
         self.keyword = KeywordIndex(self.checkout.cache / "keyword", self.view_lock)
+        opened.callback(self.keyword.close)
         if self.catalog.is_new:
             self.keyword.reset()
         self.indexer = Indexer(self)
@@ -75,13 +92,17 @@ class Vault:
         self.watcher = Watcher(self)
         self.reload_settings()
         finish_interrupted_moves(self)
-        self._workers = [self.watcher.worker, self.watcher.rescanner, self.pdfs.worker]
-        self._workers += [self.indexer.worker, self.indexer.committer]
-        for worker in (*self._workers, self.meaning.worker, self.meaning.express):
-            worker.start()
 
     def note_lock(self, path: str) -> threading.Lock:
         return self._note_locks[hash(caseless(path)) % _NOTE_LOCKS]
+
+    @contextmanager
+    def without_saves(self) -> Iterator[None]:
+        """Waits for the saves under way, and holds back new ones."""
+        with ExitStack() as held:
+            for lock in self._note_locks:
+                held.enter_context(lock)
+            yield
 
     def require_root(self) -> None:
         """A vault that was moved or unmounted has not lost its notes."""
@@ -110,10 +131,6 @@ class Vault:
         self.meaning.close()
         for worker in self._workers:
             worker.stop(0.1 if worker is self.pdfs.worker else None)
-        with suppress(Damaged):
+        # What is not committed is indexed again at the next start.
+        with self.disk_lock, self._opened, suppress(Damaged, OSError):
             self.keyword.commit()
-        self.keyword.close()
-        with self.disk_lock:
-            for database in (self.catalog.database, self.history.database, self.tokens.database):
-                database.close()
-        self._claim.release()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -103,4 +104,8 @@ class Watcher:
 
 
 def _is_empty_file(path: Path) -> bool:
-    return os.path.isfile(path) and not os.path.getsize(path)
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and not status.st_size
