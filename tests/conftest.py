@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.harness import OpenVault, write_files
+from tests.processes import serving
 from vault_memory.client.owner import stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
@@ -73,3 +74,12 @@ def open_vault(root):
             return vault.settled()
 
         yield opening
+
+
+@pytest.fixture(scope="session")
+def served(isolated, tmp_path_factory):
+    """One served vault, with no model, for the tests that need no other. Each keeps to paths of its own."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "vault").mkdir()
+    with serving(folder / "vault", folder / "home") as server:
+        yield server

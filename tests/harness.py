@@ -1,9 +1,14 @@
 """Using a vault as its clients do."""
 
+import subprocess
 import time
+from contextlib import contextmanager
+
+import pytest
 
 from vault_memory.client.api import Client
 from vault_memory.config.places import Places
+from vault_memory.errors import VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.operations.dispatch import call
 from vault_memory.vault.vault import Vault
@@ -22,6 +27,42 @@ def files_in(root):
     """The bytes of everything outside dot-folders."""
     paths = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
     return {path.as_posix(): (root / path).read_bytes() for path in paths if not path.parts[0].startswith(".")}
+
+
+def text_of(path):
+    """With its line endings as they are."""
+    return path.read_bytes().decode()
+
+
+def git(root, *arguments):
+    command = ["git", "-C", root, "-c", "user.name=Ola", "-c", "user.email=ola@example.invalid", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def pdf_with(text):
+    """A PDF of one page."""
+    stream = f"BT /F1 12 Tf 20 100 Td ({text}) Tj ET"
+    font = "<</Font <</F1 <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >>"
+    objects = [
+        "<</Type /Catalog /Pages 2 0 R>>",
+        "<</Type /Pages /Kids [3 0 R] /Count 1>>",
+        f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 300 200] /Contents 4 0 R /Resources {font}>>",
+        f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
+    ]
+    body, table = "%PDF-1.4\n", "xref\n0 5\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    return f"{body}{table}trailer\n<</Size 5 /Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n".encode()
+
+
+@contextmanager
+def refused(code, match=None):
+    """The block must fail with this error code, in a message that holds `match`."""
+    with pytest.raises(VaultError) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value.message
+    assert match is None or match in caught.value.message
 
 
 def eventually(condition):
@@ -58,6 +99,15 @@ class OpenVault(Client):
 
     def find(self, query, **options):
         return paths(self.search(query, **options))
+
+    def text(self, name):
+        return text_of(self.root / name)
+
+    def problems(self):
+        return {problem["path"]: problem["message"] for problem in self.status()["problems"]}
+
+    def everything(self):
+        return paths(self.list(recursive=True, limit=200))
 
     def close(self):
         if self._open:

@@ -1,0 +1,47 @@
+import pytest
+
+from tests.harness import write_files
+from vault_memory.config.places import Places
+from vault_memory.config.settings import DEFAULT_MODEL, load_settings
+
+CONFIG = ".vault-memory/config.toml"
+
+
+@pytest.fixture
+def load(root, home):
+    def loading(shared="", user="", **environment):
+        write_files(root, {CONFIG: shared})
+        write_files(home, {"data/settings.toml": user})
+        return load_settings(root, Places.under(home), environment)
+
+    return loading
+
+
+def test_the_environment_wins_over_the_users_file(load):
+    settings = load(user='[embedding]\nmodel = "a"\nfloor = 0.5', VAULT_MEMORY_MODEL="b")
+    assert (settings.user.embedding.model, settings.user.embedding.floor, settings.faults) == ("b", 0.5, {})
+
+
+def test_the_vaults_file_cannot_reach_the_network_or_drop_history(load):
+    settings = load('exclude = ["x"]\n[embedding]\nurl = "http://example.invalid"\n[history]\nkeep_days = 1')
+    assert (settings.user.embedding.url, settings.user.history.keep_days) == (None, None)
+    assert settings.shared.exclude == ("x",)
+    assert "embedding: this file has no such setting" in settings.faults[f"/{CONFIG}"]
+
+
+def test_a_faulty_setting_keeps_its_default_and_the_rest_apply(load):
+    settings = load(user='watch = 3\n[embedding]\nmodel = 4\nkey = "hush"\n[history]\nkeep_days = 9')
+    assert (settings.user.embedding.model, settings.user.history.keep_days) == (DEFAULT_MODEL, 9)
+    [fault] = settings.faults.values()
+    assert "embedding.model" in fault
+    assert "hush" not in repr(settings)
+
+
+@pytest.mark.parametrize("text", ["exclude = [", b"\xff\xfe", "exclude = 'x'", "exclude = [1, 2]", "search = []"])
+def test_a_broken_file_is_reported(load, text):
+    settings = load(text)
+    assert (list(settings.faults), settings.shared.exclude) == ([f"/{CONFIG}"], ())
+
+
+def test_a_file_saved_by_notepad_is_read(load):
+    assert load('\ufeffexclude = [\r\n"x"]\r\n').shared.exclude == ("x",)

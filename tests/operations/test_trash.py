@@ -1,0 +1,123 @@
+import zlib
+
+from tests.harness import eventually, files_in, git, paths, pdf_with, refused, write_files
+
+
+def test_delete_and_restore(open_vault):
+    vault = open_vault({"work/Kiln.md": "#hot ashes"})
+    assert vault.delete("/work/Kiln")["action"] == "trashed"
+    assert vault.text(".trash/work/Kiln.md") == "#hot ashes"
+    assert not vault.find("ashes")
+    assert paths(vault.list(trash=True, tags=["hot"], folder="/work")) == ["/work/Kiln"]
+    with refused("NOT_FOUND", "in the trash"):
+        vault.read("/work/Kiln")
+    assert vault.restore("/work/Kiln")["version"] == 1
+    assert vault.find("ashes") == ["/work/Kiln"]
+    assert not paths(vault.list(trash=True))
+    with refused("NOT_FOUND", "not in the trash"):
+        vault.restore("/work/Kiln")
+
+
+def test_neither_the_trash_nor_a_restore_overwrites(open_vault):
+    vault = open_vault({".trash/a.md": "obsidian's"})
+    for text in ("first", "second"):
+        vault.write("/a", text)
+        vault.delete("/a")
+    vault.write("/a", "third")
+    with refused("CONFLICT"):
+        vault.restore("/a")
+    with refused("CONFLICT"):
+        vault.restore("/a", to="/a")
+    for name in "bcd":
+        vault.restore("/a", to=f"/{name}")
+    assert sorted(files_in(vault.root).values()) == [b"first", b"obsidian's", b"second", b"third"]
+    assert vault.text("b.md") == "second"
+
+
+def test_history_goes_with_a_note_restored_elsewhere(open_vault):
+    vault = open_vault({"a.md": "one"})
+    vault.write("/a", "two")
+    vault.delete("/a")
+    assert vault.read("/a", version=1)["content"] == "one"
+    assert vault.restore("/a", to="/new/b")["version"] == 2
+    assert vault.read("/new/b", version=1)["content"] == "one"
+
+
+def test_what_obsidian_trashed_returns_to_its_folder(open_vault):
+    vault = open_vault({"work/Kiln.md": "ashes", ".trash/.keep": ""})
+    (vault.root / "work/Kiln.md").rename(vault.root / ".trash/Kiln.md")
+    assert paths(vault.list(trash=True)) == ["/work/Kiln"]
+    vault.restore("/work/Kiln")
+    assert files_in(vault.root) == {"work/Kiln.md": b"ashes"}
+
+
+def test_attachments_go_and_return_under_their_extension(open_vault):
+    vault = open_vault({"a/photo.png": b"\x89PNG", "other.png": b"2"})
+    for path in ("/a/photo.png", "/other.png"):
+        assert vault.delete(path)["path"] == path
+    vault.restore("/a/photo.png")
+    vault.restore("/other.png", to="/renamed")
+    assert files_in(vault.root) == {"a/photo.png": b"\x89PNG", "renamed.png": b"2"}
+
+
+def test_a_folder_is_not_deleted(open_vault):
+    vault = open_vault({"work/a.md": "x"})
+    for permanent in (False, True):
+        with refused("NOT_FOUND", "folder"):
+            vault.delete("/work", permanent=permanent)
+    assert files_in(vault.root) == {"work/a.md": b"x"}
+
+
+def test_the_trash_and_private_notes_stay_out_of_git(root, open_vault):
+    git(root, "init")
+    vault = open_vault({"a.md": "x", "b.md": "x"})
+    vault.delete("/a")
+    vault.write("/private/diary", "x")
+    vault.move("/b", "/private/")
+    assert git(root, "status", "--porcelain") == ""
+
+
+def traces(secret, *folders):
+    """The files that hold it, plainly or as history compresses it."""
+    forms = (secret, zlib.compress(secret)[2:-4])
+    found = []
+    for path in (path for folder in folders for path in folder.rglob("*")):
+        try:
+            found += [path] if any(form in path.read_bytes() for form in forms) else []
+        except (IsADirectoryError, FileNotFoundError):
+            continue
+    return found
+
+
+def test_a_permanent_delete_leaves_the_text_nowhere(root, home, open_vault):
+    secrets = [b"zqxfirst", b"zqxsecond", b"zqxthird"]
+    open_vault({"old.md": secrets[0], "other.md": "stays [[old]]"}).close()
+    vault = open_vault()
+    vault.move("/old", "/a")
+    vault.write("/a", secrets[1].decode())
+    vault.delete("/a")
+    vault.write("/a", secrets[2].decode())
+    assert all(traces(secret, home) for secret in secrets)
+    assert vault.delete("/a", permanent=True)["action"] == "deleted"
+    eventually(lambda: not any(traces(secret, root, home) for secret in secrets))
+    for use in (vault.history, vault.restore, lambda path: vault.delete(path, permanent=True)):
+        with refused("NOT_FOUND"):
+            use("/a")
+    assert vault.find("stays") == ["/other"]
+
+
+def test_a_permanent_delete_reaches_every_text_that_a_pdf_had(root, home, open_vault):
+    vault = open_vault({"a.pdf": pdf_with("zqxfirst")})
+    write_files(root, {"a.pdf": pdf_with("zqxsecond")})
+    eventually(lambda: vault.find("zqxsecond"))
+    vault.delete("/a.pdf")
+    assert not vault.find("zqxsecond")
+    vault.delete("/a.pdf", permanent=True)
+    eventually(lambda: not traces(b"zqxfirst", root, home) and not traces(b"zqxsecond", root, home))
+
+
+def test_erasing_a_note_spares_the_history_of_its_twin(open_vault):
+    vault = open_vault({"a.md": "same", "b.md": "same"})
+    vault.write("/b", "other")
+    vault.delete("/a", permanent=True)
+    assert vault.read("/b", version=1)["content"] == "same"

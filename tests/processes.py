@@ -1,0 +1,101 @@
+"""Real processes: the command line, a served vault, and scripts that open a vault themselves."""
+
+import http.client
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.harness import PATIENCE
+from vault_memory.client.api import Client
+from vault_memory.client.connection import Connection
+from vault_memory.client.owner import reach_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
+
+PROJECT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "vault_memory"]
+
+
+def cli(*arguments, stdin=b"", env=None, cwd=None):
+    """The finished process, with its output decoded and line endings kept."""
+    done = subprocess.run(
+        [*COMMAND, *arguments],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        cwd=cwd,
+        timeout=2 * PATIENCE,
+        check=False,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def script(source, *arguments, prefix=()):
+    """Runs Python that may import the harness."""
+    command = [*prefix, sys.executable, "-c", textwrap.dedent(source), *map(str, arguments)]
+    return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, timeout=2 * PATIENCE, check=False)
+
+
+def bound_by_permissions():
+    """A prefix for `script`, since root may otherwise write anywhere."""
+    if os.name != "posix" or (os.geteuid() == 0 and not shutil.which("setpriv")):
+        pytest.skip("File permissions do not bind this user")
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"] if os.geteuid() == 0 else []
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: object
+
+
+class Served:
+    """A vault under `vault-memory serve`. `client` is one of its local clients."""
+
+    def __init__(self, root, home, process):
+        self.root, self.home, self.process = root, home, process
+        self.env = {"VAULT_MEMORY_HOME": str(home), "VAULT_MEMORY_VAULT": str(root), "VAULT_MEMORY_MODEL": "none"}
+        self.announcement = process.stdout.readline() + (link := process.stdout.readline())
+        self.url = link.partition("/signin")[0]
+        assert self.url, "It did not start"
+        seat = Seat(root, Places.under(home))
+        self.client = Client(Connection(lambda: reach_owner(seat), "tester"))
+        self.token = self.client.token_create(f"agent-{process.pid}")["token"]
+
+    def request(self, method, path, body=None, *, token=True, headers=None):
+        token = self.token if token is True else token
+        headers = ({"Authorization": f"Bearer {token}"} if token else {}) | (headers or {})
+        if isinstance(body, dict | list):
+            body, headers = json.dumps(body), {"Content-Type": "application/json", **headers}
+        with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)) as connection:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            data = response.read()
+        is_json = response.headers.get_content_type() == "application/json"
+        return Answer(response.status, response.headers, json.loads(data) if is_json and data else data)
+
+    def cli(self, *arguments, env=None, **options):
+        return cli(*arguments, env=self.env | (env or {}), **options)
+
+
+@contextmanager
+def serving(root, home, env=None):
+    environment = {**os.environ, "VAULT_MEMORY_HOME": str(home), "VAULT_MEMORY_MODEL": "none", **(env or {})}
+    command = [*COMMAND, "serve", "--vault", root, "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            served = Served(root, home, process)
+            with served.client:
+                yield served
+        finally:
+            process.terminate()

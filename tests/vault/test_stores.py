@@ -1,0 +1,92 @@
+"""Losing or damaging what is kept outside the vault."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.harness import eventually, refused
+
+PAGE = 4096
+
+
+@pytest.fixture
+def checkout(open_vault):
+    vault = open_vault({f"{number}.md": f"ash [[a]] word{number}" for number in range(30)})
+    vault.write("/a", "one")
+    vault.write("/a", "salt")
+    vault.close()
+    return vault.vault.checkout
+
+
+def view(vault):
+    results = [vault.search("ash", limit=50), vault.index(), vault.links("/a"), vault.history("/a"), vault.read("/a")]
+    return [{**result, "latencyMs": 0} for result in results]
+
+
+def test_with_the_cache_deleted_all_is_the_same(home, open_vault, checkout):
+    before = view(vault := open_vault())
+    vault.close()
+    shutil.rmtree(home / "cache")
+    assert view(open_vault()) == before
+
+
+def halve(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def scramble(path):
+    """All but the first page, which holds the schema."""
+    data = path.read_bytes()
+    path.write_bytes(data[:PAGE] + b"\xff" * (len(data) - PAGE))
+
+
+def empty(path):
+    path.write_bytes(b"")
+
+
+def remove(path):
+    path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [("catalog.sqlite", damage) for damage in (halve, scramble, empty, remove)]
+    + [("*.seg", damage) for damage in (halve, remove)]
+    + [("*.toc", halve)],
+)
+def test_a_damaged_cache_heals(open_vault, checkout, pattern, damage):
+    damage(next(checkout.cache.rglob(pattern)))
+    vault = open_vault()
+    assert vault.write("/b", "ash")["action"] == "created"
+    eventually(lambda: vault.search("ash")["total"] == 31)
+    assert vault.read("/a")["version"] == 2
+    assert vault.doctor()["findings"] == []
+
+
+@pytest.mark.parametrize("damage", [halve, scramble])
+@pytest.mark.parametrize("name", ["history.sqlite", "tokens.sqlite"])
+def test_a_damaged_store_is_set_aside_and_reported(open_vault, checkout, name, damage):
+    damage(checkout.data / name)
+    damaged = (checkout.data / name).read_bytes()
+    vault = open_vault()
+    [(aside, message)] = vault.problems().items()
+    assert "set aside" in message
+    assert (checkout.data / aside).read_bytes() == damaged
+    previous = vault.write("/a", "mud")["previousVersion"]
+    assert vault.read("/a", version=previous)["content"] == "salt"
+
+
+def test_history_from_a_newer_release_is_refused_untouched(open_vault, checkout):
+    def set_format(number):
+        with closing(sqlite3.connect(checkout.data / "history.sqlite")) as database:
+            database.execute(f"PRAGMA user_version={number}")
+        return (checkout.data / "history.sqlite").read_bytes()
+
+    newer = set_format(99)
+    with refused("UNAVAILABLE", "newer"):
+        open_vault()
+    assert (checkout.data / "history.sqlite").read_bytes() == newer
+    set_format(1)
+    assert open_vault().read("/a")["version"] == 2
