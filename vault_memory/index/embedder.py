@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import threading
 import urllib.error
@@ -15,12 +16,15 @@ from numpy.typing import NDArray
 
 from vault_memory.config.settings import DEFAULT_MODEL, EmbeddingSettings
 from vault_memory.errors import Unavailable
+from vault_memory.index.analysis import terms_of, words_of
 
 Vectors = NDArray[np.float32]
 Progress = Callable[[int, int], None]
 """Told the bytes downloaded and the bytes in all."""
 
 _TOKENS = 256
+_LEGIBLE_PIECE = 3.5
+"""Characters. Real words split into longer pieces than made-up ones do."""
 _CHARACTERS = 4000
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
@@ -32,6 +36,12 @@ class Embedder(Protocol):
     def passages(self, texts: Sequence[str]) -> Vectors: ...
 
     def query(self, text: str) -> Vectors: ...
+
+    def has_word(self, word: str) -> bool:
+        """Whether the model's vocabulary has it, which shows that it is no typo."""
+
+    def can_read(self, text: str) -> bool:
+        """False if the model would take every word apart, as it does nonsense and languages that it never learnt."""
 
 
 def load_embedder(settings: EmbeddingSettings, progress: Progress) -> Embedder:
@@ -70,6 +80,7 @@ class OnnxEmbedder:
             raise Unavailable(f"The model {settings.model} cannot be loaded: {error}") from error
         tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_TOKENS)
         self._tokenizer = tokenizer.compile()
+        self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         with model.open("rb") as file:
             weights = hashlib.file_digest(file, "sha256").hexdigest()
@@ -81,6 +92,18 @@ class OnnxEmbedder:
 
     def query(self, text: str) -> Vectors:
         return self._embed(self._settings.query_prefix + text)
+
+    def has_word(self, word: str) -> bool:
+        return any(self._pieces(form) == 1 for form in {word, *terms_of(word)})
+
+    def can_read(self, text: str) -> bool:
+        words = [word for word in words_of(text) if not word.isdigit()]
+        # Text without spaces arrives as pairs of characters, of which a model that knows it has some whole.
+        return any(self._pieces(word) <= max(len(word) > 1, len(word) / _LEGIBLE_PIECE) for word in words)
+
+    def _pieces(self, word: str) -> float:
+        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return math.inf if self._unknown.intersection(pieces) else len(pieces)
 
     def _embed(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[:_CHARACTERS]).ids], np.int64)
@@ -158,6 +181,13 @@ class EndpointEmbedder:
     def query(self, text: str) -> Vectors:
         vector: Vectors = self._post([self._settings.query_prefix + text], seconds=15)[0]
         return vector
+
+    def has_word(self, word: str) -> bool:
+        """An endpoint does not show its vocabulary."""
+        return False
+
+    def can_read(self, text: str) -> bool:
+        return True
 
     def _post(self, texts: Sequence[str], seconds: float) -> Vectors:
         headers = {"Content-Type": "application/json"}

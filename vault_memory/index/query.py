@@ -69,6 +69,16 @@ class Query:
         """The text that is sought, in order, without what is excluded."""
         return [leaf for leaf, negated in leaves(self.root) if isinstance(leaf, Text) and not negated]
 
+    @property
+    def is_plain(self) -> bool:
+        """It has words alone."""
+        return not self.strict and len(self.wanted) == len(list(leaves(self.root)))
+
+
+def literal_query(text: str) -> Query:
+    """Each word as a word, whatever it looks like."""
+    return Query(All(tuple(Text(word) for word in text.split() if words_of(word))), strict=False)
+
 
 def leaves(node: Node, negated: bool = False) -> Iterator[tuple[Text | Filter, bool]]:
     if isinstance(node, Not):

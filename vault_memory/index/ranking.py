@@ -1,7 +1,11 @@
-"""One order from all the evidence."""
+"""One order from all the evidence.
+
+Every note is scored by the signals that are cheap. The best of those, and the nearest by meaning, form a pool whose
+passages are then scored one by one. Each signal runs from 0 to 1, and a score is their weighted mean.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,9 +13,14 @@ from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.scoring import Pool, Term, note_scores
 
-POOL = 60
-WEIGHTS = {"words": 0.35, "passage": 0.3, "nearness": 0.05, "meaning": 0.3}
-FLOOR = 0.12
+WEIGHTS = {"words": 3.0, "names": 3.0, "date": 3.0, "passage": 3.0, "meaning": 4.0, "agreement": 2.0}
+POOL = 50
+_LEADERS = 5
+_LEAST_COVERAGE = 0.05
+"""Of the best BM25 score that the query's words could give, counting those that no note holds."""
+_LEAST_SHARE = 0.2
+"""Of the top score."""
+_RANK_DAMPING = 60
 
 
 @dataclass(frozen=True)
@@ -22,14 +31,31 @@ class Sense:
     nearest: Sequence[int]
     vectors_of: Callable[[Collection[int]], Mapping[int, Vectors]]
     floor: float
+    """The similarity below which a note is not found by meaning."""
 
 
 @dataclass(frozen=True)
+class Evidence:
+    admitted: Mask
+    terms: Sequence[Term] = ()
+    absent_weight: float = 0
+    """Of the query's words that no note holds."""
+    dates: Floats | None = None
+    sense: Sense | None = None
+
+
+@dataclass
 class Ranking:
+    """The arrays are by note."""
+
     scores: Floats
     found: Mask
+    """Above the relevance floor."""
     signals: dict[str, Floats]
-    passages: dict[int, int]
+    shares: dict[str, Floats]
+    """What each signal adds to the score."""
+    passages: dict[int, int] = field(default_factory=dict)
+    """The best passage of each note in the pool."""
 
 
 def top(scores: Floats, notes: Ints, tiebreak: Ints, count: int) -> Ints:
@@ -39,35 +65,99 @@ def top(scores: Floats, notes: Ints, tiebreak: Ints, count: int) -> Ints:
     return notes[np.lexsort((tiebreak[notes], -scores[notes]))][:count]
 
 
-def rank(
-    terms: Sequence[Term],
-    lengths: Ints,
-    stamps: Ints,
-    admitted: Mask,
-    sense: Sense | None,
-    *,
-    exact: bool,
-    by_ranks: bool,
-) -> Ranking:
-    words = note_scores(terms, lengths, int(np.count_nonzero(stamps))) * admitted
-    notes = np.union1d(
-        top(words, np.flatnonzero(words), stamps, POOL), np.array(sense.nearest if sense else [], np.int64)
+def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = False) -> Ranking:
+    terms, sense, admitted = evidence.terms, evidence.sense, evidence.admitted
+    total = int(np.count_nonzero(stamps))
+    words = note_scores(terms, lengths, total) * admitted
+    signals = {"words": _scaled(words)} if terms else {}
+    if names := [term for term in terms if term.is_name]:
+        signals["names"] = note_scores(names, lengths, total) * admitted / sum(term.weight for term in names)
+    if evidence.dates is not None:
+        signals["date"] = evidence.dates * admitted
+    first = _weighted(signals, len(words))
+    nearest = np.array(sense.nearest if sense else (), np.int64)
+    passages = _look_closely(
+        np.union1d(top(first, np.flatnonzero(first), stamps, POOL), nearest), evidence, signals, stamps
     )
-    vectors = sense.vectors_of(notes.tolist()) if sense else {}
-    pool = Pool(notes, terms, np.array([len(vectors.get(note, ())) for note in notes.tolist()], np.int64))
-    by_words = pool.passage_scores()
-    by_meaning = np.zeros(pool.size)
-    for note, start in zip(notes.tolist(), pool.starts.tolist(), strict=True):
+
+    found = words > _LEAST_COVERAGE * (sum(term.weight for term in terms) + evidence.absent_weight)
+    if sense:
+        found |= signals["meaning"] >= sense.floor
+    if "date" in signals:
+        found |= signals["date"] == 1
+    if by_ranks and terms and sense:
+        signals = {name: _by_rank(signals[name], stamps) for name in ("words", "meaning")}
+    weight = sum(WEIGHTS[name] for name in signals)
+    shares = {name: values * (WEIGHTS[name] / weight) for name, values in signals.items()}
+    scores: Floats = sum(shares.values(), np.zeros(len(words)))
+    return Ranking(scores, found & (scores >= _LEAST_SHARE * scores.max()), signals, shares, passages)
+
+
+def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], stamps: Ints) -> dict[int, int]:
+    """Adds the pool's signals, and returns each note's best passage: the one where words and meaning meet."""
+    sense, terms, numbers = evidence.sense, evidence.terms, notes.tolist()
+    vectors = sense.vectors_of(numbers) if sense else {}
+    pool = Pool(notes, terms, np.array([len(vectors.get(note, ())) for note in numbers], np.int64))
+    by_words, by_meaning = _scaled(pool.passage_scores()), np.zeros(pool.size)
+    for note, start in zip(numbers, pool.starts.tolist(), strict=True):
         if sense and note in vectors:
             by_meaning[start : start + len(vectors[note])] = vectors[note] @ sense.query
-    signals = {"words": words}
-    for name, values in (
-        ("passage", pool.best(by_words)),
-        ("nearness", pool.nearness()),
-        ("meaning", pool.best(by_meaning)),
-    ):
-        signals[name] = np.zeros(len(words))
-        signals[name][notes] = np.maximum(values, 0)
-    scores = np.sum([WEIGHTS[name] * values / max(values.max(), 1e-9) for name, values in signals.items()], axis=0)
-    found = admitted if exact else (words > 0) | (signals["meaning"] >= (sense.floor if sense else 1))
-    return Ranking(scores, found, signals, {})
+    best = pool.best(WEIGHTS["passage"] * by_words + WEIGHTS["meaning"] * by_meaning)
+
+    def add(name: str, values: Floats) -> None:
+        signals[name] = np.zeros(len(stamps))
+        signals[name][notes] = np.clip(values, 0, 1)
+
+    if terms:
+        add("passage", by_words[best])
+    if sense:
+        add("meaning", by_meaning[best])
+    if sense and terms and len(vectors) > 2 * _LEADERS:
+        leaders = np.searchsorted(notes, top(_weighted(signals, len(stamps)), notes, stamps, _LEADERS))
+        nothing = np.zeros_like(sense.query)
+        add(
+            "agreement",
+            _agreement(np.stack([centre(vectors[n]) if n in vectors else nothing for n in numbers]), leaders),
+        )
+    return dict(zip(numbers, (best - pool.starts).tolist(), strict=True))
+
+
+def _agreement(centres: Vectors, leaders: Ints) -> Floats:
+    """How like the other top hits each note is. The notes that answer one question tend to resemble each other."""
+    others = np.ones((len(leaders), len(centres)))
+    others[np.arange(len(leaders)), leaders] = 0
+    likeness: Floats = (centres[leaders] @ centres.T * others).sum(axis=0) / others.sum(axis=0)
+    return likeness
+
+
+def centre(vectors: Vectors) -> Vectors:
+    """One unit vector for a whole note."""
+    total: Vectors = vectors[0] if len(vectors) == 1 else vectors.sum(axis=0)
+    return total / max(float(total @ total) ** 0.5, 1e-9)
+
+
+def put_first(ranking: Ranking, named: Mapping[int, bool]) -> None:
+    """Lifts the notes that the query names above all others; the value says whether it is the file's own name."""
+    lift, signal = np.zeros(len(ranking.scores)), np.zeros(len(ranking.scores))
+    for note, is_file_name in named.items():
+        floor = 0.95 if is_file_name else 0.9
+        lift[note], signal[note] = floor + (0.05 - 0.9) * ranking.scores[note], 1
+        ranking.found[note] = True
+    ranking.shares = {name: 0.9 * share for name, share in ranking.shares.items()} | {"exact name": lift}
+    ranking.signals["exact name"] = signal
+    ranking.scores = 0.9 * ranking.scores + lift
+
+
+def _scaled(values: Floats) -> Floats:
+    return values / max(float(values.max(initial=0)), 1e-9)
+
+
+def _weighted(signals: Mapping[str, Floats], size: int) -> Floats:
+    return sum((WEIGHTS[name] * values for name, values in signals.items()), np.zeros(size))
+
+
+def _by_rank(values: Floats, stamps: Ints) -> Floats:
+    order = top(values, np.flatnonzero(values), stamps, len(values))
+    reciprocal = np.zeros(len(values))
+    reciprocal[order] = (_RANK_DAMPING + 1) / (_RANK_DAMPING + 1 + np.arange(len(order)))
+    return reciprocal

@@ -1,8 +1,7 @@
-"""The evidence that words give: BM25 over notes and over passages, and how near the words stand."""
+"""The evidence that words give: BM25 over notes and over passages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,13 +14,11 @@ from vault_memory.index.postings import (
     Ints,
     Postings,
     Zone,
-    run_starts,
 )
 
-K1, B = 1.2, 0.75
-ZONE_WEIGHTS = np.array([1, 2, 3, 1.5], np.float32)
+K1, B = 1.5, 0.6
+ZONE_WEIGHTS = np.array([1, 3, 5, 1.5], np.float32)
 PASSAGE_K1 = 0.6
-_NEAR = 8
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,7 @@ class Term:
     spellings: tuple[str, ...]
     postings: Postings
     weight: float
+    is_name: bool = False
 
 
 def rarity(holding: int, total: int) -> float:
@@ -65,8 +63,12 @@ class Pool:
         self.starts: Ints = np.cumsum(self.counts) - self.counts
         self.size = int(self.counts.sum())
 
-    def best(self, by_passage: Floats) -> Floats:
-        return np.maximum.reduceat(by_passage, self.starts) if self.size else by_passage
+    def best(self, by_passage: Floats) -> Ints:
+        """Where in the row each note's best passage is; of equals, the first."""
+        if not self.size:
+            return self.starts
+        peaks = np.flatnonzero(by_passage == np.repeat(np.maximum.reduceat(by_passage, self.starts), self.counts))
+        return peaks[np.searchsorted(peaks, self.starts)]
 
     def passage_scores(self) -> Floats:
         scores = np.zeros(self.size)
@@ -75,17 +77,4 @@ class Pool:
             slots = self.starts[owners[in_text]] + (places[in_text] >> PASSAGE_SHIFT & LAST_PASSAGE)
             frequency = np.bincount(slots, minlength=self.size)
             scores += term.weight * frequency / (frequency + PASSAGE_K1)
-        return scores
-
-    def nearness(self) -> Floats:
-        """By note: for each two neighbours in the query, how close they come."""
-        scores = np.zeros(len(self.notes))
-        for (a, first, owners), (b, second, _) in pairwise(zip(self._terms, self._places, self._owners, strict=True)):
-            if len(first) and len(second):
-                here, there = Postings(first).positions, Postings(second).positions
-                after = np.minimum(np.searchsorted(there, here), len(there) - 1)
-                gaps = np.minimum(np.abs(there[after] - here), np.abs(here - there[np.maximum(after - 1, 0)]) + 1)
-                closeness = np.where((gaps > 0) & (gaps <= _NEAR), 1 / np.sqrt(np.maximum(gaps, 1)), 0)
-                starts = run_starts(owners)
-                scores[owners[starts]] += min(a.weight, b.weight) * np.maximum.reduceat(closeness, starts)
         return scores

@@ -29,3 +29,13 @@ def nearest_word(index: KeywordIndex, word: str) -> str | None:
 
 def nearest_spelling(word: str, spellings: list[str]) -> str:
     return min(spellings, key=lambda spelling: (OSA.distance(fold(word), fold(spelling)), spelling))
+
+
+def two_words(index: KeywordIndex, word: str) -> str | None:
+    """`word` with the space that some note has in it: `road trip` for `roadtrip`."""
+    typed = fold(word)
+    for at in range(3, len(typed) - 2) if typed.isalpha() and len(typed) < 30 and not is_unspaced(word) else ():
+        first = index.postings(terms_of_word(typed[:at])[0])
+        if len(first.places) and len(first.followed_by(index.postings(terms_of_word(typed[at:])[0]), 1).places):
+            return f"{typed[:at]} {typed[at:]}"
+    return None

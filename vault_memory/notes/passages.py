@@ -10,9 +10,9 @@ from vault_memory.model.text import lines_of
 from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 
-TARGET = 600
+TARGET = 350
 """A passage is closed before the block that would take its visible characters past this."""
-SMALLEST = 200
+SMALLEST = 175
 """A heading starts a new passage once the current one has this many: stubs say too little to embed."""
 _MOST_HIDDEN = 8000
 _BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[.!?]\s+|[。！？]", r"\s+")]

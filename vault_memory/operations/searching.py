@@ -9,6 +9,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.operations.filters import Filtered, folder_warning
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Result, Shape, Sort, Summary, summary_of
+from vault_memory.vault import hits
 from vault_memory.vault import search as pipeline
 from vault_memory.vault.vault import Vault
 
@@ -87,7 +88,7 @@ def search(vault: Vault, caller: Caller, request: SearchRequest) -> SearchResult
     )
 
 
-def _hit(hit: pipeline.Hit, found: pipeline.Found, request: SearchRequest) -> Hit:
+def _hit(hit: hits.Hit, found: pipeline.Found, request: SearchRequest) -> Hit:
     result = Hit(
         **summary_of(hit.entry),
         snippet=hit.snippet.text,

@@ -82,7 +82,10 @@ class Meaning:
 
     @property
     def building(self) -> bool:
-        return not self.failure and (self.model is None or bool(self._backlog) or self._vault.indexer.building)
+        # In the order that work passes through them, so that none is missed on its way.
+        return not self.failure and bool(
+            self._vault.indexer.building or self.activity or self._distrust or self._backlog
+        )
 
     def changed(self, note: int, *, urgent: bool) -> None:
         if self.model:

@@ -1,28 +1,29 @@
 """The search pipeline: parse, choose the mode, admit, rank, quote."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from vault_memory.errors import Unavailable
+from vault_memory.index.dates import closeness, mentions
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.matching import Matcher
-from vault_memory.index.postings import Ints, Mask
-from vault_memory.index.query import Filter, Query, leaves, parse_query
-from vault_memory.index.ranking import Ranking, Sense, rank, top
-from vault_memory.index.scoring import Pool, Term
-from vault_memory.index.snippets import Snippet, snippet_of
-from vault_memory.vault.catalog import Entry
+from vault_memory.index.postings import Floats, Ints, Mask
+from vault_memory.index.query import Filter, Query, Text, leaves, literal_query, parse_query
+from vault_memory.index.ranking import Evidence, Ranking, Sense, put_first, rank, top
+from vault_memory.vault.hits import Hit, hits_of, spelling_weights
 from vault_memory.vault.meaning import Model
+from vault_memory.vault.records import name_key
 from vault_memory.vault.selection import Scope, in_scope, mask_of, matching, unknown_properties
 from vault_memory.vault.similar import nearest_notes
 from vault_memory.vault.vault import Vault
-from vault_memory.vault.wording import wording_of
+from vault_memory.vault.wording import corrected, corrections_of, parts_of, subject_of, weighted_terms
 
 Mode = Literal["keyword", "hybrid", "semantic"]
 _FEW_WORDS = 3
+_FAINT = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,6 @@ class Search:
     offset: int = 0
     limit: int = 10
     explain: bool = False
-
-
-@dataclass(frozen=True)
-class Hit:
-    entry: Entry
-    score: float
-    snippet: Snippet
-    explanation: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -67,37 +60,68 @@ def unfinished_warning(vault: Vault) -> list[str]:
 def search(vault: Vault, request: Search) -> Found:
     query = parse_query(request.query)
     warnings = unfinished_warning(vault)
+    if not query.is_plain and _is_a_name(vault, request.query):
+        query = literal_query(request.query)
     mode = _choose_mode(vault, request, query)
-    text = " ".join(wanted.text for wanted in query.wanted)
-    meaning = _embed(vault, text, warnings) if mode != "keyword" and text else None
+    if mode == "keyword" or not query.wanted:
+        return _run(vault, request, query, query.wanted, None, warnings, loose=False)
+    model = vault.meaning.catch_up()
+    corrections = _corrections(vault, request, query, loose=True)
+    wanted = [replace(text, text=corrected(text.text, corrections)) for text in query.wanted]
     with vault.view_lock:
-        matcher, visible = _matcher(vault), in_scope(vault, request.scope)
-        admitted = visible & matcher.admitted(query.root, loose=mode != "keyword")
-        wording = wording_of(query.wanted, matcher, vault.catalog, visible, loose=mode != "keyword")
-        ran: Mode = mode if meaning else "keyword"
-        sense = _sense(vault, *meaning, admitted) if meaning else None
-        ranking = rank(
-            [] if ran == "semantic" else wording.terms,
-            vault.keyword.lengths,
-            vault.keyword.stamps,
-            admitted,
-            sense,
-            exact=mode == "keyword" or not text,
-            by_ranks=vault.settings.shared.search.fusion == "ranks",
-        )
-        page = _page(vault, request, ranking)
-        weights = {spelling: term.weight for term in wording.terms for spelling in term.spellings}
-        hits = _hits(vault, page, ranking, wording.terms, weights, explain=request.explain)
+        subject = subject_of(wanted, _matcher(vault)) if mode == "hybrid" else " ".join(text.text for text in wanted)
+    meaning = _embed(vault, model, subject, warnings)
+    found = _run(vault, replace(request, mode=mode), query, wanted, meaning, warnings, loose=True)
+    return replace(found, suggestion=corrected(request.query, corrections)) if corrections else found
+
+
+def _run(
+    vault: Vault,
+    request: Search,
+    query: Query,
+    wanted: Sequence[Text],
+    meaning: tuple[Model, Vectors] | None,
+    warnings: list[str],
+    *,
+    loose: bool,
+) -> Found:
+    mode: Mode = "keyword" if meaning is None else "semantic" if request.mode == "semantic" else "hybrid"
+    text = " ".join(part.text for part in wanted)
+    with vault.view_lock:
+        matcher = _matcher(vault)
+        admitted = in_scope(vault, request.scope) & matcher.admitted(query.root, loose=loose)
+        terms, absent_weight = weighted_terms(wanted, matcher, loose=loose)
+        sense = None
+        # To a model, text that it cannot read is about equally like everything, which only adds noise.
+        if meaning and ((mode == "semantic" and terms) or _is_legible(meaning[0], wanted, matcher)):
+            sense = _sense(vault, *meaning, admitted)
+        evidence = Evidence(admitted, sense=sense)
+        if mode != "semantic":
+            evidence = Evidence(admitted, terms, absent_weight, _dates(vault, text) if loose else None, sense)
+        by_ranks = vault.settings.shared.search.fusion == "ranks"
+        ranking = rank(evidence, vault.keyword.lengths, vault.keyword.stamps, by_ranks=by_ranks)
+        if not loose:
+            ranking.found = admitted
+        if mode != "semantic" and (named := _named(vault, text, admitted)):
+            put_first(ranking, named)
+        hits = hits_of(vault.catalog, _page(vault, request, ranking), ranking, terms, explain=request.explain)
         filters = [leaf for leaf, _ in leaves(query.root) if isinstance(leaf, Filter)]
         for name in unknown_properties(vault.catalog, filters):
             warnings.append(f'No note has a property named {name}. To search for that text, put it in "quotes".')
     warnings += [f"{prefix}* stands for too many words, so only some were used." for prefix in matcher.cut_prefixes]
-    suggestion = wording.corrected(request.query) if wording.corrections else None
-    return Found(hits, int(ranking.found.sum()), ran, weights, suggestion, warnings)
+    corrections = _corrections(vault, request, query, loose=False) if absent_weight and not loose else {}
+    suggestion = corrected(request.query, corrections) if corrections else None
+    return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings)
 
 
 def _matcher(vault: Vault) -> Matcher:
     return Matcher(vault.keyword, lambda one: mask_of(vault, matching(vault.catalog, one)))
+
+
+def _is_a_name(vault: Vault, text: str) -> bool:
+    """A note may be called `[WIP] Pros AND cons`."""
+    entries = map(vault.catalog.entry, vault.catalog.having("name", name_key(text)))
+    return any(text.strip() in (entry.title, entry.path.name) for entry in entries if entry)
 
 
 def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
@@ -112,9 +136,18 @@ def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
     return "keyword" if held.any() else "hybrid"
 
 
-def _embed(vault: Vault, text: str, warnings: list[str]) -> tuple[Model, Vectors] | None:
+def _corrections(vault: Vault, request: Search, query: Query, *, loose: bool) -> dict[str, str]:
+    model = vault.meaning.model
+    with vault.view_lock:
+        matcher, visible = _matcher(vault), in_scope(vault, request.scope)
+        parts = parts_of([text for text in query.wanted if text.kind == "word"], matcher, loose=loose)
+        return corrections_of(
+            parts, matcher, vault.catalog, visible, lambda w: bool(model and model.embedder.has_word(w))
+        )
+
+
+def _embed(vault: Vault, model: Model | None, text: str, warnings: list[str]) -> tuple[Model, Vectors] | None:
     meaning = vault.meaning
-    model = meaning.catch_up()
     reason = meaning.failure or f"Indexing is under way: {meaning.activity}"
     try:
         if model and not meaning.failure:
@@ -128,29 +161,38 @@ def _embed(vault: Vault, text: str, warnings: list[str]) -> tuple[Model, Vectors
     return None
 
 
-def _sense(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> Sense:
-    def vectors_of(notes: Collection[int]) -> Mapping[int, Vectors]:
-        return model.store.of_notes(notes)
+def _is_legible(model: Model, wanted: Sequence[Text], matcher: Matcher) -> bool:
+    return model.embedder.can_read(" ".join(part.word for part in parts_of(wanted, matcher, loose=True)))
 
-    return Sense(vector, nearest_notes(vault, model, vector, admitted), vectors_of, model.settings.floor)
+
+def _sense(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> Sense | None:
+    if model is not vault.meaning.model:
+        return None
+    return Sense(vector, nearest_notes(vault, model, vector, admitted), model.store.of_notes, model.settings.floor)
+
+
+def _dates(vault: Vault, text: str) -> Floats | None:
+    """How near each note's own day is to those that the query names; None if that tells no note from another."""
+    if not (wanted := list(mentions(text))):
+        return None
+    catalog, sql = vault.catalog, "SELECT note, CAST(value AS INT) FROM facets WHERE kind = 'day'"
+    notes, days = catalog.remembered("days", lambda: np.array(catalog.database.rows(sql), np.int64).reshape(-1, 2).T)
+    near = np.zeros(len(vault.keyword.stamps))
+    near[notes] = closeness(wanted, days)
+    return near if near.max() > _FAINT else None
+
+
+def _named(vault: Vault, text: str, admitted: Mask) -> dict[int, bool]:
+    rows = vault.catalog.database.rows(
+        "SELECT note, label FROM facets WHERE kind = 'name' AND value = ?", name_key(text)
+    )
+    return {note: bool(label) for note, label in rows if admitted[note]} if text else {}
 
 
 def _page(vault: Vault, request: Search, ranking: Ranking) -> Ints:
     end = request.offset + request.limit
-    if request.sort.endswith("relevance"):
+    if request.sort.endswith("relevance") and ranking.scores.any():
         return top(ranking.scores, np.flatnonzero(ranking.found), vault.keyword.stamps, end)[request.offset :]
-    ordered = vault.catalog.ordered(request.sort)
+    # A query of filters alone gives no reason to prefer a note.
+    ordered = vault.catalog.ordered("-updated" if request.sort.endswith("relevance") else request.sort)
     return ordered[ranking.found[ordered]][request.offset : end]
-
-
-def _hits(
-    vault: Vault, page: Ints, ranking: Ranking, terms: list[Term], weights: Mapping[str, float], *, explain: bool
-) -> list[Hit]:
-    pool = Pool(np.sort(page), terms, np.zeros(len(page), np.int64))
-    by_words = dict(zip(pool.notes.tolist(), np.split(pool.passage_scores(), pool.starts[1:]), strict=False))
-    hits = []
-    for entry in vault.catalog.entries(page.tolist()):
-        passage = vault.catalog.passage(entry.id, ranking.passages.get(entry.id, int(by_words[entry.id].argmax())))
-        snippet = snippet_of(passage, weights) if passage else Snippet("", 1, "")
-        hits.append(Hit(entry, float(ranking.scores[entry.id]), snippet, None))
-    return hits

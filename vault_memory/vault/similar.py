@@ -6,6 +6,7 @@ import numpy as np
 
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Mask
+from vault_memory.index.ranking import centre
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.selection import Scope, in_scope
@@ -55,13 +56,8 @@ def related(vault: Vault, entry: Entry, limit: int) -> list[tuple[Entry, float]]
             return []
         admitted = in_scope(vault, Scope(archived=False)) & (vault.keyword.stamps != 0)
         admitted[entry.id] = False
-        centre = _centre(own[entry.id])
-        others = model.store.of_notes(nearest_notes(vault, model, centre, admitted))
-        scores = {note: min(1.0, float(_centre(vectors) @ centre)) for note, vectors in others.items()}
+        whole = centre(own[entry.id])
+        others = model.store.of_notes(nearest_notes(vault, model, whole, admitted))
+        scores = {note: min(1.0, float(centre(vectors) @ whole)) for note, vectors in others.items()}
         entries = vault.catalog.entries(note for note, score in scores.items() if score >= model.settings.floor)
     return sorted(((other, scores[other.id]) for other in entries), key=lambda pair: (-pair[1], pair[0].path))[:limit]
-
-
-def _centre(vectors: Vectors) -> Vectors:
-    total: Vectors = vectors.sum(axis=0)
-    return total / max(float(np.linalg.norm(total)), 1e-9)

@@ -1,0 +1,60 @@
+"""A page of ranked notes, each with its quotation and its reasons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vault_memory.index.postings import Ints, Zone
+from vault_memory.index.ranking import Ranking
+from vault_memory.index.scoring import Pool, Term
+from vault_memory.index.snippets import Snippet, snippet_of
+from vault_memory.vault.catalog import Catalog, Entry
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    score: float
+    snippet: Snippet
+    explanation: dict[str, Any] | None
+
+
+def spelling_weights(terms: Sequence[Term]) -> dict[str, float]:
+    return {spelling: term.weight for term in terms for spelling in term.spellings}
+
+
+def hits_of(catalog: Catalog, page: Ints, ranking: Ranking, terms: Sequence[Term], *, explain: bool) -> list[Hit]:
+    passages, weights = _passages(page, ranking, terms), spelling_weights(terms)
+    hits = []
+    for entry in catalog.entries(page.tolist()):
+        # The vectors may still be those of a longer, earlier text.
+        passage = catalog.passage(entry.id, passages[entry.id]) or catalog.passage(entry.id, 0)
+        snippet = snippet_of(passage, weights) if passage else Snippet("", 1, "")
+        why = _explanation(entry.id, ranking, terms) if explain else None
+        hits.append(Hit(entry, min(1.0, float(ranking.scores[entry.id])), snippet, why))
+    return hits
+
+
+def _passages(page: Ints, ranking: Ranking, terms: Sequence[Term]) -> Mapping[int, int]:
+    if not (unscored := sorted(set(page.tolist()).difference(ranking.passages))):
+        return ranking.passages
+    pool = Pool(np.array(unscored), terms, np.zeros(len(unscored), np.int64))
+    return ranking.passages | dict(
+        zip(unscored, (pool.best(pool.passage_scores()) - pool.starts).tolist(), strict=True)
+    )
+
+
+def _explanation(note: int, ranking: Ranking, terms: Sequence[Term]) -> dict[str, Any]:
+    signals = {
+        name: {"value": round(float(values[note]), 4), "contribution": round(float(ranking.shares[name][note]), 4)}
+        for name, values in ranking.signals.items()
+    }
+    matches = []
+    for term in terms:
+        row = int(np.searchsorted(term.postings.notes, note))
+        if note in term.postings.notes[row : row + 1]:
+            fields = [zone.name.lower() for zone in Zone if term.postings.zone_counts[row, zone]]
+            matches.append({"term": term.label, "fields": fields})
+    return {"signals": signals, "matches": matches}
