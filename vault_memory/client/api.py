@@ -256,6 +256,36 @@ class Client(BaseClient):
             ),
         )
 
+    def source(self, path: str, *, version: int | None = None) -> results.SourceResult:
+        """Get a note's exact text, header included, or the kind of another file. NOT_FOUND gives movedTo, if it moved."""
+        return cast(results.SourceResult, self.call("memory_source", path=path, version=version))
+
+    def save(self, path: str, text: str, base_version: int) -> results.SaveResult:
+        """Save an edited note, merged with any changes since baseVersion. Line endings and the byte-order mark stay."""
+        return cast(results.SaveResult, self.call("memory_save", path=path, text=text, baseVersion=base_version))
+
+    def tick(self, path: str, line: int, base_version: int, *, done: bool = True) -> results.WriteResult:
+        """Tick or clear a task, wherever it has moved in the note since baseVersion."""
+        return cast(
+            results.WriteResult, self.call("memory_tick", path=path, line=line, baseVersion=base_version, done=done)
+        )
+
+    def attach(self, path: str, data: str, *, source: str = "") -> results.AttachResult:
+        """Add an image or another attachment. It never overwrites."""
+        return cast(results.AttachResult, self.call("memory_attach", path=path, data=data, source=source))
+
+    def changes(self, *, limit: int = 20) -> results.ChangesResult:
+        """List the notes changed last, and by whom. The revision differs whenever a file or an index has changed."""
+        return cast(results.ChangesResult, self.call("memory_changes", limit=limit))
+
+    def resolve(self, target: str, *, source: str = "") -> results.ResolveResult:
+        """Find the file that a link means, as Obsidian would."""
+        return cast(results.ResolveResult, self.call("memory_resolve", target=target, source=source))
+
+    def complete(self, *, source: str = "", text: str = "", limit: int = 10) -> results.CompleteResult:
+        """Complete a note's name, best fit first. It forgives a typing mistake."""
+        return cast(results.CompleteResult, self.call("memory_complete", source=source, text=text, limit=limit))
+
     def folders(self) -> results.FoldersResult:
         """Get the tree of folders that hold notes."""
         return cast(results.FoldersResult, self.call("memory_folders"))

@@ -3,6 +3,14 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class AttachResult(TypedDict):
+    path: str
+    link: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class Backlink(TypedDict):
     path: str
     line: int
@@ -13,6 +21,28 @@ class Branch(TypedDict):
     path: str
     documentCount: int
     children: list["Branch"]
+
+
+class ChangesResult(TypedDict):
+    changes: list["NoteChange"]
+    revision: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class CompleteResult(TypedDict):
+    notes: list["Completion"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class Completion(TypedDict):
+    path: str
+    title: str
+    link: str
+    alias: NotRequired[str]
 
 
 class DeleteResult(TypedDict):
@@ -195,6 +225,15 @@ class NewTokenResult(TypedDict):
     latencyMs: float
 
 
+class NoteChange(TypedDict):
+    version: int
+    at: str
+    source: str
+    action: str
+    path: str
+    previousPath: NotRequired[str]
+
+
 class Outgoing(TypedDict):
     path: str
     line: int
@@ -230,12 +269,31 @@ class Related(TypedDict):
     score: float
 
 
+class ResolveResult(TypedDict):
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    file: NotRequired[str]
+
+
 class RevokedResult(TypedDict):
     name: str
     action: Literal["revoked"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class SaveResult(TypedDict):
+    path: str
+    version: int
+    action: Literal["created", "updated", "unchanged"]
+    text: str
+    merged: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    previousVersion: NotRequired[int]
 
 
 class SearchResult(TypedDict):
@@ -252,6 +310,17 @@ class SearchResult(TypedDict):
 class Signal(TypedDict):
     value: float
     contribution: float
+
+
+class SourceResult(TypedDict):
+    path: str
+    file: str
+    kind: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    text: NotRequired[str]
+    version: NotRequired[int]
 
 
 class Stats(TypedDict):

@@ -14,7 +14,7 @@ Classes, by element:
   question, warning, failure, danger, bug, example, quote; it holds `callout-title` (`div` or `summary`) and, unless
   it has no body, `div.callout-content`
 - `li`: `task`, with `task-done` and its character in `data-task`; `input`: `task-checkbox`, with its line in the file
-  as `data-line`, or disabled inside an embed
+  as `data-line`, or disabled inside an embed and unless `tickable`
 - `pre`: `highlight`, with `data-language`; `code`: `math-source` for a formula shown as written
 - `th`, `td`, `p`, `div`, headings: `align-left`, `align-center`, `align-right`
 - `section`: `footnotes`; `sup`: `footnote-ref`

@@ -26,7 +26,7 @@ class Rendered:
     outline: list[OutlineEntry]
 
 
-def render(document: Document, source: str, site: Site) -> Rendered:
+def render(document: Document, source: str, site: Site, *, tickable: bool = True) -> Rendered:
     """The body of the note `source` as Obsidian's reading view shows it.
 
     An embed becomes a link if it names a missing heading or block, would show itself, lies more than four deep, or
@@ -34,7 +34,7 @@ def render(document: Document, source: str, site: Site) -> Rendered:
     """
     page = _Page(document, source, site)
     phrases = page.phrases(Linker(site, source, on_page=True), ((source, ""),), "")
-    writer = BlockWriter(note_tokens(document.body) or [], phrases, document.body_line)
+    writer = BlockWriter(note_tokens(document.body) or [], phrases, document.body_line, tickable=tickable)
     return Rendered(clean(writer.write(), remote_media=site.remote_images), writer.outline)
 
 

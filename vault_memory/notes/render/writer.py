@@ -29,13 +29,16 @@ class OutlineEntry:
 
 
 class BlockWriter:
-    """Writes one note. `first_line` is the file line of its body, or None if it is embedded: no anchors, no ticking."""
+    """Writes one note. `first_line` is the file line of its body, or None if it is embedded: it has no anchors."""
 
-    def __init__(self, tokens: list[Token], phrases: PhraseWriter, first_line: int | None) -> None:
+    def __init__(
+        self, tokens: list[Token], phrases: PhraseWriter, first_line: int | None, *, tickable: bool = False
+    ) -> None:
         self.outline: list[OutlineEntry] = []
         self._tokens = tokens
         self._phrases = phrases
         self._first_line = first_line
+        self._tickable = tickable
         self._anchors: Counter[str] = Counter()
         self._closers: list[str] = []
         self._checkbox = ""
@@ -166,7 +169,7 @@ class BlockWriter:
             "checked": "" if done else None,
             "aria-label": plain_text(self._tokens[index + 2].children or [])[:100] or "Task",
         }
-        state = {"disabled": ""} if self._first_line is None else {"data-line": str(self._first_line + line)}
+        state = {"data-line": str(self._first_line + line)} if self._tickable else {"disabled": ""}
         self._checkbox = start_tag("input", attributes | state) + " "
         return {"class": "task task-done" if done else "task", "data-task": mark}
 

@@ -1,0 +1,40 @@
+"""The web pages. They reach the vault through the operations alone, by way of `visit.ask`."""
+
+import secrets
+
+from flask import Blueprint, Flask
+
+from vault_memory.server.context import Context
+from vault_memory.server.pages import (
+    assets,
+    attachments,
+    browsing,
+    connect,
+    display,
+    editing,
+    filing,
+    finding,
+    graph,
+    home,
+    policy,
+    reading,
+    signin,
+    versions,
+    visit,
+)
+
+
+def add_pages(app: Flask, context: Context) -> None:
+    app.extensions[visit.CONTEXT] = context
+    # Flask's own session only carries a notice to the next page. Cookies ignore ports, so its name is the vault's.
+    app.secret_key = secrets.token_bytes(32)
+    app.config.update(SESSION_COOKIE_NAME=f"notice-{context.vault.checkout.id}", SESSION_COOKIE_SAMESITE="Lax")
+    display.equip(app.jinja_env)
+    app.after_request(policy.secure)
+    app.register_blueprint(assets.static_files())
+    app.register_blueprint(signin.door())
+    private = Blueprint("pages", __name__)
+    private.before_request(signin.require_visitor)
+    for module in (attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions):
+        private.register_blueprint(module.routes)
+    app.register_blueprint(private)

@@ -1,0 +1,47 @@
+"""The bytes of files, in and out."""
+
+import base64
+import mimetypes
+import re
+
+from flask import Blueprint, Response, request, send_file
+
+from vault_memory.model.paths import portable_name
+from vault_memory.notes.files import reported_for
+from vault_memory.server.pages.visit import Wire, ask, context
+
+routes = Blueprint("attachments", __name__)
+
+_FOLDER = "/attachments"
+_SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'"
+_SHOWN = ("image/", "audio/", "video/", "application/pdf", "text/plain")
+# Python's own table, which is the same on every system. Nothing of a vault's may pass for our script or style.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    **dict.fromkeys((".js", ".mjs", ".css", ".md"), "text/plain"),
+    **{f".{name}": f"image/{name}" for name in ("avif", "webp")},
+    ".flac": "audio/flac", ".m4a": "audio/mp4", ".ogg": "audio/ogg",
+    ".mkv": "video/x-matroska", ".ogv": "video/ogg",
+}
+
+
+def media_type(file: str) -> str:
+    return _TYPES.get(f".{file.rpartition('.')[2].lower()}", "application/octet-stream")
+
+
+@routes.get("/files/<path:path>")
+def download(path: str) -> Response:
+    source = ask("source", path=f"/{path}")
+    kind = media_type(source["file"])
+    with reported_for(source["path"]):
+        response = send_file(context().vault.root / source["file"], kind, as_attachment=not kind.startswith(_SHOWN))
+    response.headers["Content-Security-Policy"] = _SANDBOX
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+
+
+@routes.post("/attach")
+def upload() -> Wire:
+    file = request.files["file"]
+    name = portable_name(re.sub(r"[][#^/]", " ", file.filename or ""))
+    data = base64.b64encode(file.read()).decode()
+    return ask("attach", path=f"{_FOLDER}/{name}", data=data, source=request.form.get("source"))

@@ -1,0 +1,67 @@
+"""What templates can call."""
+
+import posixpath
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from vault_memory.index.snippets import plain
+from vault_memory.model.times import parse_time
+from vault_memory.server.pages import visit
+from vault_memory.server.pages.urls import here, url
+from vault_memory.vault.history import EXTERNAL
+
+_SOURCES = {EXTERNAL: "another program", "web": "the browser"}
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_RECENT_SECONDS = 14 * 86_400
+
+
+def equip(jinja: Environment) -> None:
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.globals.update(
+        url=url, here=here, visitor=visit.visitor, may_write=visit.may_write, vault=lambda: visit.context().vault
+    )
+    jinja.filters.update(
+        ago=ago,
+        prose=plain,
+        counted=counted,
+        marked=marked,
+        trail=trail,
+        by=by,
+        name=posixpath.basename,
+        folder=posixpath.dirname,
+    )
+
+
+def ago(moment: str) -> str:
+    seconds = time.time() - parse_time(moment)
+    if not -60 < seconds < _RECENT_SECONDS:
+        day = datetime.fromisoformat(moment).astimezone(UTC)
+        return f"{day.day} {day:%b %Y}"
+    return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def by(source: str) -> str:
+    return f"in {_SOURCES[source]}" if source in _SOURCES else f"by {source}"
+
+
+def marked(text: str, spans: Sequence[Sequence[int]]) -> Markup:
+    """`text` with each of the ordered spans in a `mark`."""
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[max(done, start) : end]))
+        done = max(done, end)
+    return Markup().join([*pieces, text[done:]])
+
+
+def trail(folder: str) -> list[str]:
+    """The folder and those above it, outermost first, without the root."""
+    names = [name for name in folder.split("/") if name]
+    return ["/" + "/".join(names[: depth + 1]) for depth in range(len(names))]

@@ -1,0 +1,87 @@
+"""Moving, deleting and restoring. All but erasing can be undone from the next page."""
+
+import posixpath
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from vault_memory.errors import Conflict, InvalidPath, NotFound, Unavailable
+from vault_memory.server.pages.display import counted
+from vault_memory.server.pages.urls import url
+from vault_memory.server.pages.visit import Wire, ask, notify, offset, require_writer
+
+routes = Blueprint("filing", __name__)
+
+_PAGE = 100
+
+
+@routes.route("/move/<path:path>", methods=["GET", "POST"])
+def move(path: str) -> ResponseReturnValue:
+    require_writer()
+    is_folder = "folder" in request.args
+    to = request.form.get("to", path).strip()
+    page = {"path": f"/{path}", "to": to, "is_folder": is_folder}
+    if request.method != "POST":
+        return render_template("move.html", **page)
+    try:
+        moved = ask("move", path=f"/{path}{'/' * is_folder}", to=f"/{to.lstrip('/')}")
+    except (Conflict, InvalidPath, Unavailable) as error:
+        return render_template("move.html", **page, problem=error.message), error.status
+    relinked = f" Updated the links in {counted(len(moved['updatedLinks']), 'note')}." if moved["updatedLinks"] else ""
+    text = " ".join([f"Moved to {moved['path'][1:]}.{relinked}", *moved.get("warnings", ())])
+    notify(text, url("move", moved["path"], folder=1 if is_folder else None), to=moved["previousPath"])
+    return redirect(url("folders" if is_folder else "notes", moved["path"]), 303)
+
+
+@routes.post("/delete/<path:path>")
+def delete(path: str) -> ResponseReturnValue:
+    path = ask("delete", path=f"/{path}")["path"]
+    notify(f"Moved {posixpath.basename(path)} to the trash.", url("restore", path))
+    return redirect(url("folders", posixpath.dirname(path)), 303)
+
+
+@routes.post("/restore/<path:path>")
+def restore(path: str) -> ResponseReturnValue:
+    version, to = request.form.get("version"), request.form.get("to")
+    try:
+        restored = _restored(f"/{path}", version, to)
+    except (Conflict, InvalidPath) as error:
+        if version:
+            raise
+        page = {"path": f"/{path}", "to": to or f"{path} (restored)", "problem": error.message}
+        return render_template("move.html", **page, is_restore=True), error.status
+    if previous := restored.get("previousVersion"):
+        notify(f"Restored version {version}.", url("restore", restored["path"]), version=previous)
+    else:
+        notify(f"Restored {posixpath.basename(restored['path'])}.")
+    return redirect(url("notes", restored["path"]), 303)
+
+
+def _restored(path: str, version: str | None, to: str | None) -> Wire:
+    """A note that another program deleted is not in the trash, so its `last` version is restored."""
+    try:
+        return ask("restore", path=path, version=version, to=to)
+    except NotFound:
+        if "last" not in request.form:
+            raise
+        return ask("restore", path=path, version=request.form["last"])
+
+
+@routes.get("/trash")
+def trash() -> str:
+    listing = ask("list", trash=True, limit=_PAGE, offset=offset())
+    return render_template("trash.html", listing=listing)
+
+
+@routes.route("/erase/<path:path>", methods=["GET", "POST"])
+def erase(path: str) -> ResponseReturnValue:
+    require_writer()
+    try:
+        ask("source", path=f"/{path}")
+    except NotFound:
+        if request.method != "POST":
+            return render_template("erase.html", path=f"/{path}")
+        ask("delete", path=f"/{path}", permanent=True)
+        notify(f"Deleted {posixpath.basename(path)} for good.")
+        return redirect("/trash", 303)
+    raise Conflict(f"Another note is now at /{path}, and would be erased too. Move that one first.")

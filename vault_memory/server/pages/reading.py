@@ -1,0 +1,47 @@
+"""A note, canvas, PDF or attachment as a page."""
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from vault_memory.errors import InvalidArgument, NotFound, TooLarge
+from vault_memory.notes.document import parse_document
+from vault_memory.server.pages.attachments import media_type
+from vault_memory.server.pages.site import show
+from vault_memory.server.pages.urls import url
+from vault_memory.server.pages.visit import Wire, ask, may_write
+
+routes = Blueprint("reading", __name__)
+
+
+@routes.get("/notes/<path:path>")
+def note(path: str) -> ResponseReturnValue:
+    version = request.args.get("version")
+    try:
+        source = ask("source", path=f"/{path}", version=version)
+    except NotFound as error:
+        if version:
+            raise
+        details = error.details or {}
+        if "movedTo" in details:
+            return redirect(url("notes", details["movedTo"]))
+        return render_template("missing.html", path=error.path or f"/{path}", details=details), 404
+    if source["kind"] == "file":
+        return render_template("file.html", path=source["path"], type=media_type(source["file"]))
+    try:
+        facts = ask("read", path=source["path"], version=version, includeMetadata=False)
+    except (InvalidArgument, TooLarge) as error:
+        return render_template("file.html", path=source["path"], type=media_type(source["file"]), problem=error.message)
+    if source["kind"] == "pdf":
+        return render_template("file.html", path=source["path"], type="application/pdf", text=facts["content"])
+    is_note = source["kind"] == "note"
+    document = parse_document(source["text"] if is_note else f"\n{facts['content']}")
+    shown = show(document, source["file"], tickable=is_note and may_write() and not version)
+    return render_template(
+        "note.html", path=source["path"], source=source, facts=facts, shown=shown, is_past=bool(version)
+    )
+
+
+@routes.post("/tick/<path:path>")
+def tick(path: str) -> Wire:
+    form = request.form
+    return ask("tick", path=f"/{path}", line=form["line"], done=form["done"], baseVersion=form["base"])

@@ -1,0 +1,83 @@
+"""The vault as the renderer sees it, and a note as templates show it."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import cache
+
+from markupsafe import Markup
+
+from vault_memory.errors import VaultError
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.document import Document
+from vault_memory.notes.render import OutlineEntry, render, render_value
+from vault_memory.notes.resolve import is_relative
+from vault_memory.server.pages.urls import anchored, url
+from vault_memory.server.pages.visit import ask, context, may_write
+from vault_memory.vault.records import kind_of
+
+_MOST_LINKED_VALUES = 500
+
+
+class VisitedSite:
+    """It remembers what it looks up, so one serves one request."""
+
+    def __init__(self) -> None:
+        self.remote_images = context().vault.settings.user.web.remote_images
+        self._resolved = cache(lambda target, source: ask("resolve", target=target, source=source).get("file"))
+
+    def resolve(self, target: str, source: str) -> str | None:
+        file: str | None = self._resolved(target, source)
+        return file
+
+    def note_url(self, file: str, anchor: str) -> str:
+        return anchored(url("notes", NotePath(file).wire), anchor)
+
+    def file_url(self, file: str) -> str:
+        return url("notes" if kind_of(NotePath(file)) == "canvas" else "files", file)
+
+    def create_url(self, target: str, source: str) -> str:
+        if not may_write():
+            return url("search", q=target)
+        beside = is_relative(target) or "/" not in target
+        return url("new", path=posixpath.normpath(posixpath.join(NotePath(source).folder if beside else "", target)))
+
+    def tag_url(self, tag: str) -> str:
+        return url("tags", tag)
+
+    def text_of(self, file: str) -> str | None:
+        try:
+            return ask("source", path=f"/{file}").get("text")
+        except VaultError:
+            return None
+
+
+@dataclass(frozen=True)
+class Shown:
+    heading: Markup | None
+    """The level-one heading that opens the note, which is not in `body`."""
+    body: Markup
+    outline: list[OutlineEntry]
+    properties: dict[str, object]
+    """Their texts are HTML."""
+    problem: str | None
+
+
+def show(document: Document, file: str, *, tickable: bool = False) -> Shown:
+    site, budget = VisitedSite(), iter(range(_MOST_LINKED_VALUES))
+
+    def linked(value: object) -> object:
+        if isinstance(value, dict):
+            return {name: linked(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [linked(item) for item in value if item not in (None, "")]
+        is_linked = isinstance(value, str) and next(budget, None) is not None
+        return Markup(render_value(str(value), file, site)) if is_linked else value
+
+    rendered = render(document, file, site, tickable=tickable)
+    heading, body, outline = None, rendered.html, rendered.outline
+    if outline and body.startswith(f'<h1 id="{outline[0].anchor}">'):
+        opening, end, body = body.partition("</h1>")
+        heading, outline = Markup(opening + end), outline[1:]
+    properties = {name: linked(value) for name, value in document.properties.items() if name != "tags"}
+    filled = {name: value for name, value in properties.items() if value not in (None, "", [])}
+    return Shown(heading, Markup(body), outline, filled, document.problem)

@@ -1,0 +1,33 @@
+"""A note's history."""
+
+from flask import Blueprint, render_template, request
+
+from vault_memory.server.pages.diffs import diff_rows
+from vault_memory.server.pages.visit import ask, offset
+
+routes = Blueprint("versions", __name__)
+
+_PAGE = 50
+
+
+@routes.get("/history/<path:path>")
+def history(path: str) -> str:
+    past = ask("history", path=f"/{path}")
+    latest = past["versions"][0]["version"]
+    numbers = [version["version"] for version in past["versions"]]
+    new = request.args.get("version", latest, type=int)
+    old = request.args.get("from", next((number for number in numbers if number < new), 0), type=int)
+    diff = ask("history", path=past["path"], diffFrom=old, diffTo=new)["diff"]
+    events = [event | {"is_event": True} for event in past.get("events", ())]
+    entries = sorted([*events, *past["versions"]], key=lambda entry: entry["at"], reverse=True)
+    return render_template(
+        "history.html",
+        path=past["path"],
+        entries=entries[offset() :][:_PAGE],
+        paging=(offset(), _PAGE, len(entries)),
+        numbers=numbers,
+        is_gone=entries[0]["action"] in ("trashed", "deleted"),
+        old=old,
+        new=new,
+        rows=diff_rows(diff),
+    )

@@ -1,0 +1,46 @@
+// Completing [[links]] and #tags in the editor.
+
+import { Options } from "./options.js";
+import { get } from "./server.js";
+import { boxAt, type } from "./typing.js";
+
+const LINK = /\[\[([^[\]|#\n]*)$/;
+// A # that opens a line may be a heading, so there it takes a letter to start completing.
+const TAG = /(?:(?<=[ \t])#|(?<=^|\n)#(?=[^#\s]))([\p{L}\p{M}\p{N}_/-]*)$/u;
+const LOOK_BACK = 200;
+const GAP = 8;
+
+export function completeIn(area, path) {
+  const list = document.getElementById("completions");
+
+  function begun() {
+    const before = area.value.slice(Math.max(0, area.selectionStart - LOOK_BACK), area.selectionStart);
+    const match = LINK.exec(before) ?? TAG.exec(before);
+    return match && { start: area.selectionStart - match[0].length, typed: match[1], isLink: match[0][0] === "[" };
+  }
+
+  const options = new Options(area, list, {
+    preselect: true,
+    choose(option) {
+      const token = begun();
+      const end = area.selectionStart;
+      const isClosed = token?.isLink && area.value.startsWith("]]", end);
+      if (token) type(area, option.dataset.insert, token.start, isClosed ? end + 2 : end);
+      options.close();
+    },
+  });
+
+  async function suggest() {
+    const token = begun();
+    if (!token) return options.close();
+    await options.load(() => get(`/suggest/${token.isLink ? "notes" : "tags"}`, { q: token.typed, source: path() }));
+    const box = boxAt(area, token.start);
+    const fitsBelow = box.bottom + GAP + list.offsetHeight < visualViewport.offsetTop + visualViewport.height;
+    list.style.left = `${Math.max(GAP, Math.min(box.left, innerWidth - list.offsetWidth - GAP))}px`;
+    list.style.top = `${fitsBelow ? box.bottom + GAP : Math.max(0, box.top - GAP - list.offsetHeight)}px`;
+  }
+
+  area.addEventListener("input", suggest);
+  for (const name of ["blur", "click"]) area.addEventListener(name, () => options.close());
+  area.addEventListener("keydown", ({ key }) => ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key) && options.close());
+}

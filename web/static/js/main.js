@@ -1,0 +1,42 @@
+// What every page does.
+
+import "./live.js";
+import "./search.js";
+import "./tasks.js";
+import "./theme.js";
+import "./tree.js";
+import { toggleSwitcher } from "./switcher.js";
+import { toast } from "./toasts.js";
+
+document.addEventListener("keydown", (event) => {
+  const isCommand = event.ctrlKey || event.metaKey;
+  const isPlain = !isCommand && !event.altKey && !event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (isCommand && event.key === "k") toggleSwitcher();
+  else if (isPlain && event.key === "/") document.querySelector("#search input").select();
+  else if (isPlain && event.key === "e") document.querySelector("[data-edit]")?.click();
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-switcher]")) toggleSwitcher();
+  if (target.matches("[data-copy]")) {
+    // The clipboard API is withheld from a page served over plain HTTP to another machine.
+    getSelection().selectAllChildren(target.previousElementSibling);
+    if (document.execCommand("copy")) toast("Copied.");
+  }
+});
+
+document.addEventListener("change", ({ target }) => target.closest("[data-submit-on-change]")?.requestSubmit());
+
+document.addEventListener("pointerover", ({ target }) => {
+  if (target.matches("time")) target.title = new Date(target.dateTime).toLocaleString();
+});
+
+for (const pane of document.querySelectorAll("[data-centred]")) {
+  pane.scrollLeft = (pane.scrollWidth - pane.clientWidth) / 2;
+}
+for (const field of document.querySelectorAll("input[autofocus]")) {
+  field.setSelectionRange(field.value.lastIndexOf("/") + 1, field.value.length);
+}
+if (/Mac|iP/.test(navigator.platform)) document.querySelector("[data-switcher] kbd").textContent = "⌘K";
