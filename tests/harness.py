@@ -23,6 +23,12 @@ def write_files(root, files):
         (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
+def save_whole(path, text):
+    """As an editor that renames a temporary file does, so that no half-written state is ever there to be seen."""
+    (temporary := path.with_name(f"{path.name}.part")).write_bytes(text.encode())
+    temporary.replace(path)
+
+
 def files_in(root):
     """The bytes of everything outside dot-folders."""
     paths = (path.relative_to(root) for path in root.rglob("*") if path.is_file())

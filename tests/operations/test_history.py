@@ -1,4 +1,4 @@
-from tests.harness import eventually, files_in, refused, write_files
+from tests.harness import eventually, files_in, refused, save_whole, write_files
 
 
 def story(vault, path):
@@ -8,8 +8,7 @@ def story(vault, path):
 def test_every_state_counts_whoever_made_it(open_vault):
     vault = open_vault({"a.md": "one\n"})
     vault.write("/a", "two\n")
-    write_files(vault.root, {"draft": "three\n"})
-    (vault.root / "draft").replace(vault.root / "a.md")
+    save_whole(vault.root / "a.md", "three\n")
     vault.restore("/a", version=1)
     assert story(vault, "/a") == [
         (4, "restored", "tester"),

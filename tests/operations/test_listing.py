@@ -74,3 +74,11 @@ def test_a_cut_listing_continues_to_the_end(open_vault, name, options):
         assert len(page["documents"]) < 50
         seen, offset = seen + paths(page), page.get("nextOffset")
     assert sorted(seen) == sorted(everything)
+
+
+def test_a_search_of_many_long_notes_is_cut_with_a_total_and_an_offset(open_vault):
+    vault = open_vault({f"{number}.md": "ash glaze on red clay " * 200 for number in range(60)})
+    vault.caller = replace(vault.caller, result_bytes=5000)
+    page = vault.search("ash", limit=50)
+    assert (page["total"], page["truncated"], page["nextOffset"]) == (60, True, len(page["results"]))
+    assert all(len(hit["snippet"]) < 500 for hit in page["results"])

@@ -121,3 +121,13 @@ def test_erasing_a_note_spares_the_history_of_its_twin(open_vault):
     vault.write("/b", "other")
     vault.delete("/a", permanent=True)
     assert vault.read("/b", version=1)["content"] == "same"
+
+
+def test_a_permanent_delete_never_guesses(open_vault):
+    vault = open_vault({"a.md": "trashed", "Board.canvas": "{}"})
+    vault.delete("/a")
+    vault.write("/a", "present")
+    for path in ("/a.md.md", "/Board.canvas.md", "/A", "/Board"):
+        with refused("NOT_FOUND"):
+            vault.delete(path, permanent=True)
+    assert (files_in(vault.root), vault.text(".trash/a.md")) == ({"a.md": b"present", "Board.canvas": b"{}"}, "trashed")

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.harness import files_in, refused
+from tests.harness import files_in, refused, save_whole
 from vault_memory.model.limits import CONTENT_BYTES, FILE_BYTES, FRONTMATTER_BYTES
 
 
@@ -22,9 +22,9 @@ def test_create_update_and_repeat(open_vault):
 
 def test_a_write_is_found_by_the_very_next_search(open_vault):
     vault = open_vault()
-    for number in range(20):
+    for number in range(11, 30):
         vault.write("/a", f"word{number}")
-        assert (vault.find(f"word{number}"), vault.find(f"word{number - 1}x")) == (["/a"], [])
+        assert [vault.find(f"word{n}", mode="keyword") for n in (number, number - 1)] == [["/a"], []]
 
 
 def test_omitted_properties_stay_and_null_removes_one(open_vault):
@@ -49,7 +49,7 @@ def test_writing_back_what_was_read_changes_nothing(open_vault):
 
 def test_a_stale_replace_is_refused_and_merge_keeps_both(open_vault):
     vault = open_vault({"a.md": "one\n\ntwo\n\nthree\n\nfour\n"})
-    (vault.root / "a.md").write_text("ONE\n\ntwo\n\nthree\n\nfour\n")
+    save_whole(vault.root / "a.md", "ONE\n\ntwo\n\nthree\n\nfour\n")
     with refused("CONFLICT", "merge") as caught:
         vault.write("/a", "one\n\ntwo\n\nthree\n", base_version=1)
     assert (caught.value.path, caught.value.details) == ("/a", {"currentVersion": 2})

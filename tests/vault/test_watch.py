@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.harness import eventually, files_in, git, refused, write_files
+from tests.harness import eventually, files_in, git, refused, save_whole, write_files
 
 
 @pytest.fixture(params=["events", "polling"])
@@ -24,10 +24,9 @@ def becomes(vault, word, *wanted):
 
 def test_create_edit_rename_and_delete(watched):
     vault = watched()
-    write_files(vault.root, {"Kiln.md": "ash"})
+    save_whole(vault.root / "Kiln.md", "ash")
     becomes(vault, "ash", "/Kiln")
-    write_files(vault.root, {"Kiln.md.part": "salt"})
-    (vault.root / "Kiln.md.part").replace(vault.root / "Kiln.md")
+    save_whole(vault.root / "Kiln.md", "salt")
     becomes(vault, "salt", "/Kiln")
     (vault.root / "Kiln.md").rename(vault.root / "Oven.md")
     becomes(vault, "salt", "/Oven")
@@ -110,7 +109,7 @@ def test_touching_a_note_makes_no_version(open_vault):
 def test_a_copy_is_a_note_of_its_own(open_vault):
     vault = open_vault({"a.md": "one"})
     vault.write("/a", "two")
-    shutil.copy(vault.root / "a.md", vault.root / "b.md")
+    save_whole(vault.root / "b.md", "two")
     assert (vault.read("/b")["version"], vault.read("/a")["version"]) == (1, 2)
 
 
@@ -124,3 +123,16 @@ def test_opening_and_reading_leave_git_clean(root, open_vault):
         use("a")
     vault.close()
     assert (git(root, "status", "--porcelain"), files_in(root)) == ("", notes)
+
+
+def test_a_note_restored_to_a_path_freed_unseen_displaces_its_history(open_vault):
+    vault = open_vault({"a.md": "first", "b.md": "second"})
+    vault.write("/a", "first again")
+    vault.delete("/b")
+    vault.vault.watcher.worker.stop()
+    (vault.root / "a.md").rename(vault.root / "c.md")
+    vault.restore("/b", to="/a")
+    assert [vault.read(path, version=1)["content"] for path in ("/a", "/c")] == ["second", "first"]
+    vault.delete("/a")
+    with refused("NOT_FOUND", "in the trash"):
+        vault.read("/a")

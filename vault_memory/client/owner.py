@@ -29,7 +29,7 @@ def running_owner(seat: Seat) -> tuple[Address, Line] | None:
 def reach_owner(seat: Seat) -> Line:
     """Starts one in the background if there is none, or only an older release that was started so."""
     deadline = time.monotonic() + _START_SECONDS
-    child = None
+    child, began = None, time.time()
     while time.monotonic() < deadline:
         if found := running_owner(seat):
             address, line = found
@@ -44,7 +44,8 @@ def reach_owner(seat: Seat) -> Line:
         elif child.returncode == 0:
             child = None
         elif child.returncode not in (None, SEAT_TAKEN):
-            raise seat.take_failure() or Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
+            unexplained = Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
+            raise seat.failure_since(began) or unexplained
         time.sleep(0.01)
     raise Unavailable(f"The vault's owner process did not answer in {_START_SECONDS} seconds. See {seat.log}.")
 

@@ -3,6 +3,7 @@
 import hmac
 import json
 import os
+import time
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,15 +66,15 @@ class Seat:
 
     def leave_failure(self, error: VaultError) -> None:
         """For the client that started an owner which could not open the vault."""
-        self._write("failure.json", error.to_wire())
+        self._write("failure.json", {**error.to_wire(), "at": time.time()})
 
-    def take_failure(self) -> VaultError | None:
+    def failure_since(self, moment: float) -> VaultError | None:
+        """It is left in place, since several clients may each have started an owner."""
         try:
-            error = VaultError.from_wire(json.loads((self.folder / "failure.json").read_bytes()))
-            (self.folder / "failure.json").unlink()
-        except (OSError, ValueError):
+            failure = json.loads((self.folder / "failure.json").read_bytes())
+            return VaultError.from_wire(failure) if failure["at"] >= moment else None
+        except (OSError, ValueError, KeyError):
             return None
-        return error
 
     def _write(self, name: str, values: object) -> None:
         temporary = self.folder / f"{name}.tmp"

@@ -176,6 +176,8 @@ def reported_for(wire: str) -> Iterator[None]:
         raise
     except FileExistsError as error:
         raise Conflict(f"{wire} already exists. Choose another path.", path=wire) from error
+    except FileNotFoundError as error:
+        raise Conflict(f"Another program moved or removed {wire} or its folder just now. Retry.", path=wire) from error
     except OSError as error:
         reason = error.strerror or str(error)
         if isinstance(error, PermissionError) or error.errno == errno.EROFS:

@@ -143,7 +143,10 @@ class History:
             return head
 
     def moved(self, head: Head, to: NotePath, source: str) -> Head:
-        return self._mark(head._replace(file=to), "present", "moved", source, previous_file=head.file)
+        with self.database.transaction():
+            # Another program may have freed the path a moment ago, unseen.
+            self.removed(to, EXTERNAL)
+            return self._mark(head._replace(file=to), "present", "moved", source, previous_file=head.file)
 
     def removed(self, path: str, source: str, *, trashed: bool = False) -> Head | None:
         head = self.head(path)

@@ -60,6 +60,10 @@ class Indexer:
         return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self._vault.pdfs.pending)
 
     @property
+    def purging(self) -> bool:
+        return bool(self._purges)
+
+    @property
     def unindexed(self) -> list[NotePath]:
         with self._changed:
             return [*self._saved, *self._edited, *self._backlog]

@@ -44,9 +44,10 @@ def as_remembered(vault: Vault, path: NotePath) -> NotePath:
     """How history spells a file that is gone. The disk can no longer say if it was a canvas, or how it was accented."""
     if os.path.lexists(vault.root / path):
         return path
-    names = (path, path.removesuffix(".md"))
+    names = [path, path[:-3]] if path.lower().endswith(".canvas.md") else [path]
     options = (option for n in names for option in (n, *(unicodedata.normalize(form, n) for form in ("NFC", "NFD"))))
-    return NotePath(next(filter(vault.history.head, options), path))
+    gone = (option for option in options if not os.path.lexists(vault.root / option))
+    return NotePath(next(filter(vault.history.head, gone), path))
 
 
 def missing(vault: Vault, path: NotePath) -> NotFound:

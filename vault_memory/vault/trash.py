@@ -66,7 +66,7 @@ def _copies(vault: Vault, path: NotePath) -> list[Trashed]:
     """A path without an extension of its own may mean a note or, say, an image."""
     items = contents(vault)
     notes = [item for item in items if nfc(item.path) == nfc(path)]
-    return notes or [item for item in items if nfc(item.path) == nfc(path).removesuffix(".md")]
+    return notes or [item for item in items if not item.path.is_note and f"{nfc(item.path)}.md" == nfc(path)]
 
 
 def _require_file(vault: Vault, path: NotePath) -> None:

@@ -133,4 +133,4 @@ class Vault:
             worker.stop(0.1 if worker is self.pdfs.worker else None)
         # What is not committed is indexed again at the next start.
         with self.disk_lock, self._opened, suppress(Damaged, OSError):
-            self.keyword.commit()
+            self.keyword.commit(purge=self.indexer.purging)
