@@ -113,7 +113,7 @@ def paged(vault, path):
 
 def test_pages_reassemble_the_whole_wherever_the_cut_falls(open_vault):
     body = "".join(f"{n}{'x' * 2000}\r\n" + 'é"\n' * 3 + f"# H{n}\n{'図' * 1500}\n" for n in range(2))
-    vault = open_vault({"a.md": f"---\nk: v\n---\n{body}", "b.md": f"{'x' * 2000}\r\n" * 2 + "y\n" * 300})
+    vault = open_vault({"a.md": f"---\nk: v\n---\n{body}", "b.md": f"{'x' * 2000}\r\n" + "y\n" * 1400})
     for size in range(3650, 3850):
         vault.caller = replace(vault.caller, result_bytes=size)
         assert paged(vault, "/b") == vault.text("b.md")

@@ -36,6 +36,9 @@ def test_a_read_only_file_is_not_replaced(open_vault):
 @posix
 def test_a_full_disk_leaves_every_note_whole(root):
     write_files(root, notes := {"a.md": b"x", "big.md": b"[[a]] " + b"y" * 2**20})
+    # A file that changed just now is looked at again, and the catalog would be the first to meet the limit.
+    for name in notes:
+        os.utime(root / name, (0, 1000))
     source = """
         import pathlib, resource, sys
         from tests.harness import OpenVault, refused

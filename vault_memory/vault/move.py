@@ -30,7 +30,9 @@ def move(vault: Vault, source: str, path: str, to: str) -> Moved:
     with vault.move_lock:
         # A link typed a moment ago must be rewritten too.
         if not vault.indexer.catch_up_with_disk():
-            raise Unavailable("Not every link is known until indexing ends, so nothing was moved. Retry then.")
+            failure = vault.indexer.worker.failure
+            step = f"It has stalled ({failure}): check the disk and its free space." if failure else "Retry then."
+            raise Unavailable(f"Not every link is known until indexing ends, so nothing was moved. {step}")
         with vault.without_saves():
             vault.indexer.catch_up()
             with vault.disk_lock:
