@@ -12,7 +12,7 @@ from vault_memory.notes.render.phrases import Budget, PhraseWriter
 from vault_memory.notes.render.site import Site
 from vault_memory.notes.render.writer import BlockWriter, OutlineEntry
 from vault_memory.notes.syntax.links import Target
-from vault_memory.notes.syntax.plain import shown_target
+from vault_memory.notes.syntax.plain import plain_text, shown_target
 
 _DEEPEST_EMBED = 4
 
@@ -42,6 +42,12 @@ def render_value(text: str, source: str, site: Site) -> str:
     """A property's text as inline HTML: its links are links, and all else is shown as written."""
     phrases = PhraseWriter(Linker(site, source, on_page=True), Budget(), embed=lambda _target: None)
     return clean("".join(phrases.write(value_tokens(text))), remote_media=site.remote_images)
+
+
+def render_plain(markdown: str) -> str:
+    """The words that a reader would see, as text on one line."""
+    inlines = (token.children or [] for token in note_tokens(markdown) or [] if token.type == "inline")
+    return " ".join(map(plain_text, inlines))
 
 
 class _Page:

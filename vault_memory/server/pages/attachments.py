@@ -19,8 +19,11 @@ _SHOWN = ("image/", "audio/", "video/", "application/pdf", "text/plain")
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     **dict.fromkeys((".js", ".mjs", ".css", ".md"), "text/plain"),
     **{f".{name}": f"image/{name}" for name in ("avif", "webp")},
-    ".flac": "audio/flac", ".m4a": "audio/mp4", ".ogg": "audio/ogg",
-    ".mkv": "video/x-matroska", ".ogv": "video/ogg",
+    ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
+    ".ogg": "audio/ogg",
+    ".mkv": "video/x-matroska",
+    ".ogv": "video/ogg",
 }
 
 

@@ -59,7 +59,7 @@ def connect() -> str:
         chosen=chosen,
         read_only=read_only,
         over_http=over_http,
-        snippet=_toml(client, entry) if chosen == "codex" else json.dumps(settings, indent=2, ensure_ascii=False),
+        snippet=_toml(client, entry) if chosen == "codex" else _json(settings),
         token_command=_command_line([_NAME, "token", "create", chosen, "--vault", root]),
     )
 
@@ -80,11 +80,19 @@ def _http_entry(client: Client, read_only: bool) -> dict[str, Any]:
     return {str(client.url_key): address, "headers": {"Authorization": _AUTHORIZATION}}
 
 
+def _json(value: object, indent: str = "") -> str:
+    """With each list on one line."""
+    if not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    members = ",\n".join(f'{indent}  "{name}": {_json(item, f"{indent}  ")}' for name, item in value.items())
+    return f"{{\n{members}\n{indent}}}"
+
+
 def _toml(client: Client, entry: dict[str, Any]) -> str:
     """JSON's strings and lists of them are TOML's too."""
     values = {name: value for name, value in entry.items() if name != "env"}
     values |= {f"env.{name}": value for name, value in entry.get("env", {}).items()}
-    lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    lines = (f"{name} = {_json(value)}" for name, value in values.items())
     return "\n".join([f"[{client.key}.{_NAME}]", *lines])
 
 

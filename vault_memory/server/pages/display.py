@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from jinja2 import Environment
 from markupsafe import Markup
 
-from vault_memory.index.snippets import plain
 from vault_memory.model.times import parse_time
+from vault_memory.notes.render import render_plain
 from vault_memory.server.pages import visit
 from vault_memory.server.pages.urls import here, url
 from vault_memory.vault.history import EXTERNAL
@@ -26,7 +26,7 @@ def equip(jinja: Environment) -> None:
     )
     jinja.filters.update(
         ago=ago,
-        prose=plain,
+        prose=render_plain,
         counted=counted,
         marked=marked,
         trail=trail,

@@ -1,5 +1,7 @@
 """Search, and the suggestions that appear while typing."""
 
+import re
+
 from flask import Blueprint, render_template, request
 
 from vault_memory.errors import InvalidArgument, InvalidPath, InvalidQuery
@@ -12,6 +14,7 @@ routes = Blueprint("finding", __name__)
 
 _PAGE = 20
 _SUGGESTED = 8
+_FEW_WORDS = re.compile(r"(\w+ +){0,2}\w{2,}")
 _FILTERS = ("mode", "folder", "tags", "type", "sort", "since")
 
 
@@ -21,11 +24,19 @@ def _search(**options: object) -> Wire:
         return {}
     try:
         found = ask("search", query=query, highlight=True, **options)
+        if (
+            "mode" not in options
+            and _FEW_WORDS.fullmatch(query)
+            and not (found["mode"] == "keyword" and found["total"])
+        ):
+            # No note has these words, so the last may be half typed.
+            begun = ask("search", query=f"{query}*", highlight=True, **options)
+            found = begun if begun["total"] else found
     except (InvalidQuery, InvalidArgument, InvalidPath) as error:
         return {"problem": error.message}
     for hit in found["results"]:
         heading = hit.get("heading", "")
-        hit["section"] = heading if heading != hit["title"] else ""
+        hit["section"] = heading if caseless(heading) != caseless(hit["title"]) else ""
         hit["url"] = anchored(url("notes", hit["path"]), hit["section"] and heading_anchor(heading))
     return {"found": found}
 

@@ -30,7 +30,7 @@ function changed(status = "") {
     [isKept, base.value, draftNotice.hidden] = [true, saved.base, true];
   }
   state.textContent = isDirty ? "Unsaved" : status;
-  elsewhere.hidden = base.value === String(saved.base);
+  elsewhere.hidden = base.value === String(saved.base) || refusal.childElementCount > 0;
   updatePreview();
 }
 
@@ -77,6 +77,7 @@ const follow = coalesced(async () => {
 
 function discardDraft() {
   // Typed, not assigned, so that Ctrl-Z brings it back.
+  area.focus();
   area.select();
   document.execCommand(saved.text ? "insertText" : "delete", false, saved.text);
   refusal.replaceChildren();

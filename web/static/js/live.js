@@ -34,6 +34,7 @@ export const refresh = coalesced(async () => {
 const check = coalesced(async () => {
   clearTimeout(timer);
   if (document.hidden) return;
+  const started = Date.now();
   try {
     const now = (await get("/live")).revision;
     trouble?.remove();
@@ -46,7 +47,9 @@ const check = coalesced(async () => {
   } catch (error) {
     trouble ??= toast(error.message, { lasting: true });
   }
-  timer = setTimeout(check, trouble || Date.now() - lastChange > IDLE_AFTER_MS ? IDLE_MS : BUSY_MS);
+  const pause = trouble || Date.now() - lastChange > IDLE_AFTER_MS ? IDLE_MS : BUSY_MS;
+  // A page that is costly to make must not keep a busy server from its indexing.
+  timer = setTimeout(check, Math.max(pause, Math.min(4 * (Date.now() - started), 3 * IDLE_MS)));
 });
 
 loadPanel();

@@ -18,7 +18,6 @@ function followOnPage() {
     const { page } = await getPage(wanted);
     morph(results, page.getElementById("results"));
     document.title = page.title;
-    // Safari refuses to change the address as often as one can type.
     if (wanted === address()) history.replaceState(null, "", wanted);
   });
   for (const part of [box, document.getElementById("filters")]) part.addEventListener("input", () => update());

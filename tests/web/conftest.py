@@ -1,0 +1,70 @@
+"""Pages through Flask's test client, and a served vault in a real Chromium."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness import PATIENCE, eventually, write_files
+from tests.web.visitor import Visitor
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture
+def visit(open_vault):
+    """Opens a vault of these files, and signs in with the link."""
+    return lambda files=(): Visitor(open_vault(files).vault).signed_in()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH to test the pages in.")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=_QUIET) as running:
+        yield running
+
+
+class Served:
+    """One server for a module, so each test gives its notes names of their own."""
+
+    def __init__(self, root, link):
+        self.root, self.link, self.url = root, link, link.partition("/signin")[0]
+
+    def write(self, files):
+        write_files(self.root, files)
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+
+@pytest.fixture(scope="module")
+def served(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (root := folder / "vault").mkdir()
+    command = [sys.executable, "-m", "vault_memory", "serve", "--vault", str(root), "--no-browser", "--port", "0"]
+    environment = os.environ | {"VAULT_MEMORY_HOME": str(folder / "home"), "VAULT_MEMORY_MODEL": "none"}
+    with (folder / "output").open("wb") as output, subprocess.Popen(command, env=environment, stdout=output) as server:
+        try:
+            yield Served(root, eventually(lambda: re.search(r"(http\S+)\s", (folder / "output").read_text()))[1])
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def page(browser, served):
+    """Signed in. Any error in its console, and any request to another host, fails the test."""
+    faults = []
+    with browser.new_context(base_url=served.url, viewport={"width": 1360, "height": 850}) as context:
+        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("request", lambda request: request.url.startswith(served.url) or faults.append(request.url))
+        page = context.new_page()
+        page.goto(served.link)
+        yield page
+    assert faults == []

@@ -1,0 +1,193 @@
+"""The pages in Chromium, against `vault-memory serve`."""
+
+import base64
+import re
+
+from playwright.sync_api import expect
+
+from tests.harness import eventually
+
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+PASTE = """(area, data) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([new Uint8Array(data)], "image.png", {type: "image/png"}));
+    area.dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
+}"""
+HOSTILE = """---
+title: <script>window.hacked = 1</script>
+link: "[x](javascript:window.hacked=1)"
+---
+<script>window.hacked = 1</script>
+<img src=x onerror="window.hacked = 1"><iframe srcdoc="<script>parent.hacked = 1</script>"></iframe>
+<form id="search" action="/delete/Hostile"><button>Go</button></form><style>main { display: none }</style>
+
+[Click](javascript:window.hacked=1) <a href="javascript:window.hacked=1">Tap</a> $\\href{javascript:alert(1)}{x}$
+
+![remote](http://remote.invalid/pixel.png) ![[hostile.svg]]
+"""
+HOSTILE_SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>window.hacked = 1</script></svg>'
+
+
+def add(page, served, files):
+    """Writes the files as another program would, and waits until links can find them."""
+    served.write(files)
+    for name in (name.removesuffix(".md") for name in files if name.endswith(".md")):
+        eventually(lambda name=name: f"{name}</small>" in page.request.get("/suggest/notes", params={"q": name}).text())
+
+
+def edit(page, name):
+    page.goto(f"/edit/{name}")
+    page.keyboard.press("Control+End")
+    return page.get_by_label("Markdown")
+
+
+def test_sign_in_and_out(page, served):
+    expect(page).to_have_url(f"{served.url}/")
+    assert page.evaluate("document.cookie") == ""
+    with page.context.new_page() as other:
+        page.goto("about:blank")
+        other.goto("/trash")
+        other.get_by_role("button", name="Sign out").click()
+        expect(other.get_by_role("heading")).to_have_text("Sign in")
+    page.goto("/trash")
+    expect(page).to_have_url(re.compile(r"/signin\?next="))
+
+
+def test_search_as_you_type_by_keyboard(page, served):
+    add(page, served, {"Kiln.md": "Open the damper slowly."})
+    page.keyboard.press("/")
+    page.keyboard.type("dampe")
+    expect(page.get_by_role("option").first.locator("mark")).to_have_text("damper")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/search?q=dampe")
+    page.keyboard.press("/")
+    page.keyboard.type("slowly")
+    expect(page.locator("main a mark")).to_have_text("slowly")
+    expect(page).to_have_url(f"{served.url}/search?q=slowly")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("article h1")).to_have_text("Kiln")
+
+
+def test_switch_follow_a_link_and_create_a_missing_note(page, served):
+    add(page, served, {"Glazes.md": "[[Celadon 50%]]", "Recipes/Celadon 50%.md": "See [[Tenmoku]]."})
+    page.keyboard.press("Control+k")
+    page.keyboard.type("glaz")
+    page.keyboard.press("Enter")
+    page.locator("article").get_by_role("link", name="Celadon 50%").click()
+    expect(page.locator("#tree [aria-current]")).to_have_text("Celadon 50%")
+    expect(page.locator("aside .links")).to_contain_text(["Glazes"])
+    page.get_by_role("link", name="Tenmoku").click()
+    page.get_by_label("Markdown").fill("Iron.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("article .prose")).to_have_text("Iron.")
+    assert served.read("Recipes/Tenmoku.md") == "Iron."
+
+
+def test_the_tree_opens_folders_and_loads_more(page, served):
+    served.write({f"Many/{number:03}.md": str(number) for number in range(105)})
+    eventually(lambda: "105 notes" in page.request.get("/folders/Many").text())
+    page.reload()
+    page.locator("#tree").get_by_text("Many").click()
+    page.get_by_role("button", name="5 more").click()
+    page.locator("#tree").get_by_role("link", name="104").click()
+    expect(page.locator("article h1")).to_have_text("104")
+
+
+def test_a_page_follows_its_file_and_ticks_tasks(page, served):
+    served.write({"Chores.md": "- [ ] Sweep\n"})
+    page.goto("/notes/Chores")
+    served.write({"Chores.md": "- [ ] Wedge\n- [ ] Sweep\n"})
+    expect(page.locator("article li")).to_have_count(2)
+    page.get_by_label("Sweep").press("Space")
+    expect(page.locator(".task-done")).to_have_text("Sweep")
+    expect(page.get_by_label("Sweep")).to_be_focused()
+    assert served.read("Chores.md") == "- [ ] Wedge\n- [x] Sweep\n"
+
+
+def test_edit_with_completion_preview_and_a_pasted_image(page, served):
+    add(page, served, {"Diary.md": "Monday\r\n", "Wheel.md": "#throwing"})
+    area = edit(page, "Diary")
+    for typed, offered in (("[[whee", "Wheel"), (" #thr", "#throwing")):
+        page.keyboard.type(typed)
+        expect(page.get_by_role("option").first).to_contain_text(offered)
+        page.keyboard.press("Enter")
+        expect(area).to_have_value(re.compile(offered))
+    area.evaluate(PASTE, list(base64.b64decode(PIXEL)))
+    expect(page.locator("#preview img")).to_have_js_property("naturalWidth", 1)
+    page.keyboard.press("Control+s")
+    expect(page.locator("#state")).to_have_text("Saved.")
+    assert re.fullmatch(r"Monday\r\n\[\[Wheel]] #throwing !\[\[Pasted image \d+\.png]]", served.read("Diary.md"))
+
+
+def test_a_draft_survives_a_reload_and_merges_with_an_outside_edit(page, served):
+    served.write({"Draft.md": "one\n\ntwo\n"})
+    area = edit(page, "Draft")
+    page.keyboard.type("mine")
+    served.write({"Draft.md": "ONE\n\ntwo\n"})
+    expect(page.get_by_text("changed elsewhere")).to_be_visible()
+    page.reload()
+    expect(area).to_have_value("one\n\ntwo\nmine")
+    page.keyboard.press("Control+s")
+    expect(area).to_have_value("ONE\n\ntwo\nmine")
+    assert served.read("Draft.md") == "ONE\n\ntwo\nmine"
+    page.reload()
+    expect(page.get_by_text("unsaved draft")).to_be_hidden()
+
+
+def test_a_conflict_shows_both_texts(page, served):
+    served.write({"Colour.md": "red\n"})
+    (area := edit(page, "Colour")).fill("blue\n")
+    served.write({"Colour.md": "green\n"})
+    page.keyboard.press("Control+s")
+    expect(page.locator(".diff del")).to_have_text("green")
+    expect(area).to_have_value("blue\n")
+    assert served.read("Colour.md") == "green\n"
+    page.get_by_role("button", name="Save my text over it").click()
+    expect(page.locator("article .prose")).to_have_text("blue")
+
+
+def test_restore_a_version_and_a_deleted_note(page, served):
+    served.write({"Vase.md": "tall\n"})
+    edit(page, "Vase").fill("short\n")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="History").click()
+    page.get_by_role("link", name="Version 1").click()
+    page.get_by_role("button", name="Restore this version").click()
+    expect(page.locator("article .prose")).to_have_text("tall")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("to the trash")).to_be_visible()
+    page.get_by_role("link", name="Trash").click()
+    page.get_by_role("button", name="Restore").click()
+    expect(page.locator("article h1")).to_have_text("Vase")
+    assert served.read("Vase.md") == "tall\n"
+
+
+def test_a_hostile_note_does_nothing(page, served):
+    add(page, served, {"hostile.svg": HOSTILE_SVG, "Hostile.md": HOSTILE})
+    for view, part in (("notes", "article"), ("edit", "#preview")):
+        page.goto(f"/{view}/Hostile")
+        expect(page.locator(f"{part} img")).to_have_js_property("naturalWidth", 9)
+        for text in ("Click", "Tap"):
+            page.locator(part).get_by_text(text).first.click()
+        expect(page.locator(f"{part} .prose").locator("script, iframe, form, style, [onerror]")).to_have_count(0)
+        assert page.evaluate("window.hacked") is None
+
+
+def test_an_svg_opened_by_itself_runs_no_script(browser, served):
+    served.write({"alone.svg": HOSTILE_SVG})
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(served.link)
+        assert page.goto(f"{served.url}/files/alone.svg").ok
+        assert page.evaluate("[window.hacked, origin]") == [None, "null"]
+
+
+def test_a_phone_reaches_the_tree_and_nothing_overflows(page, served):
+    add(page, served, {"Wide.md": f"{'long' * 80}\n\n```\n{'code ' * 80}\n```\n\n{'|cell' * 30}|\n{'|-' * 30}|\n"})
+    page.set_viewport_size({"width": 360, "height": 700})
+    for view in ("notes", "edit", "history", "graph"):
+        page.goto(f"/{view}/Wide")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_role("button", name="Menu").click()
+    expect(page.locator("#tree [aria-current]")).to_be_visible()
