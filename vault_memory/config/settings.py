@@ -49,7 +49,7 @@ class EmbeddingSettings(Section):
     pooling: Literal["mean", "first"] = "mean"
     query_prefix: str = ""
     passage_prefix: str = ""
-    floor: float = Field(default=0.28, ge=0, lt=1)
+    floor: float | None = Field(default=None, ge=0, lt=1)
 
 
 class WatchSettings(Section):

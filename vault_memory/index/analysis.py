@@ -96,5 +96,9 @@ def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
 
 def inflected_forms(text: str) -> set[str]:
     """The folded words that differ from their terms, which prefixes and corrections need."""
-    words = (word[:_LONGEST] for word in set(words_of(text)) if not is_unspaced(word))
-    return {form for word in words if (form := fold(word)) != _spaced_term(word)}
+    return set(filter(None, map(_inflected, set(words_of(text)))))
+
+
+@lru_cache(maxsize=20_000)
+def _inflected(word: str) -> str | None:
+    return None if is_unspaced(word) or (form := fold(word[:_LONGEST])) == _spaced_term(word) else form

@@ -5,13 +5,12 @@ A change is searchable as soon as it is put, and a slow commit or merge holds up
 
 import logging
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import numpy as np
 
+from vault_memory.index.cache import Cache
 from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Postings
 from vault_memory.index.segments import FORMS, TERMS, Damaged, Segment, Segments
 
@@ -20,29 +19,6 @@ log = logging.getLogger(__name__)
 _NOWHERE = -1
 _CACHED_PLACES = 2_000_000
 _CACHED_WORDS = 400_000
-V = TypeVar("V")
-
-
-class _Cache(Generic[V]):
-    """Keeps the most recently used values, up to a total size."""
-
-    def __init__(self, capacity: int, size: Callable[[V], int]) -> None:
-        self._capacity, self._size, self._held = capacity, size, 0
-        self._values: OrderedDict[Hashable, V] = OrderedDict()
-
-    def get(self, key: Hashable, load: Callable[[], V]) -> V:
-        if key in self._values:
-            self._values.move_to_end(key)
-            return self._values[key]
-        value = self._values[key] = load()
-        self._held += self._size(value)
-        while self._held > self._capacity and len(self._values) > 1:
-            self._held -= self._size(self._values.popitem(last=False)[1])
-        return value
-
-    def clear(self) -> None:
-        self._values.clear()
-        self._held = 0
 
 
 class KeywordIndex:
@@ -53,9 +29,9 @@ class KeywordIndex:
         self._committing = threading.Lock()
         self._disk = Segments(folder)
         self._segments: list[Segment]
-        self._stored: _Cache[Ints] = _Cache(_CACHED_PLACES, lambda places: len(places) + 40)
-        self._current: _Cache[Postings] = _Cache(_CACHED_PLACES // 2, lambda found: len(found.places) + 100)
-        self._words: _Cache[list[str]] = _Cache(_CACHED_WORDS, lambda words: len(words) + 10)
+        self._stored: Cache[Ints] = Cache(_CACHED_PLACES, lambda places: len(places) + 40)
+        self._current: Cache[Postings] = Cache(_CACHED_PLACES // 2, lambda found: len(found.places) + 100)
+        self._words: Cache[list[str]] = Cache(_CACHED_WORDS, lambda words: len(words) + 10)
         self._forget()
         try:
             self._disk.load()
@@ -115,7 +91,7 @@ class KeywordIndex:
     def _gather(self, term: str) -> Postings:
         parts = [np.empty(0, np.int64)]
         for number, segment in enumerate(self._segments):
-            places = self._stored.get((segment.name, term), lambda s=segment: s.places(term))  # type: ignore[misc]
+            places = self._stored.get((segment.name, term), partial(segment.places, term))
             if len(places):
                 parts.append(places[self._homes[places >> NOTE_SHIFT] == number])
         for note, analysed in self._fresh.items():
@@ -139,7 +115,7 @@ class KeywordIndex:
         found: set[str] = set()
         for segment in self._segments:
             key = (segment.name, field, prefix)
-            found.update(self._words.get(key, lambda s=segment: s.starting_with(field, prefix)))  # type: ignore[misc]
+            found.update(self._words.get(key, partial(segment.starting_with, field, prefix)))
         return found
 
     def commit(self, *, purge: bool = False) -> None:

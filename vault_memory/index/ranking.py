@@ -4,8 +4,10 @@ Every note is scored by the signals that are cheap. The best of those, and the n
 passages are then scored one by one. Each signal runs from 0 to 1, and a score is their weighted mean.
 """
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +15,21 @@ from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.scoring import Pool, Term, note_scores
 
-WEIGHTS = {"words": 3.0, "names": 3.0, "date": 3.0, "passage": 3.0, "meaning": 4.0, "agreement": 2.0}
+WEIGHTS = {"words": 3.0, "names": 3.0, "date": 3.0, "passage": 4.0, "meaning": 4.0, "agreement": 2.0}
 POOL = 50
 _LEADERS = 5
 _LEAST_COVERAGE = 0.05
 """Of the best BM25 score that the query's words could give, counting those that no note holds."""
+_FULL_COVERAGE = 0.8
+"""Where even the best note has less, words count for less against meaning."""
 _LEAST_SHARE = 0.2
 """Of the top score."""
 _RANK_DAMPING = 60
+
+
+class NoteVectors(NamedTuple):
+    passages: Vectors
+    whole: Vectors
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ class Sense:
 
     query: Vectors
     nearest: Sequence[int]
-    vectors_of: Callable[[Collection[int]], Mapping[int, Vectors]]
+    vectors_of: Callable[[Collection[int]], Mapping[int, NoteVectors]]
     floor: float
     """The similarity below which a note is not found by meaning."""
 
@@ -69,7 +78,9 @@ def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = Fa
     terms, sense, admitted = evidence.terms, evidence.sense, evidence.admitted
     total = int(np.count_nonzero(stamps))
     words = note_scores(terms, lengths, total) * admitted
-    signals = {"words": _scaled(words)} if terms else {}
+    possible = sum(term.weight for term in terms) + evidence.absent_weight
+    trust = min(1.0, float(words.max()) / possible / _FULL_COVERAGE) if sense and terms else 1.0
+    signals = {"words": trust * _scaled(words)} if terms else {}
     if names := [term for term in terms if term.is_name]:
         signals["names"] = note_scores(names, lengths, total) * admitted / sum(term.weight for term in names)
     if evidence.dates is not None:
@@ -80,7 +91,7 @@ def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = Fa
         np.union1d(top(first, np.flatnonzero(first), stamps, POOL), nearest), evidence, signals, stamps
     )
 
-    found = words > _LEAST_COVERAGE * (sum(term.weight for term in terms) + evidence.absent_weight)
+    found = words > _LEAST_COVERAGE * possible
     if sense:
         found |= signals["meaning"] >= sense.floor
     if "date" in signals:
@@ -97,11 +108,17 @@ def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], s
     """Adds the pool's signals, and returns each note's best passage: the one where words and meaning meet."""
     sense, terms, numbers = evidence.sense, evidence.terms, notes.tolist()
     vectors = sense.vectors_of(numbers) if sense else {}
-    pool = Pool(notes, terms, np.array([len(vectors.get(note, ())) for note in numbers], np.int64))
-    by_words, by_meaning = _scaled(pool.passage_scores()), np.zeros(pool.size)
+    pool = Pool(
+        notes, terms, np.array([len(vectors[note].passages) if note in vectors else 0 for note in numbers], np.int64)
+    )
+    by_words, by_meaning = (
+        _scaled(pool.passage_scores()) * (signals["words"].max() if terms else 0),
+        np.zeros(pool.size),
+    )
     for note, start in zip(numbers, pool.starts.tolist(), strict=True):
         if sense and note in vectors:
-            by_meaning[start : start + len(vectors[note])] = vectors[note] @ sense.query
+            similarities = vectors[note].passages.dot(sense.query)
+            by_meaning[start : start + len(similarities)] = similarities
     best = pool.best(WEIGHTS["passage"] * by_words + WEIGHTS["meaning"] * by_meaning)
 
     def add(name: str, values: Floats) -> None:
@@ -117,7 +134,7 @@ def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], s
         nothing = np.zeros_like(sense.query)
         add(
             "agreement",
-            _agreement(np.stack([centre(vectors[n]) if n in vectors else nothing for n in numbers]), leaders),
+            _agreement(np.array([vectors[n].whole if n in vectors else nothing for n in numbers]), leaders),
         )
     return dict(zip(numbers, (best - pool.starts).tolist(), strict=True))
 
@@ -130,10 +147,16 @@ def _agreement(centres: Vectors, leaders: Ints) -> Floats:
     return likeness
 
 
-def centre(vectors: Vectors) -> Vectors:
-    """One unit vector for a whole note."""
-    total: Vectors = vectors[0] if len(vectors) == 1 else vectors.sum(axis=0)
-    return total / max(float(total @ total) ** 0.5, 1e-9)
+def chance_similarity(notes: int) -> float:
+    """About the most that a query has with any of so many notes that are on other subjects, by the default model."""
+    return max(0.2, 0.14 + 0.022 * math.log(max(notes, 1)))
+
+
+def note_vectors(passages: Vectors) -> NoteVectors:
+    if len(passages) == 1:
+        return NoteVectors(passages, passages[0])
+    total = passages.sum(axis=0)
+    return NoteVectors(passages, total / max(float(total.dot(total)) ** 0.5, 1e-9))
 
 
 def put_first(ranking: Ranking, named: Mapping[int, bool]) -> None:

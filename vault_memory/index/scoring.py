@@ -19,6 +19,7 @@ from vault_memory.index.postings import (
 K1, B = 1.5, 0.6
 ZONE_WEIGHTS = np.array([1, 3, 5, 1.5], np.float32)
 PASSAGE_K1 = 0.6
+_TITLE_IN_PASSAGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,13 @@ class Pool:
     def passage_scores(self) -> Floats:
         scores = np.zeros(self.size)
         for term, places, owners in zip(self._terms, self._places, self._owners, strict=True):
-            in_text = places >> ZONE_SHIFT & 3 < Zone.TITLE
+            zones = places >> ZONE_SHIFT & 3
+            in_text = zones < Zone.TITLE
             slots = self.starts[owners[in_text]] + (places[in_text] >> PASSAGE_SHIFT & LAST_PASSAGE)
-            frequency = np.bincount(slots, minlength=self.size)
+            frequency = np.bincount(slots, minlength=self.size).astype(float)
+            if len(titled := owners[zones == Zone.TITLE]):
+                # Every passage is about what its note is called.
+                is_titled = np.bincount(titled, minlength=len(self.notes)) > 0
+                frequency += _TITLE_IN_PASSAGE * np.repeat(is_titled, self.counts)
             scores += term.weight * frequency / (frequency + PASSAGE_K1)
         return scores

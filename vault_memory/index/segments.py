@@ -3,7 +3,7 @@
 import shutil
 import warnings
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -16,7 +16,7 @@ with warnings.catch_warnings():
     # Its source draws warnings from today's compiler.
     warnings.simplefilter("ignore")
     from whoosh import columns, fields, formats
-    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.codec.whoosh3 import W3Codec, W3FieldWriter
     from whoosh.filedb.filestore import FileStorage
     from whoosh.reading import TermNotFound
 
@@ -47,12 +47,24 @@ class _Prepared(fields.FieldType):  # type: ignore[misc]
         return [(term.encode(), 1, 1.0, places) for term, places in value.items()]
 
 
+class _TermWriter(W3FieldWriter):  # type: ignore[misc]
+    def add_postings(self, schema: Any, lengths: Any, items: Any) -> None:
+        # Our fields keep no lengths, and Whoosh would look for their file once for every posting.
+        super().add_postings(schema, None, items)
+
+
+class _Codec(W3Codec):  # type: ignore[misc]
+    def field_writer(self, storage: Any, segment: Any) -> _TermWriter:
+        return _TermWriter(self, storage, segment)
+
+
 class Segment:
     """One segment. Not for two threads at once."""
 
     def __init__(self, reader: Any, offset: int, known: Mapping[str, "Segment"]) -> None:
         self._reader = reader
         self.name: str = reader.segment().segment_id()
+        self._layout = reader.schema[TERMS].format
         self.offset = offset
         self.table: Ints = known[self.name].table if self.name in known else self._read_table()
         """A row for each column, over all its documents, deleted ones too."""
@@ -63,13 +75,18 @@ class Segment:
         return np.array([list(self._reader.column_reader(name, translate=False)) for name in _COLUMNS], np.int64)
 
     def places(self, term: str) -> Ints:
-        values = []
-        with _guarded(), suppress(TermNotFound):
-            matcher = self._reader.postings(TERMS, term)
-            active, value, advance = matcher.is_active, matcher.value, matcher.next
-            while active():
-                values.append(value())
-                advance()
+        """In deleted documents too. Whoosh's version is pinned, and reading by the block is far faster."""
+        values: list[bytes] = []
+        try:
+            matcher = self._reader._terms.matcher(TERMS, term.encode(), self._layout)
+            while matcher.is_active():
+                matcher._read_values()
+                values += matcher._values
+                matcher._next_block()
+        except TermNotFound:
+            pass
+        except Exception as error:
+            raise Damaged(repr(error)) from error
         return np.frombuffer(b"".join(values), np.int64)
 
     def starting_with(self, field: str, prefix: str) -> list[str]:
@@ -117,7 +134,7 @@ class Segments:
     def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
         """`dropped` holds document numbers. `purge` rewrites the segments that still carry dropped words."""
         with _guarded():
-            writer = self._index.writer(codec=W3Codec(blocklimit=1024, compression=0), limitmb=256)
+            writer = self._index.writer(codec=_Codec(blocklimit=1024, compression=0), limitmb=256)
             try:
                 for document in dropped:
                     writer.delete_document(document)

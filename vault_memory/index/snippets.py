@@ -4,16 +4,20 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from vault_memory.index.analysis import located_terms, terms_of
 from vault_memory.model.passage import Passage
-from vault_memory.model.text import lines_of
 
 LENGTH = 300
 _LEAD = 80
 _SENTENCE_END = re.compile(r"\n|[.!?]\s|[。！？]")
-_LINE_MARKS = re.compile(r"^[ \t>]*(?:#{1,6}[ \t]|\[![\w-]+\][+-]?|[`~]{3,}.*|[-|:= \t]{3,}\r?$)?", re.MULTILINE)
-_INLINE_MARKS = re.compile(r"\*\*|!?\[\[|\]\]|(?<![\w=])==(?=\S)|(?<=\S)==(?![\w=])|`|!?\[([^\[\]]*)\](?=\0)")
+_BLANK = "\0 \t\r\n"
+_LINE_MARKS = re.compile(
+    r"\n[ \t>]*(?:#{1,6}[ \t]|\[![\w-]+\][+-]?|[`~]{3,}.*|[-|:= \t]{3,}\r?$|[-*+] \[.\])?", re.MULTILINE
+)
+_LABEL = re.compile(r"!?\[([^\[\]]*)\]\0")
+_INLINE_MARKS = ("**", "![[", "[[", "]]", "`", "\0")
 
 
 @dataclass(frozen=True)
@@ -26,24 +30,29 @@ class Snippet:
 def snippet_of(passage: Passage, weights: Mapping[str, float]) -> Snippet:
     """The stretch with the greatest weight of distinct terms; text that a reader sees is preferred."""
     text = passage.visible
-    start, hit = _densest(text, weights)
-    if hit is None and passage.muted and not weights.keys().isdisjoint(terms_of(passage.text)):
-        text = passage.text
-        start, hit = _densest(text, weights)
-    at = start if hit is None else hit
-    end = _reach(text, start, LENGTH)
+    hits = _hits(text, weights)
+    if hidden := not hits and passage.muted and _hits(passage.text, weights):
+        text, hits = passage.text, hidden
+    start, at = _densest(text, hits, weights) if hits else [len(text) - len(text.lstrip(_BLANK))] * 2
+    end = start + LENGTH
     if end < len(text) and (space := text.rfind(" ", end - 30, end)) > at:
         end = space
-    before = "… " if start and not _SENTENCE_END.search(text, max(0, start - 2), start) else ""
-    after = " …" if text[end:].strip("\0 \t\r\n") else ""
-    line = passage.line + len(lines_of(passage.text[:at] + ".")) - 1
+    before = "… " if hits and start and not _SENTENCE_END.search(text, max(0, start - 2), start) else ""
+    after = " …" if text[end:].strip(_BLANK) else ""
+    at = at if hidden else passage.offset_of(at)
+    above = passage.text[:at]
+    line = passage.line + above.count("\n") + above.count("\r") - above.count("\r\n")
     return Snippet(before + plain(text[start:end]) + after, line, passage.heading_at(at))
 
 
 def plain(text: str) -> str:
     """On one line, without the commonest marks. It is for a glance, and is never parsed again."""
-    text = _INLINE_MARKS.sub(r"\1", _LINE_MARKS.sub("", text))
-    return " ".join(text.replace("\0", "").split())
+    text = _LINE_MARKS.sub("\n", f"\n{text}")
+    if "]\0" in text:
+        text = _LABEL.sub(r"\1", text)
+    for mark in _INLINE_MARKS:
+        text = text.replace(mark, "")
+    return " ".join(text.split())
 
 
 def highlights(text: str, terms: Mapping[str, float]) -> list[tuple[int, int]]:
@@ -55,25 +64,38 @@ def highlights(text: str, terms: Mapping[str, float]) -> list[tuple[int, int]]:
     return spans
 
 
-def _reach(text: str, start: int, length: int) -> int:
-    """Where `length` characters that are not muted end."""
-    end = start + length
-    while end < len(text) and (short := length - (end - start - text.count("\0", start, end))):
-        end += short
-    return min(end, len(text))
+def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
+    """Where the wanted terms stand. Only the pieces between spaces that hold one are taken apart."""
+    hits, at, absent = [], 0, weights.keys().isdisjoint
+    for piece in [piece for piece in text.split() if not absent(_terms_in(piece))]:
+        at = _next_piece(text, piece, at)
+        hits += [(at + start, term) for term, start, _ in located_terms(piece) if term in weights]
+        at += len(piece)
+    return hits
 
 
-def _densest(text: str, weights: Mapping[str, float]) -> tuple[int, int | None]:
-    """Where the snippet starts, and where its weightiest term stands."""
-    hits = [(start, term) for term, start, _ in located_terms(text) if term in weights] if weights else []
-    if not hits:
-        return len(text) - len(text.lstrip("\0 \t\r\n")), None
-    starts = [start for start, _ in hits]
-    windows = (hits[n : bisect_right(starts, start + LENGTH - _LEAD)] for n, start in enumerate(starts[:50]))
-    window = max(windows, key=lambda window: sum(weights[term] for term in sorted({term for _, term in window})))
+@lru_cache(maxsize=20_000)
+def _terms_in(piece: str) -> tuple[str, ...]:
+    return tuple(terms_of(piece))
+
+
+def _next_piece(text: str, piece: str, at: int) -> int:
+    at = text.index(piece, at)
+    while text[max(at - 1, 0) : at].strip() or text[at + len(piece) : at + len(piece) + 1].strip():
+        at = text.index(piece, at + 1)
+    return at
+
+
+def _densest(text: str, hits: list[tuple[int, str]], weights: Mapping[str, float]) -> tuple[int, int]:
+    """Where the snippet starts, and where its most telling term stands."""
+    starts, terms = zip(*hits, strict=True)
+    window = hits
+    if starts[-1] - starts[0] > LENGTH - _LEAD:
+        windows = (hits[n : bisect_right(starts, start + LENGTH - _LEAD)] for n, start in enumerate(starts[:50]))
+        window = max(windows, key=lambda window: sum(weights[term] for term in sorted({term for _, term in window})))
     first = window[0][0]
     earliest = max(0, first - _LEAD)
     start = max((found.end() for found in _SENTENCE_END.finditer(text, earliest, first)), default=None)
     if start is None:
         start = earliest and (text.find(" ", earliest, first) + 1 or earliest)
-    return start, max(window, key=lambda hit: weights[hit[1]])[0]
+    return start, max(window, key=lambda hit: weights[hit[1]] / terms.count(hit[1]))[0]

@@ -1,5 +1,7 @@
 """The word that a typo was meant to be."""
 
+from string import ascii_lowercase
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -19,9 +21,12 @@ def nearest_word(index: KeywordIndex, word: str) -> str | None:
     known = set().union(*(index.terms_starting(first) | index.forms_starting(first) for first in set(typed[:2])))
     slips = 2 if len(typed) >= _LONG else 1
     near = process.extract(typed, list(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
+    closest = sorted((distance, candidate) for candidate, distance, _ in near)[:_MOST_TRIED]
+    if not closest and typed.isascii():
+        closest = [(1, letter + rest) for letter in ascii_lowercase for rest in (typed, typed[1:])]
     found = [
         (distance, -notes, abs(len(candidate) - len(typed)), candidate)
-        for candidate, distance, _ in sorted(near, key=lambda match: (match[1], match[0]))[:_MOST_TRIED]
+        for distance, candidate in closest
         if (notes := len(index.postings(terms_of_word(candidate)[0]).notes))
     ]
     return min(found)[-1] if found else None

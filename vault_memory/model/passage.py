@@ -1,6 +1,7 @@
 """The unit that is embedded, scored and quoted."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,17 +19,23 @@ class Passage:
 
     @property
     def visible(self) -> str:
-        """The text with NUL over each muted character, so that offsets still hold."""
-        pieces, at = [], 0
-        for start, end in self.muted:
-            pieces += [self.text[at:start], "\0" * (end - start)]
-            at = end
-        return "".join(pieces) + self.text[at:]
+        """The text with one NUL in place of each muted span."""
+        edges = [0, *chain.from_iterable(self.muted), len(self.text)]
+        return "\0".join([self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
 
     @property
     def prose(self) -> str:
         """What a reader sees, on one line."""
         return " ".join(self.visible.replace("\0", "").split())
+
+    def offset_of(self, visible_offset: int) -> int:
+        """Where a character of `visible` stands in `text`."""
+        offset = visible_offset
+        for start, end in self.muted:
+            if start >= offset:
+                break
+            offset += end - start - 1
+        return offset
 
     def heading_at(self, offset: int) -> str:
         return next((text for start, _, text in reversed(self.headings) if start <= offset), self.heading)

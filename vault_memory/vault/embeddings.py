@@ -6,12 +6,15 @@ import logging
 import shutil
 import threading
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from vault_memory.index.cache import Cache
 from vault_memory.index.embedder import Vectors
+from vault_memory.index.ranking import NoteVectors, note_vectors
 from vault_memory.index.vectors import VectorIndex
 from vault_memory.vault.database import Database
 
@@ -25,6 +28,7 @@ CREATE TABLE notes (
 """
 _DIGEST_BYTES = 16
 _SAMPLES = 20
+_RECENT_BYTES = 20 * 2**20
 
 
 class Embedded(NamedTuple):
@@ -48,6 +52,7 @@ class Embeddings:
         self._database = Database(folder / "embeddings.sqlite", _SCHEMA, 1, precious=False)
         if distrust and not self._database.is_sound():
             self._database.start_afresh()
+        self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)
         self._writing = threading.Lock()
         # A damaged store can hang or crash the process that opens it. The mark stops it doing so twice.
         opening = folder / "opening"
@@ -90,6 +95,14 @@ class Embeddings:
             json.dumps(list(notes)),
         )
         return {note: np.frombuffer(vectors, np.float32).reshape(count, -1) for note, count, vectors in rows}
+
+    def recent(self, notes: Collection[int]) -> dict[int, NoteVectors]:
+        """As `of_notes`, kept in memory for the next search. The caller holds the view lock."""
+        stamps = {note: stamp for note in notes if (stamp := self.stamps.get(note))}
+        known = {note: self._recent.peek((note, stamp)) for note, stamp in stamps.items()}
+        for note, vectors in self.of_notes([note for note, found in known.items() if found is None]).items():
+            known[note] = self._recent.get((note, stamps[note]), partial(note_vectors, vectors))
+        return {note: found for note, found in known.items() if found is not None}
 
     def mirror(self, notes: Mapping[int, Embedded]) -> None:
         """Chroma first: after a crash between the two, the note still looks stale and is done again."""

@@ -17,7 +17,7 @@ from vault_memory.vault.hits import Hit, hits_of, spelling_weights
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.records import name_key
 from vault_memory.vault.selection import Scope, in_scope, mask_of, matching, unknown_properties
-from vault_memory.vault.similar import nearest_notes
+from vault_memory.vault.similar import floor_of, nearest_notes
 from vault_memory.vault.vault import Vault
 from vault_memory.vault.wording import corrected, corrections_of, parts_of, subject_of, weighted_terms
 
@@ -168,7 +168,7 @@ def _is_legible(model: Model, wanted: Sequence[Text], matcher: Matcher) -> bool:
 def _sense(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> Sense | None:
     if model is not vault.meaning.model:
         return None
-    return Sense(vector, nearest_notes(vault, model, vector, admitted), model.store.of_notes, model.settings.floor)
+    return Sense(vector, nearest_notes(vault, model, vector, admitted), model.store.recent, floor_of(vault, model))
 
 
 def _dates(vault: Vault, text: str) -> Floats | None:

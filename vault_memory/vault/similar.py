@@ -6,7 +6,7 @@ import numpy as np
 
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Mask
-from vault_memory.index.ranking import centre
+from vault_memory.index.ranking import chance_similarity
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.selection import Scope, in_scope
@@ -18,6 +18,11 @@ _NOTES = 40
 _FIRST_FETCH, _LAST_FETCH = 80, 5000
 _NARROW = 300
 """Up to this many notes, a filter's notes are compared one by one."""
+
+
+def floor_of(vault: Vault, model: Model) -> float:
+    """The similarity below which two texts count as unrelated."""
+    return chance_similarity(len(model.store.stamps)) if model.settings.floor is None else model.settings.floor
 
 
 def nearest_notes(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> list[int]:
@@ -52,12 +57,12 @@ def related(vault: Vault, entry: Entry, limit: int) -> list[tuple[Entry, float]]
     """The notes most like this one as a whole. None while there are no vectors."""
     model = vault.meaning.catch_up()
     with vault.view_lock:
-        if model is None or not (own := model.store.of_notes([entry.id])):
+        if model is None or not (own := model.store.recent([entry.id])):
             return []
         admitted = in_scope(vault, Scope(archived=False)) & (vault.keyword.stamps != 0)
         admitted[entry.id] = False
-        whole = centre(own[entry.id])
-        others = model.store.of_notes(nearest_notes(vault, model, whole, admitted))
-        scores = {note: min(1.0, float(centre(vectors) @ whole)) for note, vectors in others.items()}
-        entries = vault.catalog.entries(note for note, score in scores.items() if score >= model.settings.floor)
+        whole = own[entry.id].whole
+        others = model.store.recent(nearest_notes(vault, model, whole, admitted))
+        scores = {note: min(1.0, float(other.whole @ whole)) for note, other in others.items()}
+        entries = vault.catalog.entries(note for note, score in scores.items() if score >= floor_of(vault, model))
     return sorted(((other, scores[other.id]) for other in entries), key=lambda pair: (-pair[1], pair[0].path))[:limit]

@@ -1,0 +1,60 @@
+"""Measures MCP note servers over stdio, one after another, each on its own copy of the notes.
+
+NOTES is a folder or a tar archive. JUDGED is JSON: {"notes": {path: text}, "queries": [{"query", "relevant": [path]}]}.
+"""
+
+import argparse
+import asyncio
+import json
+import tarfile
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import pages
+from tests.benchmarks.quality import measure_quality
+from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
+from tests.benchmarks.speed import measure_speed
+from tests.harness import files_in, write_files
+
+
+def notes_in(source):
+    if source.is_dir():
+        return {path: data for path, data in files_in(source).items() if path.endswith(".md")}
+    with tarfile.open(source) as archive:
+        members = (tarfile.data_filter(member, ".") for member in archive if member.isfile())
+        return {member.name: archive.extractfile(member).read() for member in members if member.name.endswith(".md")}
+
+
+def run(kind, program, notes, measure):
+    with tempfile.TemporaryDirectory() as scratch:
+        vault, home = Path(scratch, "vault"), Path(scratch, "home")
+        home.mkdir()
+        write_files(vault, notes)
+        return asyncio.run(measure(kind(program, vault, home)))
+
+
+def main():
+    parser = argparse.ArgumentParser("just bench", description=__doc__)
+    parser.add_argument("kind", choices=["speed", "quality", "pages"])
+    parser.add_argument("source", metavar="NOTES|JUDGED", type=Path)
+    parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    if given.kind == "pages":
+        pages.main([str(given.source)])
+        return
+    if given.kind == "speed":
+        notes = notes_in(given.source)
+        measure = lambda server: measure_speed(server, notes, given.seed)  # noqa: E731
+    else:
+        judged = json.loads(given.source.read_bytes())
+        notes, measure = judged["notes"], lambda server: measure_quality(server, judged["queries"])
+    ours = run(VaultMemory, None, notes, measure)
+    peer = run(MarkdownVaultMcp, given.peer, notes, measure) if given.peer else {}
+    print(f"{'':28}{'vault-memory':>14}" + (f"{'peer':>12}{'ratio':>9}" if peer else ""))
+    for name, value in ours.items():
+        ratio = f"{value / peer[name]:9.3f}" if peer.get(name) else ""
+        print(f"{name:28}{value:14.3f}" + (f"{peer[name]:12.3f}{ratio}" if peer else ""))
+
+
+main()

@@ -1,0 +1,27 @@
+"""How well hybrid search finds the notes that were judged relevant."""
+
+from math import log2
+from statistics import mean
+
+
+def scores(answers, queries):
+    """The means over all queries, of the first ten answers to each."""
+    rows = []
+    for found, query in zip(answers, queries, strict=True):
+        relevant = set(query["relevant"])
+        ranks = [rank for rank, path in enumerate(found[:10], 1) if path in relevant]
+        best_gain = sum(1 / log2(rank + 1) for rank in range(1, min(len(relevant), 10) + 1))
+        rows.append(
+            {
+                "recall@5": sum(rank <= 5 for rank in ranks) / len(relevant),
+                "MRR": 1 / ranks[0] if ranks else 0,
+                "nDCG@10": sum(1 / log2(rank + 1) for rank in ranks) / best_gain,
+            }
+        )
+    return {name: mean(row[name] for row in rows) for name in rows[0]}
+
+
+async def measure_quality(server, queries):
+    async with server.session():
+        await server.wait_for("vectors")
+        return scores([await server.search(query["query"], "hybrid") for query in queries], queries)

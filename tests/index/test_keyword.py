@@ -1,0 +1,35 @@
+import random
+import threading
+
+import pytest
+
+from vault_memory.index.keyword import KeywordIndex
+from vault_memory.index.postings import analyse
+from vault_memory.model.passage import Passage
+
+WORDS = ["kiln", "clay", "salt", "slip", "cone", "ash"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_holds_the_last_text_of_each_note_through_commits_merges_and_restarts(tmp_path, seed):
+    pick, notes = random.Random(seed), {}
+    index = KeywordIndex(tmp_path, threading.RLock())
+    for stamp in range(1, 150):
+        note, step = pick.randrange(1, 12), pick.random()
+        if step < 0.6:
+            notes[note] = pick.choices(WORDS, k=pick.randrange(5))
+            index.put(note, analyse(stamp, [], [], [Passage(" ".join(notes[note]), 1, "")]))
+        elif step < 0.75:
+            notes.pop(note, None)
+            index.put(note, None)
+        else:
+            index.commit(purge=step > 0.97)
+            if step < 0.8:
+                index.close()
+                index = KeywordIndex(tmp_path, threading.RLock())
+        assert set(index.stamps.nonzero()[0]) == set(notes)
+        for word in WORDS:
+            found = index.postings(word)
+            counts = dict(zip(found.notes.tolist(), found.zone_counts.sum(axis=1).tolist(), strict=True))
+            assert counts == {note: words.count(word) for note, words in notes.items() if word in words}
+    index.close()

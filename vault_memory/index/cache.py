@@ -1,0 +1,33 @@
+"""Keeping what was used last."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+V = TypeVar("V")
+
+
+class Cache(Generic[V]):
+    """The most recently used values, up to a total size. Not for two threads at once."""
+
+    def __init__(self, capacity: int, size: Callable[[V], int]) -> None:
+        self._capacity, self._size, self._held = capacity, size, 0
+        self._values: OrderedDict[Hashable, V] = OrderedDict()
+
+    def peek(self, key: Hashable) -> V | None:
+        if (value := self._values.get(key)) is not None:
+            self._values.move_to_end(key)
+        return value
+
+    def get(self, key: Hashable, load: Callable[[], V]) -> V:
+        if (value := self.peek(key)) is not None:
+            return value
+        value = self._values[key] = load()
+        self._held += self._size(value)
+        while self._held > self._capacity and len(self._values) > 1:
+            self._held -= self._size(self._values.popitem(last=False)[1])
+        return value
+
+    def clear(self) -> None:
+        self._values.clear()
+        self._held = 0
