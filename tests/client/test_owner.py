@@ -7,7 +7,8 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -15,9 +16,10 @@ import pytest
 import vault_memory
 from tests.harness import PATIENCE, eventually, refused
 from tests.processes import cli, serving
+from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
-from vault_memory.client.line import Line
-from vault_memory.client.owner import stop_owner
+from vault_memory.client.line import DirectLine
+from vault_memory.client.owner import reach_owner, stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 
@@ -58,10 +60,10 @@ def test_a_killed_owner_is_replaced_under_a_connected_client(client, seat):
 
 def test_a_read_is_repeated_but_a_write_that_was_sent_is_not():
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        url, dialled = f"http://127.0.0.1:{listener.getsockname()[1]}", []
+        port, dialled = listener.getsockname()[1], []
 
         def dial():
-            dialled.append(line := Line(url, None))
+            dialled.append(line := DirectLine(port))
             listener.accept()[0].close()
             return line
 
@@ -71,6 +73,24 @@ def test_a_read_is_repeated_but_a_write_that_was_sent_is_not():
         with refused("UNAVAILABLE"):
             Connection(dial, "tester").call("memory_read", {})
         assert len(dialled) == 4
+
+
+def test_only_a_client_that_knows_the_secret_is_served(client, seat):
+    client.status()
+    address = seat.address()
+    assert DirectLine.to_owner(replace(address, secret="another")) is None
+    with socket.create_connection(("127.0.0.1", address.port)) as stranger, suppress(ConnectionResetError):
+        stranger.sendall(b'challenge\nguess\n{"kind": "stop"}\n')
+        assert len(stranger.makefile("rb").readlines()) == 1
+    assert client.status()["pid"] == address.pid
+
+
+def test_a_write_that_meets_a_stopping_owner_goes_to_the_next(client, seat):
+    line = reach_owner(seat)
+    stop_owner(seat)
+    stale = [line]
+    with Client(Connection(lambda: stale.pop() if stale else reach_owner(seat), "tester")) as late:
+        assert late.write("/a", "ash", merge_strategy="append")["version"] == 1
 
 
 def test_serve_takes_over_and_its_clients_follow(root, home, client):

@@ -15,7 +15,7 @@ def test_it_holds_the_last_text_of_each_note_through_commits_merges_and_restarts
     pick, notes = random.Random(seed), {}
     index = KeywordIndex(tmp_path, threading.RLock())
     for stamp in range(1, 150):
-        note, step = pick.randrange(1, 12), pick.random()
+        note, step = pick.randrange(1, 12 if seed else 60), pick.random()
         if step < 0.6:
             notes[note] = pick.choices(WORDS, k=pick.randrange(5))
             index.put(note, analyse(stamp, [], [], [Passage(" ".join(notes[note]), 1, "")]))
@@ -30,6 +30,6 @@ def test_it_holds_the_last_text_of_each_note_through_commits_merges_and_restarts
         assert set(index.stamps.nonzero()[0]) == set(notes)
         for word in WORDS:
             found = index.postings(word)
-            counts = dict(zip(found.notes.tolist(), found.zone_counts.sum(axis=1).tolist(), strict=True))
+            counts = dict(zip(found.notes.tolist(), found.frequencies[0].tolist(), strict=True))
             assert counts == {note: words.count(word) for note, words in notes.items() if word in words}
     index.close()

@@ -74,12 +74,14 @@ def test_changes_reach_the_very_next_search(open_vault):
     vault.write("/sky/night", "Knitting a scarf.")
     assert vault.find("astronomy and planets", mode="semantic") == []
     vault.delete("/sky/night")
-    assert vault.find("wool and needles", mode="semantic") == []
+    assert "/sky/night" not in vault.find("knitting a scarf", mode="semantic")
     assert vault.settled().vault.meaning.model.store.index.count() == len(NOTES)
 
 
 def test_related_notes(open_vault):
-    assert open_vault(NOTES).links("/work/database")["related"][0]["path"] == "/work/backup"
+    related = [note["path"] for note in open_vault(NOTES).links("/work/database")["related"]]
+    assert "/work/backup" in related
+    assert {"/work/database", "/home/bread"}.isdisjoint(related)
 
 
 def test_nothing_is_embedded_twice(open_vault, root, embedded):

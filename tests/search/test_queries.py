@@ -144,3 +144,10 @@ def test_pages_cover_an_exact_total_once(open_vault):
         offset = page.get("nextOffset")
     assert len({hit["path"] for hit in seen}) == len(seen) == 130
     assert [hit["score"] for hit in seen] == sorted((hit["score"] for hit in seen), reverse=True)
+
+
+def test_a_note_that_went_unnoticed_is_no_hit(open_vault, root):
+    vault = open_vault({"a.md": "kiln", "b.md": "kiln"})
+    vault.vault.watcher.worker.stop()
+    (root / "a.md").unlink()
+    assert vault.find("kiln") == ["/b"]

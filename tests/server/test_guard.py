@@ -9,7 +9,7 @@ from tests.harness import refused
 ROUTES = [("GET", "/api/tags"), ("GET", "/api/openapi.json"), ("POST", "/mcp"), ("GET", "/sse"), ("POST", "/messages/")]
 
 
-@pytest.mark.parametrize(("method", "path"), [*ROUTES, ("POST", "/internal/mcp"), ("POST", "/internal/stop")])
+@pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_every_route_needs_a_token(served, method, path):
     for token in (None, "mem_wrong", "é"):
         answer = served.request(method, path, token=token)
@@ -45,5 +45,4 @@ def test_a_token_can_do_no_more_than_its_role(served):
     reader = served.client.token_create("reader", role="read")["token"]
     admin = served.client.token_create("remote admin", role="admin")["token"]
     assert served.request("PUT", "/api/documents/denied", {"content": "x"}, token=reader).status == 403
-    for path in ("/internal/stop", "/internal/sign-in-links", "/api/ops/token_list"):
-        assert served.request("POST", path, token=admin).status == 403
+    assert served.request("POST", "/api/ops/token_list", token=admin).status == 403

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vault_memory.cli.progress import follow
+from vault_memory.client.line import LOOPBACK
 from vault_memory.client.owner import running_owner, stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable
 from vault_memory.model.caller import Caller
-from vault_memory.server.owner import LOOPBACK, leave, listen, own, take_seat
+from vault_memory.server.owner import leave, listen, own, take_seat
 
 if TYPE_CHECKING:
     from vault_memory.server.context import Context
@@ -32,7 +33,7 @@ def serve_vault(root: Path, host: str, port: int | None, *, open_browser: bool) 
         if found := running_owner(seat):
             address, line = found
             if not address.background:
-                _announce(f"{root} is already served", json.loads(line.post("/internal/sign-in-links", b"", {})[1]))
+                _announce(f"{root} is already served", json.loads(line.exchange({"kind": "sign-in links"})))
                 return
             line.close()
             stop_owner(seat)

@@ -1,37 +1,78 @@
-"""One kept-alive HTTP connection to an owner."""
+"""One open connection to an owner: directly, for its own user's clients, or over HTTP.
 
-import http.client
+The direct protocol is a line of JSON each way, which costs a call half of what HTTP does. It is no public API, but
+its greeting and `stop` must stay as they are: that is how a newer release takes over from an older one.
+"""
+
 import json
-import secrets
+import os
 import selectors
-from urllib.parse import urlsplit
+import socket
+from typing import Any, Protocol
 
 from vault_memory.client.seat import Address, proof
+from vault_memory.errors import InvalidArgument, TooLarge, VaultError
+from vault_memory.model.limits import REQUEST_BYTES
 
-BROKEN = (OSError, http.client.HTTPException)
-_CONNECT_SECONDS, _ANSWER_SECONDS = 60, 300
+LOOPBACK = "127.0.0.1"
+RESULT, FAILURE, FAREWELL = b"+", b"-", b"!"
+"""What an answer starts with. A farewell says that the owner is stopping and has not taken the request."""
+CONNECT_SECONDS, ANSWER_SECONDS = 60, 300
 
 
-class Line:
-    def __init__(self, url: str, token: str | None) -> None:
-        """Connects at once, so that a failure here is known to have sent nothing."""
-        parts = urlsplit(url)
-        kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-        self._http = kind(parts.netloc, timeout=_CONNECT_SECONDS)
-        self._base, self._token = parts.path.rstrip("/"), token
-        self._http.connect()
+class NotTaken(ConnectionError):
+    """The request is known to have had no effect."""
+
+
+class Line(Protocol):
+    @property
+    def is_open(self) -> bool: ...
+
+    def exchange(self, request: dict[str, Any]) -> bytes:
+        """The result as JSON. Raises the VaultError that the owner reports, or OSError if the line breaks."""
+
+    def close(self) -> None: ...
+
+
+def encoded(request: object) -> bytes:
+    try:
+        body = json.dumps(request).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidArgument(f"The arguments are not plain JSON: {error}.") from None
+    if len(body) > REQUEST_BYTES:
+        raise too_large()
+    return body
+
+
+def too_large() -> TooLarge:
+    return TooLarge(f"The request is over {REQUEST_BYTES // 2**20} MB. Split the content into several notes.")
+
+
+def is_quiet(connection: socket.socket) -> bool:
+    """Between answers, anything to read means that the other end has closed."""
+    with getattr(selectors, "PollSelector", selectors.SelectSelector)() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        return not selector.select(0)
+
+
+class DirectLine:
+    def __init__(self, port: int) -> None:
+        self._socket = socket.create_connection((LOOPBACK, port), CONNECT_SECONDS)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._answers = self._socket.makefile("rb", 2**16)
 
     @staticmethod
-    def to_owner(address: Address) -> "Line | None":
+    def to_owner(address: Address) -> "DirectLine | None":
         """None unless that owner is there. An owner that is starting listens already, and answers when it is ready."""
-        line, challenge = None, secrets.token_hex(16)
+        line, challenge = None, os.urandom(16).hex()
         try:
-            line = Line(address.url, None)
-            _, body = line.post("/internal/hello", challenge.encode(), {})
-            if json.loads(body) == {"proof": proof(address.secret, challenge)}:
-                line._token = address.secret
+            line = DirectLine(address.port)
+            line._socket.sendall(f"{challenge}\n".encode())
+            if line._answers.readline(100) == f"{proof(address.secret, challenge)}\n".encode():
+                line._socket.sendall(f"{address.secret}\n".encode())
+                line._socket.settimeout(ANSWER_SECONDS)
                 return line
-        except (*BROKEN, ValueError):
+        except OSError:
             pass
         if line:
             line.close()
@@ -39,21 +80,19 @@ class Line:
 
     @property
     def is_open(self) -> bool:
-        """Between answers, anything to read means that the other end has closed."""
-        if self._http.sock is None:
-            return False
-        with getattr(selectors, "PollSelector", selectors.SelectSelector)() as selector:
-            selector.register(self._http.sock, selectors.EVENT_READ)
-            return not selector.select(0)
+        return is_quiet(self._socket)
 
-    def post(self, path: str, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
-        headers = {"Content-Type": "application/json", **headers}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
-            self._http.sock.settimeout(_ANSWER_SECONDS)
-        self._http.request("POST", self._base + path, body, headers)
-        response = self._http.getresponse()
-        return response.status, response.read()
+    def exchange(self, request: dict[str, Any]) -> bytes:
+        self._socket.sendall(encoded(request) + b"\n")
+        answer = self._answers.readline()
+        if answer.startswith(FAREWELL):
+            raise NotTaken
+        if not answer.endswith(b"\n"):
+            raise ConnectionResetError
+        if answer.startswith(FAILURE):
+            raise VaultError.from_wire(json.loads(answer[1:]))
+        return answer[1:-1]
 
     def close(self) -> None:
-        self._http.close()
+        self._answers.close()
+        self._socket.close()

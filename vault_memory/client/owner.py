@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from vault_memory.client.line import BROKEN, Line
+from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Address, Seat
 from vault_memory.errors import NotFound, Unavailable
 from vault_memory.model.release import VERSION
@@ -20,13 +20,13 @@ _START_SECONDS = _STOP_SECONDS = 120
 _PATH_VARIABLES = ("VAULT_MEMORY_HOME", "HF_HOME", "HF_HUB_CACHE")
 
 
-def running_owner(seat: Seat) -> tuple[Address, Line] | None:
+def running_owner(seat: Seat) -> tuple[Address, DirectLine] | None:
     address = seat.address()
-    line = address and Line.to_owner(address)
+    line = address and DirectLine.to_owner(address)
     return (address, line) if address and line else None
 
 
-def reach_owner(seat: Seat) -> Line:
+def reach_owner(seat: Seat) -> DirectLine:
     """Starts one in the background if there is none, or only an older release that was started so."""
     deadline = time.monotonic() + _START_SECONDS
     child, began = None, time.time()
@@ -83,8 +83,8 @@ def stop_owner(seat: Seat) -> bool:
     while time.monotonic() < deadline:
         if found := running_owner(seat):
             address, line = found
-            with suppress(*BROKEN):
-                line.post("/internal/stop", b"", {})
+            with suppress(OSError):
+                line.exchange({"kind": "stop"})
             line.close()
             # A connected client may start the next owner before we see the lock free.
             while not seat.wait_until_free(0.1) and seat.address() in (None, address) and time.monotonic() < deadline:

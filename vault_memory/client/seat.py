@@ -20,9 +20,11 @@ class Address:
     url: str
     pid: int
     secret: str
-    """The bearer token of this owner's local clients. It dies with the process."""
+    """What this owner's own clients know. It dies with the process."""
     version: str
     background: bool
+    port: int = 0
+    """On the loopback address, for those clients."""
 
 
 def proof(secret: str, challenge: str) -> str:

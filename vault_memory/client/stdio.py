@@ -7,13 +7,13 @@ the rest. The SDK is not used here because importing it takes longer than some c
 import json
 import sys
 import threading
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO
 
-from vault_memory.client.connection import Connection
-from vault_memory.client.manifest import operations, tools
+from vault_memory.client.connection import Connection, only_reads
+from vault_memory.client.manifest import tools
 from vault_memory.client.mcp_texts import INSTRUCTIONS, NAME, TEMPLATES
 from vault_memory.errors import VaultError
 from vault_memory.model.release import VERSION
@@ -23,6 +23,10 @@ _WITHOUT_HANDSHAKE = "2026-07-28"
 _META = "io.modelcontextprotocol/"
 _SERVER = {"name": NAME, "version": VERSION}
 _ABOUT = {"capabilities": {"tools": {}, "resources": {}}, "instructions": INSTRUCTIONS}
+_ENVELOPE = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}}
+_COMPLETE = json.dumps(_ENVELOPE).encode()
+_NOT_TO_BE_KEPT = json.dumps({**_ENVELOPE, "ttlMs": 0, "cacheScope": "private"}).encode()
+_THREADS = 16
 _RELAYED = ("tools/call", "resources/list", "resources/read")
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS, _INTERNAL, _UNSUPPORTED = (
     -32700,
@@ -40,7 +44,7 @@ class _Refusal(Exception):
 
 
 def _encoded(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    return json.dumps(value).encode()
 
 
 class StdioServer:
@@ -53,20 +57,36 @@ class StdioServer:
     def serve(self, lines: BinaryIO) -> None:
         """Returns at the end of input, once every request has its answer."""
         threading.Thread(target=self._open, daemon=True).start()
-        with ThreadPoolExecutor(16) as pool:
-            for line in filter(bytes.strip, lines):
-                try:
-                    message = json.loads(line)
-                except (ValueError, RecursionError):
-                    self._send(_failure(None, _Refusal(_PARSE_ERROR, "The line is not JSON")))
-                    continue
-                if isinstance(message, dict) and message.get("method") not in _RELAYED:
-                    self._send(self._answer(message))
-                elif isinstance(message, dict):
-                    self._wanted.add(key := repr(message.get("id")))
-                    pool.submit(self._answer_later, message, key)
-                else:
-                    pool.submit(self._answer_batch, message)
+        reading = threading.Lock()
+        threads = [threading.Thread(target=self._work, args=[lines, reading], daemon=True) for _ in range(_THREADS)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+
+    def _work(self, lines: BinaryIO, reading: threading.Lock) -> None:
+        """The thread that reads a request relays it, while the next one reads on."""
+        while True:
+            with reading:
+                job = next(filter(None, map(self._take, lines)), None)
+            if job is None:
+                return
+            job()
+
+    def _take(self, line: bytes) -> Callable[[], None] | None:
+        """Answers at once what it can, and returns the rest as a job."""
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            self._send(_failure(None, _Refusal(_PARSE_ERROR, "The line is not JSON")) if line.strip() else None)
+            return None
+        if not isinstance(message, dict):
+            return partial(self._answer_batch, message)
+        if message.get("method") not in _RELAYED:
+            self._send(self._answer(message))
+            return None
+        self._wanted.add(key := repr(message.get("id")))
+        return partial(self._answer_later, message, key)
 
     def _open(self) -> None:
         try:
@@ -117,14 +137,13 @@ class StdioServer:
             raise _Refusal(_UNSUPPORTED, "Unsupported protocol version", versions)
         client = meta.get(f"{_META}clientInfo") or params.get("clientInfo")
         if isinstance(client, dict) and isinstance(client.get("name"), str):
-            self._connection.agent = client["name"][:100]
+            self._connection.agent = "".join(filter(str.isprintable, client["name"][:100]))
         result = self._relayed(method, params) if method in _RELAYED else _encoded(self._own(method, params))
         if version is None:
             return result
-        extra = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}}
-        extra |= {} if method == "tools/call" else {"ttlMs": 0, "cacheScope": "private"}  # type: ignore[dict-item]
+        extra = _COMPLETE if method == "tools/call" else _NOT_TO_BE_KEPT
         # Joined as text, since parsing a long result only to write it again would double the relay's cost.
-        return _encoded(extra) if result == b"{}" else _encoded(extra)[:-1] + b"," + result[1:]
+        return extra if result == b"{}" else extra[:-1] + b"," + result[1:]
 
     def _own(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         match method:
@@ -143,10 +162,10 @@ class StdioServer:
         raise _Refusal(_NO_METHOD, "Method not found", method)
 
     def _relayed(self, method: str, params: dict[str, Any]) -> bytes:
-        reads = method != "tools/call" or operations().get(str(params.get("name")), {}).get("effect") == "read"
+        reads = method != "tools/call" or only_reads(str(params.get("name")))
         request = {"method": method, "params": params, "tools": ",".join(self._toolsets), "readOnly": self._read_only}
         try:
-            return self._connection.post("/internal/mcp", request, repeatable=reads)
+            return self._connection.send({"kind": "mcp", **request}, repeatable=reads)
         except VaultError as error:
             if method == "tools/call":
                 return _encoded(tool_result(error.to_wire(), json.dumps(error.to_wire())))

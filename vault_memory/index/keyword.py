@@ -49,6 +49,8 @@ class KeywordIndex:
         self._segments = []
         self._fresh: dict[int, Analysed] = {}
         self._outdated: set[int] = set()
+        self._intact: set[int] = set()
+        """The segments in which every document is current."""
         self.stamps: Ints = np.zeros(1, np.int64)
         """By note; zero for one that is not indexed."""
         self.lengths: Ints = np.zeros(1, np.int64)
@@ -68,11 +70,14 @@ class KeywordIndex:
         for number, segment in enumerate(self._segments):
             self._homes[segment.table[0, segment.alive]] = number
         self._homes[list(self._outdated)] = _NOWHERE
+        held = np.bincount(self._homes[self._homes != _NOWHERE], minlength=len(self._segments))
+        self._intact = {number for number, segment in enumerate(self._segments) if held[number] == len(segment.alive)}
 
     def put(self, note: int, analysed: Analysed | None) -> None:
         """Replaces what is known of a note; None removes it."""
         self.reserve(note + 1)
         self.stamps[note], self.lengths[note] = (analysed.stamp, analysed.length) if analysed else (0, 0)
+        self._intact.discard(int(self._homes[note]))
         self._homes[note] = _NOWHERE
         self._outdated.add(note)
         self._fresh.pop(note, None)
@@ -93,11 +98,11 @@ class KeywordIndex:
         for number, segment in enumerate(self._segments):
             places = self._stored.get((segment.name, term), partial(segment.places, term))
             if len(places):
-                parts.append(places[self._homes[places >> NOTE_SHIFT] == number])
+                parts.append(places if number in self._intact else places[self._homes[places >> NOTE_SHIFT] == number])
         for note, analysed in self._fresh.items():
             if packed := analysed.places.get(term):
                 parts.append(np.frombuffer(packed, np.int64) | note << NOTE_SHIFT)
-        return Postings(np.sort(np.concatenate(parts)))
+        return Postings(np.sort(np.concatenate(parts), kind="stable"))
 
     def terms_starting(self, prefix: str) -> set[str]:
         """These may include terms that no note holds any more."""

@@ -34,6 +34,10 @@ class Zone(IntEnum):
     """Their values, and tags."""
 
 
+_IN_TEXT, _IN_REST = np.array([1, 3, 0, 0.0]), np.array([0, 0, 5, 1.5])
+"""What one occurrence counts for, by zone."""
+
+
 @dataclass(frozen=True)
 class Analysed:
     """A note, ready for the keyword index."""
@@ -102,14 +106,13 @@ class Postings:
         return self.places[self._starts] >> NOTE_SHIFT
 
     @cached_property
-    def zone_counts(self) -> NDArray[np.float32]:
-        """A row for each of `notes`, a column for each zone."""
-        zones = self.places >> ZONE_SHIFT
-        starts = run_starts(zones)
-        rows = np.searchsorted(self.notes, zones[starts] >> NOTE_SHIFT - ZONE_SHIFT)
-        counts = np.zeros((len(self.notes), len(Zone)), np.float32)
-        counts[rows, zones[starts] & 3] = np.diff(starts, append=len(zones))
-        return counts
+    def frequencies(self) -> tuple[Floats, Floats]:
+        """For each of `notes`, its occurrences weighted by zone: those in the text, and those in the rest."""
+        zones = self.places >> ZONE_SHIFT & 3
+        return np.add.reduceat(_IN_TEXT[zones], self._starts), np.add.reduceat(_IN_REST[zones], self._starts)
+
+    def zones_in(self, note: int) -> list[Zone]:
+        return [Zone(zone) for zone in np.unique(self.within(np.array([note])) >> ZONE_SHIFT & 3).tolist()]
 
     @cached_property
     def positions(self) -> Ints:

@@ -17,9 +17,7 @@ from vault_memory.index.postings import (
 )
 
 K1, B = 1.5, 0.6
-ZONE_WEIGHTS = np.array([1, 3, 5, 1.5], np.float32)
 PASSAGE_K1 = 0.6
-_TITLE_IN_PASSAGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,12 +38,10 @@ def rarity(holding: int, total: int) -> float:
 def note_scores(terms: Sequence[Term], lengths: Ints, total: int) -> Floats:
     """By note. A long body dilutes its own words, but not those of its title or properties."""
     scores = np.zeros(len(lengths))
-    average = max(lengths.sum() / max(total, 1), 1)
+    dilution = lengths * (B / max(lengths.sum() / max(total, 1), 1)) + (1 - B)
     for term in terms:
-        notes, counts = term.postings.notes, term.postings.zone_counts
-        dilution = 1 - B + B * lengths[notes] / average
-        frequency = counts[:, : Zone.TITLE] @ ZONE_WEIGHTS[: Zone.TITLE] / dilution
-        frequency += counts[:, Zone.TITLE :] @ ZONE_WEIGHTS[Zone.TITLE :]
+        notes, (in_text, in_rest) = term.postings.notes, term.postings.frequencies
+        frequency = in_text / dilution[notes] + in_rest
         scores[notes] += term.weight * frequency / (frequency + K1)
     return scores
 
@@ -55,12 +51,15 @@ class Pool:
 
     def __init__(self, notes: Ints, terms: Sequence[Term], passage_counts: Ints) -> None:
         """`notes` is sorted. A note with no count given gets as many passages as the terms show."""
-        self.notes, self._terms = notes, terms
-        self._places = [term.postings.within(notes) for term in terms]
+        self.notes = notes
+        self._weights = np.array([term.weight for term in terms])
+        parts = [term.postings.within(notes) for term in terms]
+        places = np.concatenate([np.empty(0, np.int64), *parts])
+        self._terms = np.repeat(np.arange(len(terms)), [len(part) for part in parts])
+        self._owners = np.searchsorted(notes, places >> NOTE_SHIFT)
+        self._zones, self._passages = places >> ZONE_SHIFT & 3, places >> PASSAGE_SHIFT & LAST_PASSAGE
         self.counts = np.maximum(passage_counts, 1)
-        self._owners = [np.searchsorted(notes, places >> NOTE_SHIFT) for places in self._places]
-        for places, owners in zip(self._places, self._owners, strict=True):
-            np.maximum.at(self.counts, owners, (places >> PASSAGE_SHIFT & LAST_PASSAGE) + 1)
+        np.maximum.at(self.counts, self._owners, self._passages + 1)
         self.starts: Ints = np.cumsum(self.counts) - self.counts
         self.size = int(self.counts.sum())
 
@@ -72,15 +71,13 @@ class Pool:
         return peaks[np.searchsorted(peaks, self.starts)]
 
     def passage_scores(self) -> Floats:
-        scores = np.zeros(self.size)
-        for term, places, owners in zip(self._terms, self._places, self._owners, strict=True):
-            zones = places >> ZONE_SHIFT & 3
-            in_text = zones < Zone.TITLE
-            slots = self.starts[owners[in_text]] + (places[in_text] >> PASSAGE_SHIFT & LAST_PASSAGE)
-            frequency = np.bincount(slots, minlength=self.size).astype(float)
-            if len(titled := owners[zones == Zone.TITLE]):
-                # Every passage is about what its note is called.
-                is_titled = np.bincount(titled, minlength=len(self.notes)) > 0
-                frequency += _TITLE_IN_PASSAGE * np.repeat(is_titled, self.counts)
-            scores += term.weight * frequency / (frequency + PASSAGE_K1)
+        shape = (len(self._weights), self.size)
+        slots = self._terms * self.size + self.starts[self._owners] + self._passages
+        frequency = np.bincount(slots, self._zones < Zone.TITLE, shape[0] * shape[1]).reshape(shape)
+        if (titled := self._zones == Zone.TITLE).any():
+            # Every passage is about what its note is called.
+            in_title = np.zeros((shape[0], len(self.notes)))
+            in_title[self._terms[titled], self._owners[titled]] = 1
+            frequency += np.repeat(in_title, self.counts, axis=1)
+        scores: Floats = self._weights @ (frequency / (frequency + PASSAGE_K1))
         return scores

@@ -4,6 +4,7 @@ import shutil
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -16,11 +17,12 @@ with warnings.catch_warnings():
     # Its source draws warnings from today's compiler.
     warnings.simplefilter("ignore")
     from whoosh import columns, fields, formats
-    from whoosh.codec.whoosh3 import W3Codec, W3FieldWriter
+    from whoosh.codec.whoosh3 import W3Codec, W3FieldWriter, W3PostingsWriter
     from whoosh.filedb.filestore import FileStorage
     from whoosh.reading import TermNotFound
 
 TERMS, FORMS = "terms", "forms"
+_FEW = 16
 _COLUMNS = ("note", "stamp", "length")
 
 
@@ -53,7 +55,27 @@ class _TermWriter(W3FieldWriter):  # type: ignore[misc]
         super().add_postings(schema, None, items)
 
 
+class _Block:
+    """The values of a block of postings, in one piece: unpickling them one by one is most of a term's first read."""
+
+    def __init__(self, values: list[bytes]) -> None:
+        self.joined = b"".join(values)
+        self.edges = [0, *accumulate(map(len, values))]
+
+    def __getitem__(self, at: int) -> bytes:
+        return self.joined[self.edges[at] : self.edges[at + 1]]
+
+
+class _PostingsWriter(W3PostingsWriter):  # type: ignore[misc]
+    def _mini_values(self) -> Any:
+        values = super()._mini_values()
+        return _Block(values) if values and len(values) > _FEW else values
+
+
 class _Codec(W3Codec):  # type: ignore[misc]
+    def postings_writer(self, dbfile: Any, byteids: bool = False) -> _PostingsWriter:
+        return _PostingsWriter(dbfile, blocklimit=2048, byteids=byteids, compression=0)
+
     def field_writer(self, storage: Any, segment: Any) -> _TermWriter:
         return _TermWriter(self, storage, segment)
 
@@ -81,7 +103,7 @@ class Segment:
             matcher = self._reader._terms.matcher(TERMS, term.encode(), self._layout)
             while matcher.is_active():
                 matcher._read_values()
-                values += matcher._values
+                values += [matcher._values.joined] if isinstance(matcher._values, _Block) else matcher._values
                 matcher._next_block()
         except TermNotFound:
             pass
@@ -134,7 +156,7 @@ class Segments:
     def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
         """`dropped` holds document numbers. `purge` rewrites the segments that still carry dropped words."""
         with _guarded():
-            writer = self._index.writer(codec=_Codec(blocklimit=1024, compression=0), limitmb=256)
+            writer = self._index.writer(codec=_Codec(), limitmb=256)
             try:
                 for document in dropped:
                     writer.delete_document(document)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from vault_memory.index.analysis import located_terms, terms_of
+from vault_memory.index.analysis import located_terms
 from vault_memory.model.passage import Passage
 
 LENGTH = 300
@@ -69,14 +69,15 @@ def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
     hits, at, absent = [], 0, weights.keys().isdisjoint
     for piece in [piece for piece in text.split() if not absent(_terms_in(piece))]:
         at = _next_piece(text, piece, at)
-        hits += [(at + start, term) for term, start, _ in located_terms(piece) if term in weights]
+        hits += [(at + start, term) for term, start in _terms_in(piece).items() if term in weights]
         at += len(piece)
-    return hits
+    return sorted(hits)
 
 
 @lru_cache(maxsize=20_000)
-def _terms_in(piece: str) -> tuple[str, ...]:
-    return tuple(terms_of(piece))
+def _terms_in(piece: str) -> dict[str, int]:
+    """Each with the offset at which it first stands."""
+    return {term: start for term, start, _ in reversed(list(located_terms(piece)))}
 
 
 def _next_piece(text: str, piece: str, at: int) -> int:

@@ -9,11 +9,12 @@ from vault_memory.operations.wire import Shape
 
 ENVELOPE = 1500
 """Bytes kept for a result's counts and warnings."""
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 T = TypeVar("T", bound=Shape | str)
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def size_of(value: Any) -> int:

@@ -62,7 +62,7 @@ def _state(failure: str | None, building: bool, pending: int) -> IndexState:
 
 def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
     """Show the state of the indexes, and any notes that cannot be read or fully understood."""
-    vault.indexer.catch_up(patience=0)
+    vault.indexer.catch_up(patience=0.25)
     indexes, room, found = indexes_of(vault), Room(caller), problems(vault)
     shown = room.take(Problem(path=problem.path, message=problem.message) for problem in found)
     return StatusResult(

@@ -1,12 +1,11 @@
 """The checks that every request passes, whether Flask or MCP will answer it."""
 
 import ipaddress
-import secrets
 from collections.abc import Mapping
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from vault_memory.client.connection import AGENT_HEADER
-from vault_memory.errors import Forbidden, TooLarge, Unauthorized
+from vault_memory.client.line import too_large
+from vault_memory.errors import Forbidden, Unauthorized
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import REQUEST_BYTES
 from vault_memory.server.context import Context
@@ -14,10 +13,6 @@ from vault_memory.server.context import Context
 CALLER = "vault_memory.caller"
 """The key, in a request's ASGI scope, of the caller that its bearer token names. None without one."""
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-
-
-def too_large() -> TooLarge:
-    return TooLarge(f"The request is over {REQUEST_BYTES // 2**20} MB. Split the content into several notes.")
 
 
 def token_needed() -> Unauthorized:
@@ -36,12 +31,7 @@ def admit(context: Context, headers: Mapping[str, str]) -> Caller | None:
     if (length := headers.get("content-length", "")).isdecimal() and int(length) > REQUEST_BYTES:
         raise too_large()
     scheme, _, token = headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
-        return None
-    if secrets.compare_digest(token.encode(), context.address.secret.encode()):
-        agent = "".join(filter(str.isprintable, unquote(headers.get(AGENT_HEADER.lower(), ""))))[:100]
-        return Caller(agent or "local", "admin", local=True)
-    return context.vault.tokens.caller(token.strip())
+    return context.vault.tokens.caller(token.strip()) if scheme.lower() == "bearer" else None
 
 
 def _endpoint(url: str) -> tuple[str, int | None]:

@@ -1,5 +1,6 @@
 """Becoming a vault's owner. It listens before the slow imports, so that clients can wait on the socket."""
 
+import gc
 import logging
 import os
 import secrets
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from filelock import BaseFileLock, Timeout
 
+from vault_memory.client.line import LOOPBACK
 from vault_memory.client.owner import SEAT_TAKEN
 from vault_memory.client.seat import Address, Seat
 from vault_memory.config.places import Places
@@ -21,7 +23,6 @@ from vault_memory.model.release import VERSION
 if TYPE_CHECKING:
     from vault_memory.server.context import Context
 
-LOOPBACK = "127.0.0.1"
 _LOG_BYTES = 5 * 2**20
 
 
@@ -50,17 +51,19 @@ def own(
     """Serves until stopped. With no `on_ready` it is a background owner, which also stops when it is not needed."""
     reachable = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
     url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
-    address = Address(url, os.getpid(), f"mem_{secrets.token_hex(32)}", VERSION, background=on_ready is None)
+    direct = listen(LOOPBACK, 0)
+    address = Address(url, os.getpid(), secrets.token_hex(32), VERSION, on_ready is None, direct.getsockname()[1])
     seat.publish(address)
     _keep_log(seat.log)
     # A request gives up the interpreter at each system call, and would wait 5 ms each time while indexing runs.
     sys.setswitchinterval(0.0005)
     # Our matrices are too small to gain from threads, which would spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
     try:
         from vault_memory.server.running import run
 
-        run(seat.root, places, listener, host, address, on_ready)
+        run(seat.root, places, (listener, direct), host, address, on_ready)
     finally:
         seat.withdraw()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vault_memory.index.postings import Ints, Zone
+from vault_memory.index.postings import Ints
 from vault_memory.index.ranking import Ranking
 from vault_memory.index.scoring import Pool, Term
 from vault_memory.index.snippets import Snippet, snippet_of
@@ -51,10 +51,6 @@ def _explanation(note: int, ranking: Ranking, terms: Sequence[Term]) -> dict[str
         name: {"value": round(float(values[note]), 4), "contribution": round(float(ranking.shares[name][note]), 4)}
         for name, values in ranking.signals.items()
     }
-    matches = []
-    for term in terms:
-        row = int(np.searchsorted(term.postings.notes, note))
-        if note in term.postings.notes[row : row + 1]:
-            fields = [zone.name.lower() for zone in Zone if term.postings.zone_counts[row, zone]]
-            matches.append({"term": term.label, "fields": fields})
+    zones = {term.label: term.postings.zones_in(note) for term in terms}
+    matches = [{"term": term, "fields": [zone.name.lower() for zone in held]} for term, held in zones.items() if held]
     return {"signals": signals, "matches": matches}

@@ -29,6 +29,8 @@ _FILES_A_SECOND = 500
 _PATIENCE, _PATIENCE_FOR_SAVES = 2.0, 60.0
 _COMMIT_AT = 200_000
 _QUIET = 2.0
+_SAVES_WAIT = 0.5
+"""Seconds, at most, before our own saves are indexed with no search asking."""
 
 
 class Indexer:
@@ -80,7 +82,8 @@ class Indexer:
         """Something may have happened at these files or folders. Returns those that are folders."""
         vault, stale, folders = self._vault, [], []
         for path in paths:
-            if has_control_characters(path):
+            # Our own save needs no hint, and indexing it now would only slow the next save down.
+            if has_control_characters(path) or self._is_waiting(path):
                 continue
             is_folder = os.path.isdir(vault.root / path) and (not path or vault.names.exactly(path))
             if is_folder:
@@ -89,8 +92,13 @@ class Indexer:
                 stale.append(NotePath(path))
             stale += self._survey(path, exists=is_folder and not (path and vault.exclusions.ignores(path, folder=True)))
         self._enqueue(self._edited if len(stale) <= _FEW else self._backlog, stale)
-        self.worker.wake()
+        if stale:
+            self.worker.wake()
         return folders
+
+    def _is_waiting(self, path: str) -> bool:
+        with self._changed:
+            return path in self._saved and path not in self._in_hand and os.path.isfile(self._vault.root / path)
 
     def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
         survey = Survey(self._vault.root, self._vault.exclusions)
@@ -182,8 +190,7 @@ class Indexer:
             batch = list(islice(queue, _BATCH))
             self._in_hand = dict.fromkeys(batch)
         if not batch:
-            # The watcher wakes us after a save too; this is for when it misses one.
-            return 1
+            return _SAVES_WAIT
         taken = reconcile(vault, batch, urgent=queue is not self._backlog)
         with self._changed:
             for path in batch[:taken]:

@@ -34,6 +34,8 @@ _PATIENCE, _PATIENCE_FOR_LOADING = 2.0, 8.0
 _HEAD_START = 0.3
 """Seconds for the first keyword search, before the heavy imports compete with it."""
 _FIRST_RETRY, _LAST_RETRY = 5.0, 600.0
+_EDITS_WAIT = 1.0
+"""Seconds, at most, before an edit is embedded with no search asking. Editors save far more often."""
 _SPARE_TEXTS = 20_000
 _LOADING = "the model is loading"
 
@@ -91,7 +93,8 @@ class Meaning:
         if self.model:
             with self._changed:
                 (self._urgent if urgent else self._backlog).add(note)
-            (self.express if urgent else self.worker).wake()
+            if not urgent:
+                self.worker.wake()
 
     def compare(self) -> None:
         """Queues every note on which the catalog and the vectors disagree."""
@@ -107,6 +110,8 @@ class Meaning:
     def catch_up(self) -> Model | None:
         """Waits briefly for a model that is at hand to load, and for recent edits to be embedded."""
         self._wanted.set()
+        if self._urgent:
+            self.express.wake()
         with self._changed:
             left = self._since + _PATIENCE_FOR_LOADING - time.monotonic()
             self._changed.wait_for(lambda: self.activity != _LOADING or self.failure, max(left, 0))
@@ -204,7 +209,7 @@ class Meaning:
         with self._changed:
             notes = list(islice(self._urgent, _NOTES_AT_ONCE))
         if not notes:
-            return None
+            return _EDITS_WAIT
         try:
             if (model := self.model) and not self.failure and self._mirror(model, notes, self._urgent, None):
                 return 0

@@ -1,6 +1,7 @@
 """From a path as a client spells it to the file as the disk spells it."""
 
 import os
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +12,13 @@ from vault_memory.model.paths import NotePath, require_portable, segments_of
 from vault_memory.model.text import caseless, nfc
 
 _CACHED_FOLDERS = 256
+_JUNCTION = 0xA0000003
 
 
 class Names:
     def __init__(self, root: Path) -> None:
         self._root = str(root)
+        self._case_sensitive: set[str] = set()
         self._lock = threading.Lock()
         self._listings: dict[str, tuple[int, dict[str, list[str]]]] = {}
 
@@ -37,7 +40,7 @@ class Names:
 
     def exactly(self, path: str) -> bool:
         """Whether something is there under this very spelling, with no symbolic link on the way."""
-        return os.path.lexists(self._full(path)) and self._spelled(path) == path and self._is_direct(path)
+        return self._walk(path) == (path, True, True)
 
     def require_creatable(self, path: str, *, renaming: str = "", portable: bool = True) -> None:
         """Refuses a new name that is not portable, or that only case tells from an existing one."""
@@ -92,16 +95,11 @@ class Names:
                 self._listings[path.folder] = (self._changed(path.folder), listing)
 
     def _full(self, path: str) -> str:
-        return os.path.join(self._root, *path.split("/")) if path else self._root
-
-    def _is_direct(self, path: str) -> bool:
-        while path and not _is_link(self._full(path)):
-            path = path.rpartition("/")[0]
-        return not path
+        return f"{self._root}/{path}" if path else self._root
 
     def _real(self, path: str) -> NotePath:
-        path = self._spelled(path) if path else path
-        if self._is_direct(path):
+        path, _, direct = self._walk(path)
+        if direct:
             return NotePath(path)
         real = Path(os.path.realpath(self._full(path)))
         if not real.is_relative_to(self._root) or any(p.startswith(".") for p in real.relative_to(self._root).parts):
@@ -110,26 +108,38 @@ class Names:
         return NotePath("/".join(real.relative_to(self._root).parts))
 
     def _spelled(self, path: str) -> str:
-        spelled: list[str] = []
-        for name in path.split("/"):
-            spelled.append(self._spelling("/".join(spelled), name) or name)
-        return "/".join(spelled)
+        return self._walk(path)[0]
 
-    def _spelling(self, folder: str, name: str) -> str | None:
+    def _walk(self, path: str) -> tuple[str, bool, bool]:
+        """The path as the disk spells it, whether it exists, and whether it is free of symbolic links."""
+        spelled, exists, direct = "", True, True
+        for name in path.split("/") if path else ():
+            found = self._spelling(spelled, name) if exists else None
+            spelled = f"{spelled}/" * bool(spelled) + (found[0] if found else name)
+            exists, direct = found is not None, direct and not (found and _is_link(found[1]))
+        return spelled, exists, direct
+
+    def _spelling(self, folder: str, name: str) -> tuple[str, os.stat_result] | None:
         """The entry of `folder` that equals `name` as NFC."""
         full = self._full(folder)
-        exists = os.path.lexists(os.path.join(full, name))
+        status = _status(f"{full}/{name}")
         # An ASCII name has one spelling, so only a disk that ignores case could answer for another.
-        if name.isascii() and not (
-            exists and name.swapcase() != name and os.path.lexists(os.path.join(full, name.swapcase()))
-        ):
-            return name if exists else None
+        if name.isascii() and not (status and self._may_ignore_case(full, name)):
+            return status and (name, status)
         entries = self._listing(folder).get(caseless(name), [])
-        if exists and name not in entries:
+        if status and name not in entries:
             entries = self._listing(folder, refresh=True).get(caseless(name), [])
-        if exists and name in entries:
-            return name
-        return next((e for e in entries if nfc(e) == nfc(name) and os.path.lexists(os.path.join(full, e))), None)
+        if status and name in entries:
+            return name, status
+        return next(((e, found) for e in entries if nfc(e) == nfc(name) and (found := _status(f"{full}/{e}"))), None)
+
+    def _may_ignore_case(self, folder: str, name: str) -> bool:
+        if folder in self._case_sensitive or name.swapcase() == name:
+            return False
+        if _status(f"{folder}/{name.swapcase()}"):
+            return True
+        self._case_sensitive.add(folder)
+        return False
 
     def _changed(self, folder: str) -> int:
         try:
@@ -150,6 +160,13 @@ class Names:
             return self._listings[folder][1]
 
 
-def _is_link(path: str) -> bool:
-    # A Windows junction is no symbolic link to `islink`, yet leads elsewhere just the same.
-    return os.path.islink(path) or (os.name == "nt" and os.path.realpath(path).lower() != path.lower())
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _is_link(status: os.stat_result) -> bool:
+    # A Windows junction is no symbolic link by its mode, yet leads elsewhere just the same.
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION

@@ -1,5 +1,6 @@
 """The search pipeline: parse, choose the mode, admit, rank, quote."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -58,6 +59,15 @@ def unfinished_warning(vault: Vault) -> list[str]:
 
 
 def search(vault: Vault, request: Search) -> Found:
+    found = _search(vault, request)
+    # Should the watcher have missed a note's going, it is still no hit.
+    if gone := [hit.entry.path for hit in found.hits if not os.path.lexists(f"{vault.root}/{hit.entry.path}")]:
+        vault.indexer.saved(gone)
+        return _search(vault, request)
+    return found
+
+
+def _search(vault: Vault, request: Search) -> Found:
     query = parse_query(request.query)
     warnings = unfinished_warning(vault)
     if not query.is_plain and _is_a_name(vault, request.query):

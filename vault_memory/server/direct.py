@@ -1,0 +1,106 @@
+"""Serving the owner's own clients, a thread for each connection. `client.line` describes the protocol."""
+
+import json
+import logging
+import secrets
+import socket
+import threading
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from vault_memory.client.line import FAILURE, FAREWELL, RESULT
+from vault_memory.client.seat import proof
+from vault_memory.errors import NotFound, VaultError
+from vault_memory.model.caller import Caller
+from vault_memory.model.limits import REQUEST_BYTES
+from vault_memory.operations.dispatch import call
+from vault_memory.operations.fitting import to_json
+from vault_memory.server.context import Context
+from vault_memory.server.mcp_service import McpService
+
+log = logging.getLogger(__name__)
+
+_GREETING_SECONDS, _GREETING_BYTES = 10, 100
+_LAST_ANSWER_SECONDS = 30
+
+
+class DirectServer:
+    def __init__(self, context: Context, listener: socket.socket) -> None:
+        self._context, self._listener = context, listener
+        self._clients: dict[socket.socket, threading.Thread] = {}
+        self.connections_made = 0
+        self._acceptor = threading.Thread(target=self._accept, name="direct", daemon=True)
+        self._acceptor.start()
+
+    @property
+    def has_clients(self) -> bool:
+        return bool(self._clients)
+
+    def close(self) -> None:
+        """Lets the requests in hand finish. The context must be stopping."""
+        with suppress(OSError):
+            socket.create_connection(self._listener.getsockname(), 1).close()
+        self._acceptor.join(1)
+        self._listener.close()
+        clients = self._clients.copy()
+        for connection in clients:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RD)
+        for thread in clients.values():
+            thread.join(_LAST_ANSWER_SECONDS)
+
+    def _accept(self) -> None:
+        while not self._context.stopping.is_set():
+            try:
+                connection, _ = self._listener.accept()
+            except OSError:
+                log.exception("Cannot accept a client")
+                self._context.stopping.wait(1)
+                continue
+            self.connections_made += 1
+            thread = self._clients[connection] = threading.Thread(target=self._serve, args=[connection], daemon=True)
+            thread.start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with suppress(OSError), connection, connection.makefile("rb") as requests:
+                if self._greet(connection, requests):
+                    while (line := requests.readline(REQUEST_BYTES + 1)).endswith(b"\n"):
+                        connection.sendall(self._answer(line) + b"\n")
+                    connection.sendall(FAREWELL + b"\n")
+        finally:
+            del self._clients[connection]
+
+    def _greet(self, connection: socket.socket, requests: BinaryIO) -> bool:
+        """Each side shows that it has read the address file, which only the vault's user can."""
+        secret = self._context.address.secret
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.settimeout(_GREETING_SECONDS)
+        challenge = requests.readline(_GREETING_BYTES).strip().decode("latin-1")
+        connection.sendall(f"{proof(secret, challenge)}\n".encode())
+        known = secrets.compare_digest(requests.readline(_GREETING_BYTES).strip(), secret.encode())
+        connection.settimeout(None)
+        return known
+
+    def _answer(self, line: bytes) -> bytes:
+        try:
+            mark, value = RESULT, self._result(json.loads(line))
+        except VaultError as error:
+            mark, value = FAILURE, error.to_wire()
+        return mark + to_json(value).encode(errors="replace")
+
+    def _result(self, request: dict[str, Any]) -> dict[str, Any]:
+        context = self._context
+        caller = Caller(request.get("agent") or "local", "admin", local=True)
+        match request["kind"]:
+            case "mcp":
+                service = McpService.for_connection(context.vault, caller, request)
+                return service.answer(request["method"], request["params"])
+            case "operation":
+                return call(context.vault, caller, request["name"], request["arguments"])
+            case "sign-in links":
+                return context.sign_in_links()
+            case "stop":
+                context.stopping.set()
+                return {}
+        raise NotFound("The running owner is of an older release. Restart it.")
