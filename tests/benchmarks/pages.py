@@ -24,6 +24,7 @@ from vault_memory.server.pages.site import VisitedSite
 from vault_memory.server.pages.urls import url
 
 _TIMES, _FLOOR_MS = 5, 30
+_LONGEST = 10
 _OTHER_PAGES = ("/", "/folders", "/tags", "/tree", "/search?q=plugin", "/suggest/notes?q=pl", "/trash", "/live")
 
 
@@ -53,9 +54,12 @@ def _report(owner, count, seed):
     visitor = Visitor(owner.vault).signed_in()
     paths = sorted(note["path"] for note in owner.index()["documents"] if note["type"] not in ("canvas", "pdf"))
     sample = random.Random(seed).sample(paths, min(count, len(paths)))
+    longest = sorted(paths, key=lambda path: len(owner.read(path)["content"]))[-_LONGEST:]
+    sample = list(dict.fromkeys(sample + longest))
     markdown, page = np.array([_measure(owner, visitor, path) for path in sample]).T
     share = page / np.maximum(_TIMES * markdown, _FLOOR_MS)
-    print(f"{len(sample)} of {len(paths)} notes, seed {seed}\n{'':24}{'median':>9}{'p95':>9}{'most':>9}")
+    print(f"{len(sample)} of {len(paths)} notes: seed {seed}, and the {_LONGEST} longest")
+    print(f"{'':24}{'median':>9}{'p95':>9}{'most':>9}")
     rows = {"Markdown, ms": markdown, "Page, ms": page, "Page / Markdown": page / markdown, "Page / bound": share}
     for name, values in rows.items():
         print(f"{name:24}" + "".join(f"{value:9.2f}" for value in np.percentile(values, (50, 95, 100))))

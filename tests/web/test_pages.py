@@ -8,6 +8,7 @@ import pytest
 
 from tests.harness import eventually, files_in, write_files
 from tests.web.visitor import links_in
+from vault_memory.config.places import Places
 from vault_memory.server.pages.urls import url
 
 AWKWARD = ["C# and F#", "What? 100%", "a%20b", "🗂️ 索引/ملاحظة", "a&b=c+d", "v1.2", '"><img src=x onerror=alert(1)>']
@@ -115,6 +116,15 @@ def test_an_attachment_never_overwrites(visit):
     assert json.loads(visitor.post("/attach", file=(io.BytesIO(b"new"), "a#b.png")))["link"] == "[[a b 2.png]]"
     visitor.post("/attach", 400, file=(io.BytesIO(b"new"), "note.md"))
     assert files_in(visitor.root) == {"attachments/a b.png": b"old", "attachments/a b 2.png": b"new"}
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_remote_images_load_only_if_the_user_allows_them(visit, allowed):
+    settings = Places.of_user().settings
+    write_files(settings.parent, {settings.name: f"[web]\nremote_images = {json.dumps(allowed)}\n"})
+    response = visit({"Note.md": "![](https://remote.invalid/a.png)"}).client.get("/notes/Note")
+    assert ('src="https://remote.invalid/a.png"' in response.text) == allowed
+    assert ("https:" in response.headers["Content-Security-Policy"]) == allowed
 
 
 def test_errors_are_pages_except_under_the_api(visit):

@@ -1,4 +1,4 @@
-"""The web pages. They reach the vault through the operations alone, by way of `visit.ask`."""
+"""The web pages. They get at notes through the operations, by way of `visit.ask`."""
 
 import secrets
 

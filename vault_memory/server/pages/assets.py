@@ -15,10 +15,15 @@ def static_files() -> Blueprint:
     """Their address holds a digest of them all, so a browser need never ask twice."""
     folder = WEB / "static"
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.*")))).hexdigest()
-    routes = Blueprint("assets", __name__, url_prefix=f"/static/{digest[:10]}")
+    routes = Blueprint("assets", __name__)
 
-    @routes.get("/<path:name>")
+    @routes.get(f"/static/{digest[:10]}/<path:name>")
     def file(name: str) -> Response:
         return send_from_directory(folder, name, max_age=_YEAR, mimetype=_TYPES.get(name.rpartition(".")[2]))
+
+    @routes.get("/favicon.ico")
+    def icon() -> Response:
+        """A browser asks for this beside an attachment, which can name no icon."""
+        return file("icon.svg")
 
     return routes

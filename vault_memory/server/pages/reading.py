@@ -1,5 +1,7 @@
 """A note, canvas, PDF or attachment as a page."""
 
+import re
+
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -11,6 +13,8 @@ from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, may_write
 
 routes = Blueprint("reading", __name__)
+
+_PDF_PAGE = re.compile(r"^## Page (\d+)$", re.MULTILINE)
 
 
 @routes.get("/notes/<path:path>")
@@ -32,7 +36,9 @@ def note(path: str) -> ResponseReturnValue:
     except (InvalidArgument, TooLarge) as error:
         return render_template("file.html", path=source["path"], type=media_type(source["file"]), problem=error.message)
     if source["kind"] == "pdf":
-        return render_template("file.html", path=source["path"], type="application/pdf", text=facts["content"])
+        parts = _PDF_PAGE.split(facts["content"])
+        pages = [(number, text.strip()) for number, text in zip(parts[1::2], parts[2::2], strict=True)]
+        return render_template("file.html", path=source["path"], type="application/pdf", pages=pages)
     is_note = source["kind"] == "note"
     document = parse_document(source["text"] if is_note else f"\n{facts['content']}")
     shown = show(document, source["file"], tickable=is_note and may_write() and not version)

@@ -42,5 +42,8 @@ export function completeIn(area, path) {
 
   area.addEventListener("input", suggest);
   for (const name of ["blur", "click"]) area.addEventListener(name, () => options.close());
-  area.addEventListener("keydown", ({ key }) => ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key) && options.close());
+  area.addEventListener(
+    "keydown",
+    ({ key }) => ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key) && options.close(),
+  );
 }

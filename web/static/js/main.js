@@ -33,9 +33,6 @@ document.addEventListener("pointerover", ({ target }) => {
   if (target.matches("time")) target.title = new Date(target.dateTime).toLocaleString();
 });
 
-for (const pane of document.querySelectorAll("[data-centred]")) {
-  pane.scrollLeft = (pane.scrollWidth - pane.clientWidth) / 2;
-}
 for (const field of document.querySelectorAll("input[autofocus]")) {
   field.setSelectionRange(field.value.lastIndexOf("/") + 1, field.value.length);
 }

@@ -21,7 +21,8 @@ const reload = coalesced(async () => {
 
 function revealCurrent() {
   const top = tree.querySelector("[aria-current]")?.offsetTop;
-  if (top < tree.scrollTop || top > tree.scrollTop + tree.clientHeight - 30) tree.scrollTop = top - tree.clientHeight / 2;
+  if (top < tree.scrollTop || top > tree.scrollTop + tree.clientHeight - 30)
+    tree.scrollTop = top - tree.clientHeight / 2;
 }
 
 const extend = coalesced(async (button) => {
@@ -48,6 +49,14 @@ tree.addEventListener("click", ({ target }) => {
   const details = target.parentElement;
   opened[details.open ? "delete" : "add"](details.dataset.folder);
   setTimeout(fill);
+});
+
+tree.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const shown = [...tree.querySelectorAll("a, summary, button")].filter((entry) => entry.checkVisibility());
+  shown[shown.indexOf(event.target) + step]?.focus();
 });
 
 // The last page's tree is shown at once, so that it does not blink from page to page.
