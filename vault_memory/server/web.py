@@ -4,10 +4,10 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from vault_memory.bundled import WEB
+from vault_memory.client.line import too_large
 from vault_memory.errors import InvalidArgument, NotFound, VaultError
 from vault_memory.model.limits import REQUEST_BYTES
 from vault_memory.server.context import Context
-from vault_memory.server.guard import too_large
 from vault_memory.server.pages import add_pages
 from vault_memory.server.pages.failures import error_page
 from vault_memory.server.pages.visit import from_script
