@@ -95,3 +95,11 @@ def test_without_a_model_a_question_is_ranked_by_keywords_and_says_why(open_vaul
     result = open_vault({"a.md": "The kiln is hot", "b.md": "Lunch"}).search("how hot does the kiln get?")
     assert ([hit["path"] for hit in result["results"]], result["mode"]) == (["/a"], "keyword")
     assert "keywords alone" in result["warnings"][0]
+
+
+def test_a_snippet_reads_as_prose(open_vault):
+    text = (
+        "# Kiln\n\n- [x] Fire the [[Big kiln|oven]][^1]\n\n| Cone | Heat |\n|---|---|\n| 6 | 1222 |\n\n[^1]: Slowly\n"
+    )
+    (hit,) = open_vault({"a.md": text}).search("kiln")["results"]
+    assert (hit["heading"], hit["snippet"]) == ("Kiln", "Fire the oven Cone · Heat 6 · 1222 Slowly")

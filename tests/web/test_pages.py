@@ -118,6 +118,13 @@ def test_an_attachment_never_overwrites(visit):
     assert files_in(visitor.root) == {"attachments/a b.png": b"old", "attachments/a b 2.png": b"new"}
 
 
+@pytest.mark.parametrize(("setting", "place"), [("/", ""), ("art", "art/"), ("./", "team/"), ("./art", "team/art/")])
+def test_an_attachment_goes_where_obsidian_puts_them(visit, setting, place):
+    visitor = visit({".obsidian/app.json": json.dumps({"attachmentFolderPath": setting})})
+    visitor.post("/attach", file=(io.BytesIO(b"new"), "a.png"), source="/team/plan")
+    assert files_in(visitor.root) == {f"{place}a.png": b"new"}
+
+
 @pytest.mark.parametrize("allowed", [False, True])
 def test_remote_images_load_only_if_the_user_allows_them(visit, allowed):
     settings = Places.of_user().settings

@@ -257,7 +257,7 @@ class Client(BaseClient):
         )
 
     def source(self, path: str, *, version: int | None = None) -> results.SourceResult:
-        """Get a note's exact text, header included, or the kind of another file. NOT_FOUND gives movedTo, if it moved."""
+        """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
         return cast(results.SourceResult, self.call("memory_source", path=path, version=version))
 
     def save(self, path: str, text: str, base_version: int) -> results.SaveResult:

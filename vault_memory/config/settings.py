@@ -76,6 +76,8 @@ class Settings:
     shared: SharedSettings
     user: UserSettings
     obsidian_excluded: tuple[str, ...] = ()
+    attachment_folder: str = "attachments"
+    """As Obsidian has it: from the root, or from the note's own folder if it starts with `./`."""
     faults: dict[str, str] = field(default_factory=dict)
     """What is wrong, by settings file. A faulty setting keeps its default."""
 
@@ -99,11 +101,13 @@ def load_settings(root: Path, places: Places, environment: Mapping[str, str] = o
     for variable, (section, key) in _ENVIRONMENT.items():
         if environment.get(variable) and isinstance(table := user.setdefault(section, {}), dict):
             table[key] = environment[variable]
-    obsidian = _read(obsidian_file, "/.obsidian/app.json", faults).get("userIgnoreFilters")
+    obsidian = _read(obsidian_file, "/.obsidian/app.json", faults)
+    excluded, attachments = obsidian.get("userIgnoreFilters"), obsidian.get("attachmentFolderPath")
     return Settings(
         _validate(SharedSettings, shared, shared_name, faults),
         _validate(UserSettings, user, user_name, faults),
-        tuple(item for item in obsidian if isinstance(item, str)) if isinstance(obsidian, list) else (),
+        tuple(item for item in excluded if isinstance(item, str)) if isinstance(excluded, list) else (),
+        attachments if isinstance(attachments, str) else Settings.attachment_folder,
         faults,
     )
 

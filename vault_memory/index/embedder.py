@@ -23,6 +23,7 @@ Progress = Callable[[int, int], None]
 """Told the bytes downloaded and the bytes in all."""
 
 _TOKENS = 256
+_HUB_SECONDS = 30
 _LEGIBLE_PIECE = 3.5
 """Characters. Real words split into longer pieces than made-up ones do."""
 _CHARACTERS = 4000
@@ -122,6 +123,10 @@ def _fetch(model: str, names: Sequence[str], progress: Progress) -> Path:
         raise Unavailable(f"The model folder {folder} has no {' or '.join(names)}. Check embedding.model.")
     import huggingface_hub
 
+    # Its messages belong in the owner's log, and not on the terminal.
+    huggingface_hub.logging.get_logger().handlers.clear()
+    huggingface_hub.logging.enable_propagation()
+
     failure: Exception | None = None
     try:
         for name in names:
@@ -131,6 +136,9 @@ def _fetch(model: str, names: Sequence[str], progress: Progress) -> Path:
         raise Unavailable(f"{model} is neither a model's name nor a folder's full path.") from error
     for name in names:
         try:
+            progress(0, 0)
+            # This fails at once, and with the cause, where the download would first retry for half a minute.
+            huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(model, name), timeout=_HUB_SECONDS)
             return Path(huggingface_hub.hf_hub_download(model, name, tqdm_class=_reporter(progress)))
         # Its HTTP client's errors have no common base.
         except Exception as error:
@@ -153,7 +161,6 @@ def _reporter(progress: Progress) -> Any:
 
     # Its default lock is shared between processes, and would leave a helper process behind.
     Reporter.set_lock(threading.RLock())
-    progress(0, 0)
     return Reporter
 
 

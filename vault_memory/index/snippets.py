@@ -14,10 +14,10 @@ _LEAD = 80
 _SENTENCE_END = re.compile(r"\n|[.!?]\s|[。！？]")
 _BLANK = "\0 \t\r\n"
 _LINE_MARKS = re.compile(
-    r"\n[ \t>]*(?:#{1,6}[ \t]|\[![\w-]+\][+-]?|[`~]{3,}.*|[-|:= \t]{3,}\r?$|[-*+] \[.\])?", re.MULTILINE
+    r"\n[ \t>]*(?:#{1,6}[ \t]|\[![\w-]+\][+-]?|[`~]{3,}.*|[-|:= \t]{3,}\r?$|[-*+] (?:\[.\] )?|\| ?)?", re.MULTILINE
 )
-_LABEL = re.compile(r"!?\[([^\[\]]*)\]\0")
-_INLINE_MARKS = ("**", "![[", "[[", "]]", "`", "\0")
+_LABEL = re.compile(r"!?\[([^\[\]]*)\]\0|\[\^[\w-]+\]:?")
+_INLINE_MARKS = {" |\r": " ", " |\n": " ", " | ": " · "} | dict.fromkeys(("**", "![[", "[[", "]]", "`", "\0"), "")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ def snippet_of(passage: Passage, weights: Mapping[str, float]) -> Snippet:
     if hidden := not hits and passage.muted and _hits(passage.text, weights):
         text, hits = passage.text, hidden
     start, at = _densest(text, hits, weights) if hits else [len(text) - len(text.lstrip(_BLANK))] * 2
+    start = start if hidden else _past_heading(passage, text, start)
     end = start + LENGTH
     if end < len(text) and (space := text.rfind(" ", end - 30, end)) > at:
         end = space
@@ -45,13 +46,21 @@ def snippet_of(passage: Passage, weights: Mapping[str, float]) -> Snippet:
     return Snippet(before + plain(text[start:end]) + after, line, passage.heading_at(at))
 
 
+def _past_heading(passage: Passage, text: str, start: int) -> int:
+    """A result shows its heading already, so a snippet that would open with it starts on the next line."""
+    offset = passage.offset_of(start)
+    below = text.find("\n", start) + 1
+    opens_with_it = below and any(begin <= offset < end for begin, end, _ in passage.headings)
+    return below if opens_with_it and text[below:].strip(_BLANK) else start
+
+
 def plain(text: str) -> str:
     """On one line, without the commonest marks. It is for a glance, and is never parsed again."""
-    text = _LINE_MARKS.sub("\n", f"\n{text}")
-    if "]\0" in text:
+    text = _LINE_MARKS.sub("\n", f"\n{text}\n")
+    if "]\0" in text or "[^" in text:
         text = _LABEL.sub(r"\1", text)
-    for mark in _INLINE_MARKS:
-        text = text.replace(mark, "")
+    for mark, replacement in _INLINE_MARKS.items():
+        text = text.replace(mark, replacement)
     return " ".join(text.split())
 
 

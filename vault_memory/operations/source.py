@@ -35,7 +35,7 @@ class SourceResult(Result):
 
 
 def read_source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
-    """Get a note's exact text, header included, or the kind of another file. NOT_FOUND gives movedTo, if it moved."""
+    """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
     path = vault.names.file(request.path)
     result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
     if request.version:

@@ -12,7 +12,6 @@ from vault_memory.server.pages.visit import Wire, ask, context
 
 routes = Blueprint("attachments", __name__)
 
-_FOLDER = "/attachments"
 _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'"
 _SHOWN = ("image/", "audio/", "video/", "application/pdf", "text/plain")
 # Python's own table, which is the same on every system. Nothing of a vault's may pass for our script or style.
@@ -47,4 +46,7 @@ def upload() -> Wire:
     file = request.files["file"]
     name = portable_name(re.sub(r"[][#^/]", " ", file.filename or ""))
     data = base64.b64encode(file.read()).decode()
-    return ask("attach", path=f"{_FOLDER}/{name}", data=data, source=request.form.get("source"))
+    source, folder = request.form.get("source"), context().vault.settings.attachment_folder
+    if folder == "." or folder.startswith("./"):
+        folder = (source or "").rpartition("/")[0] + folder[1:]
+    return ask("attach", path=f"/{folder}/{name}", data=data, source=source)
