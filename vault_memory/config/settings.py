@@ -22,6 +22,9 @@ _ENVIRONMENT = {
     "VAULT_MEMORY_MODEL": ("embedding", "model"),
     "VAULT_MEMORY_EMBEDDING_URL": ("embedding", "url"),
     "VAULT_MEMORY_EMBEDDING_KEY": ("embedding", "key"),
+    "VAULT_MEMORY_LLM_URL": ("llm", "url"),
+    "VAULT_MEMORY_LLM_MODEL": ("llm", "model"),
+    "VAULT_MEMORY_LLM_KEY": ("llm", "key"),
     "VAULT_MEMORY_POLL": ("watch", "poll"),
 }
 
@@ -52,6 +55,17 @@ class EmbeddingSettings(Section):
     floor: float | None = Field(default=None, ge=0, lt=1)
 
 
+class LlmSettings(Section):
+    url: str | None = None
+    """Of an OpenAI-compatible endpoint. Without one, no LLM is used."""
+    model: str = ""
+    key: str | None = Field(default=None, repr=False)
+    timeout: float = Field(default=30, gt=0)
+    """Seconds for one answer, retries included."""
+    rerank: bool = False
+    merge: bool = True
+
+
 class WatchSettings(Section):
     poll: bool = False
 
@@ -66,6 +80,7 @@ class WebSettings(Section):
 
 class UserSettings(Section):
     embedding: EmbeddingSettings = EmbeddingSettings()
+    llm: LlmSettings = LlmSettings()
     watch: WatchSettings = WatchSettings()
     history: HistorySettings = HistorySettings()
     web: WebSettings = WebSettings()

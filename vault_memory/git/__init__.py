@@ -1,0 +1,1 @@
+"""Running the git that is installed, as the user would."""

@@ -1,0 +1,1 @@
+"""Agent memory, as conventions over notes."""

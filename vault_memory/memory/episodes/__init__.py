@@ -1,0 +1,1 @@
+"""Coding episodes: what an agent did for a task, and how it went."""
