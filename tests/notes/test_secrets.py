@@ -59,6 +59,11 @@ NAMED = [
     ("password", "The staging password is @.", WEAK),
     ("password", "**Password:** `@`", WEAK),
     ("password", "İİ 密码 password: @", "pä55wörd!"),
+    ("password", "db:\n  password: @\n  user: ann", "swordfish"),
+    ("password", "password=@", "{k9!" + noise(8)),
+    ("password", "password=@", "пароль123"),
+    ("AWS secret key", "aws configure set aws_secret_access_key @", noise(40)),
+    ("API key", "[![map](https://example.com/?api_key=@)](https://example.com)", noise(20)),
     ("API key", "api_key=@", noise(12)),
     ("API key", "GET /v1?apikey=@&page=2", noise(32, "0123456789abcdef")),
     ("API key", "curl -H 'X-Api-Key: @'", noise(24)),
@@ -87,6 +92,9 @@ ORDINARY = [
     "password: 至少8个字符",
     '"password": "Must be at least 8 characters"',
     "password=None",
+    "password: rotated",
+    "Reset the password: tomorrow",
+    "secret = secrets.token_hex(32); password = parts[1]; token: AccessTokenT",
     "password: str",
     "connect(password=password, api_key=settings.api_key, token=get_token())",
     "if password == other_password1:",
@@ -144,6 +152,10 @@ def test_a_key_that_is_cut_off_goes_and_the_prose_after_it_stays():
     assert redact(text) == ("[REDACTED]\n\nRotate it soon.", ["private key"])
 
 
+def test_an_unnamed_aws_secret_key_is_known_by_the_id_before_it():
+    assert redact(f"ann,{SHAPED[0][1]},{noise(40)}\n")[0] == "ann,[REDACTED],[REDACTED]\n"
+
+
 def test_each_kind_is_named_once():
     text = f"password={WEAK} {SHAPED[0][1]} password={WEAK}"
     assert redact(text) == ("password=[REDACTED] [REDACTED] password=[REDACTED]", ["password", "AWS access key"])
@@ -152,7 +164,7 @@ def test_each_kind_is_named_once():
 def test_nested_data_is_copied_without_its_secrets():
     first, second = SHAPED[5][1], SHAPED[6][1]
     data = {
-        "db": {"Password": "swordfish", "port": 5432},
+        "db": {"Password": WEAK, "port": 5432},
         "apiKey": [noise(20)],
         first: 1,
         second: (f"a {first}", None),
@@ -165,7 +177,7 @@ def test_nested_data_is_copied_without_its_secrets():
         "[REDACTED] 3": ["a [REDACTED]", None],
     }
     assert kinds == ["password", "API key", "GitHub token"]
-    assert data["db"]["Password"] == "swordfish"
+    assert data["db"]["Password"] == WEAK
     assert redact_values(clean) == (clean, [])
 
 

@@ -95,6 +95,8 @@ _SHAPES = [
         ("JWT", "eyJ", r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{2,}+(?:\.[\w-]++)++"),
     )
 ]
+_AWS_PAIR = re.compile(rb"(?s).{1,100}?(?<![\w+/])(?![0-9a-f]{40})([A-Za-z0-9+/]{40})(?![\w+/])")
+"""A secret key has no mark of its own, but tends to follow its id."""
 _BLANKED = re.compile(r"(?i)x{8}|your[_-]")
 _WORDS = re.compile(r"[a-z]{1,15}\d{0,4}(?:[_-](?:[a-z]{1,15}\d{0,4}|\d{1,4}))*+")
 
@@ -106,6 +108,8 @@ def _shaped(raw: bytes) -> Iterator[Secret]:
                 value = match[0].decode()
                 if kind == "JWT" or not (_BLANKED.search(value[:24]) or _WORDS.fullmatch(value)):
                     yield Secret(kind, *match.span())
+                    if kind == "AWS access key" and (pair := _AWS_PAIR.match(raw, match.end())):
+                        yield Secret("AWS secret key", *pair.span(1))
 
 
 _BREAK = r"(?:[\s>\"',+#]|\\{1,2}[nr])"
@@ -169,15 +173,17 @@ _NAMES = [
     ("token", "token", r"token(?<!page_token)(?<!pagetoken)(?<!next_token)(?<!nexttoken)"),
 ]
 _GIVEN = (
-    r"(?P<sign>(?:\\?[\"'`*\]]){0,3}+[ \t]*+(?::[ ]?str[ ]?=|:=|=>|=(?!=)|:(?!:))(?:\*\*(?=[ ]))?|[ ](?:is|to):?(?=[ ])|[ ])"
-    r"(?P<gap>[ \t]*+)"
+    r"(?P<sign>(?:\\?[\"'`*\]]){0,3}+[ \t]*+(?::[ ]?str[ ]?=|:=|=>|=(?!=)|:(?!:))(?:\*\*(?=[ ]))?"
+    r"|[ ](?:is|to):?(?=[ ])|[ ])(?P<gap>[ \t]*+)"
 )
 _VALUE = re.compile(
     r"(?P<quote>\\?[\"'`])(?P<quoted>(?:\\.|[^\\\r\n]){1,512}?)(?P=quote)"
-    r"|[\"'`“‘]?(?P<bare>(?:(?![&;,][\w-]{1,40}=|\\[nr\"])[^\s\"'`“”‘’，。、；])++)"
+    r"|[\"'`“‘]?(?P<bare>(?:(?![&;,][\w-]{1,40}=|\\[nr\"]|\]\(|</)[^\s\"'`“”‘’，。、；])++)"
 )
 _ASSIGNMENTS = [(kind, start.encode(), re.compile((name + _GIVEN).encode())) for kind, start, name in _NAMES]
 _KEYS = [(kind, re.compile(rf"{name}\Z")) for kind, _, name in _NAMES]
+_YAML_KEY = re.compile(r"(?m)^[ ]*[a-z_]*\Z")
+_YAML_WORD = re.compile(r"[a-z-]{6,60}(?<!ed)[ ]{0,40}(?:[\r\n#]|\Z)")
 _FLAG = re.compile(rb"(?<![\w-])--[\w-]*\Z")
 
 
@@ -186,7 +192,9 @@ def _named(text: str, lower: bytes) -> Iterator[Secret]:
         at = lower.find(word)
         while at >= 0 and (name := pattern.search(lower, at)):
             at, sign = name.end(), name["sign"]
-            if sign == b" " and not _FLAG.search(lower, max(0, name.start() - 30), name.start()):
+            before = lower[max(0, name.start() - 40) : name.start()]
+            is_loose = sign == b" " and not _FLAG.search(before)
+            if is_loose and kind not in ("API key", "AWS secret key"):
                 continue
             if not (value := _VALUE.match(text, at)):
                 continue
@@ -194,14 +202,22 @@ def _named(text: str, lower: bytes) -> Iterator[Secret]:
                 start, end = value.span("quoted")
             else:
                 start = value.start("bare")
-                end = start + len(value["bare"].rstrip(".,;:)]}|\\"))
-            variable = text[name.start() : name.start("sign")].isupper() and b":" in sign
-            literal = bool(value["quote"]) or variable or (sign == b"=" and not name["gap"])
-            if _is_secret(kind, text[start:end], literal=literal and not sign.startswith((b" is", b" to"))):
+                end = start + len(value["bare"].rstrip(".,;:)]}>|\\"))
+            literal = b"is" not in sign and b"to" not in sign and (bool(value["quote"]) or _is_setting(text, name))
+            if _is_secret(kind, text[start:end], literal=literal) and (not is_loose or _is_random(text[start:end], 20)):
                 yield Secret(kind, start, end)
                 at = end
             elif end - start > 512:
                 at = end
+
+
+def _is_setting(text: str, name: re.Match[bytes]) -> bool:
+    """Whether the name and its sign are written as in an env or YAML file, and not as in a sentence or in code."""
+    word = text[name.start() : name.start("sign")]
+    if name["sign"] != b":":
+        return name["sign"] == b"=" and not name["gap"]
+    starts_line = _YAML_KEY.search(text, max(0, name.start() - 40), name.start())
+    return word.isupper() or bool(word.islower() and starts_line and _YAML_WORD.match(text, name.end()))
 
 
 def _kind_under(name: str, value: str) -> str | None:
@@ -219,33 +235,36 @@ def _is_secret(kind: str, value: str, *, literal: bool) -> bool:
         return literal and kind == "password" and value.isascii() and not _PROSE.search(value)
     if _DESCRIPTION.fullmatch(value):
         return False
-    return _is_unusual(value) or (literal and value.isascii() and len(value) >= (4 if kind == "password" else 8))
+    is_word = value.isascii() or value[-1].isdigit()
+    return _is_unusual(value) or (literal and is_word and (kind == "password" or len(value) >= 8))
 
 
 _STAND_IN = re.compile(
-    r"""(?ix) \[REDACTED | \.\.\. | … | \$\{ | \$\( | \{\{ | ^[<{\[(] | ^%(?:\(|s$|\w+%$) | ^\#\{
+    r"""(?ix) \[REDACTED | \.\.\. | … | \$\{ | \$\( | \{\{ | ^%(?:\(|s$|\w+%$) | ^\#\{
+    | ^[<{\[(][\w .,:/|<>{}\[\]()-]*$
     | ^\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+)$ | ^[\W_]*$ | \*\*\* | ^x+$ | (?:^|[_-])x{4}
     | ^(?:your|insert|replace|enter)(?:[ _-]|(?-i:[A-Z])|pass|api|key|token|secret) | [_-]your[_-] | [_-]here$
     | ^(?:(?:my|the|a|an|some|new|old|db|user|api|access|auth|client|secret)[_-]?){0,3}
-       (?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)$
+       (?:pass(?:word|wd|phrase)?|pwd?|token|key)$
     | ^(?:change[_-]?(?:me|it)|placeholder|redacted|example|dummy)$"""
 )
 _REFERENCE = re.compile(
-    r"""(?x) [A-Za-z_][\w.]{0,80}(?:\(|\[)(?:$|[\"'A-Za-z_)])(?:[\w.,\[\]()=-]*$)? (?<![^\w.,\[\]()=-]) $
+    r"""(?x) (?:[A-Za-z_.]{1,80}|[a-z_][a-z0-9_]{0,30}[._][\w.]{1,50})[(\[][\w.,:\[\]()=-]*$
     | [A-Za-z_]{1,30}(?:\??\.[A-Za-z_]{1,30}\d?)+!?$ | [A-Z]+(?:_[A-Z]+\d?)+$
-    | (?i:[a-z_]{1,30}_(?:password|passwd|secret|token|key))$
+    | (?i:[a-z_-]{1,30}[_-](?:password|passwd|secret|token|key))$
     | [a-z][a-z0-9+]{1,15}:// | (?:~|\.{1,2})/ | /[a-z._-]+(?:/|$) | [A-Z]:\\ | (?:env|file|vault|arn):"""
 )
 _DESCRIPTION = re.compile(
     r"""(?ix) required|optional|none|null|nil|true|false|undefined|unset|empty|blank|hidden|masked|string|text|value
     | default|enabled|disabled|prompt|todo|unknown|missing|invalid|incorrect|wrong|expired|hashed|encrypted|test
+    | mandatory|forgotten|protected|varchar|integer|boolean|object|unchanged|generated|random|pending
     | (?:argon2|sha-?\d|md5|pbkdf2|bcrypt|scrypt|aes-?\d|rsa-?\d|[hre]s256|ed25519|base64|utf-?8|oauth2)[\w-]{0,12}
     | 1password | \d{1,3}[+-][\w+-]{0,12} | \d{1,3}(?:chars?|bits?|bytes?|days?) | \d{4}-\d\d-\d\d | v\d+(?:\.\d+)+"""
 )
 _PROSE = re.compile(
     r"(?i)^\W|\W$|\b(?:pass\w*|the|an?|is|are|be|to|of|in|for|or|and|not?|see|must|should|your?|at|too|de)\b"
 )
-_NAME = re.compile(r"(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[A-Z]{2,5}(?![a-z])|[_/.'’-])++[!?*]*")
+_NAME = re.compile(r"(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[A-Z]{2,5}(?![a-z])|[_/.'’-])++[A-Z]?[!?*]*")
 _MIXED = re.compile(r"\d|[a-z][A-Z].*[a-z][A-Z]")
 
 
