@@ -27,10 +27,13 @@ def init(path: str | None, vault: str | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"vault": str(root), "created": added}, ensure_ascii=False))
     else:
+        from vault_memory.cli.install.connecting import offer
+
         click.echo(
             f"Added {len(added)} file{'s' * (len(added) != 1)} to {root}" if added else f"{root} is already a vault"
         )
         click.echo(f'Open it with: vault-memory serve --vault "{root}"')
+        offer(root)
 
 
 @click.command()

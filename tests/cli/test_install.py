@@ -1,0 +1,343 @@
+import asyncio
+import errno
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from codecs import BOM_UTF8
+
+import pytest
+from click.testing import CliRunner
+from mcp import Client, StdioServerParameters
+
+from tests.harness import PATIENCE, text_of, write_files
+from tests.processes import COMMAND, cli, script
+from vault_memory.cli.install.commands import mcp_install
+from vault_memory.cli.install.edits import Edit
+from vault_memory.cli.install.jsonc import parse
+from vault_memory.client.agent_clients import CLIENTS, user_path
+from vault_memory.errors import Conflict, VaultError
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The expected paths are those of Linux")
+
+EVERY = [word for key in CLIENTS for word in ("--ide", key)]
+CURSOR, CODEX, ZED = ".cursor/mcp.json", ".codex/config.toml", ".config/zed/settings.json"
+
+
+@pytest.fixture(autouse=True)
+def user(tmp_path, monkeypatch):
+    """A home folder with no client in it, and none on the PATH."""
+    (user := tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("PATH", str(user / "bin"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "APPDATA"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(user)
+    return user
+
+
+@pytest.fixture
+def install(root):
+    def run(*arguments):
+        words = ["--vault", str(root), "--yes", "--json", *map(str, arguments)]
+        return json.loads(CliRunner().invoke(mcp_install, words, catch_exceptions=False).stdout)
+
+    return run
+
+
+def everything_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def entry_in(path, key="mcpServers"):
+    text = path.read_text(encoding="utf-8-sig")
+    return (tomllib.loads(text) if path.suffix == ".toml" else parse(text).value)[key]["vault-memory"]
+
+
+def on_terminal(*arguments, answer):
+    """The exit code and all that was shown."""
+    ours, theirs = os.openpty()
+    with open(ours, "r+b", buffering=0) as keyboard, open(theirs, "r+b", buffering=0) as terminal:
+        keyboard.write(f"{answer}\n".encode())
+        streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+        code = subprocess.run([*COMMAND, *arguments], **streams, timeout=PATIENCE, check=False).returncode
+        terminal.write(b"\0")
+        shown = b""
+        while not shown.endswith(b"\0"):
+            shown += keyboard.read(4096)
+    return code, shown.decode()
+
+
+def test_each_client_gets_its_own_files_once(install, user, root, home):
+    assert {file["action"] for file in install(*EVERY)["files"]} == {"created"}
+    settings = {
+        ".claude.json": "mcpServers",
+        ".config/Claude/claude_desktop_config.json": "mcpServers",
+        CURSOR: "mcpServers",
+        ".config/Code/User/mcp.json": "servers",
+        ".codeium/windsurf/mcp_config.json": "mcpServers",
+        ZED: "context_servers",
+        CODEX: "mcp_servers",
+    }
+    rules = {".claude/rules/vault-memory.md", ".copilot/instructions/vault-memory.instructions.md"}
+    rules |= {".codeium/windsurf/memories/global_rules.md", ".config/zed/AGENTS.md", ".codex/AGENTS.md"}
+    written = everything_in(user)
+    assert set(written) == set(settings) | rules
+    for name, key in settings.items():
+        entry = entry_in(user / name, key)
+        assert [entry["command"], *entry["args"]] == [sys.executable, "-P", *COMMAND[1:], "mcp", "--vault", str(root)]
+        assert entry["env"] == {"VAULT_MEMORY_HOME": str(home)}
+        assert (user / name).stat().st_mode & 0o777 == 0o600
+    assert all(b"memory_recall" in written[name] for name in rules)
+    assert written[".codeium/windsurf/memories/global_rules.md"].startswith(b"<!--")
+    assert {file["action"] for file in install(*EVERY)["files"]} == {"unchanged"}
+    assert everything_in(user) == written
+
+
+def test_a_project_gets_the_files_that_clients_have_there(install, user, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    result = install(*EVERY, "--project", project)
+    written = everything_in(project)
+    assert set(written) == {
+        *(".mcp.json", CURSOR, ".vscode/mcp.json", ".zed/settings.json", CODEX, "AGENTS.md"),
+        *(".claude/rules/vault-memory.md", ".cursor/rules/vault-memory.mdc", ".windsurf/rules/vault-memory.md"),
+        ".github/instructions/vault-memory.instructions.md",
+    }
+    assert written[".cursor/rules/vault-memory.mdc"].startswith(b"---\nalwaysApply: true\n---\n")
+    assert written["AGENTS.md"].count(b"## Vault memory") == 1
+    assert len(everything_in(user)) == len(result["warnings"]) == 2
+
+
+def test_the_written_command_serves_the_vault_with_no_path(install, user, root):
+    write_files(root, {"Kiln.md": "cone 6"})
+    write_files(user, {"vault_memory.py": "raise SystemExit('The project shadows the package')"})
+    install("--ide", "cursor", "--tools", "notes", "--read-only")
+    entry = entry_in(user / CURSOR)
+    entry["env"] |= {"PATH": "", "VAULT_MEMORY_MODEL": "none"}
+
+    async def session():
+        async with Client(StdioServerParameters(**entry, cwd=user)) as client:
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            return names, (await client.call_tool("memory_read", {"path": "/Kiln"})).structured_content
+
+    names, note = asyncio.run(session())
+    assert ("memory_search" in names, names & {"memory_write", "memory_recall"}) == (True, set())
+    assert note["content"] == "cone 6"
+
+
+@pytest.mark.parametrize(
+    ("platform", "variables", "key", "expected"),
+    [
+        ("linux", {"CLAUDE_CONFIG_DIR": "~/c"}, "claude-code", "c/.claude.json"),
+        ("linux", {"CODEX_HOME": "~/c"}, "codex", "c/config.toml"),
+        ("linux", {"XDG_CONFIG_HOME": "~/c"}, "vscode", "c/Code/User/mcp.json"),
+        ("linux", {"XDG_CONFIG_HOME": ""}, "zed", ZED),
+        ("darwin", {"XDG_CONFIG_HOME": "~/c"}, "zed", ZED),
+        ("darwin", {}, "claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
+        ("win32", {"APPDATA": "~/c"}, "zed", "c/Zed/settings.json"),
+        ("win32", {}, "vscode", "AppData/Roaming/Code/User/mcp.json"),
+    ],
+)
+def test_places_follow_the_system_and_environment(user, monkeypatch, platform, variables, key, expected):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        path = user_path(CLIENTS[key].user.settings)
+    assert path == user / expected
+
+
+def test_clients_are_found_by_folder_or_program(install, user):
+    with pytest.raises(VaultError, match="Name one with --ide"):
+        install()
+    write_files(user, {".cursor/argv.json": "{}", "bin/codex": ""})
+    (user / "bin/codex").chmod(0o755)
+    assert {file["client"] for file in install()["files"]} == {"cursor", "codex"}
+
+
+def test_a_file_keeps_its_bytes_mode_and_link(install, user):
+    head = '\ufeff// Zed\r\n{\r\n\t"context_servers": {\r\n\t\t"other": {"command": "x"}, // mine'
+    tail = '\r\n\t},\r\n\t/* é */ "theme": "One",\r\n}'
+    write_files(user, {"dotfiles/zed.json": head + tail})
+    (user / "dotfiles/zed.json").chmod(0o640)
+    (link := user / ZED).parent.mkdir(parents=True)
+    link.symlink_to("../../dotfiles/zed.json")
+    install("--ide", "zed")
+    text = text_of(link)
+    assert text.startswith(head + '\r\n\t\t"vault-memory": {\r\n\t\t\t"command"') and text.endswith("\t\t}," + tail)
+    assert (link.is_symlink(), link.stat().st_mode & 0o777) == (True, 0o640)
+    assert os.listdir(user / "dotfiles") == ["zed.json"]
+
+
+def test_our_entry_keeps_the_users_own_keys(install, user, root, home):
+    old = {"env": {"KEY": "mine"}, "command": "old", "args": ["mcp", "--vault", "/old", "--read-only"], "cwd": "/x"}
+    write_files(user, {CURSOR: json.dumps({"mcpServers": {"vault-memory": old}}) + " // mine"})
+    warnings = install("--ide", "cursor")["warnings"]
+    entry = entry_in(user / CURSOR)
+    assert (list(entry), entry["args"][-1], entry["cwd"]) == (list(old), str(root), "/x")
+    assert entry["env"] == {"KEY": "mine", "VAULT_MEMORY_HOME": str(home)}
+    for warning, subject in zip(warnings, ["/old", "--read-only", "comments"], strict=True):
+        assert subject in warning
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# mine\nmodel = 'o'  # mine\nx = nan\n\n[mcp_servers.other]\ncommand = 'x'\n\n[tui]\na = 1 # mine",
+        "mcp_servers.other.command = 'x' # mine\n[[a]]\nb = 1\n[c]\n[[a]]\nb = 2\n",
+        "mcp_servers = { other = { command = 'x' } } # mine\n\n[tui]\na = 1\n",
+        "[mcp_servers.vault-memory] # mine\ncommand = 'old' # mine\nargs = [\n  'mcp', # mine\n]\ncwd = 'x'\n\n[tui]\n",
+        "[mcp_servers.vault-memory]\ncommand = 'old'\n[tui]\n# mine\n[mcp_servers.vault-memory.env]\nKEY = 'mine'\n",
+        "[mcp_servers.a]\ncommand = 'x'\n[tui]\n[mcp_servers.vault-memory]\nenv.KEY = 'mine'\n[mcp_servers.b]\n",
+        "[mcp_servers]\nvault-memory = { command = 'old', env = { KEY = 'mine' } } # mine\n",
+    ],
+)
+def test_toml_keeps_everything_else(install, user, root, home, text, newline):
+    write_files(user, {CODEX: BOM_UTF8 + text.replace("\n", newline).encode()})
+    for options in (["--read-only"], []):
+        install("--ide", "codex", *options)
+        after, entry = text_of(user / CODEX), entry_in(user / CODEX, "mcp_servers")
+        assert entry["args"][3:] == ["mcp", "--vault", str(root), *options]
+        assert (entry["command"], entry["env"]["VAULT_MEMORY_HOME"]) == (sys.executable, str(home))
+        assert (after[0], after.count("mine"), after.count("\n")) == (
+            "\ufeff",
+            text.count("mine"),
+            after.count(newline),
+        )
+        lines = iter(after[1:].splitlines())
+        assert all(line in lines for line in text.splitlines() if not any(s in line for s in ("old", "'mcp'", "{")))
+        assert install("--ide", "codex", *options)["files"][0]["action"] == "unchanged"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (CURSOR, '{\n"a": "hunter2"\n"b": 1}', ", line 3: it is not valid JSON"),
+        (CURSOR, '{\n"mcpServers": ["hunter2"]}', ', line 2: "mcpServers" should be an object'),
+        (CURSOR, "[]", ", line 1: the whole should be an object"),
+        (CURSOR, b'{\n"a": "\xe9"}', ", line 2: it is not UTF-8"),
+        (CURSOR, '{"mcpServers": {"vault-memory": {"url": "hunter2"}}}', ': its "vault-memory" entry has a URL'),
+        (f"{CURSOR}/inside", "", ": it is not a regular file"),
+        (CODEX, "a = 1\nb = hunter2\n", ", line 2: it is not valid TOML"),
+        (CODEX, "mcp_servers = 1", ': "mcp_servers" should be a table'),
+        (".codex/AGENTS.md", "Mine\n<!-- vault-memory:begin -->\nMine too", ", line 2: it needs one"),
+    ],
+)
+def test_one_broken_file_is_named_and_nothing_is_written(install, user, name, content, expected):
+    write_files(user, {name: content})
+    before = everything_in(user)
+    with pytest.raises(VaultError) as caught:
+        install(*EVERY)
+    assert f"{user / name.removesuffix('/inside')}{expected}" in caught.value.message
+    assert "hunter2" not in caught.value.message
+    assert everything_in(user) == before
+
+
+def test_a_read_only_file_and_an_unknown_toolset_are_refused(install, user):
+    write_files(user, {CURSOR: "{}"})
+    (user / CURSOR).chmod(0o444)
+    with pytest.raises(VaultError, match=r"mcp\.json is read-only"):
+        install(*EVERY)
+    with pytest.raises(VaultError, match="no toolset 'nots'"):
+        install("--ide", "zed", "--tools", "nots")
+    assert everything_in(user) == {CURSOR: b"{}"}
+
+
+def test_a_save_by_the_client_meanwhile_is_kept(user):
+    (path := user / "file").write_text("first")
+    saves = ["second"]
+
+    def rewrite(text):
+        if saves:
+            path.write_text(saves.pop())
+        return f"{text} ours"
+
+    assert (Edit(path, rewrite, "").apply(), path.read_text()) == ("updated", "second ours")
+    saves.extend("abcdefgh")
+    with pytest.raises(Conflict):
+        Edit(path, rewrite, "").apply()
+    assert list(everything_in(user)) == ["file"]
+
+
+def test_a_full_disk_leaves_the_file_and_names_those_already_written(install, user, monkeypatch):
+    def sync(descriptor):
+        if (user / CURSOR).exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_files(user, {ZED: "{}"})
+    monkeypatch.setattr(os, "fsync", sync)
+    with pytest.raises(VaultError) as caught:
+        install("--ide", "cursor", "--ide", "zed")
+    assert caught.value.message.endswith(f"already set up: {user / CURSOR}.")
+    assert everything_in((user / ZED).parent) == {"settings.json": b"{}"}
+
+
+def test_rules_keep_the_users_text_and_name_only_tools_on_offer(install, user):
+    write_files(user, {".codex/AGENTS.md": "# Mine\r\nBe brief."})
+    install("--ide", "codex")
+    rules = user / ".codex/AGENTS.md"
+    assert all(f"`memory_{tool}`" in text_of(rules) for tool in ("context", "recall", "add", "update", "search"))
+    rules.write_bytes(rules.read_bytes() + b"Mine too")
+    install("--ide", "codex", "--read-only", "--tools", "memory")
+    text = text_of(rules)
+    assert text.startswith("# Mine\r\nBe brief.\r\n\r\n<!--") and text.endswith("-->\r\nMine too")
+    assert ("memory_recall" in text, "memory_add" in text, "memory_search" in text) == (True, False, False)
+    assert text.count("\n") == text.count("\r\n")
+    assert len(install("--ide", "zed", "--no-rules")["files"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "files", "expected"),
+    [
+        ("zed", {"CLAUDE.md": "Mine"}, "CLAUDE.md"),
+        ("zed", {".rules": "Mine", "AGENTS.md": "Mine"}, ".rules"),
+        ("codex", {"AGENTS.override.md": "Mine"}, "AGENTS.override.md"),
+        ("codex", {"AGENTS.override.md": "", "AGENTS.md": "Mine"}, "AGENTS.md"),
+    ],
+)
+def test_rules_join_the_file_that_the_client_reads(install, user, key, files, expected):
+    write_files(user / "project", files)
+    assert install("--ide", key, "--project", "project")["files"][1]["path"] == str(user / "project" / expected)
+
+
+def test_nothing_is_written_or_leaked_without_consent(user):
+    servers = {"other": {"env": {"KEY": "hunter2"}}, "vault-memory": {"env": {"KEY": "hunter2"}}}
+    write_files(user, {CURSOR: json.dumps({"mcpServers": servers})})
+    before = everything_in(user)
+    shown, as_json, unasked = (cli("mcp-install", *words) for words in (["--dry-run"], ["--dry-run", "--json"], []))
+    assert f"would update {user / CURSOR}" in shown.stdout and str(user / "memory-vault") in shown.stdout
+    assert json.loads(as_json.stdout)["dryRun"] is True
+    assert (unasked.returncode, "Pass --yes" in unasked.stderr) == (1, True)
+    assert not any("hunter2" in done.stdout + done.stderr for done in (shown, as_json, unasked))
+    assert everything_in(user) == before
+    assert "Restart Cursor" in cli("mcp-install", "--yes").stdout
+    assert (user / "memory-vault/Start here.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "answer", "code"), [("mcp-install", "y", 0), ("mcp-install", "", 1), ("init", "y", 0), ("init", "n", 0)]
+)
+def test_a_person_is_asked_first(user, root, command, answer, code):
+    (user / ".cursor").mkdir()
+    exit_code, shown = on_terminal(command, "--vault", root, answer=answer)
+    assert (exit_code, f"Connect Cursor to {root}?" in shown) == (code, True)
+    assert (user / CURSOR).exists() == (answer == "y")
+
+
+def test_init_gives_the_command_when_it_cannot_ask(user, root):
+    hint = f"Connect an agent with: vault-memory mcp-install --vault {root}"
+    assert hint in on_terminal("init", root, answer="y")[1]
+    write_files(user, {CURSOR: "{"})
+    assert hint in cli("init", root).stdout
+    code, shown = on_terminal("init", root, answer="y")
+    assert (code, hint in shown, "line 1" in shown) == (0, True, True)
+    assert everything_in(user) == {CURSOR: b"{"}
+
+
+def test_start_up_loads_only_the_definitions():
+    loaded = script("import sys, vault_memory.cli; print(*sys.modules)").stdout.split()
+    assert [name for name in loaded if "cli.install." in name or "toml" in name] == [
+        "vault_memory.cli.install.commands"
+    ]

@@ -1,0 +1,97 @@
+"""`mcp-install` and `hooks`. Each imports its work when it runs."""
+
+import os
+from pathlib import Path
+
+import click
+
+from vault_memory.cli.options import json_option, vault_option
+from vault_memory.client.agent_clients import CLIENTS
+from vault_memory.client.manifest import DEFAULT_TOOLSETS, TOOLSETS
+from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.config.vaults import default_vault, find_vault
+
+_project_option = click.option(
+    "--project",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Change this project's files instead of the user's.",
+)
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show each file and its change, and write nothing.")
+
+
+@click.command("mcp-install")
+@click.option("--ide", multiple=True, type=click.Choice(list(CLIENTS)), help="Repeatable. By default, all installed.")
+@vault_option
+@_project_option
+@click.option("--tools", help=f"Toolsets: {', '.join(TOOLSETS)} or all.  [default: {DEFAULT_TOOLSETS}]")
+@click.option("--read-only", is_flag=True, help="Hide and refuse the tools that write.")
+@click.option("--no-rules", is_flag=True, help="Add no rules on when to use the vault.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@_dry_run_option
+@json_option
+def mcp_install(
+    ide: tuple[str, ...],
+    vault: str | None,
+    project: Path | None,
+    tools: str | None,
+    read_only: bool,
+    no_rules: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Connect agent clients to the vault. Everything else in their settings stays as it is."""
+    from vault_memory.cli.install.connecting import connect_clients
+    from vault_memory.cli.install.servers import Setup
+
+    setup = Setup(_vault_unmade(vault), project, tools, read_only, rules=not no_rules)
+    if not connect_clients(ide, setup, yes=yes, dry_run=dry_run, as_json=as_json):
+        raise SystemExit(1)
+
+
+@click.group()
+def hooks() -> None:
+    """Have Claude Code recall from the vault and record its work there."""
+
+
+@hooks.command()
+@vault_option
+@_project_option
+@_dry_run_option
+@json_option
+def install(vault: str | None, project: Path | None, dry_run: bool, as_json: bool) -> None:
+    """Add the hooks to Claude Code's settings, beside any that are there."""
+    from vault_memory.cli.install.hook_files import install_hooks
+    from vault_memory.cli.install.report import show_json, show_steps
+
+    root = _vault_unmade(vault) if dry_run else find_vault(vault)
+    steps = [install_hooks(root, project, dry_run=dry_run)]
+    if as_json:
+        show_json(steps, root, dry_run=dry_run)
+    else:
+        show_steps(steps, dry_run=dry_run)
+
+
+@hooks.command()
+@click.option("--vault", metavar="PATH", expose_value=False, help="Not needed: the hooks go, whichever vault they use.")
+@_project_option
+@_dry_run_option
+@json_option
+def uninstall(project: Path | None, dry_run: bool, as_json: bool) -> None:
+    """Take our hooks out of Claude Code's settings, and nothing else."""
+    from vault_memory.cli.install.hook_files import uninstall_hooks
+    from vault_memory.cli.install.report import show_json, show_steps
+
+    steps = [uninstall_hooks(project, dry_run=dry_run)]
+    if as_json:
+        show_json(steps, None, dry_run=dry_run)
+    else:
+        show_steps(steps, dry_run=dry_run)
+
+
+def _vault_unmade(given: str | None) -> Path:
+    """As `find_vault`, without making the default vault: nothing may be written before the user agrees."""
+    here = Path.cwd()
+    around = any((folder / mark).is_dir() for folder in (here, *here.parents) for mark in (VAULT_FOLDER, ".obsidian"))
+    return find_vault(given) if given or os.environ.get("VAULT_MEMORY_VAULT") or around else default_vault().resolve()

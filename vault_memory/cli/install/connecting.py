@@ -1,0 +1,89 @@
+"""Connecting clients: check every file, ask, then write."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from vault_memory.cli.install.edits import real
+from vault_memory.cli.install.report import Step, show_json, show_steps
+from vault_memory.cli.install.servers import Setup, edits_for, warnings_for
+from vault_memory.cli.output import show_error
+from vault_memory.client.agent_clients import CLIENTS, installed_clients
+from vault_memory.client.agent_entries import command_line
+from vault_memory.config.vaults import copy_template
+from vault_memory.errors import InvalidArgument, NotFound, VaultError
+
+
+def connect_clients(
+    named: Sequence[str], setup: Setup, *, yes: bool = False, dry_run: bool = False, as_json: bool = False
+) -> bool:
+    """Those named, or else those installed. If any file is unusable, none is written. False if the user declined."""
+    if not (clients := list(dict.fromkeys(named)) or installed_clients()):
+        raise NotFound(f"No agent client was found. Name one with --ide: {', '.join(CLIENTS)}.")
+    steps = _planned(clients, setup)
+    warnings = [warning for key in clients for warning in warnings_for(CLIENTS[key], setup)]
+    for warning in () if as_json else warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    changes = [step for step in steps if step.action != "unchanged"]
+    if changes and not dry_run:
+        if not (yes or _confirmed(changes, setup.root)):
+            click.echo("Nothing was changed.", err=True)
+            return False
+        if not setup.root.exists():
+            copy_template(setup.root)
+        steps = _applied(steps)
+    if as_json:
+        show_json(steps, setup.root, warnings, dry_run=dry_run)
+    else:
+        show_steps(steps, dry_run=dry_run)
+        if changes and not dry_run:
+            click.echo(f"Restart {_names(changes)}, and ask: What is in my vault?")
+    return True
+
+
+def offer(root: Path) -> None:
+    """Asks a person at a terminal who has a client, and tells anyone else the command. A failure is only reported."""
+    try:
+        if sys.stdin.isatty() and sys.stdout.isatty() and installed_clients() and connect_clients((), Setup(root)):
+            return
+    except VaultError as error:
+        show_error(error, as_json=False)
+    click.echo(f"Connect an agent with: {command_line('mcp-install', '--vault', str(root))}")
+
+
+def _planned(clients: Sequence[str], setup: Setup) -> list[Step]:
+    steps: dict[tuple[Path, str], Step] = {}
+    for key in clients:
+        for edit in edits_for(CLIENTS[key], setup):
+            # Several clients may read one rules file.
+            steps.setdefault((real(edit.path), edit.shown), Step(key, edit, edit.foresee()))
+    return list(steps.values())
+
+
+def _applied(steps: Sequence[Step]) -> list[Step]:
+    done: list[Step] = []
+    try:
+        for step in steps:
+            done.append(step._replace(action=step.edit.apply()))
+    except VaultError as error:
+        if written := [str(step.edit.path) for step in done if step.action != "unchanged"]:
+            error.message += f" These other files were already set up: {', '.join(written)}."
+        raise
+    return done
+
+
+def _confirmed(changes: Sequence[Step], root: Path) -> bool:
+    if not sys.stdin.isatty():
+        raise InvalidArgument(
+            "There is no terminal to ask on, so nothing was written. Pass --yes, or --dry-run to see the changes."
+        )
+    for step in changes:
+        click.echo(step.line(foreseen=True), err=True)
+    return click.confirm(f"Connect {_names(changes)} to {root}?", err=True)
+
+
+def _names(steps: Sequence[Step]) -> str:
+    *others, last = dict.fromkeys(CLIENTS[step.client].name for step in steps)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,133 @@
+"""The programs that host agents, and where each keeps its MCP servers and its rules."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Files(NamedTuple):
+    """Paths in a project, or of the user's: those start with a folder in braces, which `user_path` fills in."""
+
+    settings: str | None = None
+    rules: str | None = None
+    rules_first: tuple[str, ...] = ()
+    """Files of which the client reads the first that is there, and then no other."""
+
+
+class AgentClient(NamedTuple):
+    name: str
+    folder: str
+    """It makes this when first run."""
+    program: str | None
+    user: Files
+    project: Files = Files()
+    key: str = "mcpServers"
+    url_key: str | None = "url"
+    """None if it only starts programs."""
+    typed: bool = False
+    syntax: str = "json"
+    """`json`, `jsonc` or `toml`."""
+    rules_header: str = ""
+    """What makes it load a rules file of ours for every request."""
+
+    def is_installed(self) -> bool:
+        traces = (self.folder, self.user.settings)
+        return any(os.path.exists(user_path(trace)) for trace in traces if trace) or bool(
+            self.program and shutil.which(self.program)
+        )
+
+
+_ZED_RULES = (".rules", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md")
+
+CLIENTS = {
+    "claude-code": AgentClient(
+        "Claude Code",
+        "{claude}",
+        "claude",
+        Files("{claude_state}/.claude.json", "{claude}/rules/vault-memory.md"),
+        Files(".mcp.json", ".claude/rules/vault-memory.md"),
+        typed=True,
+    ),
+    "claude-desktop": AgentClient(
+        "Claude Desktop", "{apps}/Claude", None, Files("{apps}/Claude/claude_desktop_config.json"), url_key=None
+    ),
+    "cursor": AgentClient(
+        "Cursor",
+        "{home}/.cursor",
+        "cursor",
+        Files("{home}/.cursor/mcp.json"),
+        Files(".cursor/mcp.json", ".cursor/rules/vault-memory.mdc"),
+        rules_header="---\nalwaysApply: true\n---\n",
+    ),
+    "vscode": AgentClient(
+        "VS Code",
+        "{apps}/Code",
+        "code",
+        Files("{apps}/Code/User/mcp.json", "{home}/.copilot/instructions/vault-memory.instructions.md"),
+        Files(".vscode/mcp.json", ".github/instructions/vault-memory.instructions.md"),
+        key="servers",
+        typed=True,
+        syntax="jsonc",
+        rules_header='---\napplyTo: "**"\n---\n',
+    ),
+    "windsurf": AgentClient(
+        "Windsurf",
+        "{home}/.codeium/windsurf",
+        "windsurf",
+        Files("{home}/.codeium/windsurf/mcp_config.json", "{home}/.codeium/windsurf/memories/global_rules.md"),
+        Files(None, ".windsurf/rules/vault-memory.md"),
+        url_key="serverUrl",
+        rules_header="---\ntrigger: always_on\n---\n",
+    ),
+    "zed": AgentClient(
+        "Zed",
+        "{zed}",
+        "zed",
+        Files("{zed}/settings.json", "{zed}/AGENTS.md"),
+        Files(".zed/settings.json", "AGENTS.md", (*_ZED_RULES, "AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")),
+        key="context_servers",
+        syntax="jsonc",
+    ),
+    "codex": AgentClient(
+        "Codex",
+        "{codex}",
+        "codex",
+        Files("{codex}/config.toml", "{codex}/AGENTS.md", ("{codex}/AGENTS.override.md",)),
+        Files(".codex/config.toml", "AGENTS.md", ("AGENTS.override.md",)),
+        key="mcp_servers",
+        syntax="toml",
+    ),
+}
+
+
+def installed_clients() -> list[str]:
+    return [key for key, client in CLIENTS.items() if client.is_installed()]
+
+
+def user_path(template: str) -> Path:
+    """Where this is for the user, on this system."""
+    home = Path.home()
+    if sys.platform == "win32":
+        apps = _folder("APPDATA", home / "AppData" / "Roaming")
+        zed = apps / "Zed"
+    elif sys.platform == "darwin":
+        apps, zed = home / "Library" / "Application Support", home / ".config" / "zed"
+    else:
+        apps = _folder("XDG_CONFIG_HOME", home / ".config")
+        zed = apps / "zed"
+    return Path(
+        template.format(
+            home=home,
+            apps=apps,
+            zed=zed,
+            claude=_folder("CLAUDE_CONFIG_DIR", home / ".claude"),
+            claude_state=_folder("CLAUDE_CONFIG_DIR", home),
+            codex=_folder("CODEX_HOME", home / ".codex"),
+        )
+    )
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

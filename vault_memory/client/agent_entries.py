@@ -1,0 +1,68 @@
+"""What goes into an agent client's settings to connect it to a vault."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from vault_memory.client.agent_clients import AgentClient
+from vault_memory.client.mcp_texts import NAME
+
+
+def python_command(module: str) -> list[str]:
+    """A client's PATH is not the user's, so it is given this very Python. `-P` keeps its project's modules out."""
+    return [sys.executable, "-P", "-m", module]
+
+
+def environment() -> dict[str, str]:
+    """What moves the user's data folders. A client started without it would not find the vault's owner."""
+    names = ["VAULT_MEMORY_HOME"] if os.environ.get("VAULT_MEMORY_HOME") else ["XDG_DATA_HOME", "XDG_CACHE_HOME"]
+    return {name: str(Path(value).expanduser().resolve()) for name in names if (value := os.environ.get(name))}
+
+
+def server_options(root: Path | str, *, read_only: bool, tools: str | None = None) -> list[str]:
+    return ["--vault", str(root), *(["--tools", tools] if tools else []), *(["--read-only"] if read_only else [])]
+
+
+def program_entry(client: AgentClient, options: list[str]) -> dict[str, Any]:
+    """Has the client start `vault-memory mcp` with these options."""
+    command, *arguments = python_command("vault_memory")
+    arguments += ["mcp", *options]
+    entry = {"type": "stdio" if client.typed else None, "command": command, "args": arguments, "env": environment()}
+    return {name: value for name, value in entry.items() if value}
+
+
+def http_entry(client: AgentClient, address: str) -> dict[str, Any]:
+    if client.syntax == "toml":
+        return {"url": address, "bearer_token_env_var": "VAULT_MEMORY_TOKEN"}
+    entry = {str(client.url_key): address, "headers": {"Authorization": "Bearer YOUR_TOKEN"}}
+    return {"type": "http", **entry} if client.typed else entry
+
+
+def snippet(client: AgentClient, entry: dict[str, Any]) -> str:
+    """A settings file that holds this entry alone."""
+    if client.syntax != "toml":
+        return laid_out({client.key: {NAME: entry}})
+    values = {name: value for name, value in entry.items() if name != "env"}
+    values |= {f"env.{name}": value for name, value in entry.get("env", {}).items()}
+    # JSON's strings and lists of them are TOML's too.
+    return "\n".join([f"[{client.key}.{NAME}]", *(f"{name} = {laid_out(value)}" for name, value in values.items())])
+
+
+def laid_out(value: object, unit: str = "  ") -> str:
+    """Indented JSON, with each list of plain values on one line."""
+    if isinstance(value, dict) and value:
+        brackets, items = "{}", [f"{laid_out(name)}: {laid_out(item, unit)}" for name, item in value.items()]
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        brackets, items = "[]", [laid_out(item, unit) for item in value]
+    else:
+        return json.dumps(value, ensure_ascii=False)
+    return (f"{brackets[0]}\n" + ",\n".join(items)).replace("\n", f"\n{unit}") + f"\n{brackets[1]}"
+
+
+def command_line(*words: str) -> str:
+    """A command of ours, as the user would type it."""
+    return subprocess.list2cmdline([NAME, *words]) if os.name == "nt" else shlex.join([NAME, *words])
