@@ -1,13 +1,11 @@
 """Text into unit vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
 
 import hashlib
-import json
 import math
 import os
 import threading
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 from vault_memory.config.settings import DEFAULT_MODEL, EmbeddingSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.analysis import terms_of, words_of
+from vault_memory.llm.endpoint import Endpoint
 
 Vectors = NDArray[np.float32]
 Progress = Callable[[int, int], None]
@@ -164,21 +163,13 @@ def _reporter(progress: Progress) -> Any:
     return Reporter
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key and the notes to a host that the user did not name."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
-
-
 class EndpointEmbedder:
     _BATCH = 32
 
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
-        self._url = f"{(settings.url or '').rstrip('/').removesuffix('/embeddings')}/embeddings"
-        self._opener = urllib.request.build_opener(_NoRedirects)
-        self.identity = _identity(self._url, settings.model, settings.passage_prefix, len(self.query("size")))
+        self._endpoint = Endpoint("embedding", settings.url or "", "/embeddings", settings.key)
+        self.identity = _identity(self._endpoint.url, settings.model, settings.passage_prefix, len(self.query("size")))
 
     def passages(self, texts: Sequence[str]) -> Vectors:
         texts = [self._settings.passage_prefix + text for text in texts]
@@ -197,16 +188,11 @@ class EndpointEmbedder:
         return True
 
     def _post(self, texts: Sequence[str], seconds: float) -> Vectors:
-        headers = {"Content-Type": "application/json"}
-        if self._settings.key:
-            headers["Authorization"] = f"Bearer {self._settings.key}"
-        body = json.dumps({"model": self._settings.model, "input": [text[:_CHARACTERS] for text in texts]}).encode()
-        try:
-            with self._opener.open(urllib.request.Request(self._url, body, headers), timeout=seconds) as response:
-                rows = sorted(json.load(response)["data"], key=lambda row: row.get("index", 0))
-            vectors = _unit([row["embedding"] for row in rows])
-            if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-                raise ValueError("its answer is not one vector for each text")
-        except Exception as error:
-            raise Unavailable(f"The embedding endpoint {self._url} failed ({error})") from error
-        return vectors
+        # No retries: a search may be waiting, and the indexer comes back by itself after a failure.
+        body = {"model": self._settings.model, "input": [text[:_CHARACTERS] for text in texts]}
+        reply = self._endpoint.post(body, seconds=seconds)
+        with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            vectors = _unit([row["embedding"] for row in sorted(reply["data"], key=lambda row: row.get("index", 0))])
+            if vectors.ndim == 2 and len(vectors) == len(texts) and np.isfinite(vectors).all():
+                return vectors
+        raise self._endpoint.failure("did not answer with one vector for each text")

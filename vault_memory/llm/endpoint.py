@@ -1,0 +1,161 @@
+"""The one JSON POST to an OpenAI-compatible endpoint."""
+
+import http.client
+import json
+import threading
+import time
+import urllib.error
+import urllib.request
+from concurrent.futures import Future
+from contextlib import suppress
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from vault_memory.errors import Unavailable
+
+_REPLY_BYTES = 16 << 20
+_FIRST_WAIT = 0.5
+_ADVICE = {
+    401: "Check {}.key.",
+    403: "Check {}.key.",
+    404: "Check {0}.url, which usually ends in /v1, and {0}.model.",
+    429: "Try again later, or check the account's limits.",
+}
+
+
+class Rejected(Unavailable):
+    """The endpoint works, but will not take this request. The message quotes its reason."""
+
+
+class _Reply(NamedTuple):
+    status: int
+    headers: Message
+    body: bytes
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would carry the key and the notes to a host that the user did not name."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+class Endpoint:
+    def __init__(self, section: str, url: str, route: str, key: str | None) -> None:
+        """`url` may already end in `route`. Messages name `section`, the table of the settings that holds both."""
+        self._section, self._key = section, (key or "").strip()
+        try:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or "@" in parts.netloc:
+                raise ValueError
+        except ValueError:
+            raise Unavailable(f"{section}.url is not an http(s) address without a login. Correct it.") from None
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Unavailable(f"{section}.key holds a character that no key has. Copy it again.")
+        parts = parts._replace(path=f"{parts.path.rstrip('/').removesuffix(route)}{route}", fragment="")
+        self.url = parts.geturl()
+        self._shown, self._query = parts._replace(query="").geturl(), parts.query
+        is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        self._opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if is_local else None))
+
+    def post(self, body: dict[str, Any], *, seconds: float, retries: int = 0) -> Any:
+        """The JSON of the reply, within `seconds` for all tries together. Raises `Unavailable`, never with the key.
+
+        Only a reply that says the endpoint is busy or broken is tried again, and only if the wait fits in the time.
+        """
+        deadline, data = time.monotonic() + seconds, json.dumps(body).encode()
+        reply = self._try(data, deadline)
+        for attempt in range(retries):
+            wait = max(_wait_asked(reply.headers), _FIRST_WAIT * 2**attempt)
+            if not _is_passing(reply) or time.monotonic() + wait >= deadline:
+                break
+            time.sleep(wait)
+            reply = self._try(data, deadline)
+        if reply.status >= 300:
+            raise self._refusal(reply)
+        try:
+            return json.loads(reply.body)
+        except (ValueError, RecursionError):
+            raise self.failure("did not answer in JSON") from None
+
+    def failure(self, cause: str, advice: str = "Check {0}.url and {0}.model.") -> Unavailable:
+        return Unavailable(f"The {self._section} endpoint {self._shown} {cause}. {advice.format(self._section)}")
+
+    def _try(self, data: bytes, deadline: float) -> _Reply:
+        # A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does.
+        outcome: Future[_Reply] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(self._exchange(data, deadline))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, name="endpoint", daemon=True).start()
+        try:
+            return outcome.result(deadline - time.monotonic())
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            cause = error.reason if isinstance(error, urllib.error.URLError) else error
+            if isinstance(cause, TimeoutError):
+                raise self.failure("did not answer in time", "Check that it is running and not overloaded.") from None
+            raise self.failure(f"failed ({self._quoted(cause)})", "Check that it is running, and {}.url.") from None
+
+    def _exchange(self, data: bytes, deadline: float) -> _Reply:
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
+        request = urllib.request.Request(self.url, data, headers)
+        try:
+            response = self._opener.open(request, timeout=max(deadline - time.monotonic(), 0.001))
+        except urllib.error.HTTPError as error:
+            response = error
+        body = bytearray()
+        with response:
+            while part := response.read1(1 << 16):
+                body += part
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if len(body) > _REPLY_BYTES:
+                    raise self.failure(f"sent more than {_REPLY_BYTES >> 20} MB")
+        return _Reply(response.status, response.headers, bytes(body))
+
+    def _refusal(self, reply: _Reply) -> Unavailable:
+        if reply.status < 400:
+            return self.failure(f"redirects (HTTP {reply.status})", "Set {}.url to the final address.")
+        error = _error_in(reply)
+        reason = f" ({self._quoted(error['message'])})" if error.get("message") else ""
+        advice = _ADVICE.get(reply.status, "Check {}.model and the endpoint's log.")
+        failure = self.failure(f"answered HTTP {reply.status}{reason}", advice)
+        return Rejected(failure.message) if reply.status in (400, 413, 422) else failure
+
+    def _quoted(self, words: object) -> str:
+        """Endpoints echo a key that they refuse, and some take theirs in the URL."""
+        text = str(words)
+        for secret in filter(None, (self._key, self._query)):
+            text = text.replace(secret, "[REDACTED]")
+        return " ".join(text[:300].split())
+
+
+def _error_in(reply: _Reply) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError, AttributeError):
+        body = json.loads(reply.body)
+        error = body.get("error", body)
+        return error if isinstance(error, dict) else {"message": error}
+    return {}
+
+
+def _is_passing(reply: _Reply) -> bool:
+    return (reply.status in (408, 409, 429) or reply.status >= 500) and (
+        _error_in(reply).get("code") != "insufficient_quota"
+    )
+
+
+def _wait_asked(headers: Message) -> float:
+    """Seconds. `Retry-After` is either those or a date."""
+    with suppress(ValueError):
+        return max(0, float(headers.get("Retry-After-Ms", "")) / 1000)
+    with suppress(ValueError):
+        return max(0, float(headers.get("Retry-After", "")))
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(headers.get("Retry-After", "")).timestamp() - time.time()
+    return 0
