@@ -95,7 +95,7 @@ KIND_CUES = {kind: [(re.compile(cue), weight) for cue, weight in cues.items()] f
 _SUBTYPES = {
     "fact": {
         "user": r"^(?:the )?(?:user(?:'s| is| has| works| lives| knows)|i|i'm|my|he|she)\b",
-        "domain": r"\b(?:stands for|refers to|is defined as|is short for|means)\b|^an? [\w -]{1,30} is (?:an?|the|any)\b",
+        "domain": r"\b(?:stands for|refers to|is defined as|short for|means)\b|^an? [\w -]{1,30} is (?:an?|the|any)\b",
         "environment": (
             r"\b(?:staging|prod|production|localhost|port \d+|cluster|runners?|machine|laptop|server|env|environment"
             r"|ubuntu|debian|macos|windows|linux|v?cpus?|gpu|ram|\d+\.\d+\.\d+\.\d+|(?:us|eu|ap)-[a-z]+-\d)\b"

@@ -1,0 +1,132 @@
+"""The triples that a caller may see. A note is read once for each content, and a link resolved once for each layout."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from vault_memory.errors import VaultError
+from vault_memory.index.postings import Mask
+from vault_memory.memory.graph.statements import Statements, statements_of, triples_of
+from vault_memory.memory.graph.terms import mem
+from vault_memory.notes.document import Document, parse_document
+from vault_memory.notes.files import decode, snapshot
+from vault_memory.notes.resolve import resolve
+from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.vault import Vault
+
+_Pairs = list[tuple[str, str]]
+_Resolver = Callable[[str, str], str | None]
+
+
+class _View(NamedTuple):
+    """The catalog at one moment, copied so that the slow work needs no lock."""
+
+    entries: list[Entry]
+    links: list[tuple[int, str]]
+    names: _Pairs
+    aliases: _Pairs
+
+
+def _view_of(catalog: Catalog) -> _View:
+    rows = catalog.database.rows
+    return _View(
+        catalog.entries(catalog.ordered("path").tolist()),
+        rows("SELECT note, target FROM links WHERE target != ''"),
+        rows("SELECT name, file FROM files ORDER BY file"),
+        rows("SELECT value, file FROM facets JOIN files ON id = note WHERE kind = 'alias' ORDER BY file, value"),
+    )
+
+
+class _Dataset:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._view = _View([], [], [], [])
+        self._resolve = _resolver(self._view)
+        self._notes: dict[tuple[str, bytes | None], Statements] = {}
+        self._latest: tuple[list[int], bytes] | None = None
+
+    def triples(self, vault: Vault, view: _View, visible: Mask) -> bytes:
+        if view is not self._view:
+            self._move_to(view)
+        entries = [entry for entry in view.entries if entry.id < len(visible) and visible[entry.id]]
+        numbers = [entry.id for entry in entries]
+        if self._latest is None or self._latest[0] != numbers:
+            self._latest = numbers, self._assemble(vault, entries)
+        return self._latest[1]
+
+    def _move_to(self, view: _View) -> None:
+        if (view.names, view.aliases) != (self._view.names, self._view.aliases):
+            self._resolve = _resolver(view)
+        keys = ((entry.path, entry.digest) for entry in view.entries)
+        self._notes = {key: self._notes[key] for key in keys if key in self._notes}
+        self._view, self._latest = view, None
+
+    def _assemble(self, vault: Vault, entries: list[Entry]) -> bytes:
+        notes: dict[str | None, Statements] = {entry.path: self._statements(vault, entry) for entry in entries}
+        written = defaultdict(list)
+        for number, target in self._view.links:
+            written[number].append(target)
+        parts: list[bytes] = []
+        for entry in entries:
+            note = notes[entry.path]
+            pairs = [(mem("linksTo"), term) for term in self._linked(written[entry.id], entry, notes)]
+            for predicate, targets, text in note.linking:
+                terms = self._linked(targets, entry, notes)
+                # The text would name a note that is out of sight. A broken link must look no different.
+                pairs += [(predicate, term) for term in terms + ([text] if text and len(terms) == len(targets) else [])]
+            parts += note.triples, triples_of(note.subject, pairs)
+        return b"".join(parts)
+
+    def _linked(self, targets: list[str], source: Entry, notes: dict[str | None, Statements]) -> list[str]:
+        folder = source.path.folder
+        files = (self._resolve(target, folder) if target else source.path for target in targets)
+        return [notes[file].subject for file in files if file in notes]
+
+    def _statements(self, vault: Vault, entry: Entry) -> Statements:
+        key = entry.path, entry.digest
+        if key not in self._notes:
+            document = _document(vault, entry) if entry.path.is_note else None
+            if entry.path.is_note and document is None:
+                return statements_of(entry, None)
+            self._notes[key] = statements_of(entry, document)
+        return self._notes[key]
+
+
+def _resolver(view: _View) -> _Resolver:
+    """From a target and the folder in which it is written. It knows every file, so a link means the same to all."""
+    named, aliased = _lookup(view.names), _lookup(view.aliases)
+    return cache(lambda target, folder: resolve(target, f"{folder}/-" if folder else "-", named, aliased))
+
+
+def _lookup(pairs: _Pairs) -> Callable[[str], list[str]]:
+    files = defaultdict(list)
+    for key, file in pairs:
+        files[key].append(file)
+    return lambda key: files.get(key, [])
+
+
+def _document(vault: Vault, entry: Entry) -> Document | None:
+    """As the catalog knows it, since that is what a filter passed. None if that text is nowhere any more."""
+    with suppress(OSError, VaultError):
+        if (content := snapshot(vault.root / entry.path)) and content.digest == entry.digest:
+            return parse_document(decode(content.data))
+    # History fails so for a content that it does not have.
+    with suppress(TypeError):
+        return parse_document(decode(vault.history.content(entry.digest)))
+    return None
+
+
+_datasets: WeakKeyDictionary[Vault, _Dataset] = WeakKeyDictionary()
+
+
+def visible_triples(vault: Vault, visible: Mask) -> bytes:
+    """N-Triples about the listed documents in the mask, and the links between them."""
+    with vault.view_lock:
+        view = vault.catalog.remembered("graph", lambda: _view_of(vault.catalog))
+        dataset = _datasets.setdefault(vault, _Dataset())
+    with dataset.lock:
+        return dataset.triples(vault, view, visible)
