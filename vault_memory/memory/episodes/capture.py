@@ -1,0 +1,139 @@
+"""From a transcript and its project to an episode and its diff."""
+
+import re
+import stat
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vault_memory.errors import Forbidden, InvalidArgument, NotFound, Unavailable
+from vault_memory.memory.episodes.bounds import fit_to_keep
+from vault_memory.memory.episodes.changes import Work, add_commits, add_working_tree
+from vault_memory.memory.episodes.diffs import Diff
+from vault_memory.memory.episodes.episode import Episode, episode_id
+from vault_memory.memory.episodes.excerpts import Scrubber
+from vault_memory.memory.episodes.project import Project, project_of, within
+from vault_memory.memory.episodes.repository import Repository
+from vault_memory.memory.episodes.tally import Tally
+from vault_memory.memory.episodes.transcripts.reading import events_of
+
+_FRESH_SECONDS = 3600
+_PROSE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc|log)$|(?:^|/)(?:license|changelog|readme|notes|\.gitignore)(?:\.txt)?$")
+_FROM_TRANSCRIPT = "Rebuilt from the edits in the transcript, so line numbers count from the start of each edit."
+
+
+class NoTask(InvalidArgument):
+    """Nobody asked for anything in the transcript."""
+
+
+@dataclass(frozen=True)
+class Capture:
+    episode: Episode
+    diff: str = ""
+    saw_working_tree: bool = False
+    recalled: tuple[str, ...] = ()
+    """The ids and paths of the records that the agent was given."""
+    warnings: tuple[str, ...] = ()
+
+
+def capture_transcript(transcript: Path, folder: str | None = None, *, past: bool = False) -> Capture:
+    """`folder` is the project's, if not the one in which the session began.
+
+    Today's working tree counts only if the transcript was written within the hour, and is not said to be `past`.
+    """
+    tally, written = _read(transcript)
+    if not tally.task:
+        raise NoTask(f"{transcript} holds no prompt. Give the .jsonl transcript of a Claude Code or Codex session.")
+    project, scrubber = project_of(folder or tally.first_folder), Scrubber()
+    episode = _episode(tally, project, transcript.stem, written)
+    diff, fresh, warnings = Diff(scrubber), not past and time.time() - written < _FRESH_SECONDS, []
+    has_git = project.root is not None and (project.root / ".git").exists()
+    if project.root and has_git:
+        try:
+            episode = _ask_git(Repository(project.root), episode, tally, diff, fresh=fresh)
+        except Unavailable as error:
+            warnings.append(error.message)
+    from_git = bool(diff.paths)
+    if not from_git:
+        diff = _edits(tally, project, scrubber)
+    episode = replace(episode, files_changed=tuple(dict.fromkeys([*episode.files_changed, *diff.paths])))
+    episode, text = fit_to_keep(episode, scrubber), diff.text
+    return Capture(episode, text, fresh and from_git, tuple(tally.recalled), (*warnings, *scrubber.warnings))
+
+
+def _read(transcript: Path) -> tuple[Tally, float]:
+    tally = Tally()
+    try:
+        # Opening a named pipe would block.
+        if not stat.S_ISREG((status := transcript.stat()).st_mode):
+            raise InvalidArgument(f"{transcript} is not a file. Give one transcript, or import a folder of them.")
+        for at, event in events_of(transcript):
+            tally.add(at, event)
+    except (FileNotFoundError, NotADirectoryError):
+        raise NotFound(f"There is no transcript at {transcript}. Check the path.") from None
+    except OSError as error:
+        kind = Forbidden if isinstance(error, PermissionError) else Unavailable
+        raise kind(f"Cannot read {transcript}: {error.strerror}. Check the file and its permissions.") from error
+    return tally, status.st_mtime
+
+
+def _episode(tally: Tally, project: Project, file_name: str, written: float) -> Episode:
+    def local(paths: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (within(project, tally.first_folder, path) for path in paths))))
+
+    setting, evidence, (prompt, *follow_ups) = tally.setting, tally.evidence, tally.task
+    untested = any(not _PROSE.search(path) for path in local(tally.untested))
+    outcome, reason = evidence.outcome(changed_since=untested)
+    return Episode(
+        id=episode_id(setting.session or f"{file_name}\n{prompt}"),
+        prompt=prompt,
+        started=written if tally.started is None else tally.started,
+        ended=written if tally.ended is None else tally.ended,
+        title=tally.title.text,
+        project=project.name,
+        client=setting.client,
+        session=setting.session,
+        branch=setting.branch,
+        follow_ups=tuple(follow_ups),
+        summary=tally.reply,
+        files_read=local(tally.read),
+        files_changed=local(tally.changed),
+        commands=tuple(tally.commands.values()),
+        errors=tuple(replace(error, changed=local(error.changed)) for error in tally.troubles.all()),
+        tests_before=str(evidence.first)
+        if evidence.first and (untested or evidence.first is not evidence.last)
+        else "",
+        tests_after=str(evidence.last) if evidence.last and not untested else "",
+        outcome=outcome,
+        evidence=reason,
+        commits=tuple(tally.commits),
+        commit=tally.commits[-1].id if tally.commits else setting.commit,
+        pull_request=tally.pull_request,
+    )
+
+
+def _ask_git(repository: Repository, episode: Episode, tally: Tally, diff: Diff, *, fresh: bool) -> Episode:
+    commits = repository.commits([commit.id for commit in episode.commits])
+    head = next(iter(repository.commits(["HEAD"])), None) if fresh else None
+    if fresh:
+        base = next(iter(repository.commits([tally.setting.commit])), None)
+        work = Work(episode.started, episode.files_changed, commits, base, bool(episode.commands))
+        add_working_tree(diff, repository, work, head)
+    if not diff.paths:
+        add_commits(diff, repository, commits)
+    last = commits[-1] if commits and commits[-1].startswith(episode.commit) else episode.commit
+    return replace(episode, commit=last if episode.commits else head or last)
+
+
+def _edits(tally: Tally, project: Project, scrubber: Scrubber) -> Diff:
+    diff = Diff(scrubber, _FROM_TRANSCRIPT + " Some are left out for their size." * (not tally.edits_are_whole))
+    order = {path: number for number, path in enumerate(tally.changed)}
+    for path, before, after in sorted(tally.edits, key=lambda edit: order.get(edit[0], len(order))):
+        if local := within(project, tally.first_folder, path):
+            diff.add(local, _as_lines(before), _as_lines(after))
+    return diff
+
+
+def _as_lines(piece: str) -> str:
+    return piece if not piece or piece.endswith("\n") else f"{piece}\n"

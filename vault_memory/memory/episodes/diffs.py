@@ -1,0 +1,65 @@
+"""An episode's diff, put together a file at a time: without secrets, and of bounded size."""
+
+import re
+
+from vault_memory.memory.episodes.excerpts import Scrubber
+from vault_memory.notes.diff import unified_diff
+
+MOST_BYTES = 200_000
+_MOST_FILE_BYTES = 60_000
+_MOST_REMARKS = 100
+_CREDENTIALS = re.compile(
+    r"(?i)(?:^|/)(?:\.env(?!\.(?:example|sample|template)$)(?:\.[^/]*)?|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|envrc)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini))?"
+    r"|[^/]*\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$"
+)
+_GENERATED = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|\.min\.(?:js|css)|\.map|(?:^|/)go\.sum)$")
+
+
+class Diff:
+    def __init__(self, scrubber: Scrubber, remark: str = "") -> None:
+        self._scrubber, self._remark = scrubber, remark
+        self._parts: list[str] = []
+        self._left_out: dict[str, str] = {}
+        self._room = MOST_BYTES
+        self._last = ""
+        self.paths: dict[str, None] = {}
+        """Every file that differs, whether or not it is shown."""
+
+    def add(self, path: str, before: str | None, after: str | None) -> None:
+        """None is a file that is not there. Each side is redacted whole, since a hunk may begin inside a key."""
+        if before == after:
+            return
+        if _CREDENTIALS.search(path):
+            self.leave_out(path, "such files hold credentials")
+        elif _GENERATED.search(path):
+            self.leave_out(path, "it is generated")
+        else:
+            name, old, new = (self._scrubber.whole(text or "") for text in (" ".join(path.split()), before, after))
+            labels = ("/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}")
+            self._append(path, name, unified_diff(old, new, *labels))
+
+    def leave_out(self, path: str, reason: str) -> None:
+        self.paths[path] = None
+        self._left_out.setdefault(path, reason)
+
+    def _append(self, path: str, name: str, part: str) -> None:
+        self.paths[path] = None
+        if part:
+            part = part.split("\n", 2)[2] if path == self._last else f"diff --git a/{name} b/{name}\n{part}"
+        if (size := len(part.encode())) > min(self._room, _MOST_FILE_BYTES):
+            self.leave_out(path, "the change is too large")
+        elif part:
+            self._parts.append(part)
+            self._room, self._last = self._room - size, path
+
+    @property
+    def text(self) -> str:
+        """Remarks come first, where `git apply` passes over them."""
+        if not self._parts and not self._left_out:
+            return ""
+        listed = list(self._left_out.items())[:_MOST_REMARKS]
+        remarks = [self._remark, *(f"Left out {self._scrubber.line(path, 200)}: {why}." for path, why in listed)]
+        if more := len(self._left_out) - len(listed):
+            remarks.append(f"Left out {more:,} more files.")
+        return "".join([*(f"# {remark}\n" for remark in remarks if remark), *self._parts])

@@ -1,0 +1,50 @@
+"""Making text from a transcript fit to keep: plain, without secrets, and of bounded size, in that order."""
+
+import re
+
+from vault_memory.notes.secrets import redact
+
+_ROUGH = 16_000
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """Without a terminal's colours, and with LF endings."""
+    return _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def roughly(text: str) -> str:
+    """Far more than will be kept, ending between words: half a secret would no longer be known for one."""
+    if len(text) <= _ROUGH:
+        return text
+    return text[: max(text.rfind("\n", 0, _ROUGH), text.rfind(" ", 0, _ROUGH), 0)] + " …"
+
+
+class Scrubber:
+    def __init__(self) -> None:
+        self.kinds: dict[str, None] = {}
+        """Of the secrets that it has taken out."""
+
+    def whole(self, text: str) -> str:
+        text, kinds = redact(_UNPRINTABLE.sub("\ufffd", plain(text)))
+        self.kinds |= dict.fromkeys(kinds)
+        return text
+
+    def text(self, text: str, most: int) -> str:
+        return cut(self.whole(roughly(text)).strip(), most)
+
+    def line(self, text: str, most: int) -> str:
+        return cut(" ".join(self.whole(roughly(text)).split()), most)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Secrets were replaced by [REDACTED]: {', '.join(self.kinds)}."] if self.kinds else []
+
+
+def cut(text: str, most: int) -> str:
+    """At most so many characters, ending between words where that costs little."""
+    if len(text) <= most:
+        return text
+    space = text.rfind(" ", most * 3 // 4, most)
+    return text[: space if space > 0 else most - 1].rstrip() + "…"

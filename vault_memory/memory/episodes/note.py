@@ -1,0 +1,131 @@
+"""An episode as a note. What came from the session is set as code, where it can be no link, tag or HTML."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from vault_memory.errors import Unavailable
+from vault_memory.memory.episodes.episode import Command, Episode, Trouble
+from vault_memory.memory.episodes.labels import domains_of, task_type_of
+from vault_memory.memory.inference.intent import intent_of
+from vault_memory.model.times import iso
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.endings import with_newline
+from vault_memory.notes.splice import set_properties
+
+TYPE = "episode"
+FORMAT = 1
+_CORRECTABLE = ("title", "outcome")
+_MARK = "<!-- A new capture rewrites the text above, unless you have edited it. Your notes can go below. {} -->"
+_MARKED = re.compile(r"^<!-- A new capture [^\n]{0,200} ([0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8}) -->", re.MULTILINE)
+"""It holds a digest of the text and of each correctable property, as they were captured."""
+_BACKTICKS = re.compile(r"`+")
+_WORDS = re.compile(r"[^\W_]+")
+_NAME_BYTES = 60
+
+
+def file_name(episode: Episode) -> str:
+    """From the episodes' folder, without an extension. The same for every capture of a session."""
+    words = _WORDS.findall(unicodedata.normalize("NFC", episode.prompt[:300].lower()))[:8]
+    slug = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-")
+    return f"{iso(episode.started)[:10]}/{slug or TYPE}-{episode.id[-6:]}"
+
+
+def note_text(episode: Episode, current: str | None, *, diff: str | None, recalled: Sequence[str]) -> tuple[str, bool]:
+    """The note after this capture, and whether its text was brought up to date: what a person has edited stays.
+
+    `diff` and `recalled` are the targets of links.
+    """
+    properties, body = _properties(episode, diff, recalled), "\n\n".join(_sections(episode)) + "\n\n"
+    digests = [_digest(body), *(_digest(properties[name]) for name in _CORRECTABLE)]
+    if current is None:
+        return set_properties(body + _MARK.format(":".join(digests)) + "\n", properties), True
+    note = parse_document(current)
+    if isinstance(found := note.properties.get("format"), int) and found > FORMAT:
+        raise Unavailable("A newer vault-memory wrote this episode, so it is untouched. Upgrade.")
+    marks = list(_MARKED.finditer(note.body))
+    intact = next((mark for mark in marks if _digest(note.body[: mark.start()]) == mark[1]), None)
+    text = current
+    if mark := intact or next(reversed(marks), None):
+        for name, captured in zip(_CORRECTABLE, mark.groups()[1:], strict=True):
+            if name in note.properties and _digest(note.properties[name]) != captured:
+                del properties[name]
+        above = with_newline(body, note.newline) if intact else note.body[: mark.start()]
+        new_mark = _MARK.format(":".join([digests[0] if intact else mark[1], *digests[1:]]))
+        text = note.head + above + new_mark + note.body[mark.end() :]
+    return set_properties(text, properties), intact is not None
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]
+
+
+def _properties(episode: Episode, diff: str | None, recalled: Sequence[str]) -> dict[str, Any]:
+    """None removes one that an earlier capture set."""
+    values = {
+        "type": TYPE,
+        "title": episode.title,
+        "outcome": episode.outcome,
+        "project": episode.project,
+        "branch": episode.branch,
+        "created": iso(episode.started),
+        "ended": iso(episode.ended),
+        "intent": intent_of(episode.prompt),
+        "task_type": task_type_of(episode),
+        "domains": domains_of(episode),
+        "files_changed": list(episode.files_changed),
+        "tests_before": episode.tests_before,
+        "tests_after": episode.tests_after,
+        "commit": episode.commit,
+        "pull_request": episode.pull_request,
+        "diff": diff and f"[[{diff}]]",
+        "recalled": [f"[[{target}]]" for target in recalled],
+        "client": episode.client,
+        "session": episode.session,
+        "id": episode.id,
+        "format": FORMAT,
+    }
+    return {name: value or None for name, value in values.items()}
+
+
+def _sections(episode: Episode) -> Iterator[str]:
+    yield from ("## Task", _block(episode.prompt))
+    if episode.summary or episode.evidence:
+        yield from filter(None, ("## Result", episode.summary and _block(episode.summary), episode.evidence))
+    lists = {
+        "Errors": map(_error, episode.errors),
+        "Follow-ups": map(_code, episode.follow_ups),
+        "Commits": (f"{_code(commit.id)} {_code(commit.subject)}".strip() for commit in episode.commits),
+        "Commands": map(_command, episode.commands),
+    }
+    for heading, items in lists.items():
+        if listed := "\n".join(f"- {item}" for item in items if item):
+            yield from (f"## {heading}", listed)
+    if episode.files_read:
+        yield from ("## Files read", ", ".join(map(_code, episode.files_read)))
+
+
+def _error(error: Trouble) -> str:
+    source = f" from {_code(error.command)}" if error.command else ""
+    cure = f", after changing {', '.join(map(_code, error.changed))}" if error.changed else ""
+    return f"{'Resolved' if error.resolved else 'Unresolved'}: {_code(error.message)}{source}{cure}"
+
+
+def _command(command: Command) -> str:
+    remarks = [f"{command.runs} runs"] * (command.runs > 1) + [f"exit code {command.code}"] * bool(command.code)
+    return _code(command.text) + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+
+
+def _block(text: str) -> str:
+    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+
+
+def _code(text: str) -> str:
+    fence, gap = _fence(text, 1), " " * ("`" in text)
+    return f"{fence}{gap}{text}{gap}{fence}" if text else ""

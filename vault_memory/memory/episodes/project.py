@@ -1,0 +1,48 @@
+"""Which project a folder belongs to, and where in it the files of a transcript are."""
+
+import os
+import posixpath
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    root: Path | None = None
+    """The top of its checkout; None if the folder is not on this machine."""
+    folder: str = ""
+    """The folder that was named, from that root."""
+
+
+def project_of(folder: str) -> Project:
+    """Every worktree of a repository is the same project. Anything but the path of a folder gives only a name."""
+    if not (os.path.isabs(folder) and os.path.isdir(folder)):
+        return Project(PureWindowsPath(folder).name)
+    start = Path(folder).resolve()
+    root = next((place for place in (start, *start.parents) if os.path.lexists(place / ".git")), start)
+    return Project(_repository(root).name, root, start.relative_to(root).as_posix())
+
+
+def _repository(root: Path) -> Path:
+    try:
+        pointer = (root / ".git").read_text("utf-8") if (root / ".git").is_file() else ""
+    except (OSError, ValueError):
+        return root
+    main, found, _ = pointer.removeprefix("gitdir:").strip().rpartition("/.git/worktrees/")
+    return Path(os.path.normpath(root / main)) if found else root
+
+
+def within(project: Project, start: str, path: str) -> str | None:
+    """A path of the transcript from the project's root; None if it lies outside.
+
+    `start` is the folder in which the session began. The project may since have moved, or be on another machine.
+    """
+    if project.root and path.startswith(top := f"{project.root.as_posix()}/"):
+        return path.removeprefix(top)
+    if start and path.startswith(f"{start}/"):
+        path = path.removeprefix(f"{start}/")
+    elif path.startswith(("/", "~")) or path[1:3] == ":/":
+        return None
+    path = posixpath.normpath(posixpath.join(project.folder, path))
+    return None if path.split("/")[0] in ("..", ".") else path

@@ -1,0 +1,1 @@
+"""How useful each memory and episode has proved, worked out from the feedback logs."""

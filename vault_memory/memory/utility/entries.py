@@ -1,0 +1,69 @@
+"""A line of a feedback log. It names records, and never holds a query or any of a note's text."""
+
+import hashlib
+import json
+from typing import Any, NamedTuple
+
+from vault_memory.model.times import iso, parse_time
+
+FORMAT = 1
+_VERDICTS = {
+    "vote": ("helpful", "unhelpful"),
+    "outcome": ("success", "partial", "failure", "unknown"),
+    "propagate": ("",),
+}
+_MOST_RETRIEVALS = 2**31
+
+
+class NewerFormat(ValueError):
+    """A later release wrote the line."""
+
+
+class Entry(NamedTuple):
+    """Entries sort into the order in which they count."""
+
+    at: float
+    id: str
+    """An event about both shared and private records is a line in each log, under one id."""
+    event: str
+    """`vote`, `outcome` or `propagate`."""
+    verdict: str = ""
+    task: str = ""
+    """An outcome's episode, or the session of a vote. A later verdict on the same task replaces the earlier."""
+    records: tuple[tuple[str, int], ...] = ()
+    """The id of each record, with its retrievals that no earlier line has published."""
+
+    def to_line(self) -> bytes:
+        fields = {"format": FORMAT, **self._asdict(), "at": iso(self.at), "records": dict(self.records)}
+        given = {name: value for name, value in fields.items() if value}
+        return json.dumps(given, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+def parse_entry(line: bytes) -> Entry:
+    """Raises ValueError unless the line is whole and sound. Fields that it does not know are passed over."""
+    try:
+        fields = json.loads(line)
+        if fields["format"] > FORMAT:
+            raise NewerFormat
+        texts = [fields["id"], fields["event"], fields.get("verdict", ""), fields.get("task", "")]
+        records = tuple(sorted(fields.get("records", {}).items()))
+        entry = Entry(parse_time(fields["at"]), *texts, records=records)  # type: ignore[misc]
+        if all(isinstance(text, str) for text in texts) and _is_sound(entry):
+            return entry
+    except (AttributeError, KeyError, RecursionError, TypeError) as error:
+        raise ValueError("not an entry") from error
+    raise ValueError("not an entry")
+
+
+def _is_sound(entry: Entry) -> bool:
+    names_its_task = bool(entry.task) or entry.event != "outcome"
+    return entry.verdict in _VERDICTS[entry.event] and names_its_task and all(_is_count(n) for _, n in entry.records)
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and 0 <= value < _MOST_RETRIEVALS
+
+
+def anonymous(task: str) -> str:
+    """Stands for a session or a private episode, in a log that others read."""
+    return "task:" + hashlib.sha256(task.encode()).hexdigest()[:16]
