@@ -131,3 +131,20 @@ def test_a_permanent_delete_never_guesses(open_vault):
         with refused("NOT_FOUND"):
             vault.delete(path, permanent=True)
     assert (files_in(vault.root), vault.text(".trash/a.md")) == ({"a.md": b"present", "Board.canvas": b"{}"}, "trashed")
+
+
+def test_erasing_a_note_spares_another_that_was_trashed_from_its_path(open_vault):
+    vault = open_vault({"k.md": "first", "other.md": "second", ".trash/k.md": "obsidian's"})
+    vault.delete("/k")
+    vault.move("/other", "/k")
+    vault.delete("/k", permanent=True)
+    vault.restore("/k")
+    assert vault.text("k.md") == vault.read("/k", version=1)["content"] == "first"
+    assert vault.text(".trash/k.md") == "obsidian's"
+
+
+def test_an_append_to_a_version_that_has_moved_makes_no_new_note(open_vault):
+    vault = open_vault({"a.md": "x"})
+    vault.move("/a", "/b")
+    with refused("CONFLICT", "moved or deleted"):
+        vault.write("/a", "y", merge_strategy="append", base_version=1)

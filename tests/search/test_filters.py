@@ -84,3 +84,9 @@ def test_sessions_and_superseded_memories_are_left_out_unless_asked_for(open_vau
     )
     assert vault.find("port") == paths(vault.index()) == ["/new"]
     assert len(vault.find("port", include_archived=True)) == 3
+
+
+def test_a_number_does_not_equal_text_that_looks_like_it(open_vault):
+    vault = open_vault({"a.md": "---\nzip: 01234\nrev: 1.10\n---\n", "b.md": "---\nzip: 1234\nrev: 1.1\n---\n"})
+    assert vault.find("[zip:1234]") == vault.find("[rev:1.1]") == ["/b"]
+    assert "/a" in vault.find("[zip:01234] [rev:1.10]")

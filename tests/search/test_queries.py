@@ -21,6 +21,9 @@ NOTES = {
     "th.md": "พรุ่งนี้จะไปห้องสมุดเพื่อคืนหนังสือ",
     "ru.md": "Завтра верну книги в библиотеку",
     "ar.md": "سأعيد الكتاب إلى المكتبة غدا",
+    "ar2.md": "القلم والدفتر",
+    "ru2.md": "Красивый чайник",
+    "marks.md": "> [!warning] Hot\n\n- [x] sieve, as in [12] and file:///srv/share",
     "hi.md": "कल पुस्तकालय में किताब लौटानी है",
 }
 
@@ -67,6 +70,13 @@ def test_operators_and_ordinary_text(open_vault):
         "библиотека": "ru",
         "مكتبة": "ar",
         "पुस्तकालय": "hi",
+        "دفتر": "ar2",
+        "красивы*": "ru2",
+        "чайни*": "ru2",
+        "[!warning]": "marks",
+        "- [x] sieve": "marks",
+        "[12]": "marks",
+        "file:///srv/share": "marks",
         "???": "",
     }
     found = {query: sorted(vault.find(query, mode="keyword")) for query in expected}
@@ -151,3 +161,23 @@ def test_a_note_that_went_unnoticed_is_no_hit(open_vault, root):
     vault.vault.watcher.worker.stop()
     (root / "a.md").unlink()
     assert vault.find("kiln") == ["/b"]
+
+
+def test_the_order_of_prefixes_changes_nothing(open_vault):
+    many = " ".join(f"s{number}" for number in range(1200))
+    vault = open_vault({"many.md": many} | {f"{number}.md": f"s1 con{number}" for number in range(30)})
+    assert vault.search("s* con*")["total"] == vault.search("con* s*")["total"] == 30
+
+
+def test_one_character_is_found_before_any_other(open_vault):
+    pairs = " ".join(f"的{chr(0x4E00 + number)}" for number in range(1200))
+    assert len(open_vault({"many.md": pairs, "last.md": "的龙"}).find("的")) == 2
+
+
+def test_an_exclusion_that_empties_the_result_is_pointed_out(open_vault):
+    assert "quotes" in open_vault({"a.md": "rm -rf"}).search("rm -rf", mode="keyword")["warnings"][0]
+
+
+def test_a_filter_on_one_side_of_or_finds_its_notes_in_every_mode(open_vault):
+    vault = open_vault({"a.md": "#shop", "b.md": "bread", "c.md": "kiln"})
+    assert vault.find("tag:shop OR bread", mode="hybrid") == ["/b", "/a"]

@@ -103,3 +103,17 @@ def test_a_snippet_reads_as_prose(open_vault):
     )
     (hit,) = open_vault({"a.md": text}).search("kiln")["results"]
     assert (hit["heading"], hit["snippet"]) == ("Kiln", "Fire the oven Cone · Heat 6 · 1222 Slowly")
+
+
+def test_a_name_that_looks_like_operators_comes_first_in_any_case(open_vault):
+    vault = open_vault({"[WIP] Plan.md": "x", "b.md": "---\naliases: ['Type:Setter']\n---\n", "!!!.md": "y"})
+    assert [vault.find(name) for name in ("[wip] plan", "type:setter", "!!!")] == [["/[WIP] Plan"], ["/b"], ["/!!!"]]
+
+
+@pytest.mark.parametrize("mode", ["keyword", "hybrid"])
+def test_a_phrase_is_quoted_where_it_stands(open_vault, mode):
+    apart, filler = "The kiln is gas fed, and a kiln needs gas. " * 3, "Plain words go here. " * 12
+    text = f"# Apart\n{apart}{filler}\n\n# Together\nA kiln burns gas.\n{filler}\nBuy a gas kiln.\n"
+    (hit,) = open_vault({"a.md": text}).search('"gas kiln"', mode=mode)["results"]
+    assert (hit["heading"], hit["line"]) == ("Together", 7)
+    assert "gas kiln" in hit["snippet"]

@@ -2,11 +2,14 @@
 
 import os
 import stat
+import subprocess
+from contextlib import suppress
 
 import pytest
 
 from tests.harness import eventually, files_in, refused, write_files
 from tests.processes import script
+from vault_memory.errors import Conflict
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.save import save
 
@@ -145,3 +148,41 @@ def test_a_link_inside_the_vault_is_written_through_but_never_deletes_its_target
             use()
     assert (root / "link.md").is_symlink()
     eventually(lambda: vault.find("salt") == vault.everything() == ["/real/a"])
+
+
+@posix
+def test_what_is_written_late_to_a_replaced_file_is_merged_in(open_vault):
+    vault = open_vault({"a.md": "old\n", "b.md": "[[a]]\n"})
+    with (vault.root / "a.md").open("a") as first, (vault.root / "b.md").open("a") as second:
+        vault.write("/a", "ours\n", merge_strategy="append")
+        first.write("late\n")
+        first.close()
+        eventually(lambda: vault.text("a.md") == "old\nours\nlate\n")
+        vault.move("/a", "/c")
+        second.write("late\n")
+    vault.close()
+    assert vault.text("b.md") == "[[c]]\nlate\n"
+
+
+@posix
+def test_a_late_write_that_conflicts_becomes_a_copy(open_vault):
+    vault = open_vault({"a.md": "price 1\n"})
+    with (vault.root / "a.md").open("r+") as editor:
+        vault.write("/a", "price 2\n")
+        editor.write("price 3\n")
+    eventually(lambda: sorted(files_in(vault.root).values()) == [b"price 2\n", b"price 3\n"])
+    eventually(lambda: any("conflicted copy" in path for path in vault.problems()))
+
+
+@posix
+def test_appends_from_a_shell_survive_a_stream_of_saves(open_vault):
+    vault = open_vault({"a.md": "start\n"})
+    loop = 'for n in $(seq 150); do echo "theirs $n" >> "$0"; sleep 0.002; done'
+    with subprocess.Popen(["sh", "-c", loop, vault.root / "a.md"]) as shell:
+        ours = []
+        while shell.poll() is None:
+            with suppress(Conflict):
+                vault.write("/a", f"ours {len(ours)}\n", merge_strategy="append")
+                ours.append(f"ours {len(ours)}")
+    vault.close()
+    assert sorted(vault.text("a.md").splitlines()) == sorted(["start", *ours, *(f"theirs {n}" for n in range(1, 151))])

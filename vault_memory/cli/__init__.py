@@ -8,11 +8,15 @@ import click
 from vault_memory.cli.install.commands import mcp_install
 from vault_memory.cli.lifecycle import init, mcp, serve, stop
 from vault_memory.cli.operations import add_operations
+from vault_memory.cli.syncing import merge_driver, sync
 from vault_memory.errors import VaultError
 from vault_memory.model.release import VERSION
 
 
-@click.group(commands=[init, mcp, mcp_install, serve, stop], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[init, mcp, mcp_install, merge_driver, serve, stop, sync],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, prog_name="vault-memory")
 def cli() -> None:
     """A Markdown knowledge base that people and AI agents share.

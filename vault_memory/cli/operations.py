@@ -14,7 +14,12 @@ from vault_memory.config.vaults import find_vault
 from vault_memory.errors import InvalidArgument, TooLarge
 from vault_memory.model.limits import CONTENT_BYTES
 
-_GROUPS = {"token": "Manage the tokens of programs that connect over HTTP."}
+_GROUPS = {
+    "token": "Manage the tokens of programs that connect over HTTP.",
+    "session": "Keep an agent's working memory.",
+    "episode": "Capture and review the work that coding agents did.",
+}
+_FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _NEED_THE_INDEX = ("memory_search", "memory_index", "memory_list", "memory_links", "memory_move", "memory_doctor")
 
 
@@ -44,7 +49,7 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
         word,
         help=text + "".join(f"\n\n{key.upper()}: {fields[key]['description']}." for key in positional),
         # A query may start with an exclusion, and is often typed without quotes.
-        context_settings={"ignore_unknown_options": "query" in positional},
+        context_settings=_FREE_TEXT if "query" in positional else {},
         params=[click.Argument([key], nargs=-1 if key == "query" else 1, required=True) for key in positional]
         + [_option(key, field) for key, field in fields.items() if key not in positional],
         callback=partial(_run, name, piped),

@@ -184,7 +184,7 @@ class Client(BaseClient):
     def history(
         self, path: str, *, diff_from: int | None = None, diff_to: int | None = None, offset: int = 0
     ) -> results.HistoryResult:
-        """List a note's versions, newest first, whoever made them; and show the diff between two."""
+        """List a note's versions, newest first, with the team's commits; and show the diff between two."""
         return cast(
             results.HistoryResult,
             self.call("memory_history", path=path, diffFrom=diff_from, diffTo=diff_to, offset=offset),
@@ -229,6 +229,20 @@ class Client(BaseClient):
     def status(self) -> results.StatusResult:
         """Show the state of the indexes, and any notes that cannot be read or fully understood."""
         return cast(results.StatusResult, self.call("memory_status"))
+
+    def sync(self) -> results.SyncResult:
+        """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
+        return cast(results.SyncResult, self.call("memory_sync"))
+
+    def sync_setup(
+        self, *, url: str | None = None, auto: bool | None = None, merge_driver: bool | None = None
+    ) -> results.SyncSetupResult:
+        """Set how this checkout syncs. What is left out stays as it is."""
+        return cast(results.SyncSetupResult, self.call("sync_setup", url=url, auto=auto, mergeDriver=merge_driver))
+
+    def sync_allow(self, path: str) -> results.SyncAllowResult:
+        """Let the next sync share a file that is held back for what looks like a credential, or for its size."""
+        return cast(results.SyncAllowResult, self.call("sync_allow", path=path))
 
     def create(
         self,

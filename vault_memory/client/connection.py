@@ -1,6 +1,7 @@
 """Calls to one vault, from any number of threads."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from vault_memory.config.places import Places
 from vault_memory.errors import InvalidArgument, Unavailable, VaultError
 
 _TRIES = 3
+_RUN_GIT = ("memory_sync", "sync_setup", "sync_allow")
 
 
 class Connection:
@@ -39,7 +41,10 @@ class Connection:
         self._idle.append(self._line())
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
-        request = {"kind": "operation", "name": name, "arguments": arguments}
+        request: dict[str, Any] = {"kind": "operation", "name": name, "arguments": arguments}
+        if name in _RUN_GIT:
+            # It goes no further than this computer: a line over HTTP sends the arguments alone.
+            request["environment"] = dict(os.environ)
         return json.loads(self.send(request, repeatable=only_reads(name)))
 
     def send(self, request: dict[str, Any], *, repeatable: bool) -> bytes:

@@ -45,6 +45,11 @@ class Completion(TypedDict):
     alias: NotRequired[str]
 
 
+class ConflictCopy(TypedDict):
+    path: str
+    copyPath: str
+
+
 class DeleteResult(TypedDict):
     path: str
     action: Literal["trashed", "deleted"]
@@ -116,6 +121,11 @@ class HealthResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class Held(TypedDict):
+    path: str
+    message: str
 
 
 class Highlights(TypedDict):
@@ -232,6 +242,8 @@ class NoteChange(TypedDict):
     action: str
     path: str
     previousPath: NotRequired[str]
+    commit: NotRequired[str]
+    author: NotRequired[str]
 
 
 class Outgoing(TypedDict):
@@ -339,6 +351,7 @@ class StatusResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     url: NotRequired[str]
+    sync: NotRequired["SyncStatus"]
 
 
 class Summary(TypedDict):
@@ -347,6 +360,50 @@ class Summary(TypedDict):
     tags: list[str]
     type: str
     updatedAt: str
+
+
+class SyncAllowResult(TypedDict):
+    path: str
+    action: Literal["allowed"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class SyncResult(TypedDict):
+    committed: list["SyncedChange"]
+    pulled: list["SyncedChange"]
+    pushed: bool
+    conflicts: list["ConflictCopy"]
+    held: list["Held"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class SyncSetupResult(TypedDict):
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    sync: NotRequired["SyncStatus"]
+
+
+class SyncStatus(TypedDict):
+    state: Literal["idle", "syncing", "failed"]
+    embedded: bool
+    auto: bool
+    held: list["Held"]
+    conflicts: list["ConflictCopy"]
+    branch: NotRequired[str]
+    remote: NotRequired[str]
+    lastSyncAt: NotRequired[str]
+    error: NotRequired[str]
+
+
+class SyncedChange(TypedDict):
+    path: str
+    action: str
+    previousPath: NotRequired[str]
 
 
 class Tag(TypedDict):
@@ -380,6 +437,8 @@ class Version(TypedDict):
     source: str
     action: str
     previousPath: NotRequired[str]
+    commit: NotRequired[str]
+    author: NotRequired[str]
 
 
 class WriteResult(TypedDict):

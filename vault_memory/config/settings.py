@@ -17,6 +17,7 @@ from vault_memory.config.places import VAULT_FOLDER, Places
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
+_FOLDER = r"^[^./\\][^/\\]*(/[^./\\][^/\\]*)*$"
 
 _ENVIRONMENT = {
     "VAULT_MEMORY_MODEL": ("embedding", "model"),
@@ -37,11 +38,26 @@ class SearchSettings(Section):
     fusion: Literal["scores", "ranks"] = "scores"
 
 
+class FolderSettings(Section):
+    """Where new records go. A property marks a note as one, wherever it is."""
+
+    memory: str = Field(default="memory", pattern=_FOLDER)
+    episodes: str = Field(default="episodes", pattern=_FOLDER)
+
+
+class MemorySettings(Section):
+    supersede_above: float | None = Field(default=None, gt=0, le=1)
+    """A new memory that shares this much of its words with an old one supersedes it."""
+    utility_weight: float = Field(default=0.7, ge=0, le=1)
+
+
 class SharedSettings(Section):
     """What the vault's own `config.toml` may set."""
 
     exclude: tuple[str, ...] = ()
     search: SearchSettings = SearchSettings()
+    folders: FolderSettings = FolderSettings()
+    memory: MemorySettings = MemorySettings()
 
 
 class EmbeddingSettings(Section):
@@ -74,6 +90,19 @@ class HistorySettings(Section):
     keep_days: float | None = Field(default=None, gt=0)
 
 
+class SyncSettings(Section):
+    quiet_seconds: float = Field(default=30, gt=0)
+    interval_seconds: float = Field(default=300, gt=0)
+
+
+class SessionSettings(Section):
+    idle_hours: float = Field(default=24, gt=0)
+
+
+class EpisodeSettings(Section):
+    share: bool = False
+
+
 class WebSettings(Section):
     remote_images: bool = False
 
@@ -83,6 +112,9 @@ class UserSettings(Section):
     llm: LlmSettings = LlmSettings()
     watch: WatchSettings = WatchSettings()
     history: HistorySettings = HistorySettings()
+    sync: SyncSettings = SyncSettings()
+    sessions: SessionSettings = SessionSettings()
+    episodes: EpisodeSettings = EpisodeSettings()
     web: WebSettings = WebSettings()
 
 

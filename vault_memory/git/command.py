@@ -1,17 +1,21 @@
 """One git command, with no terminal to prompt on and a limit on its time."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vault_memory.errors import Unavailable
 
-_SECONDS = 300
+_SECONDS, _TICK = 300, 0.5
 # A git hook that starts us has these set for its own repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _UNATTENDED = {
@@ -23,6 +27,11 @@ _UNATTENDED = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
 }
+
+
+def joined(items: Iterable[str]) -> bytes:
+    """As input to a command that is given `-z`."""
+    return os.fsencode("".join(f"{item}\0" for item in items))
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,12 @@ class Done:
 class Git:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict)
+    inherited: Mapping[str, str] | None = None
+    """The environment of the user who asked, with their PATH and SSH agent; by default this process's."""
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def within(self, folder: Path) -> "Git":
+        return replace(self, folder=folder)
 
     def setting(self, **variables: str) -> "Git":
         return replace(self, environment={**self.environment, **variables})
@@ -61,27 +76,34 @@ class Git:
         return None if done.code else done.text
 
     def attempt(self, *arguments: str, stdin: bytes = b"", seconds: float = _SECONDS) -> Done:
-        inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        inherited = {name: value for name, value in (self.inherited or os.environ).items() if name not in _INHERITED}
         try:
-            process = subprocess.Popen(
-                ["git", "-C", self.folder, *arguments],
-                env={**inherited, **_UNATTENDED, **self.environment},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                # ssh asks on the controlling terminal, whatever its standard input is.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+            # From a file, since `communicate` stops feeding a pipe after its first time-out.
+            with tempfile.TemporaryFile() if stdin else open(os.devnull, "w+b") as given:
+                given.write(stdin)
+                given.seek(0)
+                process = subprocess.Popen(
+                    ["git", "-C", self.folder, *arguments],
+                    env={**inherited, **_UNATTENDED, **self.environment},
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    # ssh asks on the controlling terminal, whatever its standard input is.
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
         except FileNotFoundError:
             raise Unavailable("git is not installed, or not on the PATH. Install it, then retry.") from None
+        deadline = time.monotonic() + seconds
         with process:
-            try:
-                output, complaint = process.communicate(stdin, seconds)
-            except subprocess.TimeoutExpired:
-                _end(process)
-                return Done(-1, b"", f"it gave no answer in {seconds:.0f} seconds")
-        return Done(process.returncode, output, _gist(complaint.decode(errors="replace")))
+            while not self.stopping.is_set() and (left := deadline - time.monotonic()) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    output, complaint = process.communicate(timeout=min(left, _TICK))
+                    return Done(process.returncode, output, _gist(complaint.decode(errors="replace")))
+            _end(process)
+        if self.stopping.is_set():
+            raise Unavailable("The vault is closing, so git was stopped. Retry.")
+        return Done(-1, b"", f"it gave no answer in {seconds:.0f} seconds")
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
@@ -95,4 +117,8 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 def _gist(complaint: str) -> str:
     lines = [line.strip() for line in complaint.splitlines() if line.strip() and not line.startswith("hint:")]
-    return " ".join(lines)[-600:]
+    return without_credentials(" ".join(lines))[-600:]
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)

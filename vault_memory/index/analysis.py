@@ -25,9 +25,11 @@ _WORD = regex.compile(
 )
 _ASCII_WORD = re.compile(rf"({_SIGNED}|[A-Za-z0-9]+)(?:'[sS]\b)?")
 _IS_UNSPACED = regex.compile(_UNSPACED)
-# Accents and optional vowel points. The marks of Indic scripts are part of their letters.
-_MARKS = re.compile(rf"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0640\ufe0e\ufe0f{_JOINERS}]")
+# Accents and optional vowel points. The marks of Indic scripts are part of their letters, as is that of й.
+_MARKS = re.compile(rf"(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0640\ufe0e\ufe0f{_JOINERS}]")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "ی": "ي", "ک": "ك"})
+_ARABIC_AND = re.compile("^[وف](?=(?:[بك]?ال|لل)...)")
+"""The stemmer leaves the article on a word if a conjunction stands before it."""
 _LONGEST = 64
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
 _local = threading.local()
@@ -50,9 +52,9 @@ def is_unspaced(word: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    # Russian endings are told apart by й, which folding would make и.
+    word = fold(word)
     script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
-    word = unicodedata.normalize("NFC", word.lower()).replace("ё", "е") if script == "CYRILLIC" else fold(word)
+    word = _ARABIC_AND.sub("", word) if script == "ARABIC" else word
     if (language := _STEMMERS.get(script)) and word.isalpha():
         # A stemmer keeps state, so each thread has its own.
         stemmer = _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))

@@ -9,6 +9,7 @@ FUNCTION_WORDS = frozenset(
     of off on once only or other our ours out over own re s same shall she should so some someone something such t than
     that the their theirs them themselves then there these they this those through to too under until up upon us ve
     very was wasn we were what when where whether which while who whom whose why will with would you your yours
+    arent cant couldnt didnt doesnt dont hasnt havent im isnt ive shouldnt thats wasnt whats wont wouldnt
     """.split()  # noqa: SIM905
 )
 """They give a question its shape, and say little about its subject."""

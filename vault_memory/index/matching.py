@@ -9,9 +9,9 @@ import numpy as np
 from vault_memory.index.analysis import fold, is_unspaced, terms_of_word, words_of
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import Mask, Postings
-from vault_memory.index.query import All, AnyOf, Filter, Node, Not, Text
+from vault_memory.index.query import All, AnyOf, Filter, Node, Not, Query, Text
 
-MOST_EXPANSIONS = 1000
+_MOST_EXPANSIONS, _MOST_IN_ALL = 1000, 4000
 
 
 class Part(NamedTuple):
@@ -25,11 +25,11 @@ class Part(NamedTuple):
 class Matcher:
     """Evaluates the parts of one query, each once."""
 
-    def __init__(self, index: KeywordIndex, filtered: Callable[[Filter], Mask]) -> None:
+    def __init__(self, index: KeywordIndex, query: Query, filtered: Callable[[Filter], Mask]) -> None:
         self.index = index
         self._filtered = filtered
         self._found: dict[Text, Postings] = {}
-        self._expansions_left = MOST_EXPANSIONS
+        self._allowed = min(_MOST_EXPANSIONS, max(10, _MOST_IN_ALL // max(query.prefixes, 1)))
         self._expansions: dict[str, tuple[str, ...]] = {}
         self._unions: dict[tuple[str, ...], Postings] = {}
         self.cut_prefixes: list[str] = []
@@ -89,9 +89,9 @@ class Matcher:
         if prefix not in self._expansions:
             stems = {terms_of_word(form)[0] for form in self.index.forms_starting(prefix)}
             terms = sorted(self.index.terms_starting(prefix) | stems, key=lambda term: (len(term), term))
-            allowed = max(self._expansions_left, 10)
+            # One character of a script without spaces is a whole word, which the index holds in pairs.
+            allowed = len(terms) if is_unspaced(prefix) else self._allowed
             if len(terms) > allowed:
                 self.cut_prefixes.append(prefix)
             self._expansions[prefix] = tuple(terms[:allowed])
-            self._expansions_left -= len(terms)
         return self._expansions[prefix]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from vault_memory.errors import InvalidQuery
@@ -46,11 +47,14 @@ Node = Text | Filter | Not | All | AnyOf
 _Token = Node | str
 
 _QUOTED = r'["“”„](?:\\"|[^"“”„])*["“”]'
+_MARKDOWN = r"\[(?:[!^][^\[\]]*|[xX]|[0-9]+)\]"
+"""A callout, footnote, ticked box or citation, which no property is called."""
 _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[\w"“„(\[#]))
     | (?P<phrase>(?<![^\s(-]){_QUOTED})
-    | (?P<field>(?i:tag|path|file|type)):(?:(?P<value>{_QUOTED}|[^\s()]+)|\((?P<group>[^()]+)\))
-    | \[(?P<name>{_QUOTED}|[^\[\]:"]*[^\[\]:"\s]\s*)(?::(?P<test>{_QUOTED}|(?:\[\[[^\[\]]*\]\]|[^\[\]])*))?\](?![^\s)])
+    | (?P<field>(?i:tag|path|file|type)):(?!//)(?:(?P<value>{_QUOTED}|[^\s()]+)|\((?P<group>[^()]+)\))
+    | (?!{_MARKDOWN})\[(?P<name>{_QUOTED}|[^\[\]:"]*[^\[\]:"\s]\s*)
+        (?::(?P<test>{_QUOTED}|(?:\[\[[^\[\]]*\]\]|[^\[\]])*))?\](?![^\s)])
     | (?P<bracket>[()])
     | (?P<word>[^\s()]+)""",
     re.VERBOSE,
@@ -69,6 +73,10 @@ class Query:
         """The text that is sought, in order, without what is excluded."""
         return [leaf for leaf, negated in leaves(self.root) if isinstance(leaf, Text) and not negated]
 
+    @cached_property
+    def prefixes(self) -> int:
+        return sum(isinstance(leaf, Text) and leaf.kind == "prefix" for leaf, _ in leaves(self.root))
+
     @property
     def is_plain(self) -> bool:
         """It has words alone."""
@@ -77,7 +85,8 @@ class Query:
 
 def literal_query(text: str) -> Query:
     """Each word as a word, whatever it looks like."""
-    return Query(All(tuple(Text(word) for word in text.split() if words_of(word))), strict=False)
+    words = tuple(Text(word) for word in text.split() if words_of(word))
+    return Query(All(words) if words else AnyOf(()), strict=False)
 
 
 def leaves(node: Node, negated: bool = False) -> Iterator[tuple[Text | Filter, bool]]:
@@ -97,8 +106,8 @@ def parse_query(text: str) -> Query:
         raise InvalidQuery("The query is empty. Give some words, or a filter such as tag:name.")
     parser = _Parser(_balanced(list(_tokens(text))))
     root = parser.alternatives(0) or AnyOf(())
-    prefixed = any(isinstance(leaf, Text) and leaf.kind == "prefix" for leaf, _ in leaves(root))
-    return Query(root, parser.used_operator or prefixed)
+    query = Query(root, parser.used_operator)
+    return Query(root, strict=True) if query.prefixes else query
 
 
 def _unquoted(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from vault_memory.index.analysis import located_terms
+from vault_memory.index.matching import Part
 from vault_memory.model.passage import Passage
 
 LENGTH = 300
@@ -27,11 +28,13 @@ class Snippet:
     heading: str
 
 
-def snippet_of(passage: Passage, weights: Mapping[str, float]) -> Snippet:
-    """The stretch with the greatest weight of distinct terms; text that a reader sees is preferred."""
+def snippet_of(passage: Passage, weights: Mapping[str, float], phrase: Sequence[Part] = ()) -> Snippet:
+    """The stretch with the phrase, or else the greatest weight of distinct terms. What a reader sees is preferred."""
     text = passage.visible
-    hits = _hits(text, weights)
-    if hidden := not hits and passage.muted and _hits(passage.text, weights):
+    hits = _phrase_hits(text, phrase, weights)
+    hidden = not hits and passage.muted and _phrase_hits(passage.text, phrase, weights)
+    hits = hits or ([] if hidden else _hits(text, weights))
+    if hidden := hidden or (not hits and passage.muted and _hits(passage.text, weights)):
         text, hits = passage.text, hidden
     start, at = _densest(text, hits, weights) if hits else [len(text) - len(text.lstrip(_BLANK))] * 2
     start = start if hidden else _past_heading(passage, text, start)
@@ -81,6 +84,15 @@ def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
         hits += [(at + start, term) for term, start in _terms_in(piece).items() if term in weights]
         at += len(piece)
     return sorted(hits)
+
+
+def _phrase_hits(text: str, phrase: Sequence[Part], weights: Mapping[str, float]) -> list[tuple[int, str]]:
+    located = list(located_terms(text)) if phrase else []
+    for at in range(len(located) - phrase[-1].position) if phrase else ():
+        if all(located[at + part.position][0] in part.terms for part in phrase):
+            found = (located[at + part.position] for part in phrase)
+            return [(start, term) for term, start, _ in found if term in weights]
+    return []
 
 
 @lru_cache(maxsize=20_000)

@@ -10,7 +10,8 @@ import numpy as np
 
 from vault_memory.index.embedder import Vectors
 
-_BATCH = 2000
+_BATCH = 64
+"""Chroma holds the interpreter's lock through a write, so a large one would stall every request."""
 
 
 class VectorIndex:

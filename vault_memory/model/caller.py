@@ -1,6 +1,7 @@
 """Who is asking."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 Role = Literal["read", "write", "admin"]
@@ -19,3 +20,5 @@ class Caller:
     """It runs as the vault's own user, on this machine."""
     result_bytes: int | None = None
     """The largest result it can take; None for any."""
+    environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
+    """A local client's own, in which git finds that user's identity and credentials."""

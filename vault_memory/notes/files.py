@@ -2,19 +2,22 @@
 
 import errno
 import hashlib
+import math
 import os
 import re
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.limits import FILE_BYTES
+from vault_memory.notes.swap import swap_in
 
 _RUN = secrets.token_hex(4)
 _STAGED = re.compile(r"\.vault-memory-([0-9a-f]{8})-[0-9a-f]{8}\.tmp")
@@ -37,7 +40,7 @@ def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def snapshot(path: Path) -> Snapshot | None:
+def snapshot(path: Path, most: float = FILE_BYTES) -> Snapshot | None:
     """None if no regular file is there. Raises TooLarge past the limit, without reading."""
     try:
         # Opening a named pipe would block.
@@ -45,7 +48,7 @@ def snapshot(path: Path) -> Snapshot | None:
             return None
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
-            if status.st_size > FILE_BYTES:
+            if status.st_size > most:
                 raise TooLarge(f"The file is over {FILE_BYTES // 2**20} MB, so it is left alone. Split it.")
             return Snapshot(file.read(), status)
     except (FileNotFoundError, NotADirectoryError):
@@ -120,22 +123,30 @@ def rename_new(source: Path, target: Path) -> None:
     os.rename(source, target)
 
 
-def put_in_place(temporary: Path, target: Path, expected: bytes | None) -> bool:
-    """Renames a staged file over `target`, unless that no longer holds `expected`. None expects no file."""
+def put_in_place(
+    temporary: Path, target: Path, expected: bytes | None, keep: Callable[[BinaryIO, bytes], None] | None = None
+) -> bool:
+    """Renames a staged file over `target`, unless that no longer holds `expected`. None expects no file.
+
+    `keep` takes over the displaced file, to which another program may still write.
+    """
     if expected is None:
         try:
             rename_new(temporary, target)
         except FileExistsError:
             return False
         return True
-    found = snapshot(target)
+    found = snapshot(target, math.inf)
     if found is None or found.data != expected:
         return False
     # Reading took time in which another program may have saved.
     before, now = found.stat, target.stat()
     if (before.st_ino, before.st_size, before.st_mtime_ns) != (now.st_ino, now.st_size, now.st_mtime_ns):
         return False
-    temporary.replace(target)
+    if keep is None:
+        temporary.replace(target)
+    elif displaced := swap_in(temporary, target):
+        keep(displaced, expected)
     return True
 
 

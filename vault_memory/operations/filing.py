@@ -7,11 +7,12 @@ from pydantic import Field
 from vault_memory.errors import Conflict
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.wire import Ordinal, Request, Result
+from vault_memory.operations.wire import Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, written
 from vault_memory.vault import move as moving
 from vault_memory.vault import trash
-from vault_memory.vault.lookup import as_remembered, known_head, past_version
+from vault_memory.vault.lookup import as_remembered, known_head
+from vault_memory.vault.past import past_version
 from vault_memory.vault.save import Current, save
 from vault_memory.vault.vault import Vault
 
@@ -64,7 +65,7 @@ def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult
 
 class RestoreRequest(Request):
     path: str = Field(description="Where the note is, or was")
-    version: Ordinal | None = Field(
+    version: VersionNumber | None = Field(
         None, description="The version to bring back. Without it, the note leaves the trash"
     )
     to: str | None = Field(None, description="Another path to restore it to, which must be free")

@@ -18,9 +18,10 @@ from vault_memory.notes.pdf import pdf_text
 from vault_memory.notes.sections import find_section
 from vault_memory.notes.structure import scan
 from vault_memory.operations.fitting import ENVELOPE, Room, head_of, size_of
-from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Time
+from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Time, VersionNumber
 from vault_memory.vault.history import EXTERNAL, Head
-from vault_memory.vault.lookup import find, known_head, missing, past_version
+from vault_memory.vault.lookup import find, known_head, missing
+from vault_memory.vault.past import changes_with_commits, past_version
 from vault_memory.vault.records import as_document, created_time, facts_of, kind_of
 from vault_memory.vault.save import Current, current
 from vault_memory.vault.vault import Vault
@@ -28,7 +29,7 @@ from vault_memory.vault.vault import Vault
 
 class ReadRequest(Request):
     path: str = Field(description="Such as /projects/plan. Without the leading slash, also a note's name or alias")
-    version: Ordinal | None = Field(None, description="An earlier version, from its history")
+    version: VersionNumber | None = Field(None, description="An earlier version, from its history")
     as_of: Time | None = Field(None, description="The version that was current at this ISO date or time")
     include_metadata: bool = Field(True, description="Include the properties")
     section: str | None = Field(None, description="Only this heading's section (Vents, or Kiln#Vents), or a ^block-id")
@@ -82,12 +83,13 @@ def is_cut_short(vault: Vault, caller: Caller, note: Current) -> bool:
     # A title and tags can each repeat the whole text.
     if caller.result_bytes is None or 4 * size_of(note.text) < caller.result_bytes:
         return False
-    return bool(_reading(vault, caller, ReadRequest(path=note.path), note.path, _present(note)).truncated)
+    return bool(_reading(vault, caller, ReadRequest(path=note.path), note.path, _present(vault, note)).truncated)
 
 
-def _present(note: Current) -> _State:
-    head = note.head
-    return _State(note.text, head.version, head.source, head.first_seen, note.file.stat.st_mtime, head.digest)
+def _present(vault: Vault, note: Current) -> _State:
+    head, file = note.head, note.file
+    dates = vault.commits.dates(note.path, file.data, head.first_seen, file.stat.st_mtime)
+    return _State(note.text, head.version, head.source, *dates, head.digest)
 
 
 def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
@@ -95,16 +97,19 @@ def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
         raise InvalidArgument("Give version or asOf, not both.")
     if kind_of(path) == "file":
         raise InvalidArgument(f"{path.wire} is an attachment. Only notes, canvases and PDFs have text to read.")
+    vault.commits.wait()
     if request.version or request.as_of:
         head = known_head(vault, path)
         change, text = past_version(vault, head, request.version or _version_at(vault, head, request.as_of or ""))
-        return _State(text, change.version, change.source, head.first_seen, change.at)
+        first_seen, _ = vault.commits.dates(path, None, head.first_seen, change.at)
+        return _State(text, change.version, change.source, first_seen, change.at)
     if kind_of(path) == "pdf" and (found := snapshot(vault.root / path)):
         extracted, changed = vault.pdfs.text(path, found.digest), found.stat.st_mtime
-        return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, changed, changed)
+        dates = vault.commits.dates(path, found.data, changed, changed)
+        return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, *dates)
     try:
         if note := current(vault, path):
-            return _present(note)
+            return _present(vault, note)
     except Unavailable:
         # A full disk stops history, but need not stop a reader.
         if not (found := snapshot(vault.root / path)):
@@ -115,7 +120,7 @@ def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
 
 def _version_at(vault: Vault, head: Head, as_of: str) -> int:
     moment = parse_time(as_of, end_of_day=True)
-    change = next((change for change in vault.history.changes_of(head) if change.at <= moment), None)
+    change = next((change for change in changes_with_commits(vault, head) if change.at <= moment), None)
     if change is None or change.action in ("trashed", "deleted"):
         raise NotFound(f"History has no state of {NotePath(head.file).wire} at {as_of}. See its history for the times.")
     return change.version

@@ -10,10 +10,11 @@ from vault_memory.notes.endings import keep_endings
 from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.tasks import toggle_task
-from vault_memory.operations.wire import Count, Ordinal, Request, Result
+from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, note_path, require_small, require_version, written
 from vault_memory.vault.feed import moved_to
-from vault_memory.vault.lookup import known_head, missing, past_version
+from vault_memory.vault.lookup import known_head, missing
+from vault_memory.vault.past import past_version
 from vault_memory.vault.records import kind_of
 from vault_memory.vault.save import Current, current, save
 from vault_memory.vault.vault import Vault
@@ -21,7 +22,7 @@ from vault_memory.vault.vault import Vault
 
 class SourceRequest(Request):
     path: str = Field(description="Such as /projects/plan")
-    version: Ordinal | None = Field(None, description="An earlier version, from its history")
+    version: VersionNumber | None = Field(None, description="An earlier version, from its history")
 
 
 class SourceResult(Result):

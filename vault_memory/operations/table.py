@@ -10,8 +10,12 @@ from vault_memory.operations import (
     naming,
     overview,
     reading,
+    rows_episodes,
+    rows_memories,
+    rows_sessions,
     searching,
     source,
+    syncing,
     upkeep,
     versions,
     writing,
@@ -43,6 +47,9 @@ _ROWS = (
     Operation("memory_move", filing.move, "write", "notes", "move PATH TO"),
     Operation("memory_links", linking.links, "read", "notes", "links PATH"),
     Operation("memory_status", upkeep.status, "read", "notes", "status"),
+    Operation("memory_sync", syncing.sync, "write", "notes"),
+    Operation("sync_setup", syncing.setup, "admin", local=True),
+    Operation("sync_allow", syncing.allow, "admin"),
     Operation("memory_create", writing.create, "write", route=Route("POST", _DOCUMENTS, status=201)),
     Operation("memory_source", source.read_source, "read"),
     Operation("memory_save", source.save_source, "write"),
@@ -59,6 +66,9 @@ _ROWS = (
     Operation("token_create", access.create_token, "admin", command="token create NAME", local=True),
     Operation("token_list", access.list_tokens, "admin", command="token list", local=True),
     Operation("token_revoke", access.revoke_token, "admin", command="token revoke NAME", local=True),
+    *rows_memories.ROWS,
+    *rows_sessions.ROWS,
+    *rows_episodes.ROWS,
 )
 
 OPERATIONS = {operation.name: operation for operation in _ROWS}

@@ -8,6 +8,7 @@ import numpy as np
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
+from vault_memory.operations.syncing import SyncStatus, sync_status
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.health import examine, meaning_fault, problems
 from vault_memory.vault.vault import Vault
@@ -42,6 +43,7 @@ class StatusResult(Result):
     document_count: int
     index: Indexes
     problems: list[Problem]
+    sync: SyncStatus | None = None
 
 
 def indexes_of(vault: Vault) -> Indexes:
@@ -64,6 +66,7 @@ def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
     """Show the state of the indexes, and any notes that cannot be read or fully understood."""
     vault.indexer.catch_up(patience=0.25)
     indexes, room, found = indexes_of(vault), Room(caller), problems(vault)
+    sync = sync_status(vault, room)
     shown = room.take(Problem(path=problem.path, message=problem.message) for problem in found)
     return StatusResult(
         vault=os.fsencode(vault.root).decode(errors="replace"),
@@ -72,6 +75,7 @@ def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
         document_count=vault.catalog.document_count,
         index=indexes,
         problems=shown,
+        sync=sync,
         truncated=room.cut,
         warnings=[f"Of {len(found)} problems, {len(shown)} fit. `vault-memory doctor` lists all."]
         if room.cut

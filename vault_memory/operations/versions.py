@@ -1,5 +1,7 @@
 """A note's history."""
 
+from itertools import pairwise
+
 from pydantic import Field
 
 from vault_memory.model.caller import Caller
@@ -7,16 +9,19 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.notes.diff import unified_diff
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape
+from vault_memory.operations.wire import Count, Request, Result, Shape, VersionNumber
 from vault_memory.vault.history import Change
-from vault_memory.vault.lookup import find, known_head, past_version
+from vault_memory.vault.lookup import find, known_head
+from vault_memory.vault.past import changes_with_commits, past_version
 from vault_memory.vault.vault import Vault
 
 
 class HistoryRequest(Request):
     path: str = Field(description="Where the note is, or was before it was deleted")
-    diff_from: Count | None = Field(None, description="Give a diff from this version; by default the one before diffTo")
-    diff_to: Ordinal | None = Field(None, description="Give a diff to this version; by default the last")
+    diff_from: int | None = Field(
+        None, gt=-(2**31), lt=2**31, description="Give a diff from this version; by default the one before diffTo"
+    )
+    diff_to: VersionNumber | None = Field(None, description="Give a diff to this version; by default the last")
     offset: Count = Field(0, description="How many versions to skip; pass nextOffset to continue")
 
 
@@ -26,6 +31,8 @@ class Version(Shape):
     source: str
     action: str
     previous_path: str | None = None
+    commit: str | None = None
+    author: str | None = None
 
 
 class HistoryResult(Result):
@@ -40,15 +47,21 @@ class HistoryResult(Result):
 def version_of(change: Change) -> Version:
     previous = NotePath(change.previous_file).wire if change.previous_file else None
     return Version(
-        version=change.version, at=iso(change.at), source=change.source, action=change.action, previous_path=previous
+        version=change.version,
+        at=iso(change.at),
+        source=change.source,
+        action=change.action,
+        previous_path=previous,
+        commit=change.commit,
+        author=change.author,
     )
 
 
 def history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryResult:
-    """List a note's versions, newest first, whoever made them; and show the diff between two."""
+    """List a note's versions, newest first, with the team's commits; and show the diff between two."""
     path, room = find(vault, request.path), Room(caller)
     head = known_head(vault, path)
-    changes = vault.history.changes_of(head)
+    changes = changes_with_commits(vault, head)
     versions = [change for change in changes if change.digest]
     wants_diff = request.diff_from is not None or request.diff_to is not None
     events = room.take((version_of(change) for change in changes if not change.digest), 0.1)
@@ -61,7 +74,8 @@ def history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryRes
     )
     if wants_diff:
         new = request.diff_to or head.version
-        old = new - 1 if request.diff_from is None else request.diff_from
+        before_each = dict(pairwise(change.version for change in versions))
+        old = before_each.get(new, 0) if request.diff_from is None else request.diff_from
         before, after = (past_version(vault, head, number)[1] if number else "" for number in (old, new))
         diff = unified_diff(before, after, f"{path.wire} (version {old})", f"{path.wire} (version {new})")
         result.diff = room.take_text(diff)

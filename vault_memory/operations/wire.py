@@ -34,11 +34,18 @@ def _time(text: str) -> str:
     return text
 
 
+def _not_zero(number: int) -> int:
+    if not number:
+        raise ValueError("versions count from 1")
+    return number
+
+
 Texts = Annotated[list[str], BeforeValidator(_listed), Field(max_length=1000)]
 Map = Annotated[dict[str, Any], BeforeValidator(_decoded)]
 Time = Annotated[str, AfterValidator(_time)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
+VersionNumber = Annotated[int, Field(gt=-(2**31), lt=2**31), AfterValidator(_not_zero)]
 Sort = Literal[
     "relevance", "-relevance", "path", "-path", "title", "-title", "updated", "-updated", "created", "-created"
 ]

@@ -12,7 +12,8 @@ from vault_memory.notes.compose import Change, compose
 from vault_memory.notes.edit import replace_section, replace_text
 from vault_memory.operations.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
-from vault_memory.vault.lookup import missing, past_version
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.past import past_version
 from vault_memory.vault.save import Current, Saved, save
 from vault_memory.vault.vault import Vault
 
@@ -100,7 +101,7 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
     change = Change(request.content, request.title, request.tags, request.type, request.metadata)
 
     def compute(note: Current | None) -> str:
-        if strategy == "replace" or (strategy == "merge" and note is None):
+        if strategy == "replace" or note is None:
             require_version(path, note, base)
         if note and strategy == "replace" and base is None and is_cut_short(vault, caller, note):
             raise Conflict(

@@ -87,11 +87,17 @@ class DirectServer:
             mark, value = RESULT, self._result(json.loads(line))
         except VaultError as error:
             mark, value = FAILURE, error.to_wire()
+        except Exception:
+            log.exception("Cannot answer a client")
+            mark, value = (
+                FAILURE,
+                VaultError("The request failed unexpectedly; the owner's log has the details.").to_wire(),
+            )
         return mark + to_json(value).encode(errors="replace")
 
     def _result(self, request: dict[str, Any]) -> dict[str, Any]:
         context = self._context
-        caller = Caller(request.get("agent") or "local", "admin", local=True)
+        caller = Caller(request.get("agent") or "local", "admin", local=True, environment=request.get("environment"))
         match request["kind"]:
             case "mcp":
                 service = McpService.for_connection(context.vault, caller, request)

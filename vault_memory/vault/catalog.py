@@ -16,15 +16,16 @@ from vault_memory.notes.resolve import link_name
 from vault_memory.vault.database import Database
 from vault_memory.vault.records import Record, created_time
 
-_FORMAT = 1
+_FORMAT = 2
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
-CREATE TABLE basis (history TEXT NOT NULL);
+CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
+CREATE TABLE commits (file TEXT PRIMARY KEY, created INTEGER NOT NULL, updated INTEGER NOT NULL, blob TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, title TEXT NOT NULL, tags TEXT NOT NULL, type TEXT NOT NULL,
     updated REAL NOT NULL, created REAL NOT NULL, digest BLOB, stamp INTEGER NOT NULL, problem TEXT,
     signature TEXT NOT NULL, folder TEXT NOT NULL, name TEXT NOT NULL, path_order TEXT NOT NULL,
-    title_order TEXT NOT NULL);
+    title_order TEXT NOT NULL, stated_created REAL);
 CREATE INDEX files_by_name ON files (name);
 CREATE INDEX files_with_problems ON files (file) WHERE problem NOT NULL;
 CREATE TABLE facets (note INTEGER NOT NULL, kind TEXT NOT NULL, value TEXT, label TEXT);
@@ -78,7 +79,7 @@ class Catalog:
     def reset(self, history: str) -> None:
         with self.database.lock:
             self.database.start_afresh()
-            self.database.run("INSERT INTO basis VALUES (?)", history)
+            self.database.run("INSERT INTO basis VALUES (?, NULL)", history)
             self._remembered.clear()
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
@@ -99,10 +100,11 @@ class Catalog:
         created = created_time(facts)
         with database.transaction():
             note = database.run(
-                "INSERT INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                "INSERT INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                 *(self.remove(path), path, facts.title, json.dumps(facts.tags), facts.type, updated),
                 *(first_seen if created is None else created, digest, record.analysed.stamp if record.analysed else 0),
                 *(record.problem, signature, path.folder, link_name(path), caseless(path.wire), caseless(facts.title)),
+                created,
             )
             database.run_each("INSERT INTO facets VALUES (?,?,?,?)", ((note, *facet) for facet in record.facets))
             database.run_each(
@@ -118,9 +120,10 @@ class Catalog:
             )
         return note
 
-    def touch(self, note: int, signature: str, updated: float) -> None:
+    def touch(self, note: int, signature: str, updated: float, first_seen: float) -> None:
         with self.database.lock:
-            self.database.run("UPDATE files SET signature = ?, updated = ? WHERE id = ?", signature, updated, note)
+            sql = "UPDATE files SET signature = ?, updated = ?, created = coalesce(stated_created, ?) WHERE id = ?"
+            self.database.run(sql, signature, updated, first_seen, note)
             self._remembered.clear()
 
     def remove(self, path: NotePath) -> int | None:

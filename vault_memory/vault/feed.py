@@ -33,6 +33,7 @@ def moved_to(vault: Vault, path: str) -> str | None:
 def revision(vault: Vault) -> str:
     """Differs whenever a note, an attachment or the progress of an index does. It waits for nothing."""
     indexer, meaning = vault.indexer, vault.meaning
-    last = [change.sequence for change in vault.history.latest_changes(1)]
+    syncing = (vault.syncer.running, vault.syncer.state.synced_at or 0, bool(vault.syncer.state.error))
     progress = (indexer.building, meaning.building, meaning.pending, bool(meaning.failure), *(meaning.download or ()))
-    return "-".join(f"{int(part):x}" for part in (*last, indexer.last_change * 1e6, *progress))
+    parts = (vault.history.last_sequence, indexer.last_change * 1e6, *progress, *syncing)
+    return "-".join(f"{int(part):x}" for part in parts)

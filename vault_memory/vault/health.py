@@ -7,8 +7,8 @@ from typing import NamedTuple
 from vault_memory.config.settings import NO_MODEL
 from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
+from vault_memory.vault.conflict_copies import is_conflict_copy
 from vault_memory.vault.links import Linker
-from vault_memory.vault.records import is_conflict_copy
 from vault_memory.vault.vault import Vault
 
 

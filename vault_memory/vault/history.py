@@ -15,6 +15,8 @@ from vault_memory.vault.database import Database
 
 EXTERNAL = "external"
 """The source of a change made by another program."""
+THROUGH_GIT = " (git)"
+"""It follows the author's name, in the source of a change that sync brought."""
 
 _SCHEMA = """
 CREATE TABLE identity (id TEXT NOT NULL);
@@ -30,6 +32,10 @@ CREATE INDEX changes_by_note ON changes (note, version);
 CREATE INDEX changes_by_digest ON changes (digest);
 CREATE TABLE contents (digest BLOB PRIMARY KEY, compressed BLOB NOT NULL);
 CREATE TABLE trash (stored TEXT PRIMARY KEY, file TEXT NOT NULL, note INTEGER, at REAL NOT NULL);
+CREATE TABLE commits (
+    note INTEGER NOT NULL, commit_id TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL, action TEXT NOT NULL,
+    file TEXT NOT NULL, digest BLOB NOT NULL, blob TEXT NOT NULL, number INTEGER, PRIMARY KEY (note, commit_id));
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE unfinished_moves (id INTEGER PRIMARY KEY, plan BLOB NOT NULL)
 """
 _HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed FROM notes"
@@ -64,6 +70,8 @@ class Change:
     previous_file: str | None
     digest: bytes | None
     """Of the content, if the change began a version."""
+    commit: str | None = None
+    author: str | None = None
 
 
 class History:
@@ -188,18 +196,21 @@ class History:
         rows = self.database.rows(f"{_CHANGE} WHERE sequence > ? ORDER BY 1 LIMIT ?", sequence, limit)
         return [Change(*row) for row in rows]
 
-    def latest_changes(self, limit: int) -> list[Change]:
-        return [Change(*row) for row in self.database.rows(f"{_CHANGE} ORDER BY 1 DESC LIMIT ?", limit)]
+    @property
+    def last_sequence(self) -> int:
+        return int(self.database.value("SELECT max(sequence) FROM changes") or 0)
 
     def present_files(self) -> list[str]:
         return self.database.column("SELECT file FROM notes WHERE state = 'present'")
 
-    def erase(self, path: NotePath, source: str) -> None:
-        """Forgets every note whose last place was `path`, leaving in the feed only that it was deleted."""
+    def erase(self, path: NotePath, source: str, only: Head | None = None) -> None:
+        """Forgets one note, or else all whose last place was `path`, leaving in the feed only that it was deleted."""
+        which, value = ("id = ?", only.id) if only else ("file = ?", path)
         with self.database.transaction():
-            head = self.head(path)
-            self._drop_changes("note IN (SELECT id FROM notes WHERE file = ?)", path)
-            self.database.run("DELETE FROM notes WHERE file = ?", path)
+            head = only or self.head(path)
+            self._drop_changes(f"note IN (SELECT id FROM notes WHERE {which})", value)
+            self.database.run(f"DELETE FROM commits WHERE note IN (SELECT id FROM notes WHERE {which})", value)
+            self.database.run(f"DELETE FROM notes WHERE {which}", value)
             if head:
                 values = (head.version, time.time(), source, path)
                 self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL)", *values)

@@ -54,7 +54,9 @@ class Indexer:
 
     @property
     def pending(self) -> int:
-        return len(self._saved) + len(self._edited) + len(self._backlog) + self._vault.pdfs.pending
+        with self._changed:
+            urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited})
+            return urgent + len(self._backlog) + self._vault.pdfs.pending
 
     @property
     def building(self) -> bool:
@@ -178,9 +180,11 @@ class Indexer:
             vault.history.set_aside_if_damaged()
             vault.keyword.reset()
             vault.catalog.reset(vault.history.identity)
+            vault.commits.follow(vault.syncer.git())
         if not self._surveyed:
             # What changes before the watcher listens must be found by this survey.
             vault.watcher.listening.wait()
+            vault.commits.wait()
             self._enqueue(self._backlog, [*self._survey("", exists=True), *self._disagreements()])
             self._surveyed = True
             vault.meaning.compare()

@@ -10,7 +10,7 @@ from vault_memory.errors import InvalidArgument, NotFound, TooLarge
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.resolve import link_name
-from vault_memory.vault.history import Change, Head
+from vault_memory.vault.history import Head
 from vault_memory.vault.records import VERSIONED, kind_of, name_key
 from vault_memory.vault.save import current
 from vault_memory.vault.vault import Vault
@@ -86,12 +86,3 @@ def known_head(vault: Vault, path: NotePath) -> Head:
     if vault.names.exactly(path):
         raise NotFound(f"{path.wire} has no history: only UTF-8 notes and canvases do.", path=path.wire)
     raise missing(vault, path)
-
-
-def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
-    """The change that began a version, and its text."""
-    change = vault.history.version(head, number)
-    if change is None:
-        wire = NotePath(head.file).wire
-        raise NotFound(f"{wire} has no version {number}; its last is {head.version}. See its history.", path=wire)
-    return change, vault.history.content(change.digest).decode()

@@ -10,6 +10,7 @@ import os
 import zlib
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,7 +91,7 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
     try:
         # The files come first, so that a failure of history leaves no link broken.
         for old, (before, after) in plan.rewrites.items():
-            if not _rewrite(vault.root / rewritten[old], before.encode(), after.encode(), temporaries.get(old)):
+            if not _rewrite(vault, rewritten[old], before.encode(), after.encode(), temporaries.get(old)):
                 skipped.append(rewritten[old])
         for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
             files.sync_folder(vault.root / folder)
@@ -109,16 +110,17 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
     return skipped
 
 
-def _rewrite(target: Path, before: bytes, after: bytes, temporary: Path | None) -> bool:
+def _rewrite(vault: "Vault", path: NotePath, before: bytes, after: bytes, temporary: Path | None) -> bool:
     """False if someone else has changed the file, whose text then wins."""
+    target, keep = vault.root / path, partial(vault.stragglers.watch, path)
     try:
         found = files.snapshot(target)
         if found is None or found.data == after:
             return found is not None
         if temporary and temporary.exists():
-            return files.put_in_place(temporary, target, before)
+            return files.put_in_place(temporary, target, before, keep)
         with files.staged(target, after, found.stat) as temporary:
-            return files.put_in_place(temporary, target, before)
+            return files.put_in_place(temporary, target, before, keep)
     except (OSError, VaultError):
         log.exception("Cannot rewrite the links in %s", target)
         return False

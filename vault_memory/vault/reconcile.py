@@ -12,8 +12,9 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import to_milliseconds
 from vault_memory.notes.canvas import canvas_text
 from vault_memory.notes.files import Snapshot, decode, reported_for, snapshot
+from vault_memory.vault.conflict_copies import is_conflict_copy
 from vault_memory.vault.history import EXTERNAL
-from vault_memory.vault.records import Record, bare_record, is_conflict_copy, kind_of, record_of
+from vault_memory.vault.records import Record, bare_record, kind_of, record_of
 from vault_memory.vault.survey import lasting_signature
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_CONFLICT = "It is a conflict copy left by a sync tool. Merge what you need into the original, then delete it."
+_CONFLICT = "It is a conflict copy. Merge what you need into the original, then delete it."
 _BATCH_BYTES = 2**18
 
 
@@ -81,7 +82,9 @@ def _record(vault: "Vault", sighting: _Sighting) -> Record | None:
     """None if the catalog already has this content, or the file is gone."""
     path, content = sighting.path, sighting.content
     if content is None:
-        return sighting.status and bare_record(path, sighting.problem)
+        return sighting.status and bare_record(
+            path, sighting.problem or (_CONFLICT if is_conflict_copy(path) else None)
+        )
     listed = not vault.exclusions.hides(path)
     with vault.view_lock:
         entry = vault.catalog.entry(path)
@@ -113,14 +116,15 @@ def _publish(vault: "Vault", sighting: _Sighting, record: Record | None, urgent:
         note = catalog.remove(path)
     else:
         signature = lasting_signature(status, hidden=vault.exclusions.hides(path))
-        updated = to_milliseconds(status.st_mtime)
+        changed, data = to_milliseconds(status.st_mtime), sighting.content.data if sighting.content else None
+        first_seen, updated = vault.commits.dates(path, data, sighting.first_seen or changed, changed)
         if record is None:
             if entry := catalog.entry(path):
-                catalog.touch(entry.id, signature, updated)
+                catalog.touch(entry.id, signature, updated, first_seen)
             return
         digest = sighting.content.digest if sighting.content else None
         awaited = vault.pdfs.is_pending(path) and not record.analysed
-        note = catalog.put(path, record, digest, "" if awaited else signature, updated, sighting.first_seen or updated)
+        note = catalog.put(path, record, digest, "" if awaited else signature, updated, first_seen)
     if note is not None:
         vault.keyword.reserve(note + 1)
         analysed = record.analysed if record else None

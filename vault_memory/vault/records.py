@@ -1,7 +1,6 @@
 """What the catalog and the indexes keep of a file, worked out from its text."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -23,7 +22,6 @@ from vault_memory.notes.structure import Structure, scan
 VERSIONED = ("note", "canvas")
 """The kinds of file whose text history keeps, and whose links a move rewrites."""
 _CONTEXT = 200
-_CONFLICT_COPY = re.compile(r"\.sync-conflict-\d{8}-\d{6}|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 
 
 class Facet(NamedTuple):
@@ -59,8 +57,8 @@ def kind_of(path: NotePath) -> str:
 
 
 def name_key(text: str) -> str:
-    """How a typed name compares with a note's: by its words alone."""
-    return " ".join(map(fold, words_of(text)))
+    """How a typed name compares with a note's: by its words alone, if it has any."""
+    return " ".join(map(fold, words_of(text))) or text.strip()
 
 
 def created_time(facts: Facts) -> float | None:
@@ -68,10 +66,6 @@ def created_time(facts: Facts) -> float | None:
         return parse_time(facts.metadata["created"])
     except (KeyError, TypeError, ValueError):
         return None
-
-
-def is_conflict_copy(path: NotePath) -> bool:
-    return _CONFLICT_COPY.search(path.name) is not None
 
 
 def bare_record(path: NotePath, problem: str | None = None) -> Record:

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from vault_memory.errors import Conflict, InvalidPath, TooLarge, Unavailable
@@ -99,7 +100,8 @@ def _commit(
         files.staged(target, data, before.file.stat if before else None) as temporary,
         vault.disk_lock,
     ):
-        if not files.put_in_place(temporary, target, before.file.data if before else None):
+        keep = partial(vault.stragglers.watch, path)
+        if not files.put_in_place(temporary, target, before.file.data if before else None, keep):
             return None
         files.sync_folder(target.parent)
         previous = before.head.version if before else None

@@ -1,6 +1,7 @@
 """The search pipeline: parse, choose the mode, admit, rank, quote."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -14,7 +15,8 @@ from vault_memory.index.matching import Matcher
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.query import Filter, Query, Text, leaves, literal_query, parse_query
 from vault_memory.index.ranking import Evidence, Ranking, Sense, put_first, rank, top
-from vault_memory.vault.hits import Hit, hits_of, spelling_weights
+from vault_memory.model.text import caseless
+from vault_memory.vault.hits import Hit, hits_of, phrase_of, spelling_weights
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.records import name_key
 from vault_memory.vault.selection import Scope, in_scope, mask_of, matching, unknown_properties
@@ -55,7 +57,7 @@ def unfinished_warning(vault: Vault) -> list[str]:
         return []
     if failure := vault.indexer.worker.failure:
         return [f"Indexing has stalled ({failure}), so recent changes may be missing. See the status."]
-    return [f"Indexing is under way ({vault.indexer.pending:,} files to go), so some notes may be missing."]
+    return [f"Indexing is under way (files to go: {vault.indexer.pending:,}), so some notes may be missing."]
 
 
 def search(vault: Vault, request: Search) -> Found:
@@ -78,8 +80,10 @@ def _search(vault: Vault, request: Search) -> Found:
     model = vault.meaning.catch_up()
     corrections = _corrections(vault, request, query, loose=True)
     wanted = [replace(text, text=corrected(text.text, corrections)) for text in query.wanted]
-    with vault.view_lock:
-        subject = subject_of(wanted, _matcher(vault)) if mode == "hybrid" else " ".join(text.text for text in wanted)
+    subject = " ".join(text.text for text in wanted)
+    if mode == "hybrid":
+        with vault.view_lock:
+            subject = subject_of(wanted, _matcher(vault, query))
     meaning = _embed(vault, model, subject, warnings)
     found = _run(vault, replace(request, mode=mode), query, wanted, meaning, warnings, loose=True)
     return replace(found, suggestion=corrected(request.query, corrections)) if corrections else found
@@ -98,8 +102,9 @@ def _run(
     mode: Mode = "keyword" if meaning is None else "semantic" if request.mode == "semantic" else "hybrid"
     text = " ".join(part.text for part in wanted)
     with vault.view_lock:
-        matcher = _matcher(vault)
-        admitted = in_scope(vault, request.scope) & matcher.admitted(query.root, loose=loose)
+        matcher = _matcher(vault, query)
+        scope = in_scope(vault, request.scope)
+        admitted = scope & matcher.admitted(query.root, loose=loose)
         terms, absent_weight = weighted_terms(wanted, matcher, loose=loose)
         sense = None
         # To a model, text that it cannot read is about equally like everything, which only adds noise.
@@ -112,26 +117,34 @@ def _run(
         ranking = rank(evidence, vault.keyword.lengths, vault.keyword.stamps, by_ranks=by_ranks)
         if not loose:
             ranking.found = admitted
-        if mode != "semantic" and (named := _named(vault, text, admitted)):
+        elif query.strict:
+            # One side of an OR may be a filter, which gives its notes no score.
+            ranking.found |= scope & matcher.admitted(query.root)
+        name, among = (text, admitted) if any(leaves(query.root)) else (request.query, scope)
+        if mode != "semantic" and (named := _named(vault, name, among)):
             put_first(ranking, named)
-        hits = hits_of(vault.catalog, _page(vault, request, ranking), ranking, terms, explain=request.explain)
+        page, phrase = _page(vault, request, ranking), phrase_of(wanted, matcher, loose=loose)
+        hits = hits_of(vault.catalog, page, ranking, terms, phrase, explain=request.explain)
         filters = [leaf for leaf, _ in leaves(query.root) if isinstance(leaf, Filter)]
         for name in unknown_properties(vault.catalog, filters):
             warnings.append(f'No note has a property named {name}. To search for that text, put it in "quotes".')
     warnings += [f"{prefix}* stands for too many words, so only some were used." for prefix in matcher.cut_prefixes]
+    if not ranking.found.any() and (flag := re.search(r"(?<!\S)-\w+", request.query)):
+        warnings.append(f'{flag[0]} leaves out the notes that hold that word. To search for it, put it in "quotes".')
     corrections = _corrections(vault, request, query, loose=False) if absent_weight and not loose else {}
     suggestion = corrected(request.query, corrections) if corrections else None
     return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings)
 
 
-def _matcher(vault: Vault) -> Matcher:
-    return Matcher(vault.keyword, lambda one: mask_of(vault, matching(vault.catalog, one)))
+def _matcher(vault: Vault, query: Query) -> Matcher:
+    return Matcher(vault.keyword, query, lambda one: mask_of(vault, matching(vault.catalog, one)))
 
 
 def _is_a_name(vault: Vault, text: str) -> bool:
     """A note may be called `[WIP] Pros AND cons`."""
-    entries = map(vault.catalog.entry, vault.catalog.having("name", name_key(text)))
-    return any(text.strip() in (entry.title, entry.path.name) for entry in entries if entry)
+    typed, entries = caseless(text.strip()), map(vault.catalog.entry, vault.catalog.having("name", name_key(text)))
+    names = {caseless(name) for entry in entries if entry for name in (entry.title, entry.path.name)}
+    return typed in names or bool(vault.catalog.having("alias", typed))
 
 
 def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
@@ -142,14 +155,14 @@ def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
     if sum(len(text.text.split()) for text in query.wanted) > _FEW_WORDS:
         return "hybrid"
     with vault.view_lock:
-        held = in_scope(vault, request.scope) & _matcher(vault).admitted(query.root)
+        held = in_scope(vault, request.scope) & _matcher(vault, query).admitted(query.root)
     return "keyword" if held.any() else "hybrid"
 
 
 def _corrections(vault: Vault, request: Search, query: Query, *, loose: bool) -> dict[str, str]:
     model = vault.meaning.model
     with vault.view_lock:
-        matcher, visible = _matcher(vault), in_scope(vault, request.scope)
+        matcher, visible = _matcher(vault, query), in_scope(vault, request.scope)
         parts = parts_of([text for text in query.wanted if text.kind == "word"], matcher, loose=loose)
         return corrections_of(
             parts, matcher, vault.catalog, visible, lambda w: bool(model and model.embedder.has_word(w))
@@ -162,8 +175,8 @@ def _embed(vault: Vault, model: Model | None, text: str, warnings: list[str]) ->
     try:
         if model and not meaning.failure:
             vector = model.embedder.query(text)
-            if meaning.building:
-                warnings.append(f"Indexing by meaning is under way ({meaning.pending:,} notes to go).")
+            if meaning.building and meaning.pending:
+                warnings.append(f"Indexing by meaning is under way (notes to go: {meaning.pending:,}).")
             return model, vector
     except Unavailable as error:
         reason = error.message

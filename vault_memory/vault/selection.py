@@ -127,7 +127,11 @@ def value_test(one: Filter) -> Callable[[str | None], bool]:
         return lambda value: value is None
     compare = _ORDERINGS.get(one.comparison)
     if (number := _number(wanted)) is not None:
-        return lambda value: _holds(compare or operator.eq, _number(value), number)
+        if compare:
+            return lambda value: _holds(compare, _number(value), number)
+        # `01234` and `1.10` are text, and equal no number.
+        spellings = {wanted, repr(number), repr(number).removesuffix(".0")}
+        return lambda value: value in spellings
     if compare and _time(wanted) is not None:
         # A bare date stands for its whole day.
         bound = parse_time(wanted.upper(), end_of_day=one.comparison in ("<=", ">"))

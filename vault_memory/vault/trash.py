@@ -154,7 +154,8 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
     """Deletes the file with its trashed copies, its history and its index entries."""
     with files.reported_for(path.wire), vault.disk_lock:
         exists = vault.names.exactly(path) and (vault.root / path).is_file()
-        copies = [item for item in _copies(vault, path) if not exists or nfc(item.path) == nfc(path)]
+        own = _lineage(vault, path) if exists else None
+        copies = [item for item in _copies(vault, path) if not exists or _is_copy_of(vault, path, own, item)]
         if not (exists or copies or vault.history.head(path)):
             raise missing(vault, path)
         if exists:
@@ -164,13 +165,34 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
             item.stored.unlink()
             _forget(vault, item)
         path = path if exists or not copies else copies[0].path
-        vault.history.erase(path, source)
+        vault.history.erase(path, source, own)
     vault.indexer.saved([path])
     vault.indexer.catch_up()
     vault.pdfs.keep_only(vault.catalog.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'"))
     vault.indexer.purge()
     vault.meaning.purge()
     return path
+
+
+def _lineage(vault: Vault, path: NotePath) -> Head | None:
+    with suppress(VaultError):
+        if kind_of(path) in VERSIONED:
+            current(vault, path)
+    return vault.history.head(path)
+
+
+def _is_copy_of(vault: Vault, path: NotePath, own: Head | None, item: Trashed) -> bool:
+    """Another note may have gone to the trash from this path before this one moved in."""
+    if nfc(item.path) != nfc(path):
+        return False
+    if own is None:
+        return item.head is None
+    if item.head:
+        return item.head.id == own.id
+    with suppress(TooLarge):
+        if found := files.snapshot(item.stored):
+            return any(change.digest == found.digest for change in vault.history.changes_of(own))
+    return False
 
 
 def _forget(vault: Vault, item: Trashed) -> None:

@@ -21,6 +21,7 @@ from vault_memory.index.segments import Damaged
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog
 from vault_memory.vault.checkout import claim_checkout
+from vault_memory.vault.commits import Commits
 from vault_memory.vault.exclusions import Exclusions
 from vault_memory.vault.history import History
 from vault_memory.vault.indexer import Indexer
@@ -28,6 +29,8 @@ from vault_memory.vault.meaning import Loader, Meaning
 from vault_memory.vault.move_plan import finish_interrupted_moves
 from vault_memory.vault.names import Names
 from vault_memory.vault.pdfs import PdfTexts
+from vault_memory.vault.stragglers import Stragglers
+from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens
 from vault_memory.vault.watch import Watcher
 
@@ -38,7 +41,7 @@ _DAY = 86_400
 
 
 class Vault:
-    """Locks are taken in this order: `move_lock`, the notes', `disk_lock`, `view_lock`."""
+    """Locks are taken in this order: the syncer's, `move_lock`, the notes', `disk_lock`, `view_lock`."""
 
     def __init__(
         self, root: Path, places: Places, *, environment: Mapping[str, str] = os.environ, load: Loader = load_embedder
@@ -62,9 +65,15 @@ class Vault:
                 self._opened = opened.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise Unavailable(f"Cannot open {root}: {error}. Check the permissions and the free space.") from error
-        self._workers = [self.watcher.worker, self.watcher.rescanner, self.pdfs.worker]
+        self._workers = [
+            self.syncer.worker,
+            self.commits.worker,
+            self.watcher.worker,
+            self.watcher.rescanner,
+            self.pdfs.worker,
+        ]
         self._workers += [self.indexer.worker, self.indexer.committer]
-        for worker in (*self._workers, self.meaning.worker, self.meaning.express):
+        for worker in (*self._workers, self.meaning.worker, self.meaning.express, self.stragglers.worker):
             worker.start()
 
     def _open(self, opened: ExitStack, load: Loader) -> None:
@@ -90,6 +99,8 @@ class Vault:
         self.pdfs = PdfTexts(root, self.checkout.cache, lambda path: self.indexer.saved([path]))
         self.meaning = Meaning(self, load)
         self.watcher = Watcher(self)
+        self.commits, self.syncer = Commits(self), Syncer(self)
+        self.stragglers = Stragglers(self)
         self.reload_settings()
         finish_interrupted_moves(self)
 
@@ -126,6 +137,9 @@ class Vault:
             self.history.prune(time.time() - days * _DAY)
 
     def close(self) -> None:
+        self.syncer.close()
+        with suppress(OSError):
+            self.stragglers.close()
         for worker in self._workers:
             worker.stopping.set()
         self.meaning.close()

@@ -7,7 +7,7 @@ from itertools import groupby
 from vault_memory.model.text import lines_of
 from vault_memory.notes.alignment import shared_start
 from vault_memory.notes.endings import on_fresh_line, with_newline
-from vault_memory.notes.merge.conflicts import Disagreement
+from vault_memory.notes.merge.conflicts import Disagreement, Settle
 from vault_memory.notes.merge.outline import indent_of
 from vault_memory.notes.merge.sequences import Clash, contains, merge_sequences
 from vault_memory.notes.merge.union import union
@@ -43,7 +43,7 @@ class _Side:
         return parts, "".join(self.lines[line : span.stop])
 
 
-def merge_bodies(base: str, ours: str, theirs: str, first_line: int) -> tuple[str, list[Disagreement]]:
+def merge_bodies(base: str, ours: str, theirs: str, first_line: int, settle: Settle) -> tuple[str, list[Disagreement]]:
     """The merged body in LF, and where the sides disagree. `first_line` is the file line where `ours` starts."""
     old, mine, other = _Side(base), _Side(ours), _Side(theirs)
     parts, disagreements = [], []
@@ -54,7 +54,10 @@ def merge_bodies(base: str, ours: str, theirs: str, first_line: int) -> tuple[st
             parts.append(settled)
         else:
             texts = ("".join(side.lines[span]) for side, span in zip((old, mine, other), part, strict=True))
-            disagreements.append(Disagreement(first_line + part.ours.start, *texts))
+            if (settled := settle(disagreement := Disagreement(first_line + part.ours.start, *texts))) is None:
+                disagreements.append(disagreement)
+            else:
+                parts.append(on_fresh_line(with_newline(settled), "\n"))
     merged = "".join(parts)
     is_closed = other.is_closed if mine.is_closed == old.is_closed else mine.is_closed
     return merged if is_closed else merged.removesuffix("\n"), disagreements

@@ -1,5 +1,6 @@
 """How a merge reports what it could not settle."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from vault_memory.errors import Conflict
@@ -17,6 +18,10 @@ class Disagreement(NamedTuple):
     base: str
     ours: str
     theirs: str
+
+
+Settle = Callable[[Disagreement], str | None]
+"""Gives the text that should stand, or None if it cannot say. For a property, only one side's text will do."""
 
 
 def conflict(disagreements: list[Disagreement]) -> Conflict:

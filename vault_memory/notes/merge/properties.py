@@ -1,19 +1,25 @@
 """Three-way merging of properties."""
 
 import json
+import re
 from typing import Any
 
-from vault_memory.notes.merge.conflicts import Disagreement
+from vault_memory.model.times import parse_time
+from vault_memory.notes.merge.conflicts import Disagreement, Settle
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.tagging import tag_items, tag_key
 from vault_memory.notes.yaml_reader import same_value
 
 _ABSENT = object()
 _SETS = ("tags", "aliases", "cssclasses")
+_LAST_CHANGE = re.compile(
+    r"(?:(?:date|last)[ _-]?)?(?:updated?|modified|edited|mod)(?:[ _-]?(?:at|on|date|time))?", re.I
+)
+"""Editors stamp these at every save, so any two edits would disagree on them."""
 
 
 def merge_properties(
-    base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any], prefix: str = ""
+    base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any], settle: Settle, prefix: str = ""
 ) -> tuple[dict[str, Any], list[Disagreement]]:
     """The merged properties, key by key and at any depth, and where the sides disagree."""
     merged, disagreements = {}, []
@@ -27,14 +33,25 @@ def merge_properties(
         elif path.lower() in _SETS:
             value = _merge_sets(*(_items(path, version) for version in versions))
         elif isinstance(mine, dict) and isinstance(other, dict):
-            value, inner = merge_properties(old if isinstance(old, dict) else {}, mine, other, path + ".")
+            value, inner = merge_properties(old if isinstance(old, dict) else {}, mine, other, settle, path + ".")
             disagreements += inner
         elif not isinstance(mine, list) or not isinstance(other, list) or (value := _merge_lists(*versions)) is None:
-            disagreements.append(Disagreement(path, *map(_shown, versions)))
-            continue
+            disagreement = Disagreement(path, *map(_shown, versions))
+            chosen = _later(disagreement) if _LAST_CHANGE.fullmatch(name) else None
+            if (chosen := chosen or settle(disagreement)) not in (disagreement.ours, disagreement.theirs):
+                disagreements.append(disagreement)
+                continue
+            value = mine if chosen == disagreement.ours else other
         if value is not _ABSENT:
             merged[name] = value
     return merged, disagreements
+
+
+def _later(disagreement: Disagreement) -> str | None:
+    try:
+        return max(disagreement.ours, disagreement.theirs, key=lambda shown: parse_time(shown.strip('"')))
+    except ValueError:
+        return None
 
 
 def _items(name: str, value: Any) -> dict[str, Any]:

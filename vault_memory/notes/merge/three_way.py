@@ -5,26 +5,27 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import keep_endings, on_fresh_line, with_newline
 from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.body import merge_bodies
-from vault_memory.notes.merge.conflicts import Disagreement, conflict
+from vault_memory.notes.merge.conflicts import Disagreement, Settle, conflict
 from vault_memory.notes.merge.properties import merge_properties
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.splice import with_properties
 
 
-def merge_texts(base: str, ours: str, theirs: str) -> str:
+def merge_texts(base: str, ours: str, theirs: str, settle: Settle = lambda _: None) -> str:
     """The file text holding both sides' changes to `base`, in our line endings. `base` is "" for two new files.
 
     Deletions count. Additions at one place are both kept, ours first. Separate words of a line merge, properties
     merge key by key, and tags and aliases as sets. Raises `Conflict` if both changed the same words or value, or
-    one changed what the other deleted; in its details `current` is ours and `incoming` is theirs.
+    one changed what the other deleted, unless `settle` decides. In its details `current` is ours and `incoming` is
+    theirs.
     """
     if theirs in (base, ours):
         return ours
     if ours == base:
         return theirs
     old, mine, other = map(parse_document, (base, ours, theirs))
-    head, in_head = _merge_heads(old, mine, other)
-    body, in_body = merge_bodies(old.body, mine.body, other.body, mine.body_line)
+    head, in_head = _merge_heads(old, mine, other, settle)
+    body, in_body = merge_bodies(old.body, mine.body, other.body, mine.body_line, settle)
     if in_head or in_body:
         raise conflict(in_head + in_body)
     mark = BOM if ours.startswith(BOM) else ""
@@ -32,7 +33,7 @@ def merge_texts(base: str, ours: str, theirs: str) -> str:
     return mark + (on_fresh_line(head, mine.newline) if body else head) + keep_endings(mine.body, body, mine.newline)
 
 
-def _merge_heads(base: Document, ours: Document, theirs: Document) -> tuple[str, list[Disagreement]]:
+def _merge_heads(base: Document, ours: Document, theirs: Document, settle: Settle) -> tuple[str, list[Disagreement]]:
     old, mine, other = (with_newline(side.head.removeprefix(BOM)) for side in (base, ours, theirs))
     if other in (old, mine):
         return mine, []
@@ -41,8 +42,11 @@ def _merge_heads(base: Document, ours: Document, theirs: Document) -> tuple[str,
     # Merging the lines first carries over their comments and layout; the values are then put right key by key.
     by_line, is_clean = _merge_lines(old, mine, other)
     if base.problem or ours.problem or theirs.problem:
-        return by_line, [] if is_clean else [Disagreement(1, old, mine, other)]
-    properties, disagreements = merge_properties(base.properties, ours.properties, theirs.properties)
+        if is_clean:
+            return by_line, []
+        chosen = settle(disagreement := Disagreement(1, old, mine, other))
+        return (chosen, []) if chosen is not None and chosen in (mine, other) else (mine, [disagreement])
+    properties, disagreements = merge_properties(base.properties, ours.properties, theirs.properties, settle)
     if disagreements:
         return mine, disagreements
     draft = parse_document(by_line)

@@ -10,17 +10,26 @@ from vault_memory.server.pages import (
     attachments,
     browsing,
     connect,
+    context_preview,
     display,
     editing,
+    episodes,
     filing,
     finding,
     graph,
     home,
+    memories,
     policy,
     reading,
     signin,
+    syncing,
     versions,
     visit,
+)
+
+_PRIVATE = (
+    *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
+    *(syncing, memories, context_preview, episodes),
 )
 
 
@@ -35,6 +44,6 @@ def add_pages(app: Flask, context: Context) -> None:
     app.register_blueprint(signin.door())
     private = Blueprint("pages", __name__)
     private.before_request(signin.require_visitor)
-    for module in (attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions):
+    for module in _PRIVATE:
         private.register_blueprint(module.routes)
     app.register_blueprint(private)

@@ -1,5 +1,7 @@
 """A note's history."""
 
+from itertools import pairwise
+
 from flask import Blueprint, render_template, request
 
 from vault_memory.server.pages.diffs import diff_rows
@@ -16,7 +18,7 @@ def history(path: str) -> str:
     latest = past["versions"][0]["version"]
     numbers = [version["version"] for version in past["versions"]]
     new = request.args.get("version", latest, type=int)
-    old = request.args.get("from", next((number for number in numbers if number < new), 0), type=int)
+    old = request.args.get("from", dict(pairwise(numbers)).get(new, 0), type=int)
     diff = ask("history", path=past["path"], diffFrom=old, diffTo=new)["diff"]
     events = [event | {"is_event": True} for event in past.get("events", ())]
     entries = sorted([*events, *past["versions"]], key=lambda entry: entry["at"], reverse=True)

@@ -1,0 +1,5 @@
+"""Episodes and their utility."""
+
+from vault_memory.cli.views.style import Views
+
+VIEWS: Views = {}

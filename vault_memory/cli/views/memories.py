@@ -1,0 +1,5 @@
+"""Memories."""
+
+from vault_memory.cli.views.style import Views
+
+VIEWS: Views = {}

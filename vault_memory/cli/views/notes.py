@@ -1,0 +1,81 @@
+"""Finding and reading notes."""
+
+from collections.abc import Iterator
+
+from vault_memory.cli.views.style import Result, Views, bold, counted, dim
+
+
+def _search(result: Result) -> Iterator[str]:
+    if "suggestion" in result:
+        yield f"Did you mean: {result['suggestion']}\n"
+    for hit in result["results"]:
+        yield f"{bold(hit['title'])}  {dim(hit['path'] + ':' + str(hit['line']))}"
+        yield f"  {hit['snippet']}"
+        if why := hit.get("explanation"):
+            signals = ", ".join(f"{name} {signal['contribution']:.2f}" for name, signal in why["signals"].items())
+            matches = "; ".join(f"{match['term']} in {', '.join(match['fields'])}" for match in why["matches"])
+            yield dim(f"  score {hit['score']:.2f} = {signals}. {matches}")
+        yield ""
+    yield dim(f"{counted(result['total'], 'note')} by {result['mode']} search")
+
+
+def _documents(result: Result) -> Iterator[str]:
+    for document in result["documents"]:
+        snippet = f"  {dim(document['snippet'])}" if document.get("snippet") else ""
+        yield f"{dim(document['updatedAt'][:10])}  {document['path']}{snippet}"
+
+
+def _list(result: Result) -> Iterator[str]:
+    for folder in result["folders"]:
+        yield f"{'':10}  {bold(folder + '/')}"
+    yield from _documents(result)
+    yield dim(counted(result["total"], "note"))
+
+
+def _index(result: Result) -> Iterator[str]:
+    yield from _documents(result)
+    for folder in sorted(result.get("folders", ()), key=lambda folder: folder["path"]):
+        yield f"{folder['documentCount']:>10,}  {bold(folder['path'] + '/')}"
+    if result.get("tags"):
+        yield " ".join(f"#{tag['name']} {dim(str(tag['count']))}" for tag in result["tags"])
+    stats = result["stats"]
+    counts = [(stats["totalDocuments"], "note"), (stats["totalFolders"], "folder"), (stats["totalTags"], "tag")]
+    yield ", ".join(counted(*count) for count in counts)
+
+
+def _history(result: Result) -> Iterator[str]:
+    if "diff" in result:
+        yield result["diff"].rstrip("\n")
+        return
+    for change in sorted(result.get("events", []) + result["versions"], key=lambda change: change["at"], reverse=True):
+        origin = f" from {change['previousPath']}" if "previousPath" in change else ""
+        when = dim(change["at"][:19] + "Z")
+        commit = dim(f"  commit {change['commit'][:7]} by {change['author']}") if "commit" in change else ""
+        yield f"{change['version']:>4}  {when}  {change['action']}{origin} by {change['source']}{commit}"
+
+
+def _move(result: Result) -> Iterator[str]:
+    yield f"Moved {result['previousPath']} to {result['path']}"
+    yield from (f"  updated links in {path}" for path in result["updatedLinks"])
+
+
+def _links(result: Result) -> Iterator[str]:
+    sections = {
+        "Links to": [f"{link['path']}  {dim('line ' + str(link['line']))}" for link in result["outgoing"]],
+        "Linked from": [f"{link['path']}:{link['line']}  {dim(link['context'])}" for link in result["backlinks"]],
+        "Unresolved": result["unresolved"],
+        "Related": [f"{note['path']}  {dim(format(note['score'], '.2f'))}" for note in result["related"]],
+    }
+    for title, lines in sections.items():
+        yield bold(title)
+        yield from (f"  {line}" for line in lines or ["none"])
+
+
+VIEWS: Views = {
+    "memory_search": _search,
+    "memory_list": _list,
+    "memory_index": _index,
+    "memory_history": _history,
+    "memory_move": _move,
+    "memory_links": _links,
+}

@@ -1,0 +1,58 @@
+"""The state of the vault, and its tokens."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from vault_memory.cli.views.style import Result, Views, bold, counted, dim
+from vault_memory.cli.views.syncing import sync_status
+
+_MOST_LINK_FINDINGS = 50
+
+
+def _status(result: Result) -> Iterator[str]:
+    yield f"{bold(result['vault'])}: {counted(result['documentCount'], 'note')}"
+    yield f"Owner: process {result['pid']} at {result['url']}"
+    for name, index in result["index"].items():
+        details = [index["state"], index["pending"] and f"{index['pending']:,} to go", index.get("reason")]
+        yield f"{name.capitalize()}: {', '.join(filter(None, details))}"
+    yield from sync_status(result)
+    yield from (f"Problem: {problem['path']}: {problem['message']}" for problem in result["problems"])
+
+
+def _doctor(result: Result) -> Iterator[str]:
+    titles = {
+        "index": "Index",
+        "settings": "Settings",
+        "store": "Stores",
+        "file": "Files",
+        "conflict": "Conflict copies",
+    }
+    titles |= {"name": "Names", "link": "Broken links"}
+    findings = sorted(result["findings"], key=lambda finding: list(titles).index(finding["kind"]))
+    for kind, group in groupby(findings, key=lambda finding: finding["kind"]):
+        found = list(group)
+        shown = found[:_MOST_LINK_FINDINGS] if kind == "link" else found
+        yield bold(f"{titles[kind]} ({len(found):,})")
+        for finding in shown:
+            yield f"  {finding['path']}{':' + str(finding['line']) if 'line' in finding else ''}: {finding['message']}"
+        if len(shown) < len(found):
+            yield dim(f"  and {len(found) - len(shown):,} more; --json lists all")
+    if result["ok"]:
+        yield "Nothing needs mending"
+
+
+def _new_token(result: Result) -> Iterator[str]:
+    yield result["token"]
+
+
+def _tokens(result: Result) -> Iterator[str]:
+    yield from (f"{token['name']}  {token['role']}  {dim(token['createdAt'][:10])}" for token in result["tokens"])
+
+
+VIEWS: Views = {
+    "memory_status": _status,
+    "memory_reindex": _status,
+    "memory_doctor": _doctor,
+    "token_create": _new_token,
+    "token_list": _tokens,
+}

@@ -1,0 +1,131 @@
+"""A repository's state, its commits and its index."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.errors import Conflict, Unavailable
+from vault_memory.git.command import Git
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+_LOCK_SECONDS = 3
+
+
+def may_be_in_repository(folder: Path) -> bool:
+    """Without running git."""
+    return any(os.path.lexists(above / ".git") for above in (folder, *folder.parents))
+
+
+@dataclass(frozen=True)
+class Repository:
+    git: Git
+    """It runs in the top folder, and paths count from there."""
+    own_folder: Path
+    """`.git`, or this work tree's part of it."""
+    prefix: str
+    """The way from the top to the folder that it was found from, ending with a slash; empty if that is the top."""
+
+    @staticmethod
+    def around(git: Git) -> "Repository | None":
+        """The repository that holds the folder, unless it ignores the folder."""
+        if not may_be_in_repository(git.folder):
+            return None
+        top, own, prefix = git.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix").text.split(
+            "\n"
+        )
+        at_top = git.within(Path(top))
+        if prefix and not at_top.setting(GIT_LITERAL_PATHSPECS="0").attempt("check-ignore", "-q", f"./{prefix}").code:
+            return None
+        return Repository(at_top, Path(own), prefix)
+
+    @property
+    def pathspec(self) -> str:
+        return self.prefix or "."
+
+    def commit_at(self, name: str) -> str | None:
+        return self.git.value("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.commit_at("HEAD")
+
+    def branch(self) -> str | None:
+        name = self.git.value("symbolic-ref", "--quiet", "HEAD")
+        return name and name.removeprefix("refs/heads/")
+
+    def config(self, key: str, *options: str) -> str | None:
+        return self.git.value("config", *options, "--get", key)
+
+    def tree_of(self, commit: str | None) -> str:
+        """The empty tree for None."""
+        return f"{commit}^{{tree}}" if commit else self.git.run("mktree").text
+
+    def common_ancestor(self, first: str, second: str) -> str | None:
+        return self.git.value("merge-base", first, second)
+
+    def require_at_rest(self) -> str:
+        """Returns the branch. Refuses while someone else is in the middle of something."""
+        for name, activity in _UNDER_WAY.items():
+            if (self.own_folder / name).exists():
+                raise Conflict(f"A git {activity} is under way, and sync leaves it alone. Finish or abort it first.")
+        if self.git.run("ls-files", "--unmerged").output:
+            raise Conflict("git has unresolved conflicts, and sync leaves them alone. See `git status`.")
+        if (branch := self.branch()) is None:
+            raise Conflict("git is not on a branch, so nothing was synced. Go back to one with `git switch`.")
+        self.wait_for_index()
+        return branch
+
+    def wait_for_index(self) -> None:
+        lock, deadline = self.own_folder / "index.lock", time.monotonic() + _LOCK_SECONDS
+        while lock.exists():
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    f"Another git command holds {lock}. Sync again when it ends; if none is running, delete that file."
+                )
+            time.sleep(0.05)
+
+    def author(self) -> str:
+        """The user's name. A name that git would only guess from the computer's is refused."""
+        asked = (f"GIT_{role}_IDENT" for role in ("AUTHOR", "COMMITTER"))
+        author, committer = (self.git.value("-c", "user.useConfigOnly=true", "var", name) for name in asked)
+        if not (author and committer):
+            raise Unavailable(
+                "git does not know who you are (it has no identity), so nothing was committed. Run"
+                ' `git config --global user.name "Your Name"` and `git config --global user.email you@example.com`.'
+            )
+        return author.partition(" <")[0]
+
+    def commit(self, tree: str, parents: list[str], message: str) -> str:
+        """Makes a commit and moves no branch. No hook runs, since one might rewrite or stash the notes."""
+        self.author()
+        signed = ["-S"] if self.config("commit.gpgSign", "--type=bool") == "true" else []
+        options = [*signed, *(word for parent in parents for word in ("-p", parent))]
+        return self.git.run("commit-tree", *options, tree, stdin=message.encode(errors="replace")).text
+
+    def move_branch(self, branch: str, old: str | None, new: str) -> None:
+        """Fails if the branch is no longer at `old`."""
+        self.git.run("update-ref", "-m", "vault-memory sync", f"refs/heads/{branch}", new, old or "")
+
+    @contextmanager
+    def scratch_index(self, commit: str | None, folder: Path, *, with_stats: bool = False) -> Iterator[Git]:
+        """A git whose index holds this commit, so that what the user has staged is neither used nor changed."""
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            index = Path(scratch, "index")
+            if with_stats:
+                with suppress(FileNotFoundError):
+                    shutil.copy2(self.own_folder / "index", index)
+            git = self.git.setting(GIT_INDEX_FILE=str(index))
+            git.run("read-tree", *(["--reset", commit] if commit else ["--empty"]))
+            yield git

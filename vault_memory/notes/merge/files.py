@@ -1,0 +1,53 @@
+"""Merging two people's versions of any file, where nobody is there to ask."""
+
+import json
+from contextlib import suppress
+from typing import NamedTuple
+
+from vault_memory.errors import Conflict, VaultError
+from vault_memory.model.limits import FILE_BYTES
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import lines_of
+from vault_memory.notes.merge.sequences import Clash, merge_sequences
+from vault_memory.notes.merge.three_way import merge_texts
+
+
+class Merged(NamedTuple):
+    kept: bytes
+    copy: bytes | None = None
+    """What a conflict copy must hold, if the sides disagree."""
+
+
+def merge_files(path: str, base: bytes, first: bytes, second: bytes) -> Merged:
+    """Where they disagree, `first` is kept and `second` is the copy. Of a note, both get all that did merge."""
+    if second in (base, first):
+        return Merged(first)
+    if first == base:
+        return Merged(second)
+    sides = (base, first, second)
+    with suppress(ValueError, VaultError):
+        if all(len(side) <= FILE_BYTES and b"\0" not in side for side in sides):
+            texts = [side.decode() for side in sides]
+            return _merge_note(*texts) if NotePath(path).is_note else Merged(_merge_lines(path, *texts))
+    return Merged(first, second)
+
+
+def _merge_note(base: str, first: str, second: str) -> Merged:
+    with suppress(Conflict):
+        return Merged(merge_texts(base, first, second).encode())
+    kept = merge_texts(base, first, second, lambda disagreement: disagreement.ours)
+    copy = merge_texts(base, first, second, lambda disagreement: disagreement.theirs)
+    return Merged(kept.encode(), copy.encode())
+
+
+def _merge_lines(path: str, base: str, first: str, second: str) -> bytes:
+    """Raises ValueError unless it is clean."""
+    lines: list[str] = []
+    for part in merge_sequences(lines_of(base), lines_of(first), lines_of(second)):
+        if isinstance(part, Clash) or (part and lines and not lines[-1].endswith(("\n", "\r"))):
+            raise ValueError("Both changed the same lines")
+        lines += part
+    merged = "".join(lines).encode()
+    if path.lower().endswith((".canvas", ".json")):
+        json.loads(merged)
+    return merged

@@ -1,0 +1,5 @@
+"""Memories."""
+
+from vault_memory.operations.operation import Operation
+
+ROWS: tuple[Operation, ...] = ()

@@ -1,0 +1,5 @@
+"""Working memory, context and the graph."""
+
+from vault_memory.operations.operation import Operation
+
+ROWS: tuple[Operation, ...] = ()

@@ -1,0 +1,5 @@
+"""Episodes, and what they helped."""
+
+from flask import Blueprint
+
+routes = Blueprint("episodes", __name__)

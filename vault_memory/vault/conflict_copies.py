@@ -1,0 +1,33 @@
+"""The names of the files that keep the other side of a conflict, ours and other sync tools'."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from itertools import count
+
+from vault_memory.model.paths import NotePath
+
+_MARK = re.compile(r"\.sync-conflict-\d{8}-\d{6}(?:-[A-Z0-9]{7})?| ?\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+_STEM_BYTES = 150
+
+
+def is_conflict_copy(path: NotePath) -> bool:
+    return _MARK.search(path.name) is not None
+
+
+def original_of(copy: NotePath) -> NotePath:
+    folder, slash, name = copy.rpartition("/")
+    return NotePath(folder + slash + _MARK.sub("", name))
+
+
+def copy_names(path: str, whose: str, *, folder: bool = False) -> Iterator[NotePath]:
+    """`Prices (conflicted copy Ola 2031-05-04).md`, then numbered ones without end."""
+    parent, slash, name = path.rpartition("/")
+    stem, extension = (name, "") if folder else os.path.splitext(name)
+    stem = os.fsencode(stem)[:_STEM_BYTES].decode(errors="ignore")
+    # What Windows or a wikilink would trip over is left out.
+    who = " ".join(re.findall(r"[\w-]+", whose))[:15].strip()
+    label = " ".join(filter(None, ["conflicted copy", who, time.strftime("%Y-%m-%d")]))
+    for number in count(1):
+        yield NotePath(f"{parent}{slash}{stem} ({label}{f' {number}' * (number > 1)}){extension}")

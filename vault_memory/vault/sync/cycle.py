@@ -1,0 +1,152 @@
+"""One sync: commit, fetch, merge, push."""
+
+import random
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vault_memory.errors import Conflict, Forbidden, Unavailable
+from vault_memory.git.remote import Remote
+from vault_memory.git.repository import Repository
+from vault_memory.git.trees import Difference, Entry, differences, set_entries
+from vault_memory.vault.sync.incoming import bring_files
+from vault_memory.vault.sync.outgoing import commit_changes
+from vault_memory.vault.sync.state import Step, SyncState
+from vault_memory.vault.sync.tree_merge import merge_commits
+from vault_memory.vault.vault import Vault
+
+_PUSHES = 8
+_ALLOW = "Remove it, or allow the file with `vault-memory sync --allow PATH`."
+
+
+@dataclass
+class Report:
+    committed: list[Difference] = field(default_factory=list)
+    pulled: list[Difference] = field(default_factory=list)
+    pushed: bool = False
+    copies: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def scratch_folder(vault: Vault) -> Path:
+    """Emptied of what an interrupted sync left. Only the holder of the sync lock may use it."""
+    shutil.rmtree(folder := vault.checkout.cache / "sync", ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+class Cycle:
+    def __init__(self, vault: Vault, repository: Repository, state: SyncState) -> None:
+        self._vault, self._repository, self._state = vault, repository, state
+        self._scratch = scratch_folder(vault)
+        self._branch = repository.require_at_rest()
+        self.report = Report()
+
+    def run(self) -> Report:
+        repository, notices = self._repository, self.report.notices
+        self.finish_interrupted()
+        if repository.prefix:
+            notices.append("The vault is inside another repository, so its notes travel when you push and pull that.")
+        elif remote := Remote.of(repository, self._branch):
+            self._exchange(remote)
+            return self.report
+        else:
+            notices.append("There is no remote, so nothing was shared. Add one with `vault-memory sync --setup URL`.")
+        with self._vault.move_lock:
+            self._commit()
+        return self.report
+
+    def finish_interrupted(self) -> None:
+        """If someone has moved the branch on since, the files are theirs to have dealt with."""
+        if step := self._state.unfinished:
+            with self._vault.move_lock:
+                if step.branch == self._branch and self._repository.head() in (step.old, step.new):
+                    self._take(step)
+                self._state.unfinished = None
+                self._store()
+
+    def _exchange(self, remote: Remote) -> None:
+        # Fetching comes first, so that what is edited while the network is slow is in the commit.
+        try:
+            remote.fetch()
+        except Unavailable:
+            with self._vault.move_lock:
+                self._commit()
+            raise
+        for attempt in range(_PUSHES):
+            branch, theirs = remote.shared()
+            with self._vault.move_lock:
+                head = self._join(self._commit(), theirs)
+            if head in (None, theirs) or (complaint := remote.push(str(head), branch)) is None:
+                self.report.pushed = head not in (None, theirs)
+                remote.track(branch)
+                return
+            time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
+            remote.fetch()
+            if remote.shared()[1] == theirs:
+                raise Forbidden(f"The remote rejected the push: {complaint.rstrip('.')}. Your work is kept here.")
+        raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
+
+    def _commit(self) -> str | None:
+        """Returns the branch's commit."""
+        vault, state = self._vault, self._state
+        if self._repository.require_at_rest() != self._branch:
+            raise Conflict("Another branch was checked out during the sync. Sync again.")
+        head, feed = self._repository.head(), vault.history.last_sequence
+        outgoing = commit_changes(vault, self._repository, head, state, self._scratch)
+        state.held = {
+            path.encode(errors="replace").decode(): f"{hold.reason} {_ALLOW}" if hold.marks else hold.reason
+            for path, hold in outgoing.held.items()
+        }
+        if outgoing.commit is None:
+            return head
+        state.committed_to = feed
+        self._take(Step(branch=self._branch, old=head, new=outgoing.commit, brings_files=False))
+        self.report.committed += outgoing.changes
+        return outgoing.commit
+
+    def _join(self, ours: str | None, theirs: str | None) -> str | None:
+        base = self._repository.common_ancestor(ours, theirs) if ours and theirs else None
+        if theirs is None or base == theirs:
+            return ours
+        if ours is None or base == ours:
+            joined = theirs
+        else:
+            merge = merge_commits(self._repository, base, ours, theirs, self._scratch)
+            joined = merge.commit
+            self.report.copies += merge.copies
+            self.report.notices += merge.notices
+        self.report.pulled += self._take(Step(branch=self._branch, old=ours, new=joined, brings_files=True))
+        return joined
+
+    def _take(self, step: Step) -> list[Difference]:
+        """It is recorded first, so that the next sync can finish it."""
+        repository = self._repository
+        changes = differences(repository.git, repository.tree_of(step.old), step.new)
+        # A commit that git will not check out must not be left as a step to finish.
+        with repository.scratch_index(step.new, self._scratch):
+            self._state.unfinished = step
+            self._store()
+        if repository.head() != step.new:
+            if step.brings_files:
+                self.report.copies += bring_files(self._vault, repository, step, changes, self._scratch)
+            repository.move_branch(step.branch, step.old, step.new)
+        self._update_index({change.old_path: None for change in changes} | {c.path: c.new for c in changes})
+        self._state.unfinished = None
+        self._store()
+        return changes
+
+    def _update_index(self, entries: dict[str, Entry | None]) -> None:
+        repository = self._repository
+        with suppress(Unavailable):
+            set_entries(repository.git, entries)
+            entries = {}
+        # An editor's git integration takes the lock for a moment whenever files change.
+        repository.wait_for_index()
+        set_entries(repository.git, entries)
+        repository.git.attempt("update-index", "-q", "--refresh")
+
+    def _store(self) -> None:
+        self._state.store(self._vault.history.database)

@@ -1,0 +1,105 @@
+"""What must not leave this computer, and what must not be overwritten from outside."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.model.limits import FILE_BYTES
+from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.save import PRIVATE
+
+_LOCAL = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
+_SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
+_LITTER = re.compile(r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I)
+_SECRET_LINE = re.compile(r"^\W*sensitivity\W+secret\b", re.IGNORECASE | re.MULTILINE)
+_LARGEST = 95 * 2**20
+"""Hosts refuse files over 100 MB, and one such commit would block every later push."""
+
+
+class Hold(NamedTuple):
+    reason: str
+    marks: tuple[str, ...] = ()
+    """What the user may allow. With none, it cannot be."""
+
+
+def is_local(path: str) -> bool:
+    """Case is ignored, as a teammate's disk may."""
+    return f"{path.lower()}/".startswith(_LOCAL)
+
+
+def is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
+def is_worth_adding(path: str) -> bool:
+    """Of a file that git does not track yet. Editors' own files, such as `.obsidian/`, stay out."""
+    folder, _, name = path.removeprefix(f"{VAULT_FOLDER}/").rpartition("/")
+    return not (is_hidden(folder) or _LITTER.search(path)) and (not is_hidden(name) or name in _SHARED_DOT_FILES)
+
+
+def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[], Iterable[bytes]]) -> Hold | None:
+    """Why this change stays here, if it does. `shared` gives earlier texts, whose credentials are in git already."""
+    file = root / path
+    if is_local(path):
+        return Hold("Its folder is never shared. To share it, move it out.")
+    if path.endswith("/"):
+        return Hold("It is a git repository of its own. To share its notes, remove its .git folder.")
+    if has_control_characters(path):
+        return Hold("Its name is not UTF-8 or holds a control character. Rename it.")
+    try:
+        status = file.lstat()
+        if status.st_size > _LARGEST and (mark := _mark(f"size {path}")) not in allowed:
+            return Hold("It is too large for most git hosts.", (mark,))
+        data = file.read_bytes() if stat.S_ISREG(status.st_mode) and _may_be_text(file, status) else b""
+    except (FileNotFoundError, NotADirectoryError):
+        is_evicted = os.path.lexists(file.with_name(f".{file.name}.icloud"))
+        return Hold("It is in iCloud but not downloaded, which is no deletion.") if is_evicted else None
+    except OSError as error:
+        return Hold(f"It cannot be read: {error.strerror}. Check its permissions.")
+    text = _text(data)
+    if NotePath(path).is_note and _is_marked_secret(text):
+        return Hold("It has `sensitivity: secret`. Any version that was shared before is still in git.")
+    found = {mark: where for mark, where in _credentials(text).items() if mark not in allowed}
+    for earlier in shared() if found else ():
+        known = _credentials(_text(earlier))
+        found = {mark: where for mark, where in found.items() if mark not in known}
+    if not found:
+        return None
+    kind, start = next(iter(found.values()))
+    line = text.count("\n", 0, start) + 1
+    return Hold(f"It seems to hold a credential ({kind}, line {line}).", tuple(found))
+
+
+def _may_be_text(file: Path, status: os.stat_result) -> bool:
+    return NotePath(file.name).is_note or status.st_size <= FILE_BYTES
+
+
+def _text(data: bytes) -> str:
+    """Empty for a binary file."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", errors="replace")
+    return data.decode(errors="replace") if data.count(b"\0", 0, 8000) < 8 else ""
+
+
+def _is_marked_secret(text: str) -> bool:
+    if "sensitivity" not in text[:FILE_BYTES].lower():
+        return False
+    document = parse_document(text)
+    values = [value for key, value in document.properties.items() if key.lower() == "sensitivity"]
+    # A header that cannot be parsed may still say so.
+    return "secret" in str(values).lower() or bool(document.problem and _SECRET_LINE.search(document.head))
+
+
+def _credentials(text: str) -> dict[str, tuple[str, int]]:
+    return {_mark(text[found.start : found.end]): (found.kind, found.start) for found in find_secrets(text)}
+
+
+def _mark(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:32]

@@ -1,0 +1,114 @@
+"""Making a commit of the vault's changes."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from vault_memory.errors import Unavailable
+from vault_memory.git.command import Git, joined
+from vault_memory.git.repository import Repository
+from vault_memory.git.trees import Difference, differences, entries, read_blobs, set_entries
+from vault_memory.vault.history import EXTERNAL, THROUGH_GIT
+from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding
+from vault_memory.vault.sync.message import message_for
+from vault_memory.vault.sync.state import SyncState
+from vault_memory.vault.vault import Vault
+
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    commit: str | None
+    """None if nothing has changed. No branch points to it yet."""
+    changes: list[Difference]
+    """Their paths count from the vault's root."""
+    held: dict[str, Hold]
+
+
+def commit_changes(vault: Vault, repository: Repository, head: str | None, state: SyncState, scratch: Path) -> Outgoing:
+    for tries_left in reversed(range(_TRIES)):
+        with repository.scratch_index(head, scratch, with_stats=True) as git:
+            held, looks = _examine(vault, repository, git, head, state)
+            if not looks:
+                return Outgoing(None, [], held)
+            paths = joined(repository.prefix + path for path in looks)
+            added = git.attempt("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
+            # What was saved again since it was examined may now hold a secret.
+            unsteady = [repository.prefix + path for path, look in looks.items() if look != _look(vault.root / path)]
+            if (added.code or unsteady) and tries_left:
+                continue
+            if added.code:
+                raise Unavailable(f"git cannot add the changes: {added.complaint}")
+            if unsteady:
+                before = entries(git, repository.tree_of(head), repository.pathspec)
+                set_entries(git, {path: before.get(path) for path in unsteady})
+            tree = git.run("write-tree").text
+            break
+    cut = len(repository.prefix)
+    found = differences(repository.git, repository.tree_of(head), tree)
+    changes = [change._replace(old_path=change.old_path[cut:], path=change.path[cut:]) for change in found]
+    if not changes:
+        return Outgoing(None, [], held)
+    message = message_for(changes, _agents(vault, state))
+    return Outgoing(repository.commit(tree, [head] if head else [], message), changes, held)
+
+
+def held_back(vault: Vault, repository: Repository, state: SyncState, scratch: Path) -> dict[str, Hold]:
+    with repository.scratch_index(head := repository.head(), scratch, with_stats=True) as git:
+        return _examine(vault, repository, git, head, state)[0]
+
+
+def _examine(
+    vault: Vault, repository: Repository, git: Git, head: str | None, state: SyncState
+) -> tuple[dict[str, Hold], dict[str, object]]:
+    """The changes that stay here, and the stat of each that may go."""
+    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    listed = git.run("status", *options, "--", repository.pathspec).items
+    # Deletions come first, for a file that has become a folder.
+    marks = {item[3 + len(repository.prefix) :]: item[1] for item in sorted(listed, key=lambda item: item[1] != "D")}
+    deleted = [path for path, mark in marks.items() if mark == "D"]
+    committed = cache(lambda: entries(git, repository.tree_of(head), repository.pathspec))
+
+    @cache
+    def texts(*paths: str) -> list[bytes]:
+        found = (committed().get(repository.prefix + path) for path in paths)
+        return list(read_blobs(git, [entry.blob for entry in found if entry and entry.is_file]).values())
+
+    def shared(path: str) -> Iterator[bytes]:
+        yield from texts(*deleted) if marks[path] == "?" else texts(path)
+
+    held: dict[str, Hold] = {}
+    looks: dict[str, object] = {}
+    for path, mark in marks.items():
+        # A folder that only case tells from `private` is held back too, but that would surprise if left unsaid.
+        is_plainly_local = is_local(path) and path.partition("/")[0].islower()
+        if (mark == "?" and not is_worth_adding(path)) or (is_plainly_local and mark in "?D"):
+            continue
+        look = _look(vault.root / path)
+        if hold := hold_on(vault.root, path, state.allowed, partial(shared, path)):
+            held[path] = hold
+        else:
+            looks[path] = look
+    vault.require_root()
+    return held, looks
+
+
+def _look(file: Path) -> object:
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _agents(vault: Vault, state: SyncState) -> dict[str, list[str]]:
+    agents = defaultdict(list)
+    sql = "SELECT DISTINCT file, source FROM changes WHERE sequence > ? ORDER BY sequence"
+    for file, source in vault.history.database.rows(sql, state.committed_to):
+        if source != EXTERNAL and not source.endswith(THROUGH_GIT):
+            agents[file].append(source)
+    return agents

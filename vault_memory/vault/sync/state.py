@@ -1,0 +1,38 @@
+"""What a checkout remembers between syncs."""
+
+from pydantic import BaseModel, ConfigDict
+
+from vault_memory.vault.database import Database
+
+
+class Step(BaseModel):
+    """The branch moving from one commit to another, with the files and git's index following."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    branch: str
+    old: str | None
+    new: str
+    brings_files: bool
+
+
+class SyncState(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    auto: bool = False
+    allowed: list[str] = []
+    """The marks of what the user lets through although it would be held back."""
+    held: dict[str, str] = {}
+    """Why, by path."""
+    committed_to: int = 0
+    """The point in history's feed at which the last commit was made."""
+    unfinished: Step | None = None
+    synced_at: float | None = None
+    error: str | None = None
+
+    @staticmethod
+    def load(database: Database) -> "SyncState":
+        return SyncState.model_validate_json(database.value("SELECT value FROM state WHERE name = 'sync'") or "{}")
+
+    def store(self, database: Database) -> None:
+        database.run("REPLACE INTO state VALUES ('sync', ?)", self.model_dump_json())

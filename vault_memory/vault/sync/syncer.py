@@ -1,0 +1,122 @@
+"""Running syncs one at a time, when asked and by the clock."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from vault_memory.errors import InvalidArgument, NotFound, Unavailable, VaultError
+from vault_memory.git.command import Git
+from vault_memory.git.repository import Repository
+from vault_memory.vault.sync.state import SyncState
+from vault_memory.vault.worker import Worker
+
+if TYPE_CHECKING:
+    from vault_memory.vault.sync.cycle import Report
+    from vault_memory.vault.vault import Vault
+
+Environment = Mapping[str, str] | None
+_TICK = 1.0
+_WAIT_SECONDS = 120
+
+
+class Syncer:
+    def __init__(self, vault: "Vault") -> None:
+        self._vault = vault
+        self._lock = threading.Lock()
+        self.state = SyncState.load(vault.history.database)
+        self.worker = Worker("sync", self._step)
+        self._environment: Environment = None
+        """Of the last user who synced. An owner that an agent's client started may have no SSH agent in its own."""
+        self._tried_at = 0.0
+        self._recovered = False
+        self.running = False
+
+    def git(self, environment: Environment = None) -> Git:
+        self._environment = environment or self._environment
+        return Git(self._vault.root, inherited=self._environment, stopping=self.worker.stopping)
+
+    def repository(self, environment: Environment = None) -> Repository:
+        self._vault.require_root()
+        (git := self.git(environment)).run("version")
+        if repository := Repository.around(git):
+            return repository
+        raise NotFound("The vault is not in a git repository. Set it up with `vault-memory sync --setup URL`.")
+
+    @contextmanager
+    def changing(self) -> Iterator[SyncState]:
+        """No sync runs meanwhile, and the state is stored afterwards."""
+        if not self._lock.acquire(timeout=_WAIT_SECONDS):
+            raise Unavailable("Another sync is still running. See the status, and retry when it ends.")
+        try:
+            yield self.state
+        finally:
+            try:
+                self.state.store(self._vault.history.database)
+            finally:
+                self._lock.release()
+                self.worker.wake()
+
+    def sync(self, environment: Environment = None) -> "Report":
+        from vault_memory.vault.sync.cycle import Cycle
+
+        vault = self._vault
+        with self.changing() as state:
+            self.running, self._tried_at = True, time.time()
+            try:
+                report = Cycle(vault, self.repository(environment), state).run()
+                state.synced_at, state.error = time.time(), None
+            except VaultError as error:
+                state.error = error.message.encode(errors="replace").decode()
+                raise
+            finally:
+                vault.commits.follow(self.git())
+                self.running = False
+        vault.reload_settings()
+        vault.indexer.catch_up(patience=_WAIT_SECONDS)
+        return report
+
+    def allow(self, path: str, environment: Environment = None) -> None:
+        """Lets through what holds this file back now, and nothing that is added to it later."""
+        from vault_memory.vault.sync.cycle import scratch_folder
+        from vault_memory.vault.sync.outgoing import held_back
+
+        with self.changing() as state:
+            held = held_back(self._vault, self.repository(environment), state, scratch_folder(self._vault))
+            given = path.lstrip("/")
+            file = given if given in held else self._vault.names.file(path)
+            if file not in held:
+                raise NotFound(f"Nothing holds {path} back. See the status for what is.", path=path)
+            if not held[file].marks:
+                raise InvalidArgument(f"{path} cannot be allowed. {held[file].reason}", path=path)
+            state.allowed += held[file].marks
+            state.held.pop(file, None)
+
+    def close(self) -> None:
+        """A sync under way stops at its next git command."""
+        self.worker.stop()
+        with self._lock:
+            self.running = False
+
+    def _step(self) -> float | None:
+        if not self._recovered:
+            self._recovered = True
+            self._recover()
+        if not self.state.auto:
+            return None
+        settings, now, changed = self._vault.settings.user.sync, time.time(), self._vault.indexer.last_change
+        is_quiet = now - changed >= settings.quiet_seconds and self._tried_at < changed and not self.state.error
+        if is_quiet or now - self._tried_at >= settings.interval_seconds:
+            # The status shows why, and the interval brings the next try.
+            with suppress(VaultError):
+                self.sync()
+        return min(_TICK, settings.quiet_seconds)
+
+    def _recover(self) -> None:
+        """The sooner an interrupted sync is finished, the fewer edits meet its half-written files."""
+        if self.state.unfinished:
+            from vault_memory.vault.sync.cycle import Cycle
+
+            with suppress(VaultError), self.changing() as state:
+                Cycle(self._vault, self.repository(), state).finish_interrupted()
