@@ -58,6 +58,12 @@ def note_text(episode: Episode, current: str | None, *, diff: str | None, recall
     return set_properties(text, properties), intact is not None
 
 
+def own_words(body: str) -> tuple[str, str]:
+    """What was captured, and what a person wrote below it. A note with no mark is all a person's."""
+    marks = list(_MARKED.finditer(body))
+    return (body[: marks[-1].start()], body[marks[-1].end() :]) if marks else ("", body)
+
+
 def _digest(value: object) -> str:
     return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]
 

@@ -46,3 +46,7 @@ def within(project: Project, start: str, path: str) -> str | None:
         return None
     path = posixpath.normpath(posixpath.join(project.folder, path))
     return None if path.split("/")[0] in ("..", ".") else path
+
+
+def name_of_project(name_or_folder: str) -> str:
+    return project_of(name_or_folder.strip()).name

@@ -11,6 +11,7 @@ _VERDICTS = {
     "vote": ("helpful", "unhelpful"),
     "outcome": ("success", "partial", "failure", "unknown"),
     "propagate": ("",),
+    "move": ("",),
 }
 _MOST_RETRIEVALS = 2**31
 
@@ -26,10 +27,10 @@ class Entry(NamedTuple):
     id: str
     """An event about both shared and private records is a line in each log, under one id."""
     event: str
-    """`vote`, `outcome` or `propagate`."""
+    """`vote`, `outcome`, `propagate`, or the `move` of a note that is named by its path."""
     verdict: str = ""
     task: str = ""
-    """An outcome's episode, or the session of a vote. A later verdict on the same task replaces the earlier."""
+    """An outcome's episode or a vote's session, on which the last verdict stands; or the path that a note left."""
     records: tuple[tuple[str, int], ...] = ()
     """The id of each record, with its retrievals that no earlier line has published."""
 
@@ -56,8 +57,8 @@ def parse_entry(line: bytes) -> Entry:
 
 
 def _is_sound(entry: Entry) -> bool:
-    names_its_task = bool(entry.task) or entry.event != "outcome"
-    return entry.verdict in _VERDICTS[entry.event] and names_its_task and all(_is_count(n) for _, n in entry.records)
+    is_whole = {"outcome": entry.task, "move": entry.task and len(entry.records) == 1}.get(entry.event, True)
+    return entry.verdict in _VERDICTS[entry.event] and bool(is_whole) and all(_is_count(n) for _, n in entry.records)
 
 
 def _is_count(value: Any) -> bool:

@@ -52,6 +52,21 @@ def day_of(at: float) -> int:
     return math.floor(at / _DAY)
 
 
+def _after_moves(ordered: list[Entry]) -> list[Entry]:
+    """The other entries, each naming its notes by the paths that they went on to have."""
+    final: dict[str, str] = {}
+    renamed = []
+    for entry in reversed(ordered):
+        if entry.event == "move":
+            final[entry.task] = final.get(entry.records[0][0], entry.records[0][0])
+        elif final:
+            records = tuple((final.get(record, record), count) for record, count in entry.records)
+            renamed.append(entry._replace(task=final.get(entry.task, entry.task), records=records))
+        else:
+            renamed.append(entry)
+    return renamed[::-1]
+
+
 class Ledger:
     """Replays entries in their order, with a backward pass at each midnight, UTC, and wherever one is logged."""
 
@@ -64,7 +79,7 @@ class Ledger:
         self.entries.update(new)
         tasks = [entry.task for entry in new if entry.event == "outcome"]
         revises = len(set(tasks)) < len(tasks) or any(task in self._outcomes for task in tasks)
-        if revises or (new and not self._comes_last(new[0])):
+        if revises or any(entry.event == "move" for entry in new) or (new and not self._comes_last(new[0])):
             self._replay()
         else:
             self._outcomes.update({entry.task: [entry] for entry in new if entry.event == "outcome"})
@@ -78,6 +93,14 @@ class Ledger:
 
     def records(self) -> list[str]:
         return sorted(self._standings)
+
+    def first_named(self, path: str) -> float:
+        """When the logs first spoke of the note that they take to be at this path."""
+        return self._paths.get(path, math.inf)
+
+    @property
+    def names_paths(self) -> bool:
+        return bool(self._paths)
 
     def outcome_of(self, task: str) -> list[Entry]:
         """The lines of the task's last outcome, if it has one."""
@@ -109,7 +132,8 @@ class Ledger:
         """What each such task's episode has gained, and not yet passed on."""
         self._last: Entry | None = None
         self._day = 0
-        ordered = sorted(self.entries)
+        self._paths: dict[str, float] = {}
+        ordered = _after_moves(sorted(self.entries))
         for entry in ordered:
             if entry.event == "outcome":
                 parts = [part for part in self._outcomes.get(entry.task, ()) if part.id == entry.id]
@@ -127,6 +151,9 @@ class Ledger:
         self._last, self._day = entry, day
         for record, retrievals in entry.records:
             self._standings[record].retrievals += retrievals
+        for name in (entry.task, *(record for record, _ in entry.records)):
+            if name.startswith("/"):
+                self._paths.setdefault(name, entry.at)
         if entry.event == "vote":
             self._vote(entry)
         elif entry.event == "propagate":

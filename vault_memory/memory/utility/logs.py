@@ -64,10 +64,6 @@ class Logs:
             return [f"{newer:,} lines of feedback are from a newer vault-memory, and do not count here. Upgrade."]
         return []
 
-    @property
-    def any_shared(self) -> bool:
-        return any(name.startswith(SHARED_LOGS) and read.entries for name, read in self._read.items())
-
     def append(self, entry: Entry, *, private: bool) -> None:
         """It is on the disk when this returns."""
         name = f"{PRIVATE_LOGS if private else SHARED_LOGS}/{self._name}"

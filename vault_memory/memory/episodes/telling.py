@@ -1,0 +1,77 @@
+"""What an episode's note says, in short. It goes by the note as it is now, so a person's corrections count."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory.memory.episodes.excerpts import cut
+from vault_memory.memory.episodes.note import own_words
+from vault_memory.memory.episodes.shelf import Shelved
+from vault_memory.model.text import caseless, lines_of
+from vault_memory.model.times import iso
+from vault_memory.notes import files
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.secrets import redact
+from vault_memory.notes.structure import scan
+from vault_memory.vault.vault import Vault
+
+_READ_CHARACTERS = 40_000
+_SHARES = {"Task": 200, "Result": 400, "Errors": 300}
+_OWN_WORDS = 500
+_FILES = 6
+_FENCE = re.compile(r"\s*`{3,}\w*\s*")
+
+
+@dataclass(frozen=True)
+class Told:
+    properties: Mapping[str, Any]
+    """By their caseless names."""
+    body: str
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        value = self.properties.get(name)
+        return [str(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
+
+
+def told_by(text: str) -> Told:
+    document = parse_document(text)
+    return Told({caseless(str(name)): value for name, value in document.properties.items()}, document.body)
+
+
+def read_episode(vault: Vault, episode: Shelved) -> Told:
+    """Empty if the note has only just gone."""
+    with files.reported_for(episode.path.wire):
+        found = files.snapshot(vault.root / episode.path)
+    return told_by(found.data.decode(errors="replace") if found else "")
+
+
+def brief_of(episode: Shelved, told: Told) -> str:
+    """A few lines for a prompt."""
+    title = episode.entry.title
+    facts = [iso(episode.entry.created)[:10], told.text("project"), f"outcome: {episode.outcome}"]
+    lines = [f"{cut(title, 120)} ({cut(', '.join(filter(None, facts)), 160)})"]
+    captured, notes = own_words(told.body[:_READ_CHARACTERS])
+    sections = _sections(captured)
+    for heading, most in _SHARES.items():
+        if (text := sections.get(caseless(heading))) and text.rstrip(".") != title:
+            lines.append(f"{heading}: {cut(text, most)}")
+    if changed := told.texts("files_changed"):
+        more = f" and {len(changed) - _FILES} more" if len(changed) > _FILES else ""
+        lines.append(f"Changed: {cut(', '.join(changed[:_FILES]), 300)}{more}")
+    if words := _flat(lines_of(notes)):
+        lines.append(f"Notes: {cut(words, _OWN_WORDS)}")
+    return redact("\n".join(lines))[0]
+
+
+def _sections(body: str) -> dict[str, str]:
+    lines, headings = lines_of(body), scan(body).headings
+    ends = [heading.line for heading in headings[1:]] + [len(lines)]
+    return {caseless(h.text): _flat(lines[h.end_line : end]) for h, end in zip(headings, ends, strict=False)}
+
+
+def _flat(lines: list[str]) -> str:
+    return redact(" ".join(" ".join(line for line in lines if not _FENCE.fullmatch(line)).split()))[0]
