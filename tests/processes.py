@@ -46,6 +46,22 @@ def script(source, *arguments, prefix=()):
     return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, timeout=2 * PATIENCE, check=False)
 
 
+@contextmanager
+def conversation(source, *arguments):
+    """Runs Python that prints a line for each that it reads. Gives a function for one such turn."""
+
+    def turn():
+        print(file=process.stdin, flush=True)
+        return process.stdout.readline().strip()
+
+    command = [sys.executable, "-c", textwrap.dedent(source), *map(str, arguments)]
+    with subprocess.Popen(command, cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield turn
+        finally:
+            process.kill()
+
+
 def bound_by_permissions():
     """A prefix for `script`, since root may otherwise write anywhere."""
     if os.name != "posix" or (os.geteuid() == 0 and not shutil.which("setpriv")):

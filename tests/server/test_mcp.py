@@ -49,7 +49,8 @@ def test_tools_and_resources(served, way):
         async with connected(served, way) as client:
             assert (client.protocol_version == "2026-07-28") == ("legacy" not in way)
             assert "memory_search" in client.instructions
-            assert len((await client.list_tools()).tools) == 12
+            listed = [tool.name for tool in (await client.list_tools()).tools]
+            assert {"memory_search", "memory_sync"} <= set(listed) and "memory_reindex" not in listed
             assert (await call(client, "write", path=path, content="図 ash", tags='["a","b"]'))["action"] == "created"
             assert (await call(client, "search", query="ash", folder=f"/mcp/{way}"))["results"][0]["path"] == path
             assert (await call(client, "read", path=path))["tags"] == ["a", "b"]

@@ -126,6 +126,7 @@ class HealthResult(TypedDict):
 class Held(TypedDict):
     path: str
     message: str
+    allowable: bool
 
 
 class Highlights(TypedDict):

@@ -11,6 +11,7 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import keep_endings, on_fresh_line, with_newline
 from vault_memory.notes.facts import describe
 from vault_memory.notes.header import BOM
+from vault_memory.notes.merge.conflicts import Settle
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.merge.union import union
 from vault_memory.notes.splice import require_readable, with_properties
@@ -35,17 +36,24 @@ class Change:
     metadata: Mapping[str, Any] | None = None
 
 
-def compose(current: str | None, name: str, change: Change, strategy: Strategy, base: str | None = None) -> str:
+def compose(
+    current: str | None,
+    name: str,
+    change: Change,
+    strategy: Strategy,
+    base: str | None = None,
+    settle: Settle = lambda _: None,
+) -> str:
     """The whole text of the file after `change`. It equals `current` if there is nothing to do.
 
     `current` is None for a new note, and `name` is the file name without `.md`. With `merge`, `base` is the text
     that the writer started from, if known. Frontmatter in the content sets properties, and the other fields win
-    over it. Raises `InvalidArgument`, `TooLarge`, or for a merge `Conflict`.
+    over it. Raises `InvalidArgument`, `TooLarge`, or for a merge `Conflict`, unless `settle` decides.
     """
     if change.content is not None:
         _check_content(change.content)
     if current is not None and base is not None and strategy == "merge":
-        return merge_texts(base, current, _written(base, name, change, "replace", replace_tags=False))
+        return merge_texts(base, current, _written(base, name, change, "replace", replace_tags=False), settle)
     return _written(current or "", name, change, strategy, replace_tags=strategy == "replace")
 
 

@@ -12,6 +12,7 @@ from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.tasks import toggle_task
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, note_path, require_small, require_version, written
+from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.feed import moved_to
 from vault_memory.vault.lookup import known_head, missing
 from vault_memory.vault.past import past_version
@@ -82,7 +83,7 @@ def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResul
         text = merge_texts(base, note.text, edited) if note else edited
         return text
 
-    saved = save(vault, caller.agent, path, compute)
+    saved = save_checked(vault, caller.agent, path, compute)
     return SaveResult(**dict(written(saved)), text=text, merged=text != edited)
 
 

@@ -18,11 +18,13 @@ from vault_memory.vault.sync.setup import connect_remote
 from vault_memory.vault.vault import Vault
 
 _ACTIONS = {"add": "created", "update": "updated", "move": "moved", "delete": "deleted"}
+_ALLOW = " Remove it, or allow the file with `vault-memory sync --allow PATH`."
 
 
 class Held(Shape):
     path: str
     message: str
+    allowable: bool
 
 
 class ConflictCopy(Shape):
@@ -48,8 +50,11 @@ def _wire(path: str) -> str:
 
 
 def _held(vault: Vault, room: Room) -> list[Held]:
-    held = sorted(vault.syncer.state.held.items())
-    return room.take((Held(path=_wire(path), message=message) for path, message in held), 0.25)
+    held = (
+        Held(path=_wire(path), message=reason + _ALLOW * allowable, allowable=allowable)
+        for path, (reason, allowable) in sorted(vault.syncer.state.held.items())
+    )
+    return room.take(held, 0.25)
 
 
 def _conflict(copy: str) -> ConflictCopy:

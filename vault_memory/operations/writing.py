@@ -12,9 +12,11 @@ from vault_memory.notes.compose import Change, compose
 from vault_memory.notes.edit import replace_section, replace_text
 from vault_memory.operations.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
+from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.past import past_version
-from vault_memory.vault.save import Current, Saved, save
+from vault_memory.vault.save import Current, Saved
+from vault_memory.vault.settling import Settler
 from vault_memory.vault.vault import Vault
 
 
@@ -99,6 +101,7 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
     require_small(request.content)
     path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
     change = Change(request.content, request.title, request.tags, request.type, request.metadata)
+    settler = Settler(vault.settings.user.llm)
 
     def compute(note: Current | None) -> str:
         if strategy == "replace" or note is None:
@@ -109,9 +112,10 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
                 " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
             )
         base_text = past_version(vault, note.head, base)[1] if note and base and strategy == "merge" else None
-        return compose(note.text if note else None, path.name, change, strategy, base_text)
+        settle = settler.attempt(note.text if note else "", base_text or "", request.content)
+        return compose(note.text if note else None, path.name, change, strategy, base_text, settle)
 
-    return written(save(vault, request.source or caller.agent, path, compute))
+    return written(settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute)))
 
 
 def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:
@@ -143,4 +147,4 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
             text = replace_section(text, request.section, request.content)
         return compose(text, path.name, Change(tags=request.tags, metadata=request.metadata), "replace")
 
-    return written(save(vault, caller.agent, path, compute))
+    return written(save_checked(vault, caller.agent, path, compute))

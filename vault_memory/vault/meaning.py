@@ -17,6 +17,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors, load_embedder
 from vault_memory.model.passage import Passage
 from vault_memory.vault.embeddings import Embedded, Embeddings, text_digest
+from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.worker import Worker
 
 if TYPE_CHECKING:
@@ -101,6 +102,8 @@ class Meaning:
         with self._vault.view_lock:
             if model := self.model:
                 wanted, held = self._vault.catalog.stamps(), dict(model.store.stamps)
+                for note in sessions_in(self._vault.catalog).tolist():
+                    wanted.pop(note, None)
                 with self._changed:
                     self._backlog |= {
                         note for note in wanted.keys() | held.keys() if wanted.get(note) != held.get(note)
@@ -222,12 +225,18 @@ class Meaning:
         self.worker.wake()
         return 0
 
+    def _stamps(self, notes: list[int]) -> dict[int, int]:
+        """Zero for a note that should have no vectors."""
+        catalog = self._vault.catalog
+        embedded = set(notes).difference(sessions_in(catalog).tolist())
+        return dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(embedded)}
+
     def _mirror(self, model: Model, notes: list[int], queue: set[int], pool: ThreadPoolExecutor | None) -> bool:
         """Without a pool, it declines work that would keep a search waiting."""
         catalog = self._vault.catalog
         with self._vault.view_lock:
-            stamps = dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(notes)}
-            sources = {e.id: (e.title, catalog.passages(e.id)) for e in catalog.entries(notes) if e.stamp}
+            stamps = self._stamps(notes)
+            sources = {e.id: (e.title, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
         texts = {note: embedded_texts(*source) for note, source in sources.items()}
         digests = {note: [text_digest(text) for text in texts.get(note, ())] for note in notes}
         wanted = {digest: text for note in texts for digest, text in zip(digests[note], texts[note], strict=True)}
@@ -252,7 +261,7 @@ class Meaning:
             {n: Embedded(stamps[n], digests[n], np.array([vectors[d] for d in digests[n]], np.float32)) for n in notes}
         )
         with self._vault.view_lock, self._changed:
-            now = dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(notes)}
+            now = self._stamps(notes)
             queue.difference_update(note for note in notes if now[note] == stamps[note])
             self._changed.notify_all()
         return True

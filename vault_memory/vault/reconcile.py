@@ -16,6 +16,7 @@ from vault_memory.vault.conflict_copies import is_conflict_copy
 from vault_memory.vault.history import EXTERNAL
 from vault_memory.vault.records import Record, bare_record, kind_of, record_of
 from vault_memory.vault.survey import lasting_signature
+from vault_memory.vault.transient import is_session, is_session_place
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
@@ -75,6 +76,9 @@ def _look(vault: "Vault", path: NotePath) -> _Sighting:
         decode(content.data)
     except VaultError as error:
         return _Sighting(path, status, problem=error.message)
+    # An editor that saves a session in place empties it first.
+    if is_session(path, content.data) or (not content.data and is_session_place(path) and not vault.history.head(path)):
+        return _Sighting(path, content.stat, content)
     return _Sighting(path, content.stat, content, vault.history.observe(path, content, vault.names.exactly).first_seen)
 
 

@@ -18,6 +18,7 @@ from vault_memory.notes.facts import Facts, describe
 from vault_memory.notes.links import note_links
 from vault_memory.notes.passages import passages_of
 from vault_memory.notes.structure import Structure, scan
+from vault_memory.vault import transient
 
 VERSIONED = ("note", "canvas")
 """The kinds of file whose text history keeps, and whose links a move rewrites."""
@@ -26,7 +27,7 @@ _CONTEXT = 200
 
 class Facet(NamedTuple):
     kind: str
-    """`tag`, `type`, `alias`, `name`, `day`, or `:` and a property's name."""
+    """`tag`, `type`, `alias`, `name`, `day`, `session`, or `:` and a property's name."""
     value: str | None
     """Caseless."""
     label: str | None = None
@@ -89,13 +90,14 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     if kind_of(path) != "pdf" and (found := note_links(document, structure)):
         lines = lines_of(document.text)
         links = [LinkRecord(k.line, k.target, k.property, _context(lines[k.line - 1], k.target)) for k in found]
-    aliases = [Facet("alias", caseless(alias)) for alias in facts.aliases]
+    facets = [Facet("alias", caseless(alias)) for alias in facts.aliases]
+    if transient.is_session(path, document.head.encode()):
+        facets.append(Facet(transient.FACET, path.name))
     if not listed:
-        return Record(facts, facets=aliases, links=links)
+        return Record(facts, facets=facets, links=links)
     stem = path.name if path.is_note else path.name.rpartition(".")[0]
     names = {name_key(name): name for name in (facts.title, stem, *facts.aliases)}
-    facets = [
-        *aliases,
+    facets += [
         Facet("type", caseless(facts.type)),
         *(Facet("name", key, "file" if key == name_key(stem) else None) for key in names),
         *(Facet("tag", caseless(tag), tag) for tag in facts.tags),

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +13,8 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
-from vault_memory.vault.history import Head
+from vault_memory.vault.history import EXTERNAL, Head
+from vault_memory.vault.transient import is_session, session_head
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
@@ -25,7 +27,7 @@ _TRIES = 20
 
 @dataclass(frozen=True)
 class Current:
-    """A note as it is on disk, already in history."""
+    """A note as it is on disk, already in history unless it is a working-memory session."""
 
     path: NotePath
     text: str
@@ -49,6 +51,8 @@ def current(vault: "Vault", path: NotePath) -> Current | None:
             vault.require_root()
             return None
         text = files.decode(found.data)
+        if is_session(path, found.data):
+            return Current(path, text, found, session_head(path, found.data, EXTERNAL, found.stat.st_mtime))
         try:
             return Current(path, text, found, vault.history.observe(path, found, vault.names.exactly))
         except sqlite3.OperationalError as error:
@@ -106,6 +110,8 @@ def _commit(
         files.sync_folder(target.parent)
         previous = before.head.version if before else None
         saved = Saved(path, "updated" if before else "created", (previous or 0) + 1, previous)
+        if is_session(path, data):
+            return Saved(path, saved.action, session_head(path, data, source, time.time()).version, previous)
         try:
             head = vault.history.record(path, data, source, action=action or saved.action)
         except sqlite3.Error as error:

@@ -12,10 +12,13 @@ from vault_memory.errors import VaultError
 from vault_memory.index.postings import Mask
 from vault_memory.memory.graph.statements import Statements, statements_of, triples_of
 from vault_memory.memory.graph.terms import mem
+from vault_memory.model.caller import Caller
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.resolve import resolve
 from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.selection import Scope, in_scope, mask_of
+from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
 
 _Pairs = list[tuple[str, str]]
@@ -121,6 +124,12 @@ def _document(vault: Vault, entry: Entry) -> Document | None:
 
 
 _datasets: WeakKeyDictionary[Vault, _Dataset] = WeakKeyDictionary()
+
+
+def visible_to(vault: Vault, caller: Caller) -> Mask:
+    """The notes of this caller's graph: all but working-memory sessions."""
+    with vault.view_lock:
+        return in_scope(vault, Scope()) & ~mask_of(vault, sessions_in(vault.catalog))
 
 
 def visible_triples(vault: Vault, visible: Mask) -> bytes:

@@ -9,6 +9,7 @@ from vault_memory.server.pages import (
     assets,
     attachments,
     browsing,
+    conflicts,
     connect,
     context_preview,
     display,
@@ -29,7 +30,7 @@ from vault_memory.server.pages import (
 
 _PRIVATE = (
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
-    *(syncing, memories, context_preview, episodes),
+    *(syncing, conflicts, memories, context_preview, episodes),
 )
 
 

@@ -1,4 +1,4 @@
-"""A unified diff as the rows of a table, with the changed words picked out."""
+"""Differences as the rows of a table, with the changed words picked out."""
 
 import re
 from dataclasses import dataclass, field
@@ -37,6 +37,33 @@ def diff_rows(diff: str) -> list[Row]:
             for before, after in zip(removed, added, strict=False):
                 _pick_out_words(before, after)
     return rows
+
+
+@dataclass
+class Stretch:
+    """Lines of two texts that are the same, or that stand in each other's place."""
+
+    first: list[Row]
+    second: list[Row] | None = None
+    """None if they are the same."""
+
+
+def side_by_side(first: str, second: str) -> list[Stretch]:
+    """The rows keep their line endings, so that a text can be put together from them."""
+    old, new = lines_of(first), lines_of(second)
+    stretches, done = [], 0
+
+    def rows(kind: str, lines: list[str], start: int, end: int) -> list[Row]:
+        return [Row(kind, lines[at], at + 1) for at in range(start, end)]
+
+    for hunk in hunks(old, new):
+        removed, added = rows("removed", old, hunk.start, hunk.end), rows("added", new, hunk.new_start, hunk.new_end)
+        for before, after in zip(removed, added, strict=False):
+            _pick_out_words(before, after)
+        stretches += [Stretch(rows("same", old, done, hunk.start)), Stretch(removed, added)]
+        done = hunk.end
+    stretches.append(Stretch(rows("same", old, done, len(old))))
+    return [stretch for stretch in stretches if stretch.first or stretch.second]
 
 
 def _pick_out_words(before: Row, after: Row) -> None:

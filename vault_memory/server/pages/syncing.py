@@ -1,5 +1,44 @@
-"""Sync with the team, and settling its conflicts."""
+"""Syncing with the team."""
 
-from flask import Blueprint
+from contextlib import suppress
+
+from flask import Blueprint, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from vault_memory.errors import Conflict, Forbidden, Unavailable
+from vault_memory.operations.dispatch import call
+from vault_memory.server.pages.display import counted
+from vault_memory.server.pages.visit import ask, context, notify, require_writer
 
 routes = Blueprint("syncing", __name__)
+
+
+@routes.get("/sync")
+def state() -> str:
+    return render_template("sync.html", sync=ask("status").get("sync"))
+
+
+@routes.post("/sync")
+def sync() -> ResponseReturnValue:
+    require_writer()
+    # The page shows why it failed.
+    with suppress(Conflict, Forbidden, Unavailable):
+        result = ask("sync")
+        done = [f"Committed {counted(len(result['committed']), 'change')}."] * bool(result["committed"])
+        done += [f"Received {counted(len(result['pulled']), 'change')}."] * bool(result["pulled"])
+        done += ["Pushed."] * result["pushed"]
+        notify(" ".join([*(done or ["Nothing to sync."]), *result.get("warnings", ())]))
+    return redirect("/sync", 303)
+
+
+@routes.post("/sync/auto")
+def auto() -> ResponseReturnValue:
+    call(context().vault, g.caller, "sync_setup", {"auto": request.form["auto"]})
+    return redirect("/sync", 303)
+
+
+@routes.post("/sync/allow")
+def allow() -> ResponseReturnValue:
+    path = call(context().vault, g.caller, "sync_allow", {"path": request.form["path"]})["path"]
+    notify(f"The next sync shares {path[1:]}.")
+    return redirect("/sync", 303)

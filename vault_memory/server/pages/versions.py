@@ -5,7 +5,7 @@ from itertools import pairwise
 from flask import Blueprint, render_template, request
 
 from vault_memory.server.pages.diffs import diff_rows
-from vault_memory.server.pages.visit import ask, offset
+from vault_memory.server.pages.visit import Wire, ask, offset
 
 routes = Blueprint("versions", __name__)
 
@@ -28,8 +28,13 @@ def history(path: str) -> str:
         entries=entries[offset() :][:_PAGE],
         paging=(offset(), _PAGE, len(entries)),
         numbers=numbers,
+        names={version["version"]: _name(version) for version in past["versions"]},
         is_gone=entries[0]["action"] in ("trashed", "deleted"),
         old=old,
         new=new,
         rows=diff_rows(diff),
     )
+
+
+def _name(version: Wire) -> str:
+    return f"version {version['version']}" if version["version"] > 0 else f"commit {version['commit'][:7]}"

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Forbidden, Unavailable
+from vault_memory.git.log import traced_differences
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, Entry, differences, set_entries
+from vault_memory.git.trees import Difference, Entry, set_entries
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.outgoing import commit_changes
-from vault_memory.vault.sync.state import Step, SyncState
+from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
 from vault_memory.vault.vault import Vault
 
 _PUSHES = 8
-_ALLOW = "Remove it, or allow the file with `vault-memory sync --allow PATH`."
 
 
 @dataclass
@@ -97,7 +97,7 @@ class Cycle:
         head, feed = self._repository.head(), vault.history.last_sequence
         outgoing = commit_changes(vault, self._repository, head, state, self._scratch)
         state.held = {
-            path.encode(errors="replace").decode(): f"{hold.reason} {_ALLOW}" if hold.marks else hold.reason
+            path.encode(errors="replace").decode(): HeldBack(hold.reason, bool(hold.marks))
             for path, hold in outgoing.held.items()
         }
         if outgoing.commit is None:
@@ -124,7 +124,7 @@ class Cycle:
     def _take(self, step: Step) -> list[Difference]:
         """It is recorded first, so that the next sync can finish it."""
         repository = self._repository
-        changes = differences(repository.git, repository.tree_of(step.old), step.new)
+        changes = traced_differences(repository.git, step.old, step.new)
         # A commit that git will not check out must not be left as a step to finish.
         with repository.scratch_index(step.new, self._scratch):
             self._state.unfinished = step

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vault_memory.errors import Unavailable
 from vault_memory.git.command import Git, joined
+from vault_memory.git.log import with_moves
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, differences, entries, read_blobs, set_entries
 from vault_memory.vault.history import EXTERNAL, THROUGH_GIT
@@ -48,13 +49,30 @@ def commit_changes(vault: Vault, repository: Repository, head: str | None, state
                 set_entries(git, {path: before.get(path) for path in unsteady})
             tree = git.run("write-tree").text
             break
-    cut = len(repository.prefix)
-    found = differences(repository.git, repository.tree_of(head), tree)
-    changes = [change._replace(old_path=change.old_path[cut:], path=change.path[cut:]) for change in found]
-    if not changes:
+    if not (found := differences(repository.git, repository.tree_of(head), tree)):
         return Outgoing(None, [], held)
-    message = message_for(changes, _agents(vault, state))
-    return Outgoing(repository.commit(tree, [head] if head else [], message), changes, held)
+    changes = _from_root(repository, found)
+    traced, agents = with_moves(changes, _moves(vault, state)), _agents(vault, state)
+    seen = set(changes)
+    if unseen := [change for change in traced if change not in seen and change.old != change.new]:
+        head = _commit_moves(repository, head, unseen, agents, scratch)
+        changes = _from_root(repository, differences(repository.git, head, tree))
+    return Outgoing(repository.commit(tree, [head] if head else [], message_for(changes, agents)), traced, held)
+
+
+def _from_root(repository: Repository, changes: list[Difference]) -> list[Difference]:
+    cut = len(repository.prefix)
+    return [change._replace(old_path=change.old_path[cut:], path=change.path[cut:]) for change in changes]
+
+
+def _commit_moves(
+    repository: Repository, head: str | None, moves: list[Difference], agents: dict[str, list[str]], scratch: Path
+) -> str:
+    """Git knows a move by likeness alone, so a note that was also rewritten moves first, with its old text."""
+    with repository.scratch_index(head, scratch) as git:
+        places = {move.old_path: None for move in moves} | {move.path: move.old for move in moves}
+        set_entries(git, {repository.prefix + path: entry for path, entry in places.items()})
+        return repository.commit(git.run("write-tree").text, [head] if head else [], message_for(moves, agents))
 
 
 def held_back(vault: Vault, repository: Repository, state: SyncState, scratch: Path) -> dict[str, Hold]:
@@ -103,6 +121,11 @@ def _look(file: Path) -> object:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _moves(vault: Vault, state: SyncState) -> list[tuple[str, str]]:
+    sql = "SELECT previous_file, file FROM changes WHERE sequence > ? AND action = 'moved' ORDER BY sequence"
+    return vault.history.database.rows(sql, state.committed_to)
 
 
 def _agents(vault: Vault, state: SyncState) -> dict[str, list[str]]:

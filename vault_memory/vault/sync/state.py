@@ -1,5 +1,7 @@
 """What a checkout remembers between syncs."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel, ConfigDict
 
 from vault_memory.vault.database import Database
@@ -16,14 +18,18 @@ class Step(BaseModel):
     brings_files: bool
 
 
+class HeldBack(NamedTuple):
+    reason: str
+    allowable: bool
+
+
 class SyncState(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     auto: bool = False
     allowed: list[str] = []
     """The marks of what the user lets through although it would be held back."""
-    held: dict[str, str] = {}
-    """Why, by path."""
+    held: dict[str, HeldBack] = {}
     committed_to: int = 0
     """The point in history's feed at which the last commit was made."""
     unfinished: Step | None = None

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from vault_memory.git.log import traced_differences
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, Entry, differences, entries, read_blobs, set_entries, write_blob
+from vault_memory.git.trees import Difference, Entry, entries, read_blobs, set_entries, write_blob
 from vault_memory.model.text import caseless
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.conflict_copies import copy_names
@@ -19,9 +20,9 @@ class Merge:
 
 def merge_commits(repository: Repository, base: str | None, ours: str, theirs: str, scratch: Path) -> Merge:
     """The team's tree with our changes applied. In a conflict theirs keeps the name, since it was shared first."""
-    git, ancestor = repository.git, repository.tree_of(base)
-    tree = _Tree(repository, entries(git, theirs), differences(git, ancestor, theirs))
-    arrivals = [arrival for change in differences(git, ancestor, ours) if (arrival := tree.take(change))]
+    git = repository.git
+    tree = _Tree(repository, entries(git, theirs), traced_differences(git, base, theirs))
+    arrivals = [arrival for change in traced_differences(git, base, ours) if (arrival := tree.take(change))]
     tree.place_all(arrivals)
     with repository.scratch_index(theirs, scratch) as index:
         set_entries(index, tree.changes)

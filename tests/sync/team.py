@@ -1,0 +1,72 @@
+"""People with a clone each, around one bare repository."""
+
+import subprocess
+
+from tests.harness import OpenVault, files_in, write_files
+
+
+def run_git(folder, *arguments, check=True, **options):
+    """As whoever that clone is configured for."""
+    return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, check=check, **options)
+
+
+def identify(folder, name):
+    run_git(folder, "config", "user.name", name)
+    run_git(folder, "config", "user.email", f"{name.lower()}@example.invalid")
+
+
+class Member(OpenVault):
+    def git(self, *arguments, **options):
+        return run_git(self.root, *arguments, **options).stdout.strip()
+
+    def save(self, files):
+        write_files(self.root, files)
+        return self
+
+    def files(self):
+        return files_in(self.root)
+
+    def head(self):
+        return self.git("rev-parse", "HEAD")
+
+
+class Team:
+    def __init__(self, folder, stack):
+        self.folder, self._stack = folder, stack
+        self.remote = folder / "remote.git"
+        run_git(folder, "init", "--bare", "--initial-branch=main", self.remote)
+
+    def clone(self, name, *options):
+        run_git(self.folder, "clone", *options, self.remote, root := self.folder / name)
+        identify(root, name)
+        return root
+
+    def open(self, root):
+        self._stack.callback((member := Member(root)).close)
+        return member.settled()
+
+    def join(self, name, *options):
+        return self.open(self.clone(name, *options))
+
+    def pair(self, files):
+        """Two who have both synced these files."""
+        (ana := self.join("Ana").save(files)).sync()
+        return ana, self.join("Ben")
+
+    def shared(self):
+        return run_git(self.remote, "ls-tree", "-r", "-z", "--name-only", "main").stdout.split("\0")[:-1]
+
+    def hook(self, name, script):
+        (hook := self.remote / "hooks" / name).write_text(f"#!/bin/sh\n{script}\n")
+        hook.chmod(0o755)
+        return hook
+
+
+def in_turn(first, second):
+    """Both get everything. Returns what the second, who has to merge, is told."""
+    first.sync()
+    result = second.sync()
+    first.sync()
+    assert first.files() == second.files()
+    assert first.git("status", "--porcelain") == second.git("status", "--porcelain") == ""
+    return result

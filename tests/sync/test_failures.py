@@ -1,0 +1,97 @@
+"""Whatever stops a sync, it says why and the work is kept."""
+
+import os
+import shutil
+import threading
+
+import pytest
+
+from tests.harness import refused
+from tests.processes import cli
+from tests.sync.team import in_turn, run_git
+from vault_memory.git import repository
+
+
+def test_a_rejected_push_is_reported(team):
+    ana, ben = team.pair({"Kiln.md": "Old\n"})
+    hook = team.hook("pre-receive", "echo 'the branch is protected' >&2; exit 1")
+    with refused("FORBIDDEN", "the branch is protected"):
+        ana.save({"Kiln.md": "New\n"}).sync()
+    assert ana.status()["sync"]["state"] == "failed"
+    assert ana.text("Kiln.md") == "New\n"
+    hook.unlink()
+    in_turn(ana, ben)
+    assert (ben.text("Kiln.md"), ana.status()["sync"]["state"]) == ("New\n", "idle")
+
+
+def test_it_tries_again_when_someone_pushed_first(team):
+    ana, ben = team.pair({"List.md": "- a\n"})
+    ben.save({"List.md": "- a\n- b\n"}).git("commit", "-am", "Add b")
+    hook = ana.root / ".git/hooks/pre-push"
+    hook.write_text(f"#!/bin/sh\nrm '{hook}'\nunset GIT_DIR\ngit -C '{ben.root}' push\n")
+    hook.chmod(0o755)
+    assert ana.save({"List.md": "- a\n- c\n"}).sync()["pushed"]
+    assert run_git(team.remote, "show", "main:List.md").stdout == "- a\n- b\n- c\n"
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick"])
+def test_what_someone_else_started_is_left_alone(team, command):
+    ana, ben = team.pair({"Prices.md": "Mug 10\n"})
+    ana.save({"Prices.md": "Mug 11\n"}).sync()
+    ben.save({"Prices.md": "Mug 12\n"}).git("commit", "-am", "Raise")
+    ben.git("fetch"), ben.git(command, "origin/main", check=False)
+    before = ben.head(), ben.git("status"), ben.files()
+    with refused("CONFLICT", f"A git {command} is under way"):
+        ben.sync()
+    assert (ben.head(), ben.git("status"), ben.files()) == before
+
+
+def test_gits_lock_is_waited_for_and_never_removed(team, monkeypatch):
+    ana, _ = team.pair({"Kiln.md": "Old\n"})
+    (lock := ana.root / ".git/index.lock").touch()
+    monkeypatch.setattr(repository, "_LOCK_SECONDS", 0.2)
+    with refused("UNAVAILABLE", "index.lock"):
+        ana.save({"Kiln.md": "New\n"}).sync()
+    assert lock.exists()
+    monkeypatch.setattr(repository, "_LOCK_SECONDS", 60)
+    threading.Timer(0.3, lock.unlink).start()
+    assert ana.sync()["pushed"]
+
+
+def test_a_rewritten_remote_takes_nothing_away(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    first = ana.head()
+    in_turn(ben.save({"Glaze.md": "b"}), ana)
+    run_git(team.remote, "update-ref", "refs/heads/main", first)
+    in_turn(ben, ana)
+    assert team.shared() == ["Glaze.md", "Kiln.md"]
+
+
+def test_the_command_names_each_cause_and_fails(team, root):
+    def failure(**env):
+        done = cli("sync", "--vault", root, env=env)
+        assert (done.returncode, (root / "Kiln.md").read_text()) == (1, "Text")
+        return done.stderr
+
+    (root / "Kiln.md").write_text("Text")
+    assert "--setup" in failure()
+    assert "git is not installed" in failure(PATH=str(team.folder))
+    assert "user.email" in cli("sync", "--vault", root, "--setup", team.remote).stderr
+    assert "user.email" in failure()
+    identity = {f"GIT_{role}_{part}": "ola" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    shutil.move(team.remote, team.folder / "away")
+    assert "Cannot reach the remote" in failure(**identity)
+    shutil.move(team.folder / "away", team.remote)
+    done = cli("sync", "--vault", root, env=identity)
+    assert (done.returncode, done.stdout, team.shared()) == (0, "Pushed\n", ["Kiln.md"])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It stands in for ssh with a shell script")
+def test_a_prompt_fails_at_once(team, monkeypatch):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    monkeypatch.setenv("GIT_SSH_COMMAND", "read answer </dev/tty || read answer || exit 255; sleep 600 #")
+    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+    ana.git("remote", "set-url", "origin", "ssh://ola:hunter2@host.invalid/notes")
+    with refused("UNAVAILABLE", "credentials"):
+        ana.sync()
+    assert "hunter2" not in str(ana.status())

@@ -1,0 +1,187 @@
+"""Many changes at once, saves in the middle of a sync, and syncs that are killed."""
+
+import os
+import random
+import re
+import shutil
+from itertools import count
+
+import pytest
+
+from tests.harness import eventually, paths, save_whole
+from tests.processes import conversation
+from tests.sync.team import in_turn
+from vault_memory.git.command import Git
+from vault_memory.notes import files
+
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", "1")))
+WORD = re.compile(r"zq\d+x")
+
+
+class Simulation:
+    """Every change writes a word of its own. It must survive unless someone who saw it replaced or deleted it."""
+
+    def __init__(self, seed):
+        self.pick, self._numbers = random.Random(seed), count()
+        self.written, self.removed, self.changes = set(), set(), 0
+
+    def word(self):
+        self.written.add(word := f"zq{next(self._numbers)}x")
+        return word
+
+    def new_note(self):
+        return f"---\ntags: [{self.word()}]\n---\n" + "".join(f"- item {self.word()}\n" for _ in range(4))
+
+    def change(self, member, *, in_editor=False):
+        """An editor's save needs none of the vault's locks, so it can come at any moment."""
+        self.changes += 1
+        pick, notes = self.pick, sorted(member.files())
+        kinds = ["edit"] * 4 + ["append"] * 4 + ["insert", "tag", "create", "move", "delete"]
+        kind, name = pick.choice(kinds) if len(notes) > 4 else "create", pick.choice(notes or [""])
+        fresh = f"{pick.choice(['', 'jobs/', 'jobs/old/'])}n{next(self._numbers)}.md"
+        (member.root / fresh).parent.mkdir(parents=True, exist_ok=True)
+        file, in_editor = member.root / name, in_editor or pick.random() < 0.5
+        if kind == "create":
+            save_whole(member.root / fresh, self.new_note())
+        elif kind == "move":
+            file.rename(member.root / fresh) if in_editor else member.move(name, fresh)
+        elif kind == "delete":
+            self.removed |= set(WORD.findall(file.read_text()))
+            file.unlink() if in_editor else member.delete(name)
+        elif kind == "append" and not in_editor:
+            member.write(name, f"- more {self.word()}\n", merge_strategy="append")
+        else:
+            save_whole(file, self._edited(file.read_text(), kind))
+
+    def _edited(self, text, kind):
+        lines = text.splitlines(keepends=True)
+        at = self.pick.randrange(3, len(lines))
+        if kind == "edit":
+            self.removed |= set(WORD.findall(lines[at]))
+            lines[at] = f"- item {self.word()}\n"
+        elif kind == "tag":
+            lines[1] = lines[1].replace("]", f", {self.word()}]")
+        else:
+            lines.insert(at if kind == "insert" else len(lines), f"- more {self.word()}\n")
+        return "".join(lines)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_three_clones_converge_and_lose_nothing(team, monkeypatch, seed):
+    simulation = Simulation(seed)
+    pick, attempt, syncing = simulation.pick, Git.attempt, []
+    ana, ben = team.pair({f"start{number}.md": simulation.new_note() for number in range(12)})
+    members = [ana, ben, team.join("Cy")]
+
+    def attempt_after_a_save(git, *arguments, **options):
+        if syncing and git.stopping is syncing[0].vault.syncer.worker.stopping and pick.random() < 0.06:
+            simulation.change(syncing[0], in_editor=True)
+        return attempt(git, *arguments, **options)
+
+    monkeypatch.setattr(Git, "attempt", attempt_after_a_save)
+    while simulation.changes < 300:
+        member = pick.choice(members)
+        for _ in range(pick.randrange(12)):
+            simulation.change(member)
+        syncing.append(member)
+        member.sync()
+        syncing.clear()
+    for member in members * 2:
+        member.sync()
+
+    final = ana.files()
+    everything = b"".join(final.values()).decode()
+    assert simulation.written - simulation.removed - set(WORD.findall(everything)) == set()
+    assert "<<<<" not in everything
+    for member in members:
+        assert (member.files(), member.head(), member.git("status", "--porcelain")) == (final, ana.head(), "")
+        eventually(lambda m=member: sorted(m.everything()) == sorted(f"/{name[:-3]}" for name in final))
+        for word in simulation.written:
+            holders = sorted(f"/{name[:-3]}" for name, data in final.items() if word.encode() in data)
+            assert sorted(member.find(word, mode="keyword", limit=50)) == holders
+
+
+def test_a_save_between_reading_and_replacing_a_note_is_merged(team, monkeypatch):
+    ana, ben = team.pair({"List.md": "- a\n"})
+    ana.save({"List.md": "- a\n- b\n"}).sync()
+    put_in_place = files.put_in_place
+
+    def after_a_save(*arguments):
+        monkeypatch.setattr(files, "put_in_place", put_in_place)
+        save_whole(ben.root / "List.md", "- a\n- c\n")
+        return put_in_place(*arguments)
+
+    monkeypatch.setattr(files, "put_in_place", after_a_save)
+    ben.sync()
+    assert ben.text("List.md") == "- a\n- b\n- c\n"
+
+
+KILLED = """
+    import os, sys
+    from itertools import count
+    from pathlib import Path
+    from tests.harness import OpenVault
+    from vault_memory.git.command import Git
+    from vault_memory.notes import files
+
+    def killed_at(step, root):
+        steps = count()
+        def dying(work):
+            def run(*arguments, **options):
+                result = work(*arguments, **options)
+                # Commands that only look leave the same state as the step before.
+                looks = isinstance(arguments[0], Git) and arguments[1] in LOOKING
+                if not looks and vault.vault.syncer.running and next(steps) == step:
+                    os.kill(os.getpid(), 9)
+                return result
+            return run
+        vault = OpenVault(root).settled()
+        Git.attempt, files.put_in_place = dying(Git.attempt), dying(files.put_in_place)
+        files.rename_new = dying(files.rename_new)
+        vault.sync()
+        os._exit(0)
+
+    LOOKING = "-c version rev-parse config ls-files ls-tree symbolic-ref remote diff-tree merge-base cat-file".split()
+    for step in count():
+        input()
+        if (child := os.fork()) == 0:
+            killed_at(step, Path(sys.argv[1]))
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="It forks, so as to import everything only once")
+def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
+    long = "".join(f"Line {number}.\n" for number in range(12))
+    ana, ben = team.pair({"List.md": "- a\n", "Prices.md": "Mug 10\n", "Log.md": long, "Old.md": "Old\n"})
+    ana.move("/Log", "/old/Log"), ana.delete("/Old")
+    ana.save({"List.md": "- a\n- b\n", "Prices.md": "Mug 11\n", "Ana.md": "Hers\n"}).sync()
+    ben.save({"List.md": "- a\n- c\n", "Prices.md": "Mug 12\n", "Log.md": f"{long}More.\n", "Ben.md": "His\n"})
+    ana.close(), ben.close()
+    places = (ben.root, team.remote, home)
+    for place in places:
+        shutil.copytree(place, f"{place}.before")
+    expected = [b"- a\n- b\n- c\n", b"Mug 11\n", b"Mug 12\n", f"{long}More.\n".encode(), b"Hers\n", b"His\n"]
+    with conversation(KILLED, ben.root) as killer:
+        for step in count():
+            if (code := killer()) == "0":
+                break
+            assert code == "-9"
+            (again := team.open(ben.root)).sync()
+            assert sorted(again.files().values()) == sorted(expected), step
+            assert (again.git("status", "--porcelain"), team.shared()) == ("", sorted(again.files())), step
+            assert not list(again.root.glob(".*.tmp"))
+            again.close()
+            for place in places:
+                shutil.rmtree(place)
+                shutil.copytree(f"{place}.before", place)
+    assert step > 20
+
+
+def test_a_large_pull_leaves_nothing_unindexed(team):
+    ana, ben = team.pair({f"f{number % 20}/n{number}.md": f"before {number}\n" for number in range(1000)})
+    ana.save({f"f{number % 20}/n{number}.md": f"after {number}\n" for number in range(2000)}).sync()
+    assert len(ben.sync()["pulled"]) == 2000
+    assert (ben.search("after")["total"], ben.search("before", mode="keyword")["total"]) == (2000, 0)
+    assert paths(ben.search("after 1999")) == ["/f19/n1999"]
+    in_turn(ana, ben)

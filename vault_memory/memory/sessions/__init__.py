@@ -1,0 +1,1 @@
+"""Working memory: what an agent keeps at hand during one task."""

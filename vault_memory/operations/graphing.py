@@ -1,0 +1,32 @@
+"""SPARQL over the notes."""
+
+from pydantic import Field
+
+from vault_memory.memory.graph import MOST_ROWS, rows_of, visible_to
+from vault_memory.model.caller import Caller
+from vault_memory.operations.fitting import Room, to_json
+from vault_memory.operations.wire import Request, Result
+from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.vault import Vault
+
+
+class GraphRequest(Request):
+    query: str = Field(description="Such as SELECT ?text WHERE { ?m a mem:Decision ; mem:content ?text }")
+    limit: int = Field(1000, ge=1, le=MOST_ROWS, description="How many rows")
+
+
+class GraphResult(Result):
+    rows: list[dict[str, str | int | float | bool]]
+
+
+def query_graph(vault: Vault, caller: Caller, request: GraphRequest) -> GraphResult:
+    """Query the notes with read-only SPARQL. Each note, such as <note:/team/plan>, has a class for its type and kind
+    (mem:Note, mem:Memory, mem:Decision), mem:path, mem:title, mem:tag, mem:linksTo, and mem:NAME for each property
+    (mem:supersedes, mem:importance). A memory has mem:content. Superseded memories are included.
+    """
+    warnings, room = unfinished_warning(vault), Room(caller)
+    found = rows_of(vault, request.query, visible_to(vault, caller), request.limit)
+    rows = found.rows[: len(room.take(map(to_json, found.rows)))]
+    if cut := found.cut or room.cut:
+        warnings.append(f"There are more rows. To go on, give the query an ORDER BY and skip {len(rows)} with OFFSET.")
+    return GraphResult(rows=rows, truncated=cut or None, warnings=warnings or None)
