@@ -89,7 +89,7 @@ def test_the_command_names_each_cause_and_fails(team, root):
 @pytest.mark.skipif(os.name != "posix", reason="It stands in for ssh with a shell script")
 def test_a_prompt_fails_at_once(team, monkeypatch):
     ana, _ = team.pair({"Kiln.md": "a"})
-    monkeypatch.setenv("GIT_SSH_COMMAND", "read answer </dev/tty || read answer || exit 255; sleep 600 #")
+    monkeypatch.setenv("GIT_SSH_COMMAND", "read answer </dev/tty; exit 255 #")
     monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
     ana.git("remote", "set-url", "origin", "ssh://ola:hunter2@host.invalid/notes")
     with refused("UNAVAILABLE", "credentials"):

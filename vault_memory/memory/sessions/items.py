@@ -33,7 +33,8 @@ def total_tokens(items: Iterable[Item]) -> int:
 
 def by_worth(items: Sequence[Item]) -> list[Item]:
     """From items in the order of their arrival: the pinned first, then the most relevant, then the newest."""
-    return sorted(items[::-1], key=lambda item: (not item.pinned, -item.relevance))
+    newest_first = reversed(items)
+    return sorted(newest_first, key=lambda item: (not item.pinned, -item.relevance))
 
 
 def evictions(items: Sequence[Item], new: Item, budget: int) -> list[Item]:
