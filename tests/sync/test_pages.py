@@ -30,6 +30,13 @@ def settle(visitor, address, html, status=200, **fields):
     return visitor.post(address, status, **hidden, **fields)
 
 
+def test_a_note_and_its_copy_lead_to_the_comparison(conflict):
+    _, visitor, note, _ = conflict
+    assert note in links_in(visitor.page("/notes/Prices"))
+    assert note in links_in(visitor.page(note.replace("/conflicts/", "/notes/")))
+    assert "/conflicts/" not in visitor.page("/notes/Shop")
+
+
 def test_each_difference_is_settled_and_a_later_edit_stays(conflict):
     ben, visitor, note, _ = conflict
     html = visitor.page(note)
@@ -77,6 +84,9 @@ def test_the_sync_page_syncs_allows_and_says_why_it_failed(team):
     hook.unlink()
     assert "It syncs by itself" in visitor.press(visitor.press(html, "Sync now"), "Sync by itself")
     assert team.shared() == ["Cloud.md", "Kiln.md"]
+    writer = Visitor(ana.vault).signed_in(ana.token_create("writer")["token"])
+    writer.post("/sync/auto", 403, auto="false")
+    assert ana.status()["sync"]["auto"]
 
 
 def test_history_shows_and_restores_the_teams_commits(team):

@@ -14,11 +14,7 @@ from vault_memory.config.vaults import find_vault
 from vault_memory.errors import InvalidArgument, TooLarge
 from vault_memory.model.limits import CONTENT_BYTES
 
-_GROUPS = {
-    "token": "Manage the tokens of programs that connect over HTTP.",
-    "session": "Keep an agent's working memory.",
-    "episode": "Capture and review the work that coding agents did.",
-}
+_GROUPS = {"token": "Manage the tokens of programs that connect over HTTP."}
 _FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _NEED_THE_INDEX = ("memory_search", "memory_index", "memory_list", "memory_links", "memory_move", "memory_doctor")
 

@@ -334,6 +334,7 @@ class SourceResult(TypedDict):
     latencyMs: float
     text: NotRequired[str]
     version: NotRequired[int]
+    conflictCopies: NotRequired[list[str]]
 
 
 class Stats(TypedDict):

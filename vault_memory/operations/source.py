@@ -12,6 +12,7 @@ from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.tasks import toggle_task
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, note_path, require_small, require_version, written
+from vault_memory.vault.conflict_copies import is_conflict_copy, original_of
 from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.feed import moved_to
 from vault_memory.vault.lookup import known_head, missing
@@ -34,12 +35,16 @@ class SourceResult(Result):
     """`note`, `canvas`, `pdf` or `file`."""
     text: str | None = None
     version: int | None = None
+    conflict_copies: list[str] | None = None
+    """Those of this file; or the file itself, if it is one."""
 
 
 def read_source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
     """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
     path = vault.names.file(request.path)
     result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
+    copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
+    result.conflict_copies = [copy.wire for copy in copies if path in (copy, original_of(copy))] or None
     if request.version:
         result.text, result.version = past_version(vault, known_head(vault, path), request.version)[1], request.version
     elif path.is_note:

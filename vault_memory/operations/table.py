@@ -10,9 +10,6 @@ from vault_memory.operations import (
     naming,
     overview,
     reading,
-    rows_episodes,
-    rows_memories,
-    rows_sessions,
     searching,
     source,
     syncing,
@@ -66,9 +63,6 @@ _ROWS = (
     Operation("token_create", access.create_token, "admin", command="token create NAME", local=True),
     Operation("token_list", access.list_tokens, "admin", command="token list", local=True),
     Operation("token_revoke", access.revoke_token, "admin", command="token revoke NAME", local=True),
-    *rows_memories.ROWS,
-    *rows_sessions.ROWS,
-    *rows_episodes.ROWS,
 )
 
 OPERATIONS = {operation.name: operation for operation in _ROWS}

@@ -11,15 +11,12 @@ from vault_memory.server.pages import (
     browsing,
     conflicts,
     connect,
-    context_preview,
     display,
     editing,
-    episodes,
     filing,
     finding,
     graph,
     home,
-    memories,
     policy,
     reading,
     signin,
@@ -30,7 +27,7 @@ from vault_memory.server.pages import (
 
 _PRIVATE = (
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
-    *(syncing, conflicts, memories, context_preview, episodes),
+    *(syncing, conflicts),
 )
 
 

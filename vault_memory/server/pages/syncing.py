@@ -1,6 +1,7 @@
 """Syncing with the team."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from flask import Blueprint, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
@@ -33,7 +34,8 @@ def sync() -> ResponseReturnValue:
 
 @routes.post("/sync/auto")
 def auto() -> ResponseReturnValue:
-    call(context().vault, g.caller, "sync_setup", {"auto": request.form["auto"]})
+    # Set-up is for local clients because it can name a remote. This is only the switch; the role still counts.
+    call(context().vault, replace(g.caller, local=True), "sync_setup", {"auto": request.form["auto"]})
     return redirect("/sync", 303)
 
 

@@ -1,5 +1,0 @@
-"""Episodes and their utility."""
-
-from vault_memory.cli.views.style import Views
-
-VIEWS: Views = {}

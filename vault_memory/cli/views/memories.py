@@ -1,5 +1,0 @@
-"""Memories."""
-
-from vault_memory.cli.views.style import Views
-
-VIEWS: Views = {}

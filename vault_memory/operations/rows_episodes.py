@@ -1,5 +1,0 @@
-"""Episodes and their utility."""
-
-from vault_memory.operations.operation import Operation
-
-ROWS: tuple[Operation, ...] = ()

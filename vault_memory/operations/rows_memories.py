@@ -1,5 +1,0 @@
-"""Memories."""
-
-from vault_memory.operations.operation import Operation
-
-ROWS: tuple[Operation, ...] = ()

@@ -1,5 +1,0 @@
-"""Working memory, context and the graph."""
-
-from vault_memory.operations.operation import Operation
-
-ROWS: tuple[Operation, ...] = ()
