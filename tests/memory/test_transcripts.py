@@ -119,7 +119,7 @@ def test_a_background_run_counts_once_it_ends(capture):
 
 
 def test_a_subagents_work_is_the_sessions(capture, tmp_path):
-    helper = Claude(start=START + 2.5).ask("Mend it", isSidechain=True).edit("b.py", isSidechain=True)
+    helper = Claude(start=START + 0.25).ask("Mend it", isSidechain=True).edit("b.py", isSidechain=True)
     helper.save(tmp_path / "session" / "subagents" / "agent-1.jsonl")
     episode = capture(Claude().ask("Fix it").run("pytest", RED, 1).run("pytest", GREEN)).episode
     assert (episode.files_changed, episode.follow_ups, episode.outcome) == (("b.py",), (), "success")

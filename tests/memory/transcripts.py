@@ -101,5 +101,6 @@ class Codex(Transcript):
         return self.run(f"sed -n '1,200p' {path}", "cone = 5")
 
     def edit(self, path, old="a", new="b"):
-        self.call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
+        lines = "".join(f"{sign}{line}\n" for sign, text in (("-", old), ("+", new)) for line in text.splitlines())
+        self.call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n{lines}*** End Patch\n")
         return self.answer(json.dumps({"output": "Success.", "metadata": {"exit_code": 0}}))

@@ -37,16 +37,18 @@ class Diff:
         else:
             name, old, new = (self._scrubber.whole(text or "") for text in (" ".join(path.split()), before, after))
             labels = ("/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}")
-            self._append(path, name, unified_diff(old, new, *labels))
+            event = "new" if before is None else "deleted" if after is None else None
+            header = f"diff --git a/{name} b/{name}\n" + (f"{event} file mode 100644\n" if event else "")
+            self._append(path, header, unified_diff(old, new, *labels))
 
     def leave_out(self, path: str, reason: str) -> None:
         self.paths[path] = None
         self._left_out.setdefault(path, reason)
 
-    def _append(self, path: str, name: str, part: str) -> None:
+    def _append(self, path: str, header: str, part: str) -> None:
         self.paths[path] = None
         if part:
-            part = part.split("\n", 2)[2] if path == self._last else f"diff --git a/{name} b/{name}\n{part}"
+            part = part.split("\n", 2)[2] if path == self._last else header + part
         if (size := len(part.encode())) > min(self._room, _MOST_FILE_BYTES):
             self.leave_out(path, "the change is too large")
         elif part:
