@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import pages
+from tests.benchmarks.inside import measure_inside
 from tests.benchmarks.quality import measure_quality
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
 from tests.benchmarks.speed import measure_speed
@@ -35,13 +36,16 @@ def run(kind, program, notes, measure):
 
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
-    parser.add_argument("kind", choices=["speed", "quality", "pages"])
+    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages"])
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path)
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     if given.kind == "pages":
         pages.main([str(given.source)])
+        return
+    if given.kind == "inside":
+        measure_inside(notes_in(given.source), given.seed)
         return
     if given.kind == "speed":
         notes = notes_in(given.source)

@@ -1,0 +1,88 @@
+"""What a call costs inside the server, and the command line, each beside the barest way to do the same job."""
+
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import yaml
+
+from tests.benchmarks.speed import word_runs
+from tests.harness import OpenVault, write_files
+from tests.processes import COMMAND
+
+_FTS = "SELECT path, snippet(notes, 1, '[', ']', '…', 32) FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT 10"
+_READS, _COMMANDS = 200, 20
+
+
+def _milliseconds(work, *arguments, **options):
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return (time.perf_counter() - started) * 1000
+
+
+def _row(name, pairs):
+    ours, bare = map(median, zip(*pairs, strict=True))
+    print(f"{name:44}{ours:9.3f}{bare:9.3f}{ours / bare:8.2f}")
+
+
+def _searches(owner, notes, queries):
+    """Ours ranks the notes that have any of the words, so FTS5 is asked for those too."""
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE VIRTUAL TABLE notes USING fts5(path UNINDEXED, text, tokenize = 'porter unicode61')")
+    database.executemany("INSERT INTO notes VALUES (?, ?)", ((p, d.decode(errors="replace")) for p, d in notes.items()))
+    for query in queries:
+        words = " OR ".join(f'"{word}"' for word in query.split())
+        bare = _milliseconds(lambda words=words: database.execute(_FTS, [words]).fetchall())
+        yield owner.search(query, mode="keyword")["latencyMs"], bare
+
+
+def _reads(owner, files):
+    def read_and_parse(file):
+        text = (owner.root / file).read_text(encoding="utf-8")
+        return yaml.load(text[4:].partition("\n---")[0], yaml.CSafeLoader) if text.startswith("---\n") else None
+
+    for file in files:
+        try:
+            bare = _milliseconds(read_and_parse, file)
+        except (yaml.YAMLError, UnicodeError):
+            continue
+        yield owner.read(f"/{file}")["latencyMs"], bare
+
+
+def _commands(root, queries):
+    def run(*command):
+        return _milliseconds(subprocess.run, command, check=True, capture_output=True)
+
+    run(*COMMAND, "list", "--vault", root)
+    try:
+        for query in queries:
+            yield run(*COMMAND, "search", query, "--vault", root), run(sys.executable, "-c", "pass")
+    finally:
+        run(*COMMAND, "stop", "--vault", root)
+
+
+def measure_inside(notes, seed):
+    pick = random.Random(seed)
+    queries = word_runs(notes, 2, pick)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(VAULT_MEMORY_HOME=f"{scratch}/home", VAULT_MEMORY_MODEL="none")
+        write_files(root := Path(scratch, "vault"), notes)
+        owner = OpenVault(root)
+        try:
+            while owner.status()["index"]["keyword"]["state"] == "building":
+                time.sleep(0.5)
+            print(f"{'Medians, ms':44}{'ours':>9}{'bare':>9}{'ratio':>8}")
+            _row("Keyword search / SQLite FTS5 with snippets", _searches(owner, notes, queries))
+            _row(
+                "Read / reading the file and its YAML",
+                _reads(owner, pick.sample(sorted(notes), min(_READS, len(notes)))),
+            )
+        finally:
+            owner.close()
+        _row("Command-line search / starting Python", _commands(root, queries[:_COMMANDS]))
