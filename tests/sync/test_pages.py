@@ -97,3 +97,8 @@ def test_history_shows_and_restores_the_teams_commits(team):
     assert f"Commit {first[:7]}" in visitor.page("/history/Kiln")
     visitor.press(visitor.page("/history/Kiln?version=-1"), "Restore this version")
     assert cy.text("Kiln.md") == "Old"
+
+
+def test_history_lists_the_current_version_first_though_it_is_older(conflict):
+    html = conflict[1].page("/history/Prices")
+    assert re.findall(r'class="name">Version (\d)', html) == ["3", "2", "1"]

@@ -1,6 +1,7 @@
 """What templates can call."""
 
 import posixpath
+import re
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -29,6 +30,7 @@ def equip(jinja: Environment) -> None:
         prose=render_plain,
         counted=counted,
         marked=marked,
+        coded=coded,
         trail=trail,
         by=by,
         name=posixpath.basename,
@@ -59,6 +61,12 @@ def marked(text: str, spans: Sequence[Sequence[int]]) -> Markup:
         pieces.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[max(done, start) : end]))
         done = max(done, end)
     return Markup().join([*pieces, text[done:]])
+
+
+def coded(message: str) -> Markup:
+    """One of our messages, with what it has in backticks as code."""
+    parts = re.split(r"`([^`]+)`", message)
+    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def trail(folder: str) -> list[str]:

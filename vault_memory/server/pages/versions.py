@@ -1,5 +1,6 @@
 """A note's history."""
 
+from heapq import merge
 from itertools import pairwise
 
 from flask import Blueprint, render_template, request
@@ -21,7 +22,8 @@ def history(path: str) -> str:
     old = request.args.get("from", dict(pairwise(numbers)).get(new, 0), type=int)
     diff = ask("history", path=past["path"], diffFrom=old, diffTo=new)["diff"]
     events = [event | {"is_event": True} for event in past.get("events", ())]
-    entries = sorted([*events, *past["versions"]], key=lambda entry: entry["at"], reverse=True)
+    # The versions keep their order: a teammate's may be dated before the one that it replaced here.
+    entries = list(merge(events, past["versions"], key=lambda entry: entry["at"], reverse=True))
     return render_template(
         "history.html",
         path=past["path"],
