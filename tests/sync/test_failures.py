@@ -83,7 +83,11 @@ def test_the_command_names_each_cause_and_fails(team, root):
     assert "Cannot reach the remote" in failure(**identity)
     shutil.move(team.folder / "away", team.remote)
     done = cli("sync", "--vault", root, env=identity)
-    assert (done.returncode, done.stdout, team.shared()) == (0, "Pushed\n", ["Kiln.md"])
+    assert (done.returncode, done.stdout, team.shared()) == (
+        0,
+        "Committed 1 change\n  created /Kiln\nPushed\n",
+        ["Kiln.md"],
+    )
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It stands in for ssh with a shell script")
@@ -95,3 +99,42 @@ def test_a_prompt_fails_at_once(team, monkeypatch):
     with refused("UNAVAILABLE", "credentials"):
         ana.sync()
     assert "hunter2" not in str(ana.status())
+
+
+def test_a_name_that_cannot_be_made_here_blocks_only_until_it_is_gone(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ana.git("update-index", "--add", "--cacheinfo", f"100644,{ana.git('rev-parse', ':Kiln.md')},{'会' * 90}.md")
+    ana.git("commit", "-m", "Add"), ana.git("push")
+    with refused("UNAVAILABLE", "have a teammate rename it"):
+        ben.save({"Glaze.md": "b"}).sync()
+    ana.git("rm", "--cached", f"{'会' * 90}.md"), ana.git("commit", "-m", "Remove"), ana.git("push")
+    ben.sync()
+    assert team.shared() == ["Glaze.md", "Kiln.md"]
+
+
+def test_a_folder_that_became_a_link_is_held_and_never_written_through(team):
+    ana, ben = team.pair({"pots/a.md": "a", "Kiln.md": "a"})
+    (ben.root / "pots").rename(team.folder / "outside"), (ben.root / "pots").symlink_to(team.folder / "outside")
+    assert len(ben.save({"Glaze.md": "b"}).sync()["held"]) == 1
+    assert team.shared() == ["Glaze.md", "Kiln.md", "pots/a.md"]
+    ana.save({"pots/b.md": "b"}).sync()
+    with refused("CONFLICT", "/pots is a symbolic link"):
+        ben.sync()
+    assert os.listdir(team.folder / "outside") == ["a.md"]
+
+
+def test_a_draft_branch_is_not_pushed_to_the_branch_it_started_from(team):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    ana.git("checkout", "-b", "draft", "origin/main")
+    with refused("CONFLICT", "follows origin/main"):
+        ana.save({"Draft.md": "b"}).sync()
+    ana.git("branch", "--unset-upstream"), ana.sync()
+    assert (team.shared(), run_git(team.remote, "show", "draft:Draft.md").stdout) == (["Kiln.md"], "b")
+
+
+def test_setup_joins_a_branch_of_another_name_to_the_teams(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ben.git("checkout", "--no-track", "-b", "trunk")
+    ben.save({"Glaze.md": "b"}).sync_setup(url=str(team.remote))
+    in_turn(ben, ana)
+    assert team.shared() == ["Glaze.md", "Kiln.md"]

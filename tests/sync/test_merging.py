@@ -141,3 +141,21 @@ def test_a_clone_with_windows_line_endings_merges_and_then_rests(team):
     ana.sync()
     assert (ana.text("List.md"), cy.text("List.md")) == ("- a\n- b\n- c\n", "- a\r\n- b\r\n- c\r\n")
     assert cy.sync()["committed"] == []
+
+
+@pytest.mark.parametrize("editor_first", [True, False])
+def test_an_edit_that_follows_a_guessed_rename_is_pointed_out(team, editor_first):
+    editor, other = team.pair({"Acme.md": f"Acme\n{LONG}"})
+    other.delete("/Acme"), other.save({"Globex.md": f"Globex\n{LONG}"})
+    editor.save({"Acme.md": f"Acme\n{LONG}A discount.\n"})
+    (warning,) = in_turn(*((editor, other) if editor_first else (other, editor)))["warnings"]
+    assert "/Acme.md went into /Globex.md" in warning
+
+
+def test_settings_that_the_team_stops_sharing_stay(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ana.save({".obsidian/app.json": "{}"}).git("add", ".obsidian"), ana.git("commit", "-m", "Add")
+    in_turn(ana, ben)
+    ana.git("rm", "-r", "--cached", ".obsidian"), ana.git("commit", "-m", "Untrack")
+    ana.sync(), ben.sync(), ben.sync()
+    assert (ben.text(".obsidian/app.json"), team.shared()) == ("{}", ["Kiln.md"])

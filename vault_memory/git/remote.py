@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from vault_memory.errors import Unavailable
+from vault_memory.errors import Conflict, Unavailable
 from vault_memory.git.command import Done, Git
 from vault_memory.git.repository import Repository
 
 _USUAL = ("main", "master")
+_AGREED = "vaultMemorySyncsWith"
 _SECONDS = 900
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
@@ -61,6 +62,16 @@ class Remote:
                 return option, commit
         return name, None
 
+    def require_intended(self) -> None:
+        """A branch that was merely started from another one follows it, but `git push` would not send it there."""
+        local, name = self.local_branch, self.shared()[0]
+        if name not in (local, self.repository.config(f"branch.{local}.{_AGREED}")) and not {name, local} <= {*_USUAL}:
+            raise Conflict(
+                f"You are on the branch {local}, which follows {self.name}/{name}, so nothing was synced. To share it"
+                " there, run `vault-memory sync --setup URL`. To sync it as a branch of its own, run"
+                " `git branch --unset-upstream`."
+            )
+
     def push(self, commit: str, branch: str) -> str | None:
         """Git's complaint, if it fails."""
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
@@ -69,6 +80,6 @@ class Remote:
 
     def track(self, branch: str) -> None:
         """So that a plain `git pull` and `git push` work too."""
-        for key, value in (("remote", self.name), ("merge", f"refs/heads/{branch}")):
+        for key, value in (("remote", self.name), ("merge", f"refs/heads/{branch}"), (_AGREED, branch)):
             if self.repository.config(key := f"branch.{self.local_branch}.{key}") != value:
                 self.repository.git.run("config", key, value)

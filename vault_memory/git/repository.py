@@ -75,6 +75,9 @@ class Repository:
     def common_ancestor(self, first: str, second: str) -> str | None:
         return self.git.value("merge-base", first, second)
 
+    def commits(self, *revisions: str) -> list[str]:
+        return self.git.run("rev-list", *revisions, "--").text.split()
+
     def require_at_rest(self) -> str:
         """Returns the branch. Refuses while someone else is in the middle of something."""
         for name, activity in _UNDER_WAY.items():

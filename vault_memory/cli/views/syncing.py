@@ -27,7 +27,7 @@ def _sync(result: Result) -> Iterator[str]:
             yield from (f"  {change['action']} {change['path']}" for change in changes[:_MOST_CHANGES])
             yield from [dim(f"  and {len(changes) - _MOST_CHANGES:,} more")] * (len(changes) > _MOST_CHANGES)
     for conflict in result["conflicts"]:
-        yield f"{bold('Conflict')} in {conflict['path']}: your text is in {conflict['copyPath']}"
+        yield f"{bold('Conflict')} in {conflict['path']}: the other text is in {conflict['copyPath']}"
     yield from _held(result)
     if result["pushed"] or not (result["committed"] or result["pulled"]):
         yield "Pushed" if result["pushed"] else "Nothing to sync"

@@ -8,8 +8,12 @@ from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
+from vault_memory.notes.document import newline_of
+from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.merge.three_way import merge_texts
+
+_RULE_FILES = (".gitignore", ".gitattributes")
 
 
 class Merged(NamedTuple):
@@ -28,6 +32,8 @@ def merge_files(path: str, base: bytes, first: bytes, second: bytes) -> Merged:
     with suppress(ValueError, VaultError):
         if all(len(side) <= FILE_BYTES and b"\0" not in side for side in sides):
             texts = [side.decode() for side in sides]
+            if path.rpartition("/")[2] in _RULE_FILES:
+                return Merged(_merge_rules(*texts))
             return _merge_note(*texts) if NotePath(path).is_note else Merged(_merge_lines(path, *texts))
     return Merged(first, second)
 
@@ -38,6 +44,15 @@ def _merge_note(base: str, first: str, second: str) -> Merged:
     kept = merge_texts(base, first, second, lambda disagreement: disagreement.ours)
     copy = merge_texts(base, first, second, lambda disagreement: disagreement.theirs)
     return Merged(kept.encode(), copy.encode())
+
+
+def _merge_rules(*texts: str) -> bytes:
+    """Never a conflict: a rule that went to a copy would stop protecting its files."""
+    base, first, second = (text.removeprefix(BOM).splitlines() for text in texts)
+    lines: list[str] = []
+    for part in merge_sequences(base, first, second):
+        lines += dict.fromkeys(first[part.ours] + second[part.theirs]) if isinstance(part, Clash) else part
+    return "".join(line + newline_of(texts[1]) for line in lines).encode()
 
 
 def _merge_lines(path: str, base: str, first: str, second: str) -> bytes:

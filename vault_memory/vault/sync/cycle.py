@@ -12,8 +12,10 @@ from vault_memory.git.log import traced_differences
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, Entry, set_entries
+from vault_memory.vault.save import PRIVATE
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.outgoing import commit_changes
+from vault_memory.vault.sync.setup import hide_local_folders
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
 from vault_memory.vault.vault import Vault
@@ -42,14 +44,20 @@ class Cycle:
         self._vault, self._repository, self._state = vault, repository, state
         self._scratch = scratch_folder(vault)
         self._branch = repository.require_at_rest()
+        self._is_for_pushing = False
         self.report = Report()
 
     def run(self) -> Report:
         repository, notices = self._repository, self.report.notices
         self.finish_interrupted()
+        hide_local_folders(repository)
+        if repository.git.run("ls-files", "--", f"{repository.prefix}{PRIVATE}/").output:
+            notices.append(f"git tracks files in {PRIVATE}/. Take them out with `git rm -r --cached {PRIVATE}`.")
         if repository.prefix:
             notices.append("The vault is inside another repository, so its notes travel when you push and pull that.")
         elif remote := Remote.of(repository, self._branch):
+            remote.require_intended()
+            self._is_for_pushing = True
             self._exchange(remote)
             return self.report
         else:
@@ -78,9 +86,10 @@ class Cycle:
         for attempt in range(_PUSHES):
             branch, theirs = remote.shared()
             with self._vault.move_lock:
-                head = self._join(self._commit(), theirs)
+                head = self._join(self._commit() if attempt else self._commit_afresh(theirs), theirs)
             if head in (None, theirs) or (complaint := remote.push(str(head), branch)) is None:
                 self.report.pushed = head not in (None, theirs)
+                self._state.unpushed = []
                 remote.track(branch)
                 return
             time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
@@ -89,23 +98,49 @@ class Cycle:
                 raise Forbidden(f"The remote rejected the push: {complaint.rstrip('.')}. Your work is kept here.")
         raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
 
+    def _commit_afresh(self, theirs: str | None) -> str | None:
+        """In place of our own commits that never went out.
+
+        They may hold what has since been made private, or what the remote rejects. Anyone else's commits stay.
+        """
+        repository, state = self._repository, self._state
+        if state.unpushed and (head := repository.head()):
+            waiting = repository.commits(head, *([f"^{theirs}"] if theirs else []))
+            if (
+                waiting
+                and waiting == repository.commits(head, "--not", "--remotes")
+                and {*waiting} <= {*state.unpushed}
+            ):
+                state.committed_to = state.pushed_to
+                return self._commit_on(theirs and repository.common_ancestor(head, theirs), head)
+        return self._commit()
+
     def _commit(self) -> str | None:
-        """Returns the branch's commit."""
-        vault, state = self._vault, self._state
-        if self._repository.require_at_rest() != self._branch:
+        return self._commit_on(head := self._repository.head(), head)
+
+    def _commit_on(self, base: str | None, head: str | None) -> str | None:
+        """Moves the branch from `head` to the files as they are, on top of `base`. Returns where it then is."""
+        vault, repository, state = self._vault, self._repository, self._state
+        if repository.require_at_rest() != self._branch:
             raise Conflict("Another branch was checked out during the sync. Sync again.")
-        head, feed = self._repository.head(), vault.history.last_sequence
-        outgoing = commit_changes(vault, self._repository, head, state, self._scratch)
+        feed = vault.history.last_sequence
+        outgoing = commit_changes(vault, repository, base, state, self._scratch)
         state.held = {
-            path.encode(errors="replace").decode(): HeldBack(hold.reason, bool(hold.marks))
+            path.encode(errors="replace").decode(): HeldBack(
+                hold.reason.encode(errors="replace").decode(), bool(hold.marks)
+            )
             for path, hold in outgoing.held.items()
         }
-        if outgoing.commit is None:
+        if outgoing.commit is None and base == head:
             return head
+        new = outgoing.commit or base or repository.commit(repository.tree_of(None), [], "Start the vault\n")
+        if self._is_for_pushing:
+            state.pushed_to = state.pushed_to if state.unpushed else state.committed_to
+            state.unpushed = state.unpushed * (base == head) + repository.commits(new, *([f"^{base}"] if base else []))
         state.committed_to = feed
-        self._take(Step(branch=self._branch, old=head, new=outgoing.commit, brings_files=False))
+        self._take(Step(branch=self._branch, old=head, new=new, brings_files=False))
         self.report.committed += outgoing.changes
-        return outgoing.commit
+        return new
 
     def _join(self, ours: str | None, theirs: str | None) -> str | None:
         base = self._repository.common_ancestor(ours, theirs) if ours and theirs else None
@@ -116,6 +151,7 @@ class Cycle:
         else:
             merge = merge_commits(self._repository, base, ours, theirs, self._scratch)
             joined = merge.commit
+            self._state.unpushed.append(joined)
             self.report.copies += merge.copies
             self.report.notices += merge.notices
         self.report.pulled += self._take(Step(branch=self._branch, old=ours, new=joined, brings_files=True))
@@ -125,13 +161,20 @@ class Cycle:
         """It is recorded first, so that the next sync can finish it."""
         repository = self._repository
         changes = traced_differences(repository.git, step.old, step.new)
-        # A commit that git will not check out must not be left as a step to finish.
-        with repository.scratch_index(step.new, self._scratch):
+
+        def record() -> None:
             self._state.unfinished = step
             self._store()
-        if repository.head() != step.new:
-            if step.brings_files:
-                self.report.copies += bring_files(self._vault, repository, step, changes, self._scratch)
+
+        is_due = repository.head() != step.new
+        if is_due and step.brings_files:
+            # A step that cannot even begin must not be left for the next sync to finish.
+            brought = bring_files(self._vault, repository, step, changes, self._scratch, record)
+            self.report.copies += brought.copies
+            self.report.notices += brought.notices
+        else:
+            record()
+        if is_due:
             repository.move_branch(step.branch, step.old, step.new)
         self._update_index({change.old_path: None for change in changes} | {c.path: c.new for c in changes})
         self._state.unfinished = None

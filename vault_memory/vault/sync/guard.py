@@ -15,7 +15,7 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.vault.save import PRIVATE
 
-_LOCAL = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
+LOCAL_FOLDERS = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 _LITTER = re.compile(r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I)
 _SECRET_LINE = re.compile(r"^\W*sensitivity\W+secret\b", re.IGNORECASE | re.MULTILINE)
@@ -31,7 +31,7 @@ class Hold(NamedTuple):
 
 def is_local(path: str) -> bool:
     """Case is ignored, as a teammate's disk may."""
-    return f"{path.lower()}/".startswith(_LOCAL)
+    return f"{path.lower()}/".startswith(LOCAL_FOLDERS)
 
 
 def is_hidden(path: str) -> bool:
@@ -75,6 +75,15 @@ def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[]
     kind, start = next(iter(found.values()))
     line = text.count("\n", 0, start) + 1
     return Hold(f"It seems to hold a credential ({kind}, line {line}).", tuple(found))
+
+
+def is_secret_note(path: str, data: bytes) -> bool:
+    return NotePath(path).is_note and _is_marked_secret(_text(data))
+
+
+def link_above(root: Path, path: str) -> str | None:
+    """The folder on the way to this path that is a symbolic link, if one is."""
+    return next((f.as_posix() for f in reversed(Path(path).parents[:-1]) if (root / f).is_symlink()), None)
 
 
 def _may_be_text(file: Path, status: os.stat_result) -> bool:

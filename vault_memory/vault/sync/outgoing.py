@@ -9,11 +9,13 @@ from pathlib import Path
 
 from vault_memory.errors import Unavailable
 from vault_memory.git.command import Git, joined
+from vault_memory.git.ignoring import ignored_in
 from vault_memory.git.log import with_moves
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, differences, entries, read_blobs, set_entries
+from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.vault.history import EXTERNAL, THROUGH_GIT
-from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding
+from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding, link_above
 from vault_memory.vault.sync.message import message_for
 from vault_memory.vault.sync.state import SyncState
 from vault_memory.vault.vault import Vault
@@ -86,6 +88,7 @@ def _examine(
     """The changes that stay here, and the stat of each that may go."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
     listed = git.run("status", *options, "--", repository.pathspec).items
+    listed = [item for item in listed if item[1] != " "]
     # Deletions come first, for a file that has become a folder.
     marks = {item[3 + len(repository.prefix) :]: item[1] for item in sorted(listed, key=lambda item: item[1] != "D")}
     deleted = [path for path, mark in marks.items() if mark == "D"]
@@ -99,20 +102,37 @@ def _examine(
     def shared(path: str) -> Iterator[bytes]:
         yield from texts(*deleted) if marks[path] == "?" else texts(path)
 
-    held: dict[str, Hold] = {}
+    ignored = cache(partial(ignored_in, repository))
+    links = {link for path in deleted if (link := link_above(vault.root, path))}
+    held = dict.fromkeys(links, Hold("It is a symbolic link, where the team has a folder. Put a real one back."))
     looks: dict[str, object] = {}
     for path, mark in marks.items():
         # A folder that only case tells from `private` is held back too, but that would surprise if left unsaid.
         is_plainly_local = is_local(path) and path.partition("/")[0].islower()
         if (mark == "?" and not is_worth_adding(path)) or (is_plainly_local and mark in "?D"):
             continue
+        if links and (path in links or link_above(vault.root, path)):
+            continue
         look = _look(vault.root / path)
-        if hold := hold_on(vault.root, path, state.allowed, partial(shared, path)):
+        if mark not in "?D" and ignored()(repository.prefix + path):
+            held[path] = Hold("You took it out of git's index, and it is ignored. Commit that, or add it again.")
+        elif hold := hold_on(vault.root, path, state.allowed, partial(shared, path)):
             held[path] = hold
         else:
             looks[path] = look
+    for path in [path for path in held if marks.get(path) == "?"] if deleted else ():
+        for origin in _earlier_paths(vault, path).intersection(deleted).intersection(looks):
+            held[origin] = Hold(f"It has moved to /{path}, which is held back. The team keeps it here until then.")
+            del looks[origin]
     vault.require_root()
     return held, looks
+
+
+def _earlier_paths(vault: Vault, path: str) -> set[str]:
+    head = None if has_control_characters(path) else vault.history.head(NotePath(path))
+    return (
+        {change.previous_file for change in vault.history.changes_of(head) if change.previous_file} if head else set()
+    )
 
 
 def _look(file: Path) -> object:

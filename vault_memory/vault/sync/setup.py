@@ -2,8 +2,11 @@
 
 from vault_memory.errors import Conflict, InvalidArgument
 from vault_memory.git.command import Git, without_credentials
+from vault_memory.git.ignoring import exclude
 from vault_memory.git.remote import Remote, default_branch
 from vault_memory.git.repository import Repository
+from vault_memory.notes.files import reported_for
+from vault_memory.vault.sync.guard import LOCAL_FOLDERS
 
 
 def connect_remote(git: Git, url: str) -> list[str]:
@@ -27,6 +30,14 @@ def connect_remote(git: Git, url: str) -> list[str]:
     before = Remote.of(repository, branch)
     notices = [f"It synced with {without_credentials(before.url)} before."] if before and before.url != url else []
     git.run("remote", *(["set-url", "--", before.name] if before else ["add", "--", "origin"]), url)
-    if theirs and (notices or not before):
-        Remote(repository, before.name if before else "origin", branch).track(theirs)
+    remote = Remote(repository, before.name if before else "origin", branch)
+    name, commit = remote.shared()
+    remote.track(name if before and commit and not notices else theirs or name)
+    hide_local_folders(repository)
     return notices
+
+
+def hide_local_folders(repository: Repository) -> None:
+    """From the user's own `git add` too, whichever program makes them."""
+    with reported_for("/.git/info/exclude"):
+        exclude(repository, LOCAL_FOLDERS)

@@ -32,6 +32,10 @@ class SyncState(BaseModel):
     held: dict[str, HeldBack] = {}
     committed_to: int = 0
     """The point in history's feed at which the last commit was made."""
+    unpushed: list[str] = []
+    """The commits that sync has made since its last push."""
+    pushed_to: int = 0
+    """What `committed_to` was before the first of them."""
     unfinished: Step | None = None
     synced_at: float | None = None
     error: str | None = None

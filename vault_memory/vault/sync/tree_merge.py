@@ -71,6 +71,12 @@ class _Tree:
             return _Arrival(ours.path, ours.new)
         if len({ours.old_path, ours.path, theirs.path}) == 3:
             self.notices.append(f"/{ours.path} is at /{theirs.path}, where a teammate moved it first.")
+        for move, edit in ((ours, theirs), (theirs, ours)):
+            if move.path != edit.path == ours.old_path and move.new != ours.old:
+                self.notices.append(
+                    f"An edit to /{edit.path} went into /{move.path}, which seems to be that note under a new name."
+                    " Check that it belongs there."
+                )
         self._remove(theirs.path)
         path = ours.path if theirs.path == ours.old_path else theirs.path
         return self._merged(path, ours.old, theirs.new, ours.new)

@@ -1,0 +1,27 @@
+"""What git leaves out."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+
+from vault_memory.git.repository import Repository
+
+
+def ignored_in(repository: Repository) -> Callable[[str], bool]:
+    """Tells whether a path, from the top, is now on disk, ignored and not in the user's index."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
+    found = {item.rstrip("/") for item in repository.git.run("ls-files", *options, "--", repository.pathspec).items}
+    return lambda path: path in found or any(str(folder) in found for folder in PurePosixPath(path).parents)
+
+
+def exclude(repository: Repository, folders: Iterable[str]) -> None:
+    """In this clone alone, whether or not the folders exist yet. They count from the prefix."""
+    git = repository.git
+    file = git.folder / git.run("rev-parse", "--git-path", "info/exclude").text
+    prefix = re.sub(r"[\\*?\[]", r"\\\g<0>", repository.prefix)
+    present = file.read_bytes().splitlines() if file.exists() else []
+    rules = (f"/{prefix}{folder}".encode(errors="surrogateescape") for folder in folders)
+    if missing := [rule for rule in rules if rule not in present]:
+        file.parent.mkdir(exist_ok=True)
+        with file.open("ab") as output:
+            output.write(b"\n".join([b"", *missing, b""]))
