@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_memory.index.analysis import located_terms, terms_of
+from vault_memory.index.analysis import lead_of, located_terms, terms_of
 from vault_memory.index.dates import Mention, day_named, mentions
 
 
@@ -62,3 +62,15 @@ def test_what_names_no_single_day(text):
 
 def test_a_month_needs_no_year_but_a_verb_is_no_month():
     assert list(mentions("we may march in October")) == [Mention(None, 10, None)]
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(
+    st.text("abdeilnstyZ7", min_size=1, max_size=7),
+    st.sampled_from(
+        ["", "y", "ies", "ying", "ing", "ed", "bility", "ivity", "ancy", "ational", "ably", "ator", "izer"]
+    ),
+)
+def test_a_word_starts_with_the_lead_of_its_term(start, ending):
+    (term,) = terms_of(word := start + ending)
+    assert word.lower().startswith(lead_of(term))

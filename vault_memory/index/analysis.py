@@ -74,6 +74,11 @@ def terms_of_word(word: str) -> list[str]:
     return [_spaced_term(word)]
 
 
+def lead_of(term: str) -> str:
+    """What every ASCII word with this term starts with: stemming changes only the end (happy, happi; dying, die)."""
+    return term[: -2 if term.endswith("e") else -1] or term[:1]
+
+
 def words_of(text: str) -> list[str]:
     return _words(text).findall(text)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from vault_memory.index.analysis import located_terms
+from vault_memory.index.analysis import lead_of, located_terms
 from vault_memory.index.matching import Part
 from vault_memory.model.passage import Passage
 
@@ -14,6 +14,9 @@ LENGTH = 300
 _LEAD = 80
 _SENTENCE_END = re.compile(r"\n|[.!?]\s|[。！？]")
 _BLANK = "\0 \t\r\n"
+_FLAT = bytes(ord(" ") if chr(code).isspace() else code for code in range(256)).lower()
+_UNKNOWN = b"?"
+"""What a character beyond ASCII becomes. Its word may fold to any term."""
 _LINE_MARKS = re.compile(
     r"\n[ \t>]*(?:#{1,6}[ \t]|\[![\w-]+\][+-]?|[`~]{3,}.*|[-|:= \t]{3,}\r?$|[-*+] (?:\[.\] )?|\| ?)?", re.MULTILINE
 )
@@ -77,13 +80,15 @@ def highlights(text: str, terms: Mapping[str, float]) -> list[tuple[int, int]]:
 
 
 def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
-    """Where the wanted terms stand. Only the pieces between spaces that hold one are taken apart."""
-    hits, at, absent = [], 0, weights.keys().isdisjoint
-    for piece in [piece for piece in text.split() if not absent(_terms_in(piece))]:
-        at = _next_piece(text, piece, at)
-        hits += [(at + start, term) for term, start in _terms_in(piece).items() if term in weights]
-        at += len(piece)
-    return sorted(hits)
+    """Where the wanted terms stand. Only the pieces between spaces that may hold one are taken apart."""
+    flat, pieces = b" %b " % text.encode("ascii", "replace").translate(_FLAT), {}
+    for lead in {_UNKNOWN, *(lead_of(term).encode("ascii", "replace") for term in weights)} - {b""}:
+        at = flat.find(lead)
+        while at > 0:
+            start, end = flat.rfind(b" ", 0, at), flat.find(b" ", at)
+            pieces[start], at = text[start : end - 1], flat.find(lead, end)
+    found = ((at + start, term) for at, piece in pieces.items() for term, start in _terms_in(piece).items())
+    return sorted(hit for hit in found if hit[1] in weights)
 
 
 def _phrase_hits(text: str, phrase: Sequence[Part], weights: Mapping[str, float]) -> list[tuple[int, str]]:
@@ -99,13 +104,6 @@ def _phrase_hits(text: str, phrase: Sequence[Part], weights: Mapping[str, float]
 def _terms_in(piece: str) -> dict[str, int]:
     """Each with the offset at which it first stands."""
     return {term: start for term, start, _ in reversed(list(located_terms(piece)))}
-
-
-def _next_piece(text: str, piece: str, at: int) -> int:
-    at = text.index(piece, at)
-    while text[max(at - 1, 0) : at].strip() or text[at + len(piece) : at + len(piece) + 1].strip():
-        at = text.index(piece, at + 1)
-    return at
 
 
 def _densest(text: str, hits: list[tuple[int, str]], weights: Mapping[str, float]) -> tuple[int, int]:
