@@ -19,6 +19,6 @@ check:
 generate:
     uv run python tests/generate.py
 
-# Measure: `just bench speed VAULT`, `just bench quality JUDGED.json`
+# Measure, as docs/performance.md describes: `just bench speed VAULT`
 bench *arguments:
     uv run python -m tests.benchmarks "$@"

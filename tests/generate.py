@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic.alias_generators import to_snake
 
+from vault_memory.client.manifest import meaning_of
 from vault_memory.operations.schemas import arguments_schema
 from vault_memory.operations.table import OPERATIONS
 
@@ -61,7 +62,8 @@ def results():
 
 
 def method_name(operation):
-    return operation.name.removeprefix("memory_")
+    name = operation.name.removeprefix("memory_")
+    return f"{name}_memories" if name in ("export", "import") else name
 
 
 def api():
@@ -126,7 +128,7 @@ def reference():
                 f", at most {field['maximum']}" if "maximum" in field else ""
             )
             default = json.dumps(field["default"]).strip('"') if "default" in field else ""
-            lines.append(f"| {label} | {kind} | {default} | {field['description']} |")
+            lines.append(f"| {label} | {kind} | {default} | {meaning_of(field)} |")
         fields = operation.result.model_fields
         own = [
             ("" if f.is_required() else "+") + f.alias

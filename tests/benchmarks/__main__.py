@@ -10,8 +10,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import pages
+from tests.benchmarks import inference, pages
 from tests.benchmarks.inside import measure_inside
+from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
 from tests.benchmarks.speed import measure_speed
@@ -36,11 +37,20 @@ def run(kind, program, notes, measure):
 
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
-    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages"])
-    parser.add_argument("source", metavar="NOTES|JUDGED", type=Path)
+    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages", "memories", "inference"])
+    parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=10_000, help="how many memories to make")
     given = parser.parse_args()
+    if given.kind == "memories":
+        measure_memories(given.count, given.seed)
+        return
+    if given.kind == "inference":
+        inference.main()
+        return
+    if given.source is None:
+        parser.error(f"{given.kind} needs the notes to measure on")
     if given.kind == "pages":
         pages.main([str(given.source)])
         return

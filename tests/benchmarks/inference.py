@@ -44,7 +44,3 @@ def main():
     print(f"{'':20}{'rules':>8}{'with the embedder':>20}")
     for name, value in rules.items():
         print(f"{name:20}{value:8.3f}" + (f"{embedded[name]:20.3f}" if name in embedded else ""))
-
-
-if __name__ == "__main__":
-    main()

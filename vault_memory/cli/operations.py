@@ -8,15 +8,30 @@ from typing import Any
 import click
 
 from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.reading import text_from
 from vault_memory.client.connection import Connection
-from vault_memory.client.manifest import operations
+from vault_memory.client.manifest import meaning_of, operations
 from vault_memory.config.vaults import find_vault
-from vault_memory.errors import InvalidArgument, TooLarge
-from vault_memory.model.limits import CONTENT_BYTES
+from vault_memory.errors import InvalidArgument
 
-_GROUPS = {"token": "Manage the tokens of programs that connect over HTTP."}
+_GROUPS = {
+    "kg": "Query the notes, their properties and their links as a graph.",
+    "session": "Keep working memory for one task.",
+    "token": "Manage the tokens of programs that connect over HTTP.",
+}
 _FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-_NEED_THE_INDEX = ("memory_search", "memory_index", "memory_list", "memory_links", "memory_move", "memory_doctor")
+_NEED_THE_INDEX = (
+    "memory_search",
+    "memory_index",
+    "memory_list",
+    "memory_links",
+    "memory_move",
+    "memory_doctor",
+    "memory_recall",
+    "memory_context",
+    "memory_recent",
+    "kg_query",
+)
 
 
 def add_operations(cli: click.Group) -> None:
@@ -33,34 +48,46 @@ def _kebab(name: str) -> str:
     return re.sub(r"[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
 
 
+def _camel(name: str) -> str:
+    return re.sub(r"_(.)", lambda letter: letter[1].upper(), name)
+
+
 def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
     capitals = [word.lower() for word in row["command"].split() if word.isupper()]
     piped = next((word[1:] for word in capitals if word.startswith("<")), None)
-    positional = [word for word in capitals if not word.startswith("<")]
-    fields = row["arguments"]["properties"]
+    positional = [word for word in capitals if not word.startswith(("<", "["))]
+    optional = [word[1:-1] for word in capitals if word.startswith("[")]
+    fields, required = row["arguments"]["properties"], row["arguments"].get("required", ())
     text = row["description"] + (
         f"\n\nThe {piped} is read from standard input, unless given as --{piped}." if piped else ""
     )
     command = click.Command(
         word,
-        help=text + "".join(f"\n\n{key.upper()}: {fields[key]['description']}." for key in positional),
+        help=text + "".join(f"\n\n{key.upper()}: {meaning_of(fields[_camel(key)])}." for key in positional + optional),
         # A query may start with an exclusion, and is often typed without quotes.
         context_settings=_FREE_TEXT if "query" in positional else {},
         params=[click.Argument([key], nargs=-1 if key == "query" else 1, required=True) for key in positional]
-        + [_option(key, field) for key, field in fields.items() if key not in positional],
+        + [click.Argument([f"{key}_"], required=False, metavar=f"[{key.upper()}]") for key in optional]
+        + [
+            _option(key, field, required=key in required and key != piped)
+            for key, field in fields.items()
+            if key not in map(_camel, positional)
+        ],
         callback=partial(_run, name, piped),
     )
     return json_option(vault_option(command))
 
 
-def _option(key: str, field: dict[str, Any]) -> click.Option:
-    flag, text = f"--{_kebab(key)}", field["description"].replace("pass next", "with --json, pass next")
+def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
+    flag, text = f"--{_kebab(key)}", meaning_of(field).replace("pass next", "with --json, pass next")
     if field["type"] == "boolean":
         return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field["default"], help=f"{text}.")
     kind = click.Choice(field["enum"]) if "enum" in field else {"integer": int, "number": float}.get(field["type"], str)
     metavar = {"array": "A,B", "object": "JSON"}.get(field["type"])
     default = f"  [default: {field['default']}]" if field.get("default") else ""
-    return click.Option([flag, key], type=kind, metavar=metavar, multiple=metavar == "A,B", help=f"{text}.{default}")
+    return click.Option(
+        [flag, key], type=kind, metavar=metavar, multiple=metavar == "A,B", required=required, help=f"{text}.{default}"
+    )
 
 
 def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool, **given: Any) -> None:
@@ -70,7 +97,9 @@ def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool,
     if stray := [word for word in given.get("query", ()) if re.fullmatch(r"--[a-z-]+(=.*)?", word)]:
         raise InvalidArgument(f"There is no option {stray[0]}. To search for that text, put it in '\"quotes\"'.")
     arguments = {
-        key: _typed((" " if key == "query" else ",").join(value) if isinstance(value, tuple) else value)
+        _camel(key.removesuffix("_")): _typed(
+            (" " if key == "query" else ",").join(value) if isinstance(value, tuple) else value
+        )
         for key, value in given.items()
         if value not in (None, ())
     }
@@ -92,14 +121,7 @@ def _typed(value: Any) -> Any:
 
 
 def _standard_input() -> str:
-    if sys.stdin.isatty():
-        click.echo("Type the content, then press Ctrl-D on a line of its own.", err=True)
-    if len(data := sys.stdin.buffer.read(CONTENT_BYTES + 1)) > CONTENT_BYTES:
-        raise TooLarge(f"The content is over {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
-    if not data:
+    if not (text := text_from(sys.stdin.buffer)):
         # A pipe whose first command failed would otherwise empty the note.
         raise InvalidArgument("Standard input is empty, so nothing was written. For an empty note, pass --content ''.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidArgument(f"Standard input is not UTF-8 (at byte {error.start}). Convert it first.") from None
+    return text

@@ -19,32 +19,32 @@ def show(operation: str, result: Result, *, as_json: bool) -> None:
     if as_json:
         sys.stdout.write(_harmless(json.dumps(result, ensure_ascii=False, indent=2)) + "\n")
         return
-    if operation == "memory_read":
-        # Piped, it is the note's text exactly.
+    if operation in ("memory_read", "memory_export"):
+        # Piped, it is the text exactly.
         sys.stdout.write(_harmless(result["content"]))
     else:
-        for line in VIEWS.get(operation, _outcome)(_defused(result)):
+        for line in VIEWS.get(operation, _outcome)(defused(result)):
             click.echo(line)
     for warning in result.get("warnings", ()):
-        click.echo(f"Warning: {_defused(warning)}", err=True)
-    if "nextOffset" in result:
+        click.echo(f"Warning: {defused(warning)}", err=True)
+    if "nextOffset" in result and operation != "memory_recent":
         click.echo(f"There are more: add --offset {result['nextOffset']}", err=True)
 
 
 def show_error(error: VaultError, *, as_json: bool) -> None:
-    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {_defused(error.message)}", err=True)
+    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {defused(error.message)}", err=True)
 
 
 def _harmless(text: str) -> str:
-    return _defused(text) if sys.stdout.isatty() else text
+    return defused(text) if sys.stdout.isatty() else text
 
 
-def _defused(value: Any) -> Any:
+def defused(value: Any) -> Any:
     """A note's text must not drive the terminal."""
     if isinstance(value, dict):
-        return {key: _defused(item) for key, item in value.items()}
+        return {key: defused(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_defused(item) for item in value]
+        return [defused(item) for item in value]
     return _CONTROL.sub("\ufffd", value) if isinstance(value, str) else value
 
 

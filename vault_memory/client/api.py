@@ -234,6 +234,347 @@ class Client(BaseClient):
         """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
         return cast(results.SyncResult, self.call("memory_sync"))
 
+    def add(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        category: Literal["episodic", "semantic", "procedural", "preference"] | None = None,
+        subtype: str | None = None,
+        topic: str | None = None,
+        role: Literal["memory", "working", "summary", "compression", "checkpoint", "handoff", "audit", "retrospective"]
+        | None = None,
+        scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
+        sensitivity: Literal["public", "internal", "client", "secret"] | None = None,
+        severity: Literal["must", "should", "prefer"] | None = None,
+        importance: float | None = None,
+        confidence: float | None = None,
+        tags: Sequence[str] | None = None,
+        concepts: Sequence[str] | None = None,
+        entities: Sequence[str] | None = None,
+        refs: Sequence[str] | None = None,
+        rationale: str | None = None,
+        alternatives: Sequence[str] | None = None,
+        valid_from: str | None = None,
+        valid_to: str | None = None,
+        event_time: str | None = None,
+        relations: Sequence[dict[str, str]] | None = None,
+        session_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> results.AddResult:
+        """Remember a fact, decision, rule or lesson. Text is enough: the rest is inferred, and secrets are redacted."""
+        return cast(
+            results.AddResult,
+            self.call(
+                "memory_add",
+                text=text,
+                kind=kind,
+                category=category,
+                subtype=subtype,
+                topic=topic,
+                role=role,
+                scope=scope,
+                sensitivity=sensitivity,
+                severity=severity,
+                importance=importance,
+                confidence=confidence,
+                tags=tags,
+                concepts=concepts,
+                entities=entities,
+                refs=refs,
+                rationale=rationale,
+                alternatives=alternatives,
+                validFrom=valid_from,
+                validTo=valid_to,
+                eventTime=event_time,
+                relations=relations,
+                sessionId=session_id,
+                metadata=metadata,
+            ),
+        )
+
+    def recall(
+        self,
+        query: str,
+        *,
+        offset: int = 0,
+        kind: str | None = None,
+        category: Literal["episodic", "semantic", "procedural", "preference"] | None = None,
+        subtype: str | None = None,
+        topic: str | None = None,
+        role: str | None = None,
+        scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
+        sensitivity: str | None = None,
+        severity: Literal["must", "should", "prefer"] | None = None,
+        branch: str | None = None,
+        agent: str | None = None,
+        tags: Sequence[str] | None = None,
+        concepts: Sequence[str] | None = None,
+        entities: Sequence[str] | None = None,
+        refs: Sequence[str] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        as_of: str | None = None,
+        min_importance: float | None = None,
+        min_confidence: float | None = None,
+        session_id: str | None = None,
+        limit: int = 3,
+        min_similarity: float | None = None,
+        bundles: bool = False,
+        explain: bool = False,
+        format: Literal["json", "context"] = "json",
+    ) -> results.RecallResult:
+        """Get the few memories that bear on a question, without those that were superseded or have expired."""
+        return cast(
+            results.RecallResult,
+            self.call(
+                "memory_recall",
+                query=query,
+                offset=offset,
+                kind=kind,
+                category=category,
+                subtype=subtype,
+                topic=topic,
+                role=role,
+                scope=scope,
+                sensitivity=sensitivity,
+                severity=severity,
+                branch=branch,
+                agent=agent,
+                tags=tags,
+                concepts=concepts,
+                entities=entities,
+                refs=refs,
+                since=since,
+                until=until,
+                asOf=as_of,
+                minImportance=min_importance,
+                minConfidence=min_confidence,
+                sessionId=session_id,
+                limit=limit,
+                minSimilarity=min_similarity,
+                bundles=bundles,
+                explain=explain,
+                format=format,
+            ),
+        )
+
+    def update(
+        self,
+        id: str,
+        *,
+        kind: str | None = None,
+        category: Literal["episodic", "semantic", "procedural", "preference"] | None = None,
+        subtype: str | None = None,
+        topic: str | None = None,
+        role: Literal["memory", "working", "summary", "compression", "checkpoint", "handoff", "audit", "retrospective"]
+        | None = None,
+        scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
+        sensitivity: Literal["public", "internal", "client", "secret"] | None = None,
+        severity: Literal["must", "should", "prefer"] | None = None,
+        importance: float | None = None,
+        confidence: float | None = None,
+        tags: Sequence[str] | None = None,
+        concepts: Sequence[str] | None = None,
+        entities: Sequence[str] | None = None,
+        refs: Sequence[str] | None = None,
+        rationale: str | None = None,
+        alternatives: Sequence[str] | None = None,
+        valid_from: str | None = None,
+        valid_to: str | None = None,
+        event_time: str | None = None,
+        relations: Sequence[dict[str, str]] | None = None,
+        session_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        text: str | None = None,
+    ) -> results.AddResult:
+        """Correct a memory by adding one that supersedes it. What you leave out is kept."""
+        return cast(
+            results.AddResult,
+            self.call(
+                "memory_update",
+                id=id,
+                kind=kind,
+                category=category,
+                subtype=subtype,
+                topic=topic,
+                role=role,
+                scope=scope,
+                sensitivity=sensitivity,
+                severity=severity,
+                importance=importance,
+                confidence=confidence,
+                tags=tags,
+                concepts=concepts,
+                entities=entities,
+                refs=refs,
+                rationale=rationale,
+                alternatives=alternatives,
+                validFrom=valid_from,
+                validTo=valid_to,
+                eventTime=event_time,
+                relations=relations,
+                sessionId=session_id,
+                metadata=metadata,
+                text=text,
+            ),
+        )
+
+    def forget(self, id: str, *, permanent: bool = False) -> results.ForgetResult:
+        """Move a memory to the trash. What it superseded does not come back."""
+        return cast(results.ForgetResult, self.call("memory_forget", id=id, permanent=permanent))
+
+    def explain(self, id: str) -> results.ExplainResult:
+        """Show a memory's earlier and later versions, oldest first, and its relations."""
+        return cast(results.ExplainResult, self.call("memory_explain", id=id))
+
+    def context(
+        self,
+        query: str,
+        token_budget: int,
+        *,
+        session_id: str | None = None,
+        intent: Literal["how_to", "what_happened", "what_is", "debug", "general"] | None = None,
+        focus_entities: Sequence[str] | None = None,
+    ) -> results.ContextResult:
+        """Get the rules, memories and passages of notes that a task needs, within a budget of tokens."""
+        return cast(
+            results.ContextResult,
+            self.call(
+                "memory_context",
+                query=query,
+                tokenBudget=token_budget,
+                sessionId=session_id,
+                intent=intent,
+                focusEntities=focus_entities,
+            ),
+        )
+
+    def recent(
+        self,
+        *,
+        offset: int = 0,
+        kind: str | None = None,
+        category: Literal["episodic", "semantic", "procedural", "preference"] | None = None,
+        subtype: str | None = None,
+        topic: str | None = None,
+        role: str | None = None,
+        scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
+        sensitivity: str | None = None,
+        severity: Literal["must", "should", "prefer"] | None = None,
+        branch: str | None = None,
+        agent: str | None = None,
+        tags: Sequence[str] | None = None,
+        concepts: Sequence[str] | None = None,
+        entities: Sequence[str] | None = None,
+        refs: Sequence[str] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        as_of: str | None = None,
+        min_importance: float | None = None,
+        min_confidence: float | None = None,
+        session_id: str | None = None,
+        limit: int = 10,
+        include_archived: bool = False,
+        summarize: bool = False,
+    ) -> results.RecentResult:
+        """List the newest memories, with a prompt to resume work from, and count all that hold by kind and scope."""
+        return cast(
+            results.RecentResult,
+            self.call(
+                "memory_recent",
+                offset=offset,
+                kind=kind,
+                category=category,
+                subtype=subtype,
+                topic=topic,
+                role=role,
+                scope=scope,
+                sensitivity=sensitivity,
+                severity=severity,
+                branch=branch,
+                agent=agent,
+                tags=tags,
+                concepts=concepts,
+                entities=entities,
+                refs=refs,
+                since=since,
+                until=until,
+                asOf=as_of,
+                minImportance=min_importance,
+                minConfidence=min_confidence,
+                sessionId=session_id,
+                limit=limit,
+                includeArchived=include_archived,
+                summarize=summarize,
+            ),
+        )
+
+    def export_memories(self, *, format: Literal["json", "markdown"] = "json") -> results.ExportResult:
+        """Give the memories as the text of one file."""
+        return cast(results.ExportResult, self.call("memory_export", format=format))
+
+    def import_memories(self, file: str) -> results.ImportResult:
+        """Add the memories of a file, but for those that are here already. Nothing is overwritten."""
+        return cast(results.ImportResult, self.call("memory_import", file=file))
+
+    def extract(self, text: str) -> results.ExtractResult:
+        """Propose memories from free text. Nothing is saved."""
+        return cast(results.ExtractResult, self.call("memory_extract", text=text))
+
+    def session_start(
+        self,
+        *,
+        session_id: str | None = None,
+        user_id: str | None = None,
+        org_id: str | None = None,
+        max_tokens: int | None = None,
+    ) -> results.StartResult:
+        """Start or resume a session: private working memory for one task, which expires when it is idle."""
+        return cast(
+            results.StartResult,
+            self.call("session_start", sessionId=session_id, userId=user_id, orgId=org_id, maxTokens=max_tokens),
+        )
+
+    def session_add(
+        self,
+        session_id: str,
+        content: str,
+        *,
+        content_type: Literal["message", "task_state", "scratchpad", "system", "retrieved_memory"] = "message",
+        pinned: bool = False,
+        relevance: float = 0.5,
+    ) -> results.ItemResult:
+        """Add an item to a session. Over its budget, unpinned items are evicted."""
+        return cast(
+            results.ItemResult,
+            self.call(
+                "session_add",
+                sessionId=session_id,
+                content=content,
+                contentType=content_type,
+                pinned=pinned,
+                relevance=relevance,
+            ),
+        )
+
+    def session_get(self, session_id: str, *, token_budget: int | None = None) -> results.ItemsResult:
+        """Get a session's items, in the order that they were added."""
+        return cast(results.ItemsResult, self.call("session_get", sessionId=session_id, tokenBudget=token_budget))
+
+    def session_clear(
+        self, session_id: str, *, checkpoint: bool = True, summarize: bool = False
+    ) -> results.ClearResult:
+        """Empty a session, and trash the memories of its scope."""
+        return cast(
+            results.ClearResult,
+            self.call("session_clear", sessionId=session_id, checkpoint=checkpoint, summarize=summarize),
+        )
+
+    def kg_query(self, query: str, *, limit: int = 1000) -> results.GraphResult:
+        """Query all notes, superseded memories too, with read-only SPARQL."""
+        return cast(results.GraphResult, self.call("kg_query", query=query, limit=limit))
+
     def sync_setup(
         self, *, url: str | None = None, auto: bool | None = None, merge_driver: bool | None = None
     ) -> results.SyncSetupResult:

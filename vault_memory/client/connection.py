@@ -52,7 +52,7 @@ class Connection:
         for _ in range(_TRIES):
             line = self._line()
             try:
-                answer = line.exchange({**request, "agent": self.agent})
+                answer = line.exchange({**request, "agent": self.agent, "directory": _directory()})
             except VaultError:
                 self._idle.append(line)
                 raise
@@ -85,3 +85,10 @@ class Connection:
 
 def only_reads(operation: str) -> bool:
     return operations().get(operation, {}).get("effect") == "read"
+
+
+def _directory() -> str | None:
+    try:
+        return os.getcwd()
+    except OSError:
+        return None

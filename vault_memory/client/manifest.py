@@ -30,9 +30,18 @@ def tools(toolsets: Collection[str], *, read_only: bool) -> list[dict[str, Any]]
         {
             "name": name,
             "description": row["description"],
-            "inputSchema": row["arguments"],
+            "inputSchema": row["arguments"] | {"properties": _untitled(row["arguments"]["properties"])},
             "annotations": {"readOnlyHint": row["effect"] == "read", "openWorldHint": False},
         }
         for name, row in operations().items()
         if row["toolset"] in toolsets and (row["effect"] == "read" or not read_only)
     ]
+
+
+def _untitled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: {key: value for key, value in field.items() if key != "title"} for name, field in fields.items()}
+
+
+def meaning_of(field: dict[str, Any]) -> str:
+    """What to tell a person of an argument."""
+    return str(field.get("description") or field["title"])

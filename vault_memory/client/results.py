@@ -3,6 +3,21 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class AddResult(TypedDict):
+    id: str
+    path: str
+    kind: str
+    category: str
+    subtype: str
+    entities: list[str]
+    action: Literal["created", "duplicate", "superseded"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    similar: NotRequired[list["SimilarMemory"]]
+    vault: NotRequired[str]
+
+
 class AttachResult(TypedDict):
     path: str
     link: str
@@ -31,6 +46,15 @@ class ChangesResult(TypedDict):
     latencyMs: float
 
 
+class ClearResult(TypedDict):
+    sessionId: str
+    cleared: int
+    memories: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class CompleteResult(TypedDict):
     notes: list["Completion"]
     warnings: NotRequired[list[str]]
@@ -48,6 +72,29 @@ class Completion(TypedDict):
 class ConflictCopy(TypedDict):
     path: str
     copyPath: str
+
+
+class ContextItem(TypedDict):
+    path: str
+    source: Literal["session", "memory", "episode", "note"]
+    content: str
+    tokens: int
+    score: float
+    why: str
+    id: NotRequired[str]
+    line: NotRequired[int]
+    vault: NotRequired[str]
+    truncated: NotRequired[bool]
+
+
+class ContextResult(TypedDict):
+    items: list["ContextItem"]
+    totalTokens: int
+    budgetUsedPct: float
+    intent: Literal["how_to", "what_happened", "what_is", "debug", "general"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class DeleteResult(TypedDict):
@@ -80,9 +127,35 @@ class Download(TypedDict):
     totalBytes: int
 
 
+class ExplainResult(TypedDict):
+    id: str
+    path: str
+    chain: list["ListedMemory"]
+    relations: list["MemoryRelation"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    vault: NotRequired[str]
+
+
 class Explanation(TypedDict):
     signals: dict[str, "Signal"]
     matches: list["Match"]
+
+
+class ExportResult(TypedDict):
+    content: str
+    count: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class ExtractResult(TypedDict):
+    proposals: list["ProposedMemory"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class Finding(TypedDict):
@@ -100,6 +173,22 @@ class Folder(TypedDict):
 
 class FoldersResult(TypedDict):
     folders: list["Branch"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class ForgetResult(TypedDict):
+    path: str
+    action: Literal["trashed", "deleted"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    vault: NotRequired[str]
+
+
+class GraphResult(TypedDict):
+    rows: list[dict[str, str]]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -159,6 +248,15 @@ class Hit(TypedDict):
     highlights: NotRequired["Highlights"]
 
 
+class ImportResult(TypedDict):
+    imported: int
+    skipped: int
+    paths: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class IndexResult(TypedDict):
     documents: list["Document"]
     stats: "Stats"
@@ -180,6 +278,23 @@ class IndexState(TypedDict):
 class Indexes(TypedDict):
     keyword: "IndexState"
     vectors: "IndexState"
+
+
+class ItemResult(TypedDict):
+    itemId: str
+    tokens: int
+    evicted: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class ItemsResult(TypedDict):
+    items: list["SessionItem"]
+    totalTokens: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class LinksResult(TypedDict):
@@ -206,9 +321,42 @@ class ListResult(TypedDict):
     nextOffset: NotRequired[int]
 
 
+class ListedMemory(TypedDict):
+    id: str
+    path: str
+    text: str
+    kind: str
+    category: str
+    subtype: str
+    scope: str
+    importance: float
+    confidence: float
+    created: str
+    state: Literal["current", "superseded", "invalidated", "expired", "pending"]
+    title: NotRequired[str]
+    severity: NotRequired[str]
+    rationale: NotRequired[str]
+    alternatives: NotRequired[list[str]]
+    tags: NotRequired[list[str]]
+    entities: NotRequired[list[str]]
+    refs: NotRequired[list[str]]
+    validTo: NotRequired[str]
+    truncated: NotRequired[bool]
+    agent: NotRequired[str]
+    branch: NotRequired[str]
+
+
 class Match(TypedDict):
     term: str
     fields: list[str]
+
+
+class MemoryRelation(TypedDict):
+    kind: str
+    direction: Literal["outgoing", "incoming"]
+    target: str
+    path: NotRequired[str]
+    text: NotRequired[str]
 
 
 class Metrics(TypedDict):
@@ -257,6 +405,11 @@ class Problem(TypedDict):
     message: str
 
 
+class ProposedMemory(TypedDict):
+    text: str
+    kind: str
+
+
 class ReadResult(TypedDict):
     path: str
     title: str
@@ -275,6 +428,61 @@ class ReadResult(TypedDict):
     nextLine: NotRequired[int]
     nextColumn: NotRequired[int]
     outline: NotRequired[list["Heading"]]
+
+
+class RecallExplanation(TypedDict):
+    relevance: float
+    signals: dict[str, float]
+    bonuses: dict[str, float]
+
+
+class RecallResult(TypedDict):
+    memories: list["RecalledMemory"]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+    context: NotRequired[str]
+
+
+class RecalledMemory(TypedDict):
+    id: str
+    path: str
+    text: str
+    kind: str
+    category: str
+    subtype: str
+    scope: str
+    importance: float
+    confidence: float
+    created: str
+    score: float
+    title: NotRequired[str]
+    severity: NotRequired[str]
+    rationale: NotRequired[str]
+    alternatives: NotRequired[list[str]]
+    tags: NotRequired[list[str]]
+    entities: NotRequired[list[str]]
+    refs: NotRequired[list[str]]
+    validTo: NotRequired[str]
+    truncated: NotRequired[bool]
+    vault: NotRequired[str]
+    explanation: NotRequired["RecallExplanation"]
+    supporting: NotRequired[list["Supporting"]]
+
+
+class RecentResult(TypedDict):
+    memories: list["ListedMemory"]
+    total: int
+    kinds: dict[str, int]
+    scopes: dict[str, int]
+    prompt: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    summary: NotRequired[str]
+    nextOffset: NotRequired[int]
 
 
 class Related(TypedDict):
@@ -320,9 +528,26 @@ class SearchResult(TypedDict):
     suggestion: NotRequired[str]
 
 
+class SessionItem(TypedDict):
+    itemId: str
+    content: str
+    contentType: Literal["message", "task_state", "scratchpad", "system", "retrieved_memory"]
+    pinned: bool
+    relevance: float
+    tokens: int
+    addedAt: NotRequired[str]
+
+
 class Signal(TypedDict):
     value: float
     contribution: float
+
+
+class SimilarMemory(TypedDict):
+    id: str
+    path: str
+    text: str
+    similarity: float
 
 
 class SourceResult(TypedDict):
@@ -335,6 +560,14 @@ class SourceResult(TypedDict):
     text: NotRequired[str]
     version: NotRequired[int]
     conflictCopies: NotRequired[list[str]]
+
+
+class StartResult(TypedDict):
+    sessionId: str
+    created: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class Stats(TypedDict):
@@ -353,6 +586,7 @@ class StatusResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     url: NotRequired[str]
+    memories: NotRequired[dict[str, int]]
     sync: NotRequired["SyncStatus"]
 
 
@@ -362,6 +596,13 @@ class Summary(TypedDict):
     tags: list[str]
     type: str
     updatedAt: str
+
+
+class Supporting(TypedDict):
+    id: str
+    path: str
+    text: str
+    relation: str
 
 
 class SyncAllowResult(TypedDict):

@@ -14,10 +14,12 @@ class Caller:
     role: Role = "write"
     folders: tuple[str, ...] | None = None
     """The folders it may see; None for all."""
-    branch: str | None = None
-    """The git branch of the project that it works in."""
+    directory: str | None = None
+    """Where a local client works, which tells its git branch and what a relative file name means."""
     local: bool = False
     """It runs as the vault's own user, on this machine."""
+    token: bool = False
+    """It is a token's agent, and not the vault's own user."""
     result_bytes: int | None = None
     """The largest result it can take; None for any."""
     environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)

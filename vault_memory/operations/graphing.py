@@ -11,7 +11,11 @@ from vault_memory.vault.vault import Vault
 
 
 class GraphRequest(Request):
-    query: str = Field(description="Such as SELECT ?text WHERE { ?m a mem:Decision ; mem:content ?text }")
+    query: str = Field(
+        description="Such as SELECT ?text WHERE { ?m a mem:Decision ; mem:content ?text }. A note, such as"
+        " <note:/team/plan>, has a class for its type and kind, mem:path, mem:title, mem:tag, mem:linksTo, and"
+        " mem:NAME for each property, such as mem:supersedes"
+    )
     limit: int = Field(1000, ge=1, le=MOST_ROWS, description="How many rows")
 
 
@@ -20,10 +24,7 @@ class GraphResult(Result):
 
 
 def query_graph(vault: Vault, caller: Caller, request: GraphRequest) -> GraphResult:
-    """Query the notes with read-only SPARQL. Each note, such as <note:/team/plan>, has a class for its type and kind
-    (mem:Note, mem:Memory, mem:Decision), mem:path, mem:title, mem:tag, mem:linksTo, and mem:NAME for each property
-    (mem:supersedes, mem:importance). A memory has mem:content. Superseded memories are included.
-    """
+    """Query all notes, superseded memories too, with read-only SPARQL."""
     warnings, room = unfinished_warning(vault), Room(caller)
     found = rows_of(vault, request.query, visible_to(vault, caller), request.limit)
     rows = found.rows[: len(room.take(map(to_json, found.rows)))]

@@ -31,7 +31,9 @@ class Operation:
     toolset: str | None = None
     """Without one it is no MCP tool."""
     command: str | None = None
-    """The CLI's words, then its positional arguments in capitals; `<NAME` is read from standard input."""
+    """The CLI's words, then its positional arguments in capitals; `[NAME]` may be left out, and
+    `<NAME` is read from standard input.
+    """
     route: Route | None = None
     """Besides `POST /api/ops/<name>`."""
     local: bool = False

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from vault_memory.memory.memories.shelf import counts_by
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
@@ -43,6 +44,7 @@ class StatusResult(Result):
     document_count: int
     index: Indexes
     problems: list[Problem]
+    memories: dict[str, int] | None = None
     sync: SyncStatus | None = None
 
 
@@ -75,6 +77,7 @@ def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
         document_count=vault.catalog.document_count,
         index=indexes,
         problems=shown,
+        memories=counts_by(vault, "kind") or None,
         sync=sync,
         truncated=room.cut,
         warnings=[f"Of {len(found)} problems, {len(shown)} fit. `vault-memory doctor` lists all."]

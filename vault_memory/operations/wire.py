@@ -10,7 +10,7 @@ from vault_memory.model.times import iso, parse_time
 from vault_memory.vault.catalog import Entry
 
 
-def _decoded(value: Any) -> Any:
+def decoded(value: Any) -> Any:
     """Some MCP clients send every list and map as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         try:
@@ -21,8 +21,8 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def _listed(value: Any) -> Any:
-    value = _decoded(value)
+def listed(value: Any) -> Any:
+    value = decoded(value)
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
@@ -40,9 +40,10 @@ def _not_zero(number: int) -> int:
     return number
 
 
-Texts = Annotated[list[str], BeforeValidator(_listed), Field(max_length=1000)]
-Map = Annotated[dict[str, Any], BeforeValidator(_decoded)]
+Texts = Annotated[list[str], BeforeValidator(listed), Field(max_length=1000)]
+Map = Annotated[dict[str, Any], BeforeValidator(decoded)]
 Time = Annotated[str, AfterValidator(_time)]
+Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
 VersionNumber = Annotated[int, Field(gt=-(2**31), lt=2**31), AfterValidator(_not_zero)]

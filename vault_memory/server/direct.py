@@ -97,7 +97,8 @@ class DirectServer:
 
     def _result(self, request: dict[str, Any]) -> dict[str, Any]:
         context = self._context
-        caller = Caller(request.get("agent") or "local", "admin", local=True, environment=request.get("environment"))
+        agent, directory = request.get("agent") or "local", request.get("directory")
+        caller = Caller(agent, "admin", directory=directory, local=True, environment=request.get("environment"))
         match request["kind"]:
             case "mcp":
                 service = McpService.for_connection(context.vault, caller, request)

@@ -16,7 +16,7 @@ from vault_memory.notes.resolve import link_name
 from vault_memory.vault.database import Database
 from vault_memory.vault.records import Record, created_time
 
-_FORMAT = 2
+_FORMAT = 3
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
@@ -38,7 +38,6 @@ CREATE TABLE links (
     note INTEGER NOT NULL, line INTEGER NOT NULL, target TEXT NOT NULL, property TEXT, context TEXT NOT NULL,
     name TEXT NOT NULL);
 CREATE INDEX links_by_note ON links (note);
-CREATE INDEX links_by_property ON links (property) WHERE property NOT NULL;
 CREATE INDEX links_by_name ON links (name)
 """
 _ENTRY = "SELECT id, file, title, tags, type, updated, created, digest, stamp, problem FROM files"
@@ -67,10 +66,23 @@ def under(folder: str) -> tuple[str, str]:
     return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
 
 
+class Changes:
+    """The files that have changed since one follower last looked."""
+
+    def __init__(self) -> None:
+        self.notes: set[int] | None = None
+
+    def take(self) -> set[int] | None:
+        """Their numbers, or None if any may have: at first, and after a reset. The caller holds the view lock."""
+        notes, self.notes = self.notes, set()
+        return notes
+
+
 class Catalog:
     def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
         self.database = Database(folder / "catalog.sqlite", _SCHEMA, _FORMAT, precious=False, lock=lock)
         self._remembered: dict[Hashable, Any] = {}
+        self._followers: list[Changes] = []
         # A file that the catalog has is not read again, so a new history would never learn of it.
         self.is_new = self.database.value("SELECT history FROM basis") != history
         if self.is_new:
@@ -81,6 +93,20 @@ class Catalog:
             self.database.start_afresh()
             self.database.run("INSERT INTO basis VALUES (?, NULL)", history)
             self._remembered.clear()
+            for follower in self._followers:
+                follower.notes = None
+
+    def follow(self) -> Changes:
+        """For what is too costly to work out again at every change."""
+        with self.database.lock:
+            self._followers.append(changes := Changes())
+        return changes
+
+    def _changed(self, note: int | None) -> None:
+        self._remembered.clear()
+        for follower in self._followers:
+            if note and follower.notes is not None:
+                follower.notes.add(note)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         """`work()`, done once until the catalog next changes."""
@@ -118,20 +144,21 @@ class Catalog:
                     for number, p in enumerate(record.passages)
                 ),
             )
+            self._changed(note)
         return note
 
     def touch(self, note: int, signature: str, updated: float, first_seen: float) -> None:
         with self.database.lock:
             sql = "UPDATE files SET signature = ?, updated = ?, created = coalesce(stated_created, ?) WHERE id = ?"
             self.database.run(sql, signature, updated, first_seen, note)
-            self._remembered.clear()
+            self._changed(note)
 
     def remove(self, path: NotePath) -> int | None:
         with self.database.transaction():
             note: int | None = self.database.value("DELETE FROM files WHERE file = ? RETURNING id", path)
             for table in ("facets", "passages", "links") if note else ():
                 self.database.run(f"DELETE FROM {table} WHERE note = ?", note)
-            self._remembered.clear()
+            self._changed(note)
         return note
 
     def entry(self, path: str) -> Entry | None:

@@ -58,9 +58,6 @@ class Linker:
         edges = self._edges(f"stamp AND {_NAMED}", self._names_of([path]))
         return [edge for edge in edges if edge.target == path and edge.source != path]
 
-    def through(self, property_name: str) -> list[Edge]:
-        return self._edges("property = ?", property_name)
-
     def broken(self) -> list[Edge]:
         return [edge for edge in self._edges("stamp") if edge.target is None]
 

@@ -16,7 +16,9 @@ from vault_memory.config.settings import NO_MODEL, EmbeddingSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors, load_embedder
 from vault_memory.model.passage import Passage
+from vault_memory.vault.catalog import Entry
 from vault_memory.vault.embeddings import Embedded, Embeddings, text_digest
+from vault_memory.vault.memory_notes import is_untitled
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.worker import Worker
 
@@ -50,14 +52,14 @@ class Model:
     store: Embeddings
 
 
-def embedded_texts(title: str, passages: list[Passage]) -> list[str]:
+def embedded_texts(entry: Entry, passages: list[Passage]) -> list[str]:
     """Each passage under its note's title and its heading, which tell what it is about."""
-    texts = []
+    title, texts = "" if is_untitled(entry.type, entry.title, entry.path) else entry.title, []
     for passage in passages:
         prose = passage.prose
         context = [name for name in dict.fromkeys((title, passage.heading)) if name not in prose[: len(name) + 8]]
         texts.append(" ".join([*(f"{name}:" for name in context), prose]))
-    return texts or [title]
+    return texts or [entry.title]
 
 
 class Meaning:
@@ -236,7 +238,7 @@ class Meaning:
         catalog = self._vault.catalog
         with self._vault.view_lock:
             stamps = self._stamps(notes)
-            sources = {e.id: (e.title, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
+            sources = {e.id: (e, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
         texts = {note: embedded_texts(*source) for note, source in sources.items()}
         digests = {note: [text_digest(text) for text in texts.get(note, ())] for note in notes}
         wanted = {digest: text for note in texts for digest, text in zip(digests[note], texts[note], strict=True)}

@@ -18,7 +18,7 @@ from vault_memory.notes.facts import Facts, describe
 from vault_memory.notes.links import note_links
 from vault_memory.notes.passages import passages_of
 from vault_memory.notes.structure import Structure, scan
-from vault_memory.vault import transient
+from vault_memory.vault import memory_notes, transient
 
 VERSIONED = ("note", "canvas")
 """The kinds of file whose text history keeps, and whose links a move rewrites."""
@@ -27,7 +27,7 @@ _CONTEXT = 200
 
 class Facet(NamedTuple):
     kind: str
-    """`tag`, `type`, `alias`, `name`, `day`, `session`, or `:` and a property's name."""
+    """`tag`, `type`, `alias`, `name`, `day`, `session`, `text`, or `:` and a property's name."""
     value: str | None
     """Caseless."""
     label: str | None = None
@@ -97,6 +97,7 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         return Record(facts, facets=facets, links=links)
     stem = path.name if path.is_note else path.name.rpartition(".")[0]
     names = {name_key(name): name for name in (facts.title, stem, *facts.aliases)}
+    is_memory = memory_notes.is_memory(facts.type)
     facets += [
         Facet("type", caseless(facts.type)),
         *(Facet("name", key, "file" if key == name_key(stem) else None) for key in names),
@@ -105,17 +106,23 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     ]
     if day := _day(path, facts):
         facets.append(Facet("day", str(day)))
-    searched = [value for key, value in document.properties.items() if key.lower() not in ("title", "aliases", "tags")]
+    if is_memory:
+        facets.append(Facet(memory_notes.TEXT, memory_notes.text_key(document.body)))
+    unsearched = {"title", "aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
+    searched = [value for key, value in document.properties.items() if key.lower() not in unsearched]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]
     passages = passages_of(document, structure)
     problem = document.problem or date_warning(document.properties)
+    problem = problem or (memory_notes.memory_problem(document.properties) if is_memory else None)
+    titles = facts.aliases if memory_notes.is_untitled(facts.type, facts.title, path) else names.values()
     stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1
-    return Record(facts, analyse(stamp, names.values(), values, passages), passages, facets, links, problem)
+    return Record(facts, analyse(stamp, titles, values, passages), passages, facets, links, problem)
 
 
 def _day(path: NotePath, facts: Facts) -> int | None:
     """The day that a note is about."""
-    texts = (facts.metadata.get("date"), path.name, facts.title, facts.metadata.get("created"))
+    stated = facts.metadata.get("date") or facts.metadata.get("event_time")
+    texts = (stated, path.name, facts.title, facts.metadata.get("created"))
     return next((day for text in texts if isinstance(text, str) and (day := day_named(text[:300]))), None)
 
 

@@ -37,7 +37,10 @@ class Search:
     sort: str = "relevance"
     offset: int = 0
     limit: int = 10
+    """Zero for the ranking alone."""
     explain: bool = False
+    literal: bool = False
+    """The query is a text with no operators, such as the description of a task."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Found:
     """The weight of each term that was sought."""
     suggestion: str | None
     warnings: list[str]
+    ranking: Ranking
 
 
 def unfinished_warning(vault: Vault) -> list[str]:
@@ -72,7 +76,7 @@ def search(vault: Vault, request: Search) -> Found:
 def _search(vault: Vault, request: Search) -> Found:
     query = parse_query(request.query)
     warnings = unfinished_warning(vault)
-    if not query.is_plain and _is_a_name(vault, request.query):
+    if not query.is_plain and (request.literal or _is_a_name(vault, request.query)):
         query = literal_query(request.query)
     mode = _choose_mode(vault, request, query)
     if mode == "keyword" or not query.wanted:
@@ -123,17 +127,19 @@ def _run(
         name, among = (text, admitted) if any(leaves(query.root)) else (request.query, scope)
         if mode != "semantic" and (named := _named(vault, name, among)):
             put_first(ranking, named)
-        page, phrase = _page(vault, request, ranking), phrase_of(wanted, matcher, loose=loose)
-        hits = hits_of(vault.catalog, page, ranking, terms, phrase, explain=request.explain)
+        hits = []
+        if request.limit:
+            page, phrase = _page(vault, request, ranking), phrase_of(wanted, matcher, loose=loose)
+            hits = hits_of(vault.catalog, page, ranking, terms, phrase, explain=request.explain)
         filters = [leaf for leaf, _ in leaves(query.root) if isinstance(leaf, Filter)]
         for name in unknown_properties(vault.catalog, filters):
             warnings.append(f'No note has a property named {name}. To search for that text, put it in "quotes".')
     warnings += [f"{prefix}* stands for too many words, so only some were used." for prefix in matcher.cut_prefixes]
-    if not ranking.found.any() and (flag := re.search(r"(?<!\S)-\w+", request.query)):
+    if not (request.literal or ranking.found.any()) and (flag := re.search(r"(?<!\S)-\w+", request.query)):
         warnings.append(f'{flag[0]} leaves out the notes that hold that word. To search for it, put it in "quotes".')
     corrections = _corrections(vault, request, query, loose=False) if absent_weight and not loose else {}
     suggestion = corrected(request.query, corrections) if corrections else None
-    return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings)
+    return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings, ranking)
 
 
 def _matcher(vault: Vault, query: Query) -> Matcher:

@@ -1,6 +1,7 @@
 """Which notes a filter takes."""
 
 import operator
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +14,7 @@ from vault_memory.index.query import Filter, property_filter
 from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog import Catalog, under
-from vault_memory.vault.links import Linker
+from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
 
 _SESSIONS = "private/sessions"
@@ -37,6 +38,9 @@ class Scope:
     since: float | None = None
     until: float | None = None
     archived: bool = True
+    """Whether it takes in working-memory sessions, and memories that are superseded or invalidated."""
+    only: Callable[[], Mask] | None = None
+    """A further test, made under the view lock."""
 
     @property
     def filters(self) -> list[Filter]:
@@ -75,19 +79,13 @@ def in_scope(vault: Vault, scope: Scope) -> Mask:
     for notes in selections:
         mask &= mask_of(vault, notes)
     if not scope.archived:
-        mask[catalog.remembered("archived", lambda: _archived(catalog))] = False
-    return mask
+        for archived in (_below(catalog, _SESSIONS), sessions_in(catalog), list(vault.succession.retired(time.time()))):
+            mask[archived] = False
+    return mask & scope.only() if scope.only else mask
 
 
 def _below(catalog: Catalog, folder: str) -> Ints:
     return catalog.numbers("SELECT id FROM files WHERE file > ? AND file < ?", *under(folder))
-
-
-def _archived(catalog: Catalog) -> list[int]:
-    """Working-memory sessions, and memories that another supersedes."""
-    edges = Linker(catalog).through("supersedes")
-    targets = (catalog.entry(edge.target) for edge in edges if edge.target and edge.target != edge.source)
-    return [*_below(catalog, _SESSIONS).tolist(), *(e.id for e in targets if e and e.type == "memory")]
 
 
 def matching(catalog: Catalog, one: Filter) -> Ints:

@@ -30,6 +30,7 @@ from vault_memory.vault.move_plan import finish_interrupted_moves
 from vault_memory.vault.names import Names
 from vault_memory.vault.pdfs import PdfTexts
 from vault_memory.vault.stragglers import Stragglers
+from vault_memory.vault.succession import Succession
 from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens
 from vault_memory.vault.watch import Watcher
@@ -91,6 +92,7 @@ class Vault:
         opened.callback(self.tokens.database.close)
         self.catalog = Catalog(self.checkout.cache, self.view_lock, self.history.identity)
         opened.callback(self.catalog.database.close)
+        self.succession = Succession(self.catalog)
         self.keyword = KeywordIndex(self.checkout.cache / "keyword", self.view_lock)
         opened.callback(self.keyword.close)
         if self.catalog.is_new:

@@ -15,6 +15,8 @@ def _status(result: Result) -> Iterator[str]:
     for name, index in result["index"].items():
         details = [index["state"], index["pending"] and f"{index['pending']:,} to go", index.get("reason")]
         yield f"{name.capitalize()}: {', '.join(filter(None, details))}"
+    if counts := result.get("memories"):
+        yield f"Memories: {', '.join(f'{kind} {count:,}' for kind, count in counts.items())}"
     yield from sync_status(result)
     yield from (f"Problem: {problem['path']}: {problem['message']}" for problem in result["problems"])
 

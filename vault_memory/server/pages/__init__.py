@@ -17,6 +17,7 @@ from vault_memory.server.pages import (
     finding,
     graph,
     home,
+    memories,
     policy,
     reading,
     signin,
@@ -27,7 +28,7 @@ from vault_memory.server.pages import (
 
 _PRIVATE = (
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
-    *(syncing, conflicts),
+    *(syncing, conflicts, memories),
 )
 
 

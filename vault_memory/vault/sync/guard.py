@@ -13,12 +13,13 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.memory_notes import PRIVATE_SCOPES, TYPE
 from vault_memory.vault.save import PRIVATE
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 _LITTER = re.compile(r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I)
-_SECRET_LINE = re.compile(r"^\W*sensitivity\W+secret\b", re.IGNORECASE | re.MULTILINE)
+_MARK_LINE = re.compile(r"^\W*(sensitivity|scope|type)\W+(\w+)", re.MULTILINE)
 _LARGEST = 95 * 2**20
 """Hosts refuse files over 100 MB, and one such commit would block every later push."""
 
@@ -64,8 +65,8 @@ def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[]
     except OSError as error:
         return Hold(f"It cannot be read: {error.strerror}. Check its permissions.")
     text = _text(data)
-    if NotePath(path).is_note and _is_marked_secret(text):
-        return Hold("It has `sensitivity: secret`. Any version that was shared before is still in git.")
+    if NotePath(path).is_note and (marking := _private_marking(text)):
+        return Hold(f"It has `{marking}`. Any version that was shared before is still in git.")
     found = {mark: where for mark, where in _credentials(text).items() if mark not in allowed}
     for earlier in shared() if found else ():
         known = _credentials(_text(earlier))
@@ -78,7 +79,7 @@ def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[]
 
 
 def is_secret_note(path: str, data: bytes) -> bool:
-    return NotePath(path).is_note and _is_marked_secret(_text(data))
+    return NotePath(path).is_note and _private_marking(_text(data)) is not None
 
 
 def link_above(root: Path, path: str) -> str | None:
@@ -97,13 +98,17 @@ def _text(data: bytes) -> str:
     return data.decode(errors="replace") if data.count(b"\0", 0, 8000) < 8 else ""
 
 
-def _is_marked_secret(text: str) -> bool:
-    if "sensitivity" not in text[:FILE_BYTES].lower():
-        return False
+def _private_marking(text: str) -> str | None:
+    """The property that keeps a note on this computer, wherever it is filed."""
+    if "sensitivity" not in (start := text[:FILE_BYTES].lower()) and "scope" not in start:
+        return None
     document = parse_document(text)
-    values = [value for key, value in document.properties.items() if key.lower() == "sensitivity"]
     # A header that cannot be parsed may still say so.
-    return "secret" in str(values).lower() or bool(document.problem and _SECRET_LINE.search(document.head))
+    stated = _MARK_LINE.findall(document.head.lower()) if document.problem else document.properties.items()
+    marks = {(key.lower(), word) for key, value in stated for word in re.findall(r"\w+", str(value).lower())}
+    if any(key == "sensitivity" and "secret" in word for key, word in marks):
+        return "sensitivity: secret"
+    return next((f"scope: {scope}" for scope in PRIVATE_SCOPES if {("type", TYPE), ("scope", scope)} <= marks), None)
 
 
 def _credentials(text: str) -> dict[str, tuple[str, int]]:

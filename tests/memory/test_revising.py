@@ -1,0 +1,144 @@
+import random
+import time
+
+import pytest
+
+from tests.harness import eventually, files_in, refused, write_files
+from tests.memory.recalled import by_hand, properties, recalled, texts
+
+
+def chain(vault, *ports):
+    made = [vault.add(f"The port is {ports[0]}.")]
+    for port in ports[1:]:
+        made.append(vault.update(made[-1]["id"], text=f"The port is {port}."))
+    return made
+
+
+def test_an_update_keeps_the_rest_and_leaves_the_old_file_alone(open_vault):
+    vault = open_vault({"Plan.md": ""})
+    old = vault.add(
+        "We keep orders in Postgres.",
+        kind="decision",
+        tags=["db"],
+        rationale="Transactions",
+        metadata={"Owner": "ops", "Gone": 1},
+        relations=["supports:/Plan"],
+    )
+    before = files_in(vault.root)
+    new = vault.update(old["path"], text="We keep orders in MySQL.", importance=0.9, metadata={"Gone": None})
+    stated = properties(vault, new)
+    assert (new["action"], new["kind"], stated["tags"], stated["Owner"]) == ("superseded", "decision", ["db"], "ops")
+    assert (stated["importance"], stated["supports"], "Gone" in stated) == (0.9, ["[[Plan]]"], False)
+    assert [entity.lower().rpartition(":")[2] for entity in new["entities"]] == ["mysql"]
+    assert "old rationale" in new["warnings"][0]
+    assert before.items() <= files_in(vault.root).items()
+    assert vault.find("orders") == [new["path"]]
+    assert vault.links(new["path"])["unresolved"] == []
+    assert vault.update(new["id"], importance=0.9)["action"] == "duplicate"
+    assert vault.update(new["id"], kind="constraint")["subtype"] == "boundaries"
+
+
+def test_each_moment_has_its_own_memory(open_vault):
+    vault = open_vault()
+    made = chain(vault, 1, 2, 3)
+    explained = vault.explain(made[1]["id"])
+    assert [one["id"] for one in explained["chain"]] == [one["id"] for one in made]
+    assert [one["state"] for one in explained["chain"]] == ["superseded", "superseded", "current"]
+    ends = [(one["kind"], one["direction"], one["target"]) for one in explained["relations"]]
+    assert ends == [("supersedes", "outgoing", made[0]["id"]), ("supersedes", "incoming", made[2]["id"])]
+    for one in explained["chain"]:
+        assert recalled(vault, "port", as_of=one["created"]) == [one["text"]]
+    assert recalled(vault, "port", as_of="2001-01-01") == []
+
+
+def test_updating_a_superseded_memory_names_the_latest(open_vault):
+    vault = open_vault()
+    made = chain(vault, 1, 2, 3)
+    with refused("CONFLICT", made[2]["id"]):
+        vault.update(made[0]["id"], text="The port is 4.")
+
+
+@pytest.mark.parametrize("permanent", [False, True])
+def test_forgetting_brings_nothing_back(open_vault, permanent):
+    vault = open_vault()
+    made = chain(vault, 1, 2, 3)
+    earlier = vault.explain(made[0]["id"])["chain"][:2]
+    assert vault.forget(made[2]["id"], permanent=permanent)["action"] == ("deleted" if permanent else "trashed")
+    assert recalled(vault, "port") == []
+    assert [recalled(vault, "port", as_of=one["created"]) for one in earlier] == [[one["text"]] for one in earlier]
+    with refused("NOT_FOUND"):
+        vault.explain(made[2]["id"])
+    if not permanent:
+        vault.restore(made[2]["path"])
+        assert recalled(vault, "port") == ["The port is 3."]
+
+
+def test_an_ordinary_note_is_not_forgotten(open_vault):
+    with refused("INVALID_ARGUMENT", "type: memory"):
+        open_vault({"Plan.md": "text"}).forget("/Plan")
+
+
+def test_a_relation_holds_while_its_note_is_valid(open_vault):
+    vault = open_vault({"usual.md": by_hand("Deploys are on Tuesdays.", created="2020-01-01")})
+    vault.update("/usual", text="Deploys are frozen.", valid_from="2021-12-20", valid_to="2022-01-03")
+    for moment, text in (("2021-12-19", "on Tuesdays"), ("2022-01-03", "frozen"), (None, "on Tuesdays")):
+        assert recalled(vault, "deploys", as_of=moment) == [f"Deploys are {text}."]
+    vault.add("That was wrong.", relations=[{"kind": "invalidates", "target": "usual"}])
+    assert recalled(vault, "deploys") == []
+    assert vault.explain("/usual")["chain"][0]["state"] == "invalidated"
+
+
+def test_a_memory_takes_over_when_its_time_comes(open_vault, monkeypatch):
+    vault = open_vault()
+    vault.update(vault.add("The port is 1.")["id"], text="The port is 2.", valid_from="2900-01-01")
+    assert recalled(vault, "port") == ["The port is 1."]
+    monkeypatch.setattr(time, "time", lambda: 3e10)
+    assert recalled(vault, "port") == ["The port is 2."]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ['"[[Old one]]"', "[[old one]]", "Old one", "/a/Old one.md", "mem:FACT-1", '\n  - "[[Old one|it]]"', "Before"],
+)
+def test_a_relation_as_people_type_it(open_vault, typed):
+    old = by_hand("The port is 1.", id="mem:fact-1", aliases="[Before]")
+    vault = open_vault({"a/Old one.md": old, "New.md": by_hand("The port is 2.", Supersedes=typed)})
+    assert recalled(vault, "port") == ["The port is 2."]
+    assert [one["path"] for one in vault.explain("/a/Old one")["chain"]] == ["/a/Old one", "/New"]
+
+
+def test_of_a_circle_the_newest_stays(open_vault):
+    files = {
+        "a.md": by_hand("port a", supersedes="b", created="2020-01-01"),
+        "b.md": by_hand("port b", supersedes="[a, b]", created="2020-01-02"),
+    }
+    vault = open_vault(files)
+    assert recalled(vault, "port") == ["port b"]
+    vault.forget("/b")
+    assert recalled(vault, "port") == []
+
+
+def test_a_move_keeps_the_chain_and_a_late_arrival_joins_it(open_vault):
+    vault = open_vault({"New.md": by_hand("The port is 9.", supersedes="Late")})
+    made = chain(vault, 1, 2)
+    vault.move(made[0]["path"], "/Archive/First")
+    write_files(vault.root, {"Late.md": by_hand("The port is 8.")})
+    eventually(lambda: "/Late" in vault.everything())
+    assert sorted(recalled(vault, "port")) == ["The port is 2.", "The port is 9."]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_follows_the_changes_equals_a_fresh_look(open_vault, seed):
+    pick, vault, names = random.Random(seed), open_vault(), "abcdefg"
+    for step in range(40):
+        name, other = pick.sample(names, 2)
+        if (vault.root / f"{name}.md").exists() and pick.random() < 0.3:
+            vault.delete(f"/{name}")
+        else:
+            stated = {"supersedes": None, "invalidates": None, pick.choice(["supersedes", "invalidates", "n"]): other}
+            stated |= {"created": f"{2000 + step}-01-01", "valid_to": pick.choice([None, None, "2001-01-01"])}
+            vault.write(f"/{name}", name, type=pick.choice(["memory"] * 5 + ["note"]), metadata=stated)
+        followed = vault.recent(include_archived=True)
+    vault.reindex()
+    assert vault.settled().recent(include_archived=True)["memories"] == followed["memories"]
+    assert texts(followed)

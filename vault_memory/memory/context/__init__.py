@@ -1,0 +1,1 @@
+"""What an agent should know for a task, within a budget of tokens."""

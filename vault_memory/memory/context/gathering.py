@@ -1,0 +1,147 @@
+"""The candidates for a context: session items, memories, and passages of other notes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vault_memory.errors import VaultError
+from vault_memory.index.analysis import fold, terms_of, words_of
+from vault_memory.index.english import FUNCTION_WORDS
+from vault_memory.index.postings import Mask
+from vault_memory.index.ranking import POOL
+from vault_memory.memory import global_vault
+from vault_memory.memory.context.packing import SESSION, Candidate
+from vault_memory.memory.global_vault import GLOBAL
+from vault_memory.memory.memories.bonuses import WORTH, score_of
+from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.recall import Recalled, recall
+from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.places import sessions_folder
+from vault_memory.memory.sessions import store
+from vault_memory.model.caller import Caller
+from vault_memory.model.text import caseless
+from vault_memory.vault.search import Search, search
+from vault_memory.vault.selection import Scope
+from vault_memory.vault.vault import Vault
+
+FOCUS = 0.3
+_WORTH_GIVING = 0.5
+"""Of the best candidate's score. Room in the budget is no reason to fill it."""
+_PASSAGES, _FOCUSED, _GLOBALS = 8, 10, 10
+_MUST, _MUST_HOLD = ("constraint", "must"), "a constraint that must hold"
+_ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
+"""The bonuses of a memory that has nothing special to it, which put a passage on the same scale."""
+
+
+def from_memories(
+    vault: Vault, caller: Caller, query: str, sieve: Sieve, focus: Sequence[str], warnings: list[str]
+) -> list[Candidate]:
+    found = recall(vault, caller, query, sieve, POOL, literal=True)
+    warnings += found.warnings
+    recalled = {one.card.path: one for one in found.best}
+    with shelf_of(vault) as shelf:
+        entities = [entity for entity in shelf.holders["entities"] if _matched([entity], "", focus)] if focus else []
+        notes = np.flatnonzero(sieve.passing(vault, caller) & shelf.holding("entities", entities))
+        about = [shelf.cards[note] for note in notes.tolist()]
+    floor = _WORTH_GIVING * max((one.score for one in found.best), default=1)
+    for card in sorted(about, key=lambda card: (-card.importance, -card.start))[:_FOCUSED]:
+        recalled.setdefault(card.path, Recalled(card, 0, {}))
+    memories = read_memories(vault, (one.card for one in recalled.values()))
+    return [_of_memory(memory, recalled[memory.path], focus, floor) for memory in memories]
+
+
+def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: float) -> Candidate:
+    card = memory.card
+    must = (card.label("kind"), card.label("severity")) == _MUST
+    why = [_MUST_HOLD if must else f"{card.label('kind')} ({card.label('subtype')})"]
+    why += [f"relevance {recalled.relevance:.2f}"] * bool(recalled.relevance)
+    why += [f"the query names its {name}" for name in ("tag", "ref", "kind") if name in recalled.bonuses]
+    content = "\n".join([memory.text, *(f"Rationale: {text}" for text in memory.texts("rationale"))])
+    matched = _matched(card.labels.get("entities", ()), content, focus)
+    score = recalled.score if recalled.relevance or not matched else floor
+    one = Candidate(memory.path.wire, "memory", content, score, card.label("subtype"), tuple(why), memory.id, must=must)
+    return _focused(one, matched)
+
+
+def from_global_vault(
+    vault: Vault, caller: Caller, query: str, focus: Sequence[str], warnings: list[str]
+) -> list[Candidate]:
+    if not global_vault.is_worth_asking(vault, caller) or not (words := " ".join(words_of(query)).lower()):
+        return []
+    try:
+        found = global_vault.ask(caller, "memory_recall", {"query": words, "scope": GLOBAL, "limit": _GLOBALS})
+    except VaultError as error:
+        warnings.append(f"Global memories are missing from these results: {error.message}")
+        return []
+    candidates = []
+    for memory in found["memories"]:
+        must = (memory["kind"], memory.get("severity")) == _MUST
+        why, score = (_MUST_HOLD if must else memory["kind"], "global"), memory["score"] * global_vault.WEIGHT
+        one = Candidate(memory["path"], "memory", memory["text"], score, memory["subtype"], why, memory["id"])
+        matched = _matched(map(caseless, memory.get("entities", ())), memory["text"], focus)
+        candidates.append(_focused(replace(one, must=must, vault=GLOBAL), matched))
+    return candidates
+
+
+def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[str]) -> list[Candidate]:
+    """The best passage of each."""
+
+    def others() -> Mask:
+        with shelf_of(vault) as shelf:
+            mask: Mask = ~shelf.columns["held"] & (vault.keyword.stamps != 0)
+            return mask
+
+    if not others().any():
+        return []
+    found = search(vault, Search(query, Scope(archived=False, only=others), "hybrid", limit=_PASSAGES, literal=True))
+    warnings += found.warnings
+    candidates = []
+    for hit in found.hits:
+        if passage := vault.catalog.passage(hit.entry.id, found.ranking.passages.get(hit.entry.id, 0)):
+            content = re.sub(r"\r\n?", "\n", passage.text).strip()
+            why = (
+                f"from {' › '.join(dict.fromkeys(filter(None, (hit.entry.title, passage.heading))))}",
+                f"relevance {hit.score:.2f}",
+            )
+            score = score_of(hit.score, _ORDINARY)
+            one = Candidate(hit.entry.path.wire, "note", content, score, "project", why, line=passage.line)
+            candidates.append(_focused(one, _matched((), content, focus)))
+    return candidates
+
+
+def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focus: Sequence[str]) -> list[Candidate]:
+    """Every item, newest first, scored by its stated relevance and by the query's words that it holds."""
+    path, candidates = f"/{sessions_folder(caller)}/{session_id}", []
+    asked = set(terms_of(" ".join(word for word in words_of(query) if fold(word) not in FUNCTION_WORDS)))
+    for item in reversed(store.read(vault, caller, session_id).items):
+        shared = len(asked.intersection(terms_of(item.content)))
+        why = ["pinned in the session" if item.pinned else "in the session"]
+        why += [f"holds {shared} of the query's {len(asked)} words"] * bool(shared)
+        score = (item.relevance + shared / max(len(asked), 1)) / 2
+        one = Candidate(path, "session", item.content, score, SESSION, tuple(why), item.id, pinned=item.pinned)
+        candidates.append(_focused(one, _matched((), item.content, focus)))
+    return candidates
+
+
+def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """What is about a focus entity stays in any case."""
+    floor = _WORTH_GIVING * max((one.score for one in candidates if not one.focused), default=0)
+    return [one for one in candidates if one.focused or one.score >= floor]
+
+
+def _matched(entities: Iterable[str], text: str, focus: Sequence[str]) -> list[str]:
+    """The focus entities that are among `entities`, or whose names the text holds."""
+    held = {name for entity in entities for name in (entity, entity.partition(":")[2])}
+    terms = f" {' '.join(terms_of(text))} " if focus else ""
+    names = {entity: " ".join(terms_of(entity.partition(":")[2] or entity)) for entity in focus}
+    return [entity for entity, name in names.items() if caseless(entity) in held or (name and f" {name} " in terms)]
+
+
+def _focused(one: Candidate, matched: list[str]) -> Candidate:
+    if not matched:
+        return one
+    why = (*one.why, f"about {', '.join(matched)}")
+    return replace(one, score=one.score * (1 + FOCUS * len(matched)), why=why, focused=True)

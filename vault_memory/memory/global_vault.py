@@ -1,0 +1,41 @@
+"""The user's default vault, which holds the memories that apply in every other. It has an owner of its own."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from vault_memory.client.connection import Connection
+from vault_memory.config.places import Places
+from vault_memory.config.settings import load_settings
+from vault_memory.config.vaults import copy_template, default_vault
+from vault_memory.errors import Forbidden
+from vault_memory.model.caller import Caller
+from vault_memory.vault.save import PRIVATE
+from vault_memory.vault.vault import Vault
+
+GLOBAL = "global"
+WEIGHT = 0.8
+
+
+def is_global(vault: Vault) -> bool:
+    return default_vault().resolve() == vault.root
+
+
+def is_worth_asking(vault: Vault, caller: Caller) -> bool:
+    """Asking starts its owner, so it must have a folder of memories."""
+    root = default_vault()
+    if caller.token or not root.is_dir() or is_global(vault):
+        return False
+    folder = load_settings(root, Places.of_user()).shared.folders.memory
+    return (root / folder).is_dir() or (root / PRIVATE / folder).is_dir()
+
+
+def ask(caller: Caller, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The result in its wire form. The vault is made on first use."""
+    if caller.token:
+        raise Forbidden("Global memories are the user's own, and no token reaches them. Use another scope.")
+    root: Path = default_vault()
+    if not root.exists():
+        copy_template(root)
+    with closing(Connection.to_folder(root.resolve(), caller.agent)) as connection:
+        return dict(connection.call(operation, arguments))

@@ -1,0 +1,1 @@
+"""Typed memories: short notes that agents add, recall and supersede."""

@@ -1,0 +1,179 @@
+"""Adding a memory, unless it is there already."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.git.head import branch_at
+from vault_memory.memory.memories.cards import CONFIDENCE, Card
+from vault_memory.memory.memories.classing import classed
+from vault_memory.memory.memories.note import (
+    Memory,
+    create,
+    home_of,
+    link_to,
+    must_stay_private,
+    new_id,
+    new_path,
+    note_text,
+    read_memories,
+    trimmed,
+)
+from vault_memory.memory.memories.shelf import find_note, is_id, shelf_of, writing_lock
+from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
+from vault_memory.memory.places import is_private
+from vault_memory.memory.taxonomy import RELATIONS
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.model.times import iso, to_milliseconds
+from vault_memory.notes.secrets import redact_values
+from vault_memory.vault.catalog import Entry
+from vault_memory.vault.memory_notes import TYPE, time_in
+from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.vault import Vault
+
+_ORDER = ("type", "id", "title", "kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
+_DATES = ("valid_from", "valid_to", "event_time")
+_MOST_SIMILAR = 3
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    """By their names in the note."""
+    relations: Sequence[tuple[str, str]] = ()
+    """Each a kind, and the id or path of its target."""
+
+
+@dataclass(frozen=True)
+class Added:
+    id: str
+    path: NotePath
+    classes: dict[str, Any]
+    """Its kind, category, subtype and entities."""
+    action: Literal["created", "duplicate", "superseded"]
+    similar: list[tuple[Memory, float]]
+    warnings: list[str]
+
+
+def redaction_warning(kinds: Sequence[str]) -> list[str]:
+    return [f"What looked like a secret ({', '.join(kinds)}) was replaced with [REDACTED]."] if kinds else []
+
+
+def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> Added:
+    """`always` stores it even if its text is there already."""
+    branch = branch_at(caller.directory) if caller.directory else None
+    (text, given, origin), secrets = redact_values([draft.text, dict(draft.properties), {"branch": branch}])
+    if not (text := trimmed(text)):
+        raise InvalidArgument("The text is empty. Say what is to be remembered.")
+    _require_sound(given)
+    warnings = redaction_warning(secrets)
+    properties = {"scope": "repo", "sensitivity": "internal", "confidence": CONFIDENCE} | origin
+    properties |= classed(vault, text, given, warnings)
+    home = home_of(vault, caller, properties)
+    with writing_lock(vault):
+        warnings += unfinished_warning(vault)
+        related = [(kind, _target(vault, kind, target)) for kind, target in draft.relations]
+        if not always and (twin := _twin(vault, text, home, given, related)):
+            return as_duplicate(twin, warnings + _unapplied(twin, given))
+        threshold = vault.settings.shared.memory.supersede_above
+        near = near_text(vault, text, min(SIMILAR, threshold or 1))
+        near = [(card, share) for card, share in near if card.entry.id not in (entry.id for _, entry in related)]
+        if threshold and not any(kind == "supersedes" for kind, _ in related):
+            outdated = [card for card, share in near if share >= threshold and _is_in(card, home, given)]
+            related += [("supersedes", card.entry) for card in outdated[:1]]
+        now = _after([entry for kind, entry in related if kind == "supersedes"])
+        properties = {"created": iso(now), **properties, "type": TYPE, "agent": caller.agent}
+        properties["id"] = new_id(properties["kind"], now)
+        _link(vault, properties, related, warnings)
+        path = new_path(vault, home, properties, text)
+        warnings += create(vault, caller, path, note_text(_arranged(properties), f"{text}\n")).warnings
+    shares = {card.path: share for card, share in near[:_MOST_SIMILAR]}
+    return Added(
+        properties["id"],
+        path,
+        {name: properties[name] for name in ("kind", "category", "subtype", "entities")},
+        "superseded" if any(kind == "supersedes" for kind, _ in related) else "created",
+        [(one, shares[one.path]) for one in read_memories(vault, (card for card, _ in near[:_MOST_SIMILAR]))],
+        warnings,
+    )
+
+
+def as_duplicate(memory: Memory, warnings: list[str]) -> Added:
+    classes: dict[str, Any] = {name: memory.card.label(name) for name in ("kind", "category", "subtype")}
+    return Added(memory.id, memory.path, classes | {"entities": memory.items("entities")}, "duplicate", [], warnings)
+
+
+def _require_sound(given: Mapping[str, Any]) -> None:
+    if given.get("scope") == "session" and not given.get("session"):
+        raise InvalidArgument("A memory of the scope session needs its sessionId. Start a session first.")
+    start, end = time_in(given.get("valid_from")), time_in(given.get("valid_to"), end_of_day=True)
+    if start is not None and end is not None and end <= start:
+        raise InvalidArgument("validTo is not after validFrom, so the memory would never hold. Swap or mend them.")
+
+
+def _target(vault: Vault, kind: str, target: str) -> Entry:
+    try:
+        return find_note(vault, target)
+    except NotFound as error:
+        raise NotFound(f"The target of {kind} is missing. {error.message}", details=error.details) from None
+
+
+def _is_in(card: Card, home: str, given: Mapping[str, Any]) -> bool:
+    """Whether it has the audience that the new one would. A shared one may be filed anywhere."""
+    if card.label("scope") != given.get("scope", "repo"):
+        return False
+    return card.path.startswith(f"{home}/") if is_private(home) else not is_private(card.path)
+
+
+def _twin(
+    vault: Vault, text: str, home: str, given: Mapping[str, Any], related: list[tuple[str, Entry]]
+) -> Memory | None:
+    """The same words about another time, or that retire another memory, say something new."""
+    retired = {entry.id for kind, entry in related if kind in ("supersedes", "invalidates")}
+    with shelf_of(vault) as shelf:
+        allowed = ("current", *(("pending", "expired") if given.keys() & _DATES else ()))
+        twins = [
+            card for card in same_text(vault, text) if _is_in(card, home, given) and shelf.state_of(card) in allowed
+        ]
+        twins = [card for card in twins if retired <= set(vault.succession.predecessors(card.entry.id))]
+    for twin in read_memories(vault, twins):
+        if all(time_in(twin.properties.get(name)) == time_in(given[name]) for name in _DATES if name in given):
+            return twin
+    return None
+
+
+def _unapplied(twin: Memory, given: Mapping[str, Any]) -> list[str]:
+    names = [name for name, value in given.items() if name != "session" and value != twin.properties.get(name, [])]
+    return [f"The stored memory keeps its own {', '.join(names)}. To change that, update it."] if names else []
+
+
+def _after(predecessors: list[Entry]) -> float:
+    """Now, but never the very millisecond of what it supersedes, which `asOf` could then not reach."""
+    while (now := to_milliseconds(time.time())) in [round(entry.created, 3) for entry in predecessors]:
+        time.sleep(0.001)
+    return now
+
+
+def _link(vault: Vault, properties: dict[str, Any], related: list[tuple[str, Entry]], warnings: list[str]) -> None:
+    private = must_stay_private(properties)
+    with shelf_of(vault) as shelf:
+        cards = [shelf.cards[entry.id] for _, entry in related if entry.id in shelf.cards]
+    memories = {memory.path: memory for memory in read_memories(vault, cards)}
+    for kind, entry in related:
+        link = link_to(memories.get(entry.path, entry.path), from_private=private)
+        properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
+        if private and kind in ("supersedes", "invalidates") and not is_private(entry.path):
+            warnings.append(f"This memory is private, so for teammates {entry.path.wire} still holds.")
+        if not private and is_private(entry.path) and not is_id(link):
+            warnings.append(f"This memory is shared, so teammates will see the name {entry.path.wire}.")
+
+
+def _arranged(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """In the order that a person would read them, without the empty ones."""
+    last = ("created", *_DATES, "agent", "branch", "session", *RELATIONS)
+    names = [*_ORDER, *(name for name in properties if name not in last), *last]
+    return {name: properties[name] for name in names if properties.get(name) not in (None, "", [])}

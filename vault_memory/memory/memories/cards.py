@@ -1,0 +1,106 @@
+"""What recall needs to know of a memory, without opening its file."""
+
+import json
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from vault_memory.memory.inference.entities import entities_in, refs_in
+from vault_memory.memory.inference.kinds import infer
+from vault_memory.memory.places import AGENTS, is_private
+from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.memory_notes import SHARES, is_memory, share_in, time_in
+
+IMPORTANCE, CONFIDENCE = 0.5, 1.0
+LISTS = ("concepts", "entities", "refs")
+CLASSES = ("kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
+_ORIGINS = ("branch", "agent", "session")
+_READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, "id", "valid_from", "valid_to", "event_time")
+_FACETS = (
+    "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value != ''"
+    f" AND +kind IN ({', '.join(repr(f':{name}') for name in _READ)})"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    entry: Entry
+    labels: dict[str, tuple[str, ...]]
+    """Caseless, by property. Every card has a kind, category, subtype, role, scope and sensitivity."""
+    importance: float
+    confidence: float
+    valid_from: float | None
+    valid_to: float
+    happened: float
+    """Its `event_time`, or else when it was created."""
+
+    @property
+    def path(self) -> NotePath:
+        return self.entry.path
+
+    @property
+    def start(self) -> float:
+        return self.entry.created if self.valid_from is None else self.valid_from
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name, ("",))[0]
+
+
+def cards_of(catalog: Catalog, notes: Collection[int]) -> Iterator[Card]:
+    """Of those that are memories."""
+    entries = [entry for entry in catalog.entries(notes) if entry.stamp and is_memory(entry.type)]
+    stated: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for note, kind, value in catalog.database.rows(_FACETS, json.dumps([entry.id for entry in entries])):
+        stated[note][kind[1:]].append(value.strip())
+    return (_card(catalog, entry, stated[entry.id]) for entry in entries)
+
+
+def items_in(values: Collection[str]) -> list[str]:
+    """A list may be typed on one line, with commas."""
+    return [item for value in values for part in value.split(",") if (item := part.strip())]
+
+
+def _card(catalog: Catalog, entry: Entry, stated: dict[str, list[str]]) -> Card:
+    first = {name: min(values) for name, values in stated.items()}
+    classes = {"role": "memory", "sensitivity": "internal", "scope": _scope_by_place(entry.path)}
+    lists = {name: items_in(stated.get(name, ())) for name in LISTS}
+    importance = IMPORTANCE
+    if not {"id", "kind", "category", "subtype"} <= first.keys():
+        # By rules alone, so that every clone classes a hand-written memory alike.
+        text = "\n".join(passage.text for passage in catalog.passages(entry.id)[:8]) or entry.title
+        kind, category = first.get("kind"), CATEGORIES.get(first.get("subtype", ""), first.get("category"))
+        found = infer(
+            text,
+            None,
+            kind=kind if kind in (*KINDS, *LABELS) else None,
+            category=category if category in SUBTYPES else None,
+        )
+        classes |= {"kind": found.kind, "category": found.category, "subtype": found.subtype}
+        classes |= {"severity": found.severity} if found.severity else {}
+        lists["entities"] = lists["entities"] or [caseless(entity) for entity in entities_in(text)]
+        lists["refs"] = lists["refs"] or [caseless(ref) for ref in refs_in(text)]
+        importance = found.importance
+    classes |= {name: first[name] for name in (*CLASSES, *_ORIGINS) if name in first}
+    labels = {name: (value,) for name, value in classes.items()} | lists
+    return Card(
+        entry,
+        {name: tuple(map(sys.intern, values)) for name, values in labels.items() if values},
+        _given(share_in(first.get("importance")), importance),
+        _given(share_in(first.get("confidence")), CONFIDENCE),
+        time_in(first.get("valid_from")),
+        _given(time_in(first.get("valid_to"), end_of_day=True), math.inf),
+        _given(time_in(first.get("event_time")), entry.created),
+    )
+
+
+def _given(value: float | None, default: float) -> float:
+    return default if value is None else value
+
+
+def _scope_by_place(path: NotePath) -> str:
+    return "agent" if path.startswith(f"{AGENTS}/") else "user" if is_private(path) else "repo"

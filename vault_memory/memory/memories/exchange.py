@@ -1,0 +1,142 @@
+"""Taking memories out of a vault, and into one."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from vault_memory.errors import InvalidArgument, InvalidPath
+from vault_memory.memory.memories.adding import Draft, add, redaction_warning
+from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
+from vault_memory.memory.memories.shelf import is_id, shelf_of, writing_lock
+from vault_memory.memory.memories.twins import same_text
+from vault_memory.memory.places import is_private, private_folder
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.model.times import iso
+from vault_memory.notes.secrets import redact_values
+from vault_memory.vault.memory_notes import NAME_END, TYPE, is_memory, text_key
+from vault_memory.vault.vault import Vault
+
+_FORMAT, _VERSION = "vault-memory", 1
+
+
+class Packed(BaseModel):
+    """One memory on its way. Without a path it is a text to be added."""
+
+    path: str | None = None
+    properties: dict[str, Any] = {}
+    text: str
+
+
+class _Placed(Packed):
+    path: str
+
+
+class _Export(BaseModel):
+    version: int = _VERSION
+    memories: list[_Placed]
+
+
+@dataclass(frozen=True)
+class Imported:
+    paths: list[NotePath]
+    skipped: int
+    warnings: list[str]
+
+
+def all_memories(vault: Vault, *, everything: bool) -> list[Memory]:
+    """Oldest first. Without `everything`, only those that hold now and may be shared."""
+    with shelf_of(vault) as shelf:
+        valid = shelf.valid()
+        cards = [
+            card for note, card in shelf.cards.items() if everything or (valid[note] and not is_private(card.path))
+        ]
+    cards = [card for card in cards if everything or not must_stay_private({n: v[0] for n, v in card.labels.items()})]
+    return read_memories(vault, sorted(cards, key=lambda card: (card.start, card.path)))
+
+
+def packed(memory: Memory) -> Packed:
+    """When a hand-written memory was first seen is known to this vault alone, so it is written down."""
+    created = {} if "created" in memory.properties else {"created": iso(memory.card.entry.created)}
+    return Packed(path=memory.path.wire, properties=memory.document.properties | created, text=memory.document.body)
+
+
+def as_json(memories: list[Memory]) -> str:
+    content = {"format": _FORMAT, "version": _VERSION, "memories": [packed(one).model_dump() for one in memories]}
+    return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
+
+
+def from_json(text: str) -> list[Packed]:
+    try:
+        export = _Export.model_validate_json(text)
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        where = f" at {'.'.join(map(str, fault['loc']))}" if fault["loc"] else ""
+        raise InvalidArgument(
+            f"The file is no export of memories{where}: {fault['msg']}. Nothing was imported."
+        ) from None
+    if export.version > _VERSION:
+        raise InvalidArgument("The file was written by a newer vault-memory. Upgrade.")
+    return list(export.memories)
+
+
+def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imported:
+    """Overwrites nothing. A memory is skipped if its id is here, or, having none, its text is."""
+    paths, secrets, warnings = [], dict[str, None](), list[str]()
+    with writing_lock(vault):
+        vault.indexer.catch_up_with_disk()
+        fresh = list(_unseen(vault, arriving, secrets))
+        # Every note is made before the first is saved, so that a faulty file imports nothing.
+        notes = {at: _note_of(vault, caller, one, one.path) for at, one in enumerate(fresh) if one.path}
+        for at, one in enumerate(fresh):
+            if at in notes:
+                path, text = notes[at]
+                if vault.names.exactly(path):
+                    path = NotePath(f"{path[:-3]}-{new_id('', time.time())[-NAME_END:]}.md")
+                create(vault, caller, path, text)
+            else:
+                added = add(vault, caller, Draft(one.text, one.properties), always=True)
+                path, warnings = added.path, warnings + added.warnings
+            paths.append(path)
+    return Imported(paths, len(arriving) - len(fresh), redaction_warning(list(secrets)) + list(dict.fromkeys(warnings)))
+
+
+def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None]) -> Iterator[Packed]:
+    seen = set()
+    for raw in arriving:
+        values, kinds = redact_values(raw.model_dump())
+        one, stated = Packed(**values), {name.lower(): value for name, value in values["properties"].items()}
+        secrets.update(dict.fromkeys(kinds))
+        title = caseless(str(stated.get("title") or ""))
+        if is_id(key := caseless(str(stated.get("id")))):
+            known = bool(vault.catalog.having(":id", key))
+        else:
+            key = f"{text_key(one.text)} {title} {one.path}"
+            twins = read_memories(vault, same_text(vault, one.text))
+            known = any(_is_same(twin, one, title) for twin in twins)
+        if not known and key not in seen and (one.path or one.text.strip()):
+            seen.add(key)
+            yield one
+
+
+def _is_same(twin: Memory, one: Packed, title: str) -> bool:
+    """Two sections may say the same of different things, and two empty notes have only their names."""
+    if not one.text.strip():
+        return twin.path.name.startswith(NotePath(one.path or "").name)
+    return caseless(str(twin.properties.get("title") or title)) == title
+
+
+def _note_of(vault: Vault, caller: Caller, one: Packed, given: str) -> tuple[NotePath, str]:
+    stated = {name.lower(): str(value).strip().lower() for name, value in one.properties.items()}
+    if not (path := vault.names.file(given)).is_note:
+        raise InvalidPath(f"{path.wire} is no note, so nothing was imported. Mend that path in the file.")
+    if must_stay_private(stated) and not is_private(path):
+        path = NotePath(f"{private_folder(caller)}/{path}")
+    if not vault.names.exactly(path):
+        vault.names.require_creatable(path)
+    return path, note_text(one.properties | ({} if is_memory(stated.get("type", "")) else {"type": TYPE}), one.text)

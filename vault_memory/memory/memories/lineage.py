@@ -1,0 +1,85 @@
+"""How a memory stands to other notes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from vault_memory.memory.memories.cards import Card
+from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.shelf import is_id, shelf_of
+from vault_memory.memory.taxonomy import RELATIONS
+from vault_memory.model.text import caseless
+from vault_memory.vault.catalog import Entry
+from vault_memory.vault.links import Linker
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.succession import entry_named, targets_in
+from vault_memory.vault.vault import Vault
+
+SAME_SESSION, LINKED = "same_session", "links_to"
+
+
+class Tie(NamedTuple):
+    kind: str
+    written: str
+    entry: Entry | None
+    """The note at the other end, if there is one."""
+
+
+def opened(vault: Vault, card: Card) -> Memory:
+    if not (memories := read_memories(vault, [card])):
+        raise missing(vault, card.path)
+    return memories[0]
+
+
+def chain_of(vault: Vault, card: Card) -> list[Card]:
+    """What it supersedes, itself, and what supersedes it, oldest first."""
+    steps = {card.entry.id: 0}
+
+    def walk(neighbours: Callable[[int], list[int]], direction: int) -> None:
+        waiting = [card.entry.id]
+        for note in waiting:
+            for other in neighbours(note):
+                if other not in steps:
+                    steps[other] = steps[note] + direction
+                    waiting.append(other)
+
+    with shelf_of(vault) as shelf:
+        walk(vault.succession.predecessors, -1)
+        walk(vault.succession.successors, 1)
+        cards = [shelf.cards[note] for note in steps if note in shelf.cards]
+    return sorted(cards, key=lambda one: (steps[one.entry.id], one.start, one.path))
+
+
+def relations_from(vault: Vault, memory: Memory) -> list[Tie]:
+    stated = [(kind, target) for kind in RELATIONS for value in memory.texts(kind) for target in targets_in(value)]
+    with vault.view_lock:
+        linker = Linker(vault.catalog)
+        return [Tie(kind, target, entry_named(vault.catalog, linker, target, memory.path)) for kind, target in stated]
+
+
+def relations_to(vault: Vault, memory: Memory) -> list[Tie]:
+    catalog = vault.catalog
+    with vault.view_lock:
+        found: set[tuple[str, str]] = {
+            ((edge.property or "").lower(), edge.source) for edge in Linker(catalog).arriving(memory.path)
+        }
+        for kind in RELATIONS:
+            for name in (memory.path.name, memory.path.wire, *[memory.id] * is_id(memory.id)):
+                found.update((kind, source) for source in catalog.having(f":{kind}", caseless(name)))
+        return [Tie(kind, source, catalog.entry(source)) for kind, source in sorted(found) if kind in RELATIONS]
+
+
+def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
+    """What it links to, then the memories just before and after it in its session. Each note once."""
+    ties = relations_from(vault, memory)
+    with shelf_of(vault) as shelf:
+        edges = Linker(vault.catalog).leaving(memory.path)
+        ties += [Tie(LINKED, edge.text, vault.catalog.entry(edge.target)) for edge in edges if edge.target]
+        mates = [shelf.cards[note].entry for note in shelf.holders["session"].get(memory.card.label("session"), ())]
+    mates.sort(key=lambda entry: (entry.created, entry.path))
+    at = next((at for at, entry in enumerate(mates) if entry.path == memory.path), 0)
+    ties += [Tie(SAME_SESSION, entry.path, entry) for entry in mates[max(at - 1, 0) : at + 2]]
+    first: dict[str, Tie] = {}
+    for tie in ties:
+        if tie.entry and tie.entry.stamp and tie.entry.path != memory.path:
+            first.setdefault(tie.entry.path, tie)
+    return list(first.values())

@@ -1,0 +1,136 @@
+"""A memory as a note: its id, its name, its place and its text."""
+
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory.errors import Conflict, VaultError
+from vault_memory.index.analysis import words_of
+from vault_memory.memory.memories.cards import Card, items_in
+from vault_memory.memory.memories.shelf import ID_PREFIX, is_id
+from vault_memory.memory.places import agent_folder, is_private, private_folder, sessions_folder
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import nfc
+from vault_memory.notes.document import Document, parse_document
+from vault_memory.notes.endings import with_newline
+from vault_memory.notes.files import decode, snapshot
+from vault_memory.notes.secrets import REDACTED
+from vault_memory.notes.splice import with_properties
+from vault_memory.vault.memory_notes import NAME_END
+from vault_memory.vault.save import Current, Saved, save
+from vault_memory.vault.vault import Vault
+
+_CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_NAME_CHARACTERS = 48
+
+
+@dataclass(frozen=True)
+class Memory:
+    card: Card
+    document: Document
+
+    @property
+    def path(self) -> NotePath:
+        return self.card.path
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        """By their names in lower case."""
+        return {name.lower(): value for name, value in self.document.properties.items()}
+
+    @property
+    def id(self) -> str:
+        stated = self.properties.get("id")
+        return stated.strip() if isinstance(stated, str) and is_id(stated) else self.path.wire
+
+    @property
+    def text(self) -> str:
+        """A note with nothing under its header says it all in its name."""
+        return trimmed(self.document.body) or self.card.entry.title
+
+    def texts(self, name: str) -> list[str]:
+        """A property's values as written."""
+        return texts_in(self.properties.get(name))
+
+    def items(self, name: str) -> list[str]:
+        """A list of labels as written, or else as inferred."""
+        return items_in(self.texts(name)) or list(self.card.labels.get(name, ()))
+
+
+def texts_in(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [text for item in value for text in texts_in(item)]
+    return [] if value in (None, "") else [str(value)]
+
+
+def trimmed(text: str) -> str:
+    """The first line keeps its indentation, which may make it code."""
+    return re.sub(r"\A\s*\n", "", with_newline(text.removeprefix("\ufeff")).rstrip())
+
+
+def read_memories(vault: Vault, cards: Iterable[Card]) -> list[Memory]:
+    """Without those that have gone, or become unreadable, since they were indexed."""
+    memories = []
+    for card in cards:
+        with suppress(OSError, VaultError):
+            if content := snapshot(vault.root / card.path):
+                memories.append(Memory(card, parse_document(decode(content.data))))
+    return memories
+
+
+def new_id(kind: str, now: float) -> str:
+    """It ends in a ULID: 48 bits of time, and 80 of chance."""
+    number = int(now * 1000) << 80 | secrets.randbits(80)
+    return f"{ID_PREFIX}{kind}-" + "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))
+
+
+def home_of(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> str:
+    """The folder of all memories with this audience."""
+    folder, scope = vault.settings.shared.folders.memory, properties.get("scope")
+    if scope == "session":
+        return f"{sessions_folder(caller)}/{properties['session']}"
+    if scope == "agent":
+        return f"{agent_folder(caller.agent)}/{folder}"
+    return f"{private_folder(caller)}/{folder}" if must_stay_private(properties) else folder
+
+
+def must_stay_private(properties: Mapping[str, Any]) -> bool:
+    return properties.get("scope") in ("user", "agent", "session") or properties.get("sensitivity") == "secret"
+
+
+def new_path(vault: Vault, home: str, properties: Mapping[str, Any], text: str) -> NotePath:
+    words = words_of(nfc(str(properties.get("title") or text)[:400]).replace(REDACTED, " ").lower())
+    name = "-".join(words)
+    if len(name) > _NAME_CHARACTERS:
+        name = name[: _NAME_CHARACTERS + 1].rpartition("-")[0] or name[:_NAME_CHARACTERS]
+    return vault.names.file(
+        f"{home}/{properties['kind']}/{name or properties['kind']}-{properties['id'][-NAME_END:]}.md"
+    )
+
+
+def note_text(properties: Mapping[str, Any], body: str) -> str:
+    """The header is made first, so that a body which starts like one stays a body."""
+    return with_properties(parse_document(""), properties) + body
+
+
+def link_to(target: Memory | NotePath, *, from_private: bool) -> str:
+    """A shared note names a private memory by its id, since the file's name gives away its first words."""
+    path = target.path if isinstance(target, Memory) else target
+    if isinstance(target, Memory) and is_id(target.id) and is_private(path) and not from_private:
+        return target.id
+    if re.search(r"[][|#^]", path):
+        return path.wire
+    return f"[[{path.wire[1:]}]]"
+
+
+def create(vault: Vault, caller: Caller, path: NotePath, text: str) -> Saved:
+    def compute(note: Current | None) -> str:
+        if note:
+            raise Conflict(f"{path.wire} already exists, so nothing was written. Try again.")
+        return text
+
+    return save(vault, caller.agent, path, compute)

@@ -1,0 +1,129 @@
+"""The memories that answer a query, best first."""
+
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vault_memory.errors import InvalidQuery, Unavailable
+from vault_memory.git.head import branch_at
+from vault_memory.index.postings import Floats, Mask
+from vault_memory.index.query import parse_query
+from vault_memory.index.ranking import POOL, Ranking, top
+from vault_memory.memory import assistant
+from vault_memory.memory.memories.bonuses import Bonuses, score_of
+from vault_memory.memory.memories.cards import Card
+from vault_memory.memory.memories.note import read_memories
+from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.model.caller import Caller
+from vault_memory.vault.search import Search, search, unfinished_warning
+from vault_memory.vault.selection import Scope
+from vault_memory.vault.vault import Vault
+
+EVERYTHING = "*"
+_RERANKED = 20
+
+
+@dataclass(frozen=True)
+class Recalled:
+    card: Card
+    relevance: float
+    bonuses: dict[str, float]
+    signals: dict[str, float] = field(default_factory=dict)
+    """What each signal of the search adds to the relevance."""
+
+    @property
+    def score(self) -> float:
+        return score_of(self.relevance, self.bonuses.values())
+
+
+@dataclass(frozen=True)
+class Recall:
+    best: list[Recalled]
+    total: int
+    warnings: list[str]
+
+
+def recall(
+    vault: Vault,
+    caller: Caller,
+    query: str,
+    sieve: Sieve,
+    count: int,
+    *,
+    min_similarity: float = 0,
+    literal: bool = False,
+) -> Recall:
+    """The first `count` at least. Bonuses go to the `POOL` most relevant, so that all pages share one order."""
+    if not query.strip():
+        raise InvalidQuery(f"The query is empty. Give some words, or {EVERYTHING} for all that pass the filters.")
+    parsed = parse_query(query)
+    is_plain = literal or (parsed.is_plain and all(text.kind == "word" for text in parsed.wanted))
+    branch = branch_at(caller.directory) if caller.directory else None
+    bonuses = Bonuses(query, branch, time.time() if sieve.as_of is None else sieve.as_of)
+    warnings, ranking = unfinished_warning(vault), None
+    if query.strip() != EVERYTHING and sieve.passing(vault, caller).any():
+        scope = Scope(only=lambda: sieve.passing(vault, caller))
+        searched = search(vault, Search(query, scope, "hybrid", limit=0, literal=literal))
+        warnings, ranking = searched.warnings, searched.ranking
+    with shelf_of(vault) as shelf:
+        passing = sieve.passing(vault, caller)
+        relevance, found = np.zeros(len(passing)), passing & (query.strip() == EVERYTHING)
+        if ranking:
+            relevance[: len(ranking.scores)] = ranking.scores.clip(0, 1)
+            found[: len(ranking.found)] = ranking.found & (
+                _similarity(ranking, min_similarity, warnings) >= min_similarity
+            )
+            found &= passing
+        if ranking and is_plain and not (found.any() or min_similarity):
+            found, relevance = passing & _named(vault, bonuses), np.zeros(len(passing))
+        order = relevance if relevance[found].any() else shelf.columns["start"]
+        notes = top(order, np.flatnonzero(found), vault.keyword.stamps, max(count, POOL)).tolist()
+        cards = [shelf.cards[note] for note in notes]
+    best = [
+        Recalled(card, float(relevance[note]), bonuses.of(card) if at < POOL else {}, _signals(ranking, note))
+        for at, (note, card) in enumerate(zip(notes, cards, strict=True))
+    ]
+    best.sort(key=lambda one: -one.score)
+    return Recall(best, int(found.sum()), warnings)
+
+
+def _signals(ranking: Ranking | None, note: int) -> dict[str, float]:
+    return (
+        {name: float(shares[note]) for name, shares in ranking.shares.items()}
+        if ranking and note < len(ranking.scores)
+        else {}
+    )
+
+
+def _similarity(ranking: Ranking, least: float, warnings: list[str]) -> Floats:
+    if "meaning" in ranking.signals:
+        return ranking.signals["meaning"]
+    if least:
+        warnings.append("Meaning was not compared, so minSimilarity was applied to the relevance of the words.")
+    return ranking.scores
+
+
+def _named(vault: Vault, bonuses: Bonuses) -> Mask:
+    """The memories whose kind or file the query names. Their tags are among the words that are searched."""
+    with shelf_of(vault) as shelf:
+        kinds = filter(bonuses.names_kind, shelf.holders["kind"])
+        return shelf.holding("kind", kinds) | shelf.holding("refs", filter(bonuses.names_file, shelf.holders["refs"]))
+
+
+def reranked(vault: Vault, query: str, best: list[Recalled], warnings: list[str]) -> list[Recalled]:
+    """In the LLM's order, if one is set to rerank. It is not shown secret memories, which keep their places."""
+    llm = vault.settings.user.llm
+    if not (llm.url and llm.rerank) or query.strip() == EVERYTHING:
+        return best
+    shown = read_memories(vault, (one.card for one in best[:_RERANKED] if one.card.label("sensitivity") != "secret"))
+    paths = {memory.path for memory in shown}
+    places = [at for at, one in enumerate(best) if one.card.path in paths]
+    try:
+        order = assistant.rerank(llm, query, [memory.text for memory in shown])
+    except Unavailable as error:
+        warnings.append(f"{error.message} These results were not reranked by the LLM.")
+        return best
+    moved = dict(zip(places, (best[places[at]] for at in order), strict=True))
+    return [moved.get(at, one) for at, one in enumerate(best)]

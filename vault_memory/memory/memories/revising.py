@@ -1,0 +1,146 @@
+"""Superseding and forgetting."""
+
+import time
+from typing import Any
+
+from vault_memory.errors import Conflict
+from vault_memory.memory.inference.entities import entities_in, refs_in
+from vault_memory.memory.memories.adding import Added, Draft, add, as_duplicate
+from vault_memory.memory.memories.cards import Card
+from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
+from vault_memory.memory.memories.note import Memory, read_memories, trimmed
+from vault_memory.memory.memories.shelf import find_card, shelf_of, writing_lock
+from vault_memory.memory.places import is_private
+from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.model.times import iso, to_milliseconds
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.secrets import redact
+from vault_memory.notes.splice import set_properties
+from vault_memory.vault import trash
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.memory_notes import time_in
+from vault_memory.vault.save import Current, save
+from vault_memory.vault.vault import Vault
+
+_ITS_OWN = ("type", "id", "created", "agent", "branch", "valid_from", "aliases", "source_episode", *RELATIONS)
+_REASONS = ("rationale", "alternatives")
+
+
+def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: Draft) -> Added:
+    """A new memory with the old one's properties and relations, but for the changes. The old file is not touched."""
+    with writing_lock(vault):
+        old = opened(vault, find_card(vault, memory_id))
+        _require_latest(vault, old)
+        text = old.text if text is None else trimmed(text)
+        reworded = redact(text)[0] != old.text
+        kept = _inherited(old, text, changes)
+        if not (reworded or changes.relations) and all(kept.get(k) == v for k, v in changes.properties.items()):
+            with shelf_of(vault) as shelf:
+                if shelf.state_of(old.card) == "current":
+                    return as_duplicate(old, [])
+        relations = [
+            (link.kind, link.entry.path.wire)
+            for link in relations_from(vault, old)
+            if link.entry and link.kind != "supersedes"
+        ]
+        draft = Draft(
+            text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
+        )
+        added = add(vault, caller, draft, always=True)
+    if reworded and (reasons := [name for name in _REASONS if kept.get(name) and name not in changes.properties]):
+        added.warnings.append(f"It keeps the old {' and '.join(reasons)}. If that no longer fits, update it too.")
+    return added
+
+
+def _require_latest(vault: Vault, old: Memory) -> None:
+    """Two successors of one memory would both be recalled."""
+    with shelf_of(vault) as shelf:
+        if shelf.state_of(old.card) != "superseded":
+            return
+        chain = chain_of(vault, old.card)
+        later = [card for card in chain[chain.index(old.card) + 1 :] if shelf.state_of(card) != "superseded"]
+    for latest in read_memories(vault, later[-1:]):
+        message = f"{old.id} has been superseded by {latest.id}, which says {latest.text[:200]!r}. Update that one."
+        raise Conflict(message, details={"latest": latest.id})
+
+
+def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
+    card, given = old.card, changes.properties
+    kept = {name: value for name, value in old.document.properties.items() if name.lower() not in _ITS_OWN}
+    classes = ("kind", "subtype", "role", "scope", "sensitivity", "severity")
+    ours = (
+        *classes,
+        "category",
+        "importance",
+        "confidence",
+        "entities",
+        "refs",
+        "valid_to",
+        "tags",
+        "title",
+        "session",
+    )
+    kept = {name.lower() if name.lower() in (*ours, *_REASONS) else name: value for name, value in kept.items()}
+    kept |= {name: card.label(name) for name in classes if card.label(name) not in ("", "memory")}
+    kept |= {"importance": card.importance, "confidence": card.confidence, "category": CATEGORIES.get(kept["subtype"])}
+    if is_private(old.path) and kept["scope"] in ("repo", "global") and kept["sensitivity"] != "secret":
+        # A person moved it there.
+        kept["scope"] = "user"
+    for name, named_in in (("entities", entities_in), ("refs", refs_in)):
+        outdated = {item.casefold() for item in named_in(old.text)} if text != old.text else set()
+        stated = [item for item in old.items(name) if item.casefold() not in outdated]
+        kept[name] = list(dict.fromkeys([*stated, *(named_in(redact(text)[0]) if text != old.text else ())]))
+    dropped = ["title"] * (text != old.text) + ["valid_to"] * (card.valid_to <= time.time())
+    dropped += ["session"] * (kept["scope"] != "session")
+    if kept["kind"] not in (*KINDS, *LABELS):
+        kept.setdefault("topic", kept.pop("kind"))
+    if any(name in given and given[name] != kept.get(name) for name in ("kind", "category", "subtype")):
+        dropped += ["category", "subtype", *["severity"] * ("kind" in given)]
+    if not kept["category"]:
+        dropped += ["category", "subtype"]
+    return {name: value for name, value in kept.items() if name not in dropped}
+
+
+def forget(vault: Vault, caller: Caller, memory_id: str, *, permanent: bool) -> NotePath:
+    """What it superseded gets an end first, so that it does not come back."""
+    with writing_lock(vault):
+        card = find_card(vault, memory_id)
+        for earlier, end in _ends(vault, card):
+            _end(vault, caller, earlier.path, end)
+        if permanent:
+            return trash.erase(vault, caller.agent, card.path)
+        trash.trash(vault, caller.agent, card.path)
+        return card.path
+
+
+def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
+    """Each memory behind this one with the time that it was superseded, oldest first. One not yet retired has none."""
+    ends: dict[int, tuple[Card, float]] = {}
+    with shelf_of(vault) as shelf:
+        waiting = [card]
+        while waiting:
+            later = waiting.pop()
+            for note in vault.succession.predecessors(later.entry.id):
+                earlier = shelf.cards.get(note)
+                if earlier and note not in ends and earlier != card and shelf.state_of(earlier) == "superseded":
+                    ends[note] = earlier, min(later.start, time.time())
+                    waiting.append(earlier)
+    return list(ends.values())[::-1]
+
+
+def _end(vault: Vault, caller: Caller, path: NotePath, end: float) -> None:
+    def compute(note: Current | None) -> str:
+        if note is None:
+            raise missing(vault, path)
+        properties = parse_document(note.text).properties
+        name = next((key for key in properties if key.lower() == "valid_to"), "valid_to")
+        stated = time_in(properties.get(name), end_of_day=True)
+        return (
+            note.text
+            if stated is not None and stated <= end
+            else set_properties(note.text, {name: iso(to_milliseconds(end))})
+        )
+
+    save(vault, caller.agent, path, compute)

@@ -1,0 +1,162 @@
+"""The cards of all of a vault's memories. They follow the catalog, so a change costs the same in any vault."""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.index.postings import Mask
+from vault_memory.memory.memories.cards import Card, cards_of
+from vault_memory.model.text import caseless
+from vault_memory.vault import lookup
+from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.links import Linker
+from vault_memory.vault.memory_notes import TYPE
+from vault_memory.vault.succession import Succession, entry_named, targets_in
+from vault_memory.vault.vault import Vault
+
+ID_PREFIX = "mem:"
+State = Literal["current", "superseded", "invalidated", "expired", "pending"]
+_NUMBERS = ("valid_from", "start", "valid_to", "happened", "importance", "confidence")
+_COLUMNS = np.dtype([("held", bool), *((name, float) for name in _NUMBERS)], align=True)
+
+
+class Shelf:
+    """Masks and `columns` are by the catalog's file numbers."""
+
+    def __init__(self, catalog: Catalog, succession: Succession) -> None:
+        self._catalog, self._succession, self._changes = catalog, succession, catalog.follow()
+        self.cards: dict[int, Card] = {}
+        self.columns = np.zeros(0, _COLUMNS)
+        self.holders: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        """The memories with each value of each property."""
+        self.writing = threading.RLock()
+        """Held from deciding on a change to saving it, so that two agents cannot both add one text."""
+
+    def holding(self, name: str, values: Iterable[str]) -> Mask:
+        """The memories with any of these values."""
+        mask = np.zeros(len(self.columns), bool)
+        for value in values:
+            mask[np.fromiter(self.holders[name].get(caseless(value.strip()), ()), np.int64)] = True
+        return mask
+
+    def valid(self, as_of: float | None = None) -> Mask:
+        """What is not superseded, invalidated, expired or yet to hold."""
+        moment, columns = time.time() if as_of is None else as_of, self.columns
+        begun = columns["valid_from" if as_of is None else "start"] <= moment
+        mask: Mask = columns["held"] & begun & (moment < columns["valid_to"])
+        retired = self._succession.retired(moment) if as_of is None else self._succession.retired_as_of(moment)
+        mask[np.fromiter(retired, np.int64)] = False
+        return mask
+
+    def state_of(self, card: Card) -> State:
+        now = time.time()
+        if fate := self._succession.retired(now).get(card.entry.id):
+            return fate
+        return "expired" if card.valid_to <= now else "pending" if (card.valid_from or 0) > now else "current"
+
+    def refresh(self, size: int) -> None:
+        if (changed := self._changes.take()) is None:
+            self.cards.clear()
+            self.holders.clear()
+            self.columns = np.zeros(0, _COLUMNS)
+            changed = set(
+                self._catalog.database.column("SELECT note FROM facets WHERE kind = 'type' AND value = ?", TYPE)
+            )
+        for note in changed & self.cards.keys() if changed else ():
+            self._remove(note)
+        if size != len(self.columns):
+            self.columns = np.concatenate([self.columns[:size], np.zeros(max(0, size - len(self.columns)), _COLUMNS)])
+        for card in cards_of(self._catalog, changed) if changed else ():
+            self._put(card)
+
+    def _put(self, card: Card) -> None:
+        note, valid_from = card.entry.id, -math.inf if card.valid_from is None else card.valid_from
+        self.cards[note] = card
+        self.columns[note] = (
+            True,
+            valid_from,
+            card.start,
+            card.valid_to,
+            card.happened,
+            card.importance,
+            card.confidence,
+        )
+        for name, values in card.labels.items():
+            for value in values:
+                self.holders[name][value].add(note)
+
+    def _remove(self, note: int) -> None:
+        self.columns["held"][note] = False
+        for name, values in self.cards.pop(note).labels.items():
+            for value in values:
+                self.holders[name][value].discard(note)
+                if not self.holders[name][value]:
+                    del self.holders[name][value]
+
+
+_shelves: WeakKeyDictionary[Vault, Shelf] = WeakKeyDictionary()
+
+
+@contextmanager
+def shelf_of(vault: Vault) -> Iterator[Shelf]:
+    """Holds the view lock, with the shelf as the catalog now stands."""
+    with vault.view_lock:
+        if vault not in _shelves:
+            _shelves[vault] = Shelf(vault.catalog, vault.succession)
+        vault.keyword.reserve(vault.catalog.last_number + 1)
+        (shelf := _shelves[vault]).refresh(len(vault.keyword.stamps))
+        yield shelf
+
+
+def writing_lock(vault: Vault) -> threading.RLock:
+    with shelf_of(vault) as shelf:
+        return shelf.writing
+
+
+def is_id(text: str) -> bool:
+    return text.strip().lower().startswith(ID_PREFIX)
+
+
+def find_note(vault: Vault, text: str) -> Entry:
+    """The note that a caller means by a memory's id, a path, a name or a wikilink."""
+    vault.indexer.catch_up()
+    if is_id(text) or text.lstrip().startswith("[["):
+        with vault.view_lock:
+            entry = entry_named(vault.catalog, Linker(vault.catalog), targets_in(text)[0], "")
+        if entry is None:
+            raise NotFound(
+                f"There is no memory {text[:100]!a}. It may have been forgotten: recall it by its words.", path=text
+            )
+        return entry
+    path = lookup.find(vault, text)
+    if vault.names.exactly(path) and not vault.catalog.entry(path):
+        vault.indexer.saved([path])
+        vault.indexer.catch_up()
+    if (entry := vault.catalog.entry(path)) is None:
+        raise lookup.missing(vault, path)
+    return entry
+
+
+def find_card(vault: Vault, text: str) -> Card:
+    entry = find_note(vault, text)
+    with shelf_of(vault) as shelf:
+        if card := shelf.cards.get(entry.id):
+            return card
+    step = entry.problem or f"To make it one, give it the property type: {TYPE}."
+    raise InvalidArgument(f"{entry.path.wire} is a note, but no memory. {step}", path=entry.path.wire)
+
+
+def counts_by(vault: Vault, name: str) -> dict[str, int]:
+    """Of the memories that hold now, the commonest value first."""
+    with shelf_of(vault) as shelf:
+        valid = shelf.valid()
+        counts = {value: int(valid[list(notes)].sum()) for value, notes in shelf.holders[name].items()}
+    return {value: count for value, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])) if count}

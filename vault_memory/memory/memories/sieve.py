@@ -1,0 +1,63 @@
+"""Which memories a request may be answered with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vault_memory.index.postings import Mask
+from vault_memory.index.query import Filter
+from vault_memory.memory.memories.cards import LISTS
+from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.places import agent_folder
+from vault_memory.model.caller import Caller
+from vault_memory.vault.selection import mask_of, matching
+from vault_memory.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Sieve:
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """A memory needs all that is given of a list such as `entities`, and one of what is given of anything else."""
+    tags: Sequence[str] = ()
+    since: float | None = None
+    until: float | None = None
+    as_of: float | None = None
+    min_importance: float = 0
+    min_confidence: float = 0
+    session: str | None = None
+    """Leaves out the memories that go with other sessions."""
+    archived: bool = False
+    """Takes in what no longer holds."""
+
+    def passing(self, vault: Vault, caller: Caller) -> Mask:
+        with shelf_of(vault) as shelf:
+            columns = shelf.columns
+            mask = columns["held"].copy() if self.archived else shelf.valid(self.as_of)
+            for name, values in self.labels.items():
+                for choice in [[value] for value in values] if name in LISTS else [values]:
+                    mask &= shelf.holding(name, choice)
+            for tag in self.tags:
+                mask &= mask_of(vault, matching(vault.catalog, Filter("tag", tag)))
+            if self.since is not None:
+                mask &= columns["happened"] >= self.since
+            if self.until is not None:
+                mask &= columns["happened"] <= self.until
+            if self.session:
+                mask &= ~shelf.holding("scope", ["session"]) | shelf.holding("session", [self.session])
+            # The vault's own user sees an agent's memories by asking for that scope or agent.
+            if caller.token or not self.labels.keys() & {"scope", "agent"}:
+                own = f"{agent_folder(caller.agent)}/"
+                for note in shelf.holders["scope"].get("agent", ()):
+                    mask[note] &= shelf.cards[note].path.startswith(own)
+            if self.min_importance or self.min_confidence:
+                mask &= (columns["importance"] >= self.min_importance) & (columns["confidence"] >= self.min_confidence)
+            return mask
+
+    def newest(self, vault: Vault, caller: Caller) -> list[int]:
+        """The numbers of the memories that pass, newest first."""
+        with shelf_of(vault) as shelf:
+            notes = np.flatnonzero(self.passing(vault, caller))
+            order = np.lexsort((vault.keyword.stamps[notes], -shelf.columns["start"][notes]))
+        numbers: list[int] = notes[order].tolist()
+        return numbers

@@ -1,0 +1,39 @@
+"""Emptying a session, and keeping what matters of it."""
+
+from vault_memory.errors import Unavailable
+from vault_memory.memory import assistant
+from vault_memory.memory.memories.adding import Added, Draft, add
+from vault_memory.memory.places import sessions_folder
+from vault_memory.memory.sessions import store
+from vault_memory.memory.sessions.items import Item
+from vault_memory.model.caller import Caller
+from vault_memory.vault.vault import Vault
+
+IMPORTANT = 0.7
+_SUMMARY_TOKENS = 400
+
+
+def clear(
+    vault: Vault, caller: Caller, session_id: str, *, checkpoint: bool, summarize: bool, warnings: list[str]
+) -> tuple[int, list[Added]]:
+    """How many items went, and the memories that were made first. They are as private as the session was."""
+    items = [item for item in store.read(vault, caller, session_id).items if not item.loose]
+    common = {"scope": "user", "role": "checkpoint", "session": session_id}
+    drafts = [Draft(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
+    if summarize and items:
+        try:
+            summary = assistant.summarise(vault.settings.user.llm, [item.content for item in items], _SUMMARY_TOKENS)
+        except Unavailable as error:
+            warnings.append(f"{error.message} No summary was saved.")
+        else:
+            drafts.append(Draft(summary, common | {"kind": "summary", "role": "summary"}))
+    memories = [add(vault, caller, draft) for draft in drafts]
+    # What was added meanwhile has not been weighed, and stays.
+    store.change(vault, caller, session_id, lambda session: session.changed(without=items))
+    store.drop_memories(vault, caller.agent, sessions_folder(caller), session_id)
+    return len(items), memories
+
+
+def _is_worth_keeping(item: Item) -> bool:
+    is_new = item.content_type != "retrieved_memory" and bool(item.content.strip())
+    return is_new and (item.pinned or item.relevance >= IMPORTANT)

@@ -1,0 +1,80 @@
+"""What an agent should know for a task."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.memory.context import gathering
+from vault_memory.memory.context.packing import Candidate, pack
+from vault_memory.memory.inference.intent import intent_of
+from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.sessions.store import expire_idle
+from vault_memory.memory.taxonomy import Intent
+from vault_memory.model.caller import Caller
+from vault_memory.operations.fitting import Room
+from vault_memory.operations.wire import Ordinal, Request, Result, Shape, Texts
+from vault_memory.vault.vault import Vault
+
+
+class ContextRequest(Request):
+    query: str = Field(description="The task or question")
+    token_budget: Ordinal = Field(description="Such as 2000")
+    session_id: str | None = Field(None, description="Draw on this session too")
+    intent: Intent | None = Field(None, description="Detected if left out")
+    focus_entities: Texts | None = Field(None, max_length=50, description="Such as table:users")
+
+
+class ContextItem(Shape):
+    path: str
+    source: Literal["session", "memory", "episode", "note"]
+    content: str
+    tokens: int
+    score: float
+    why: str
+    id: str | None = None
+    line: int | None = None
+    vault: str | None = None
+    truncated: bool | None = None
+
+
+class ContextResult(Result):
+    items: list[ContextItem]
+    total_tokens: int
+    budget_used_pct: float
+    intent: Intent
+
+
+def context(vault: Vault, caller: Caller, request: ContextRequest) -> ContextResult:
+    """Get the rules, memories and passages of notes that a task needs, within a budget of tokens."""
+    expire_idle(vault)
+    query, focus, warnings = request.query, list(dict.fromkeys(request.focus_entities or ())), list[str]()
+    found = gathering.from_memories(vault, caller, query, Sieve(session=request.session_id), focus, warnings)
+    found += gathering.from_notes(vault, query, focus, warnings)
+    found += gathering.from_global_vault(vault, caller, query, focus, warnings)
+    own = gathering.from_session(vault, caller, request.session_id, query, focus) if request.session_id else []
+    intent, room = request.intent or intent_of(query), Room(caller)
+    items = room.take(map(_item, pack([*own, *gathering.worth_giving(found)], request.token_budget, intent)))
+    total = sum(item.tokens for item in items)
+    return ContextResult(
+        items=items,
+        total_tokens=total,
+        budget_used_pct=round(100 * total / request.token_budget, 1),
+        intent=intent,
+        warnings=list(dict.fromkeys(warnings)) or None,
+        truncated=room.cut,
+    )
+
+
+def _item(one: Candidate) -> ContextItem:
+    return ContextItem(
+        path=one.path,
+        source=one.source,
+        content=one.content,
+        tokens=one.tokens,
+        score=round(one.score, 4),
+        why="; ".join(one.why),
+        id=one.id,
+        line=one.line,
+        vault=one.vault,
+        truncated=one.cut or None,
+    )

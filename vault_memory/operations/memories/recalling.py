@@ -1,0 +1,173 @@
+"""Recall."""
+
+import heapq
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.errors import VaultError
+from vault_memory.memory import global_vault
+from vault_memory.memory.global_vault import GLOBAL
+from vault_memory.memory.memories import recall as pipeline
+from vault_memory.memory.memories.lineage import bundle_of
+from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.sessions.store import expire_idle
+from vault_memory.memory.taxonomy import Category, Scope, Severity
+from vault_memory.model.caller import Caller
+from vault_memory.model.times import parse_time
+from vault_memory.operations.fitting import Room, next_offset
+from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
+from vault_memory.operations.wire import Count, Request, Result, Share, Texts, Time
+from vault_memory.vault.vault import Vault
+
+_MOST = 50
+_SUPPORTING, _SUPPORTING_CHARACTERS = 5, 500
+_SINGLE = ("category", "subtype", "topic", "role", "scope", "sensitivity", "severity", "branch", "agent")
+
+
+class Sifted(Request):
+    offset: Count = Field(0, title="How many to skip")
+    kind: str | None = Field(None, description="Such as decision, or fact,lesson")
+    category: Category | None = Field(None, title="Only with this category")
+    subtype: str | None = Field(None, title="Only with this subtype")
+    topic: str | None = Field(None, title="Only with this topic")
+    role: str | None = Field(None, title="Only with this role")
+    scope: Scope | None = Field(None, title="Only with this scope")
+    sensitivity: str | None = Field(None, title="Only with this sensitivity")
+    severity: Severity | None = Field(None, title="Only with this severity")
+    branch: str | None = Field(None, title="Only with this branch")
+    agent: str | None = Field(None, title="Only what this agent added")
+    tags: Texts | None = Field(None, title="Only with all of these tags")
+    concepts: Texts | None = Field(None, title="Only with all of these concepts")
+    entities: Texts | None = Field(None, title="Only with all of these entities")
+    refs: Texts | None = Field(None, title="Only with all of these refs")
+    since: Time | None = Field(None, title="Only from this ISO date or time on")
+    until: Time | None = Field(None, title="Only up to this ISO date or time")
+    as_of: Time | None = Field(None, description="What held at this ISO time")
+    min_importance: Share | None = Field(None, title="The least importance")
+    min_confidence: Share | None = Field(None, title="The least confidence")
+    session_id: str | None = Field(None, title="Leave out the memories that go with other sessions")
+
+    def sieve(self, *, archived: bool = False) -> Sieve:
+        labels = {name: [value] for name in _SINGLE if (value := getattr(self, name))}
+        labels |= {name: values for name in ("concepts", "entities", "refs") if (values := getattr(self, name))}
+        return Sieve(
+            labels | ({"kind": self.kind.split(",")} if self.kind else {}),
+            self.tags or (),
+            since=parse_time(self.since) if self.since else None,
+            until=parse_time(self.until, end_of_day=True) if self.until else None,
+            as_of=parse_time(self.as_of, end_of_day=True) if self.as_of else None,
+            min_importance=self.min_importance or 0,
+            min_confidence=self.min_confidence or 0,
+            session=self.session_id,
+            archived=archived,
+        )
+
+
+class RecallRequest(Sifted):
+    query: str = Field(description="A question or words; * for all")
+    limit: int = Field(3, ge=1, le=_MOST, title="How many")
+    min_similarity: Share | None = Field(None, title="The least cosine with the query")
+    bundles: bool = Field(False, description="Add what each links to")
+    explain: bool = Field(False, description="Show each score's parts")
+    format: Literal["json", "context"] = Field("json", description="context adds XML for a prompt")
+
+
+class RecallResult(Result):
+    memories: list[RecalledMemory]
+    total: int
+    next_offset: int | None = None
+    context: str | None = None
+
+
+def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult:
+    """Get the few memories that bear on a question, without those that were superseded or have expired."""
+    expire_idle(vault)
+    end, sieve = request.offset + request.limit, request.sieve()
+    found = pipeline.recall(vault, caller, request.query, sieve, end, min_similarity=request.min_similarity or 0)
+    warnings, room = found.warnings, Room(caller)
+    ours = pipeline.reranked(vault, request.query, found.best, warnings)[:end]
+    theirs, more = _global_memories(vault, caller, request, warnings)
+    page = _interleaved(ours, theirs)[request.offset : end]
+    opened = {one.path: one for one in read_memories(vault, (r.card for r in page if isinstance(r, pipeline.Recalled)))}
+    shown = (
+        one if isinstance(one, RecalledMemory) else _shown(vault, caller, one, opened[one.card.path], request)
+        for one in page
+        if isinstance(one, RecalledMemory) or one.card.path in opened
+    )
+    # Escaping makes the XML longer than the JSON that it repeats.
+    memories = room.take(shown, 0.4 if request.format == "context" else 1)
+    total = found.total + more
+    following = next_offset(request.offset, len(memories) if room.cut else len(page), total)
+    return RecallResult(
+        memories=memories,
+        total=total,
+        next_offset=following,
+        context=as_xml(memories, request.offset, total, following) if request.format == "context" else None,
+        warnings=list(dict.fromkeys(warnings)) or None,
+        truncated=room.cut,
+    )
+
+
+def _interleaved(
+    ours: list[pipeline.Recalled], theirs: list[RecalledMemory]
+) -> list[pipeline.Recalled | RecalledMemory]:
+    """Each list keeps its order, which an LLM may have chosen."""
+    lists: list[Sequence[pipeline.Recalled | RecalledMemory]] = [ours, theirs]
+    return list(heapq.merge(*lists, key=lambda one: -one.score))
+
+
+def _global_memories(
+    vault: Vault, caller: Caller, request: RecallRequest, warnings: list[str]
+) -> tuple[list[RecalledMemory], int]:
+    """As many as could be on the page or before it, and how many there are."""
+    memories: list[RecalledMemory] = []
+    if request.scope not in (None, GLOBAL) or not global_vault.is_worth_asking(vault, caller):
+        return memories, 0
+    arguments = request.model_dump(by_alias=True, exclude_unset=True) | {"scope": GLOBAL, "format": "json"}
+    end, total = request.offset + request.limit, 0
+    try:
+        for offset in range(0, end, _MOST):
+            page = arguments | {"offset": offset, "limit": min(_MOST, end - offset)}
+            answer = RecallResult.model_validate(global_vault.ask(caller, "memory_recall", page))
+            memories, total = memories + answer.memories, answer.total
+            if answer.next_offset is None:
+                break
+    except VaultError as error:
+        warnings.append(f"Global memories are missing from these results: {error.message}")
+    for memory in memories:
+        memory.score, memory.vault = round(memory.score * global_vault.WEIGHT, 4), GLOBAL
+    return memories, total
+
+
+def _shown(
+    vault: Vault, caller: Caller, one: pipeline.Recalled, memory: Memory, request: RecallRequest
+) -> RecalledMemory:
+    shown = RecalledMemory(**summary_of(memory), score=round(one.score, 4))
+    if request.explain:
+        shown.explanation = RecallExplanation(
+            relevance=round(one.relevance, 4),
+            signals={name: round(value, 4) for name, value in one.signals.items()},
+            bonuses={name: round(value, 4) for name, value in one.bonuses.items()},
+        )
+    if request.bundles:
+        shown.supporting = _supporting(vault, caller, memory, request.sieve())
+    return shown
+
+
+def _supporting(vault: Vault, caller: Caller, memory: Memory, sieve: Sieve) -> list[Supporting]:
+    ties = [(tie.kind, tie.entry) for tie in bundle_of(vault, memory) if tie.entry]
+    with shelf_of(vault) as shelf:
+        holding = Sieve(as_of=sieve.as_of, session=sieve.session).passing(vault, caller)
+        ties = [(kind, entry) for kind, entry in ties if entry.id not in shelf.cards or holding[entry.id]][:_SUPPORTING]
+        cards = [shelf.cards[entry.id] for _, entry in ties if entry.id in shelf.cards]
+    memories, supporting = {one.path: one for one in read_memories(vault, cards)}, []
+    for kind, entry in ties:
+        other, opening = memories.get(entry.path), vault.catalog.passage(entry.id, 0)
+        text = other.text if other else opening.prose if opening else entry.title
+        name = other.id if other else entry.path.wire
+        supporting.append(Supporting(id=name, path=entry.path.wire, text=text[:_SUPPORTING_CHARACTERS], relation=kind))
+    return supporting

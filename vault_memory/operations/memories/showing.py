@@ -1,0 +1,104 @@
+"""A memory in a result, and in a prompt."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+from vault_memory.memory.memories.note import Memory
+from vault_memory.model.times import iso
+from vault_memory.operations.wire import Shape
+
+_LONGEST = 8000
+"""Characters of a text. `memory_read` gives the rest."""
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class MemorySummary(Shape):
+    id: str
+    path: str
+    text: str
+    kind: str
+    category: str
+    subtype: str
+    scope: str
+    importance: float
+    confidence: float
+    created: str
+    title: str | None = None
+    severity: str | None = None
+    rationale: str | None = None
+    alternatives: list[str] | None = None
+    tags: list[str] | None = None
+    entities: list[str] | None = None
+    refs: list[str] | None = None
+    valid_to: str | None = None
+    truncated: bool | None = None
+
+
+class Supporting(Shape):
+    id: str
+    path: str
+    text: str
+    relation: str
+
+
+class RecallExplanation(Shape):
+    relevance: float
+    signals: dict[str, float]
+    bonuses: dict[str, float]
+
+
+class RecalledMemory(MemorySummary):
+    score: float
+    vault: str | None = None
+    explanation: RecallExplanation | None = None
+    supporting: list[Supporting] | None = None
+
+
+def summary_of(memory: Memory) -> dict[str, Any]:
+    """The fields of a `MemorySummary`."""
+    card, text = memory.card, memory.text
+    # A name that a person chose may be all that says what the text is about.
+    is_named = memory.id == memory.path.wire or card.entry.title != memory.path.name
+    return {
+        "id": memory.id,
+        "path": memory.path.wire,
+        "text": text[:_LONGEST],
+        **{name: card.label(name) or None for name in ("kind", "category", "subtype", "scope", "severity")},
+        "importance": card.importance,
+        "confidence": card.confidence,
+        "created": iso(card.entry.created),
+        "title": card.entry.title if is_named and card.entry.title not in text else None,
+        "rationale": "\n".join(memory.texts("rationale"))[:_LONGEST] or None,
+        "alternatives": memory.texts("alternatives") or None,
+        "tags": card.entry.tags or None,
+        **{name: memory.items(name) or None for name in ("entities", "refs")},
+        "valid_to": iso(card.valid_to) if card.valid_to != float("inf") else None,
+        "truncated": len(text) > _LONGEST or None,
+    }
+
+
+def _element(name: str, inner: str | None = None, /, **attributes: object) -> str:
+    """`inner` is XML already."""
+    given = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
+    return f"<{name}{given}/>" if inner is None else f"<{name}{given}>{inner}</{name}>"
+
+
+def memory_xml(memory: MemorySummary) -> str:
+    texts = {"title": memory.title, "content": memory.text, "rationale": memory.rationale}
+    lists = {"alternatives": memory.alternatives, "tags": memory.tags, "refs": memory.refs}
+    texts |= {name: ", ".join(items or ()) for name, items in lists.items()}
+    parts = [_element(name, escape(text)) for name, text in texts.items() if text]
+    if isinstance(memory, RecalledMemory):
+        parts += [_element("supporting", escape(s.text), id=s.id, relation=s.relation) for s in memory.supporting or ()]
+    inner = "".join(f"\n    {part}" for part in parts) + "\n  "
+    return _element(
+        "memory", inner, id=memory.id, kind=memory.kind, severity=memory.severity, created=memory.created[:10]
+    )
+
+
+def as_xml(memories: Sequence[MemorySummary], offset: int, total: int, next_offset: int | None) -> str:
+    paging = _element("pagination", None, offset=offset, shown=len(memories), total=total, nextOffset=next_offset)
+    inner = "".join(f"\n  {part}" for part in (*map(memory_xml, memories), paging)) + "\n"
+    return _NOT_IN_XML.sub("\ufffd", _element("memory-context", inner))

@@ -1,0 +1,138 @@
+"""Which memories other notes supersede or invalidate. It follows the catalog change by change."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from vault_memory.model.text import caseless
+from vault_memory.notes.resolve import link_name
+from vault_memory.notes.structure import inline_links
+from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.links import Linker
+from vault_memory.vault.memory_notes import NAME_END, is_memory, time_in
+
+Fate = Literal["superseded", "invalidated"]
+_CLAIMING = "SELECT DISTINCT note FROM facets WHERE kind IN (':supersedes', ':invalidates')"
+_FACETS = "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value NOT NULL"
+_CLAIMS = f"{_FACETS} AND +kind IN (':supersedes', ':invalidates', ':valid_from', ':valid_to')"
+_NAMES = f"{_FACETS} AND +kind IN (':id', 'alias')"
+
+
+class Claim(NamedTuple):
+    """What one note retires, and when it is valid."""
+
+    supersedes: list[int]
+    invalidates: list[int]
+    valid_from: float | None
+    valid_to: float | None
+    created: float
+
+    @property
+    def start(self) -> float:
+        return self.created if self.valid_from is None else self.valid_from
+
+
+def targets_in(value: str) -> list[str]:
+    """What a relation's value names. People also type a bare name, path or id."""
+    return [link.target for link in inline_links(value)] or [value.strip()]
+
+
+def entry_named(catalog: Catalog, linker: Linker, target: str, source: str) -> Entry | None:
+    """By id, or as a link in the note `source`. Of a memory and its copies, the id means the one named for it."""
+    if holders := catalog.having(":id", key := caseless(target)):
+        return catalog.entry(min(holders, key=lambda file: not link_name(file).endswith(key[-NAME_END:])))
+    return catalog.entry(path) if target and (path := linker(target, source)) else None
+
+
+class Succession:
+    """Every method is for a caller that holds the view lock."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._changes = catalog, catalog.follow()
+        self._claims: dict[int, Claim] = {}
+        self._naming: defaultdict[str, set[int]] = defaultdict(set)
+        self._aiming: defaultdict[int, set[int]] = defaultdict(set)
+        """The notes to look at again when a name, or a note, comes or goes. They may hold more than need be."""
+        self._now: tuple[float, float, dict[int, Fate]] | None = None
+
+    def retired(self, now: float) -> dict[int, Fate]:
+        """`created` is no start here, since a teammate's clock may be ahead of ours."""
+        self._refresh()
+        if self._now is None or not self._now[0] <= now < self._now[1]:
+            times = (time for claim in self._claims.values() for time in (claim.valid_from, claim.valid_to))
+            until = min((time for time in times if time is not None and time > now), default=math.inf)
+            self._now = now, until, self._fates(now, by_creation=False)
+        return self._now[2]
+
+    def retired_as_of(self, moment: float) -> dict[int, Fate]:
+        self._refresh()
+        return self._fates(moment, by_creation=True)
+
+    def predecessors(self, note: int) -> list[int]:
+        self._refresh()
+        return self._claims[note].supersedes if note in self._claims else []
+
+    def successors(self, note: int) -> list[int]:
+        self._refresh()
+        return sorted(source for source in self._aiming.get(note, ()) if note in self.predecessors(source))
+
+    def _fates(self, moment: float, *, by_creation: bool) -> dict[int, Fate]:
+        """A valid note retires the whole chain behind it. Newest first, so that one of a circle stays."""
+        fates: dict[int, Fate] = {}
+        for source, claim in sorted(self._claims.items(), key=lambda pair: -pair[1].start):
+            start = claim.start if by_creation else claim.valid_from
+            if (start is not None and moment < start) or (claim.valid_to is not None and moment >= claim.valid_to):
+                continue
+            for target in claim.invalidates:
+                fates.setdefault(target, "invalidated")
+            waiting = [] if fates.get(source) == "superseded" else list(claim.supersedes)
+            while waiting:
+                if (target := waiting.pop()) != source and fates.get(target) != "superseded":
+                    fates[target] = "superseded"
+                    waiting += self._claims[target].supersedes if target in self._claims else ()
+        return fates
+
+    def _refresh(self) -> None:
+        changed = self._changes.take()
+        if changed is None:
+            for held in (self._claims, self._naming, self._aiming):
+                held.clear()
+            self._now = None
+            self._load(self._catalog.database.column(_CLAIMING))
+        elif changed:
+            naming = (self._naming.get(name, ()) for name in self._names_of(changed)) if self._naming else ()
+            self._load(changed.union(*naming, *(self._aiming.get(note, ()) for note in changed)))
+
+    def _names_of(self, notes: set[int]) -> Iterator[str]:
+        yield from (link_name(entry.path) for entry in self._catalog.entries(notes))
+        yield from (link_name(value) for _, _, value in self._catalog.database.rows(_NAMES, json.dumps(list(notes))))
+
+    def _load(self, notes: Iterable[int]) -> None:
+        catalog, linker = self._catalog, Linker(self._catalog)
+        stated: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for note, kind, value in catalog.database.rows(_CLAIMS, json.dumps(notes := list(notes))):
+            stated[note][kind[1:]].append(value)
+        claiming = [note for note, values in stated.items() if values["supersedes"] or values["invalidates"]]
+        if [self._claims.pop(note) for note in notes if note in self._claims] or claiming:
+            self._now = None
+        for entry in catalog.entries(claiming):
+            values = stated[entry.id]
+            self._claims[entry.id] = Claim(
+                self._resolved(values["supersedes"], entry, linker),
+                self._resolved(values["invalidates"], entry, linker),
+                time_in("".join(values["valid_from"])),
+                time_in("".join(values["valid_to"]), end_of_day=True),
+                entry.created,
+            )
+
+    def _resolved(self, values: list[str], source: Entry, linker: Linker) -> list[int]:
+        memories = []
+        for target in (target for value in values for target in targets_in(value)):
+            self._naming[link_name(target)].add(source.id)
+            if entry := entry_named(self._catalog, linker, target, source.path):
+                self._aiming[entry.id].add(source.id)
+                if is_memory(entry.type) and entry.id != source.id:
+                    memories.append(entry.id)
+        return memories
