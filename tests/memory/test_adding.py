@@ -203,3 +203,10 @@ def test_an_llm_classes_it_or_the_result_says_that_it_did_not(open_vault, monkey
         assert (fallen["kind"], "without the LLM" in fallen["warnings"][0]) == ("constraint", True)
         vault.add("The merger is in May.", sensitivity="secret")
     assert not [request for request in llm.requests if re.search(f"{WEAK}|merger", str(request.body))]
+
+
+def test_a_property_may_be_given_by_its_name_in_the_note(open_vault):
+    vault = open_vault({"Plan.md": ""})
+    added = vault.call("memory_add", text="A freeze.", valid_to="2999-01-01", branch="main", supports=["/Plan"])
+    stated = properties(vault, added)
+    assert (stated["valid_to"], stated["branch"], stated["supports"]) == ("2999-01-01", "main", ["[[Plan]]"])

@@ -105,3 +105,23 @@ def test_the_commands(root, tmp_path):
     run("session", "add", session, "Step one is done.", "--pinned")
     assert "Step one" in run("session", "get", session)
     assert "kept as mem:" in run("session", "clear", session)
+
+
+def test_markdown_leaves_out_a_credential_that_was_typed_by_hand(open_vault):
+    exported = open_vault({"A.md": by_hand("Log in with password=hunter2hand")}).export_memories(format="markdown")
+    assert "hunter2" not in exported["content"]
+    assert "[REDACTED]" in exported["warnings"][0]
+
+
+def test_a_bare_heading_that_states_something_is_a_memory(open_vault, tmp_path):
+    vault, text = open_vault(), "# Our team rules\n## All about git\n### Never force-push to main\n## Later\n"
+    assert imported(vault, tmp_path / "MEMORY.md", text) == (1, 0)
+    assert recalled(vault, "*") == ["Never force-push to main"]
+
+
+def test_a_text_changed_in_an_export_is_not_passed_over_in_silence(source, tmp_path):
+    (file := tmp_path / "MEMORY.md").write_text(
+        source.export_memories(format="markdown")["content"].replace("is 2", "is 3")
+    )
+    (warning,) = source.import_memories(str(file))["warnings"]
+    assert "is here with another text" in warning

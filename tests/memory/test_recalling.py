@@ -181,3 +181,7 @@ def test_only_the_default_vaults_global_memories_reach_others(open_vault, defaul
     own.add("Indent by four.", scope="global")
     own.close()
     assert recalled(open_vault(), "indent") == ["Indent by four."]
+
+
+def test_a_mistyped_kind_is_named(open_vault):
+    assert "no kind 'decison'" in open_vault().recall("*", kind="decison")["warnings"][-1]

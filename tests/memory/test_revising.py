@@ -142,3 +142,69 @@ def test_what_follows_the_changes_equals_a_fresh_look(open_vault, seed):
     vault.reindex()
     assert vault.settled().recent(include_archived=True)["memories"] == followed["memories"]
     assert texts(followed)
+
+
+def test_a_superseded_memory_stays_so_when_it_is_renamed_outside(open_vault):
+    vault = open_vault()
+    old, _ = chain(vault, 8080, 9090)
+    (vault.root / f"{old['path'][1:]}.md").rename(vault.root / "Old port.md")
+    assert eventually(lambda: vault.find("8080", include_archived=True) == ["/Old port"])
+    assert recalled(vault, "port") == ["The port is 9090."]
+
+
+def test_a_plain_delete_says_what_holds_again(open_vault):
+    vault = open_vault()
+    old, new = chain(vault, 1, 2)
+    assert vault.delete(new["path"])["warnings"][0].startswith(f"{old['path']}, which it superseded, holds again")
+
+
+def test_giving_a_memory_an_end_ends_all_that_is_behind_it(open_vault):
+    vault = open_vault()
+    latest = vault.update(chain(vault, 1, 2)[1]["id"], valid_to="2999-01-01")
+    assert recalled(vault, "port") == ["The port is 2."]
+    assert recalled(vault, "port", as_of="2999-01-02") == []
+    vault.update(latest["id"], valid_to="2020-01-01")
+    assert recalled(vault, "port") == []
+
+
+def test_other_words_with_an_end_say_that_the_old_ones_return(open_vault):
+    vault = open_vault()
+    (old,) = chain(vault, 1)
+    assert "holds again" in vault.update(old["id"], text="The port is 2.", valid_to="2999-01-01")["warnings"][0]
+    assert recalled(vault, "port", as_of="2999-01-02") == ["The port is 1."]
+
+
+def test_correcting_a_memory_that_is_yet_to_hold_keeps_its_date(open_vault):
+    vault = open_vault()
+    planned = vault.update(chain(vault, 1)[0]["id"], text="The port is 2.", valid_from="2999-01-01")
+    vault.update(planned["id"], text="The port is 3.")
+    assert recalled(vault, "port") == ["The port is 1."]
+    assert recalled(vault, "port", as_of="2999-01-02") == ["The port is 3."]
+
+
+def test_a_private_update_never_ends_the_teams_memory(open_vault):
+    vault = open_vault()
+    (shared,) = chain(vault, 1)
+    before, own = vault.text(f"{shared['path'][1:]}.md"), vault.update(shared["id"], text="Port 2.", scope="user")
+    assert "The port is 1." in vault.export_memories(format="markdown")["content"]
+    assert "holds again" in vault.forget(own["id"])["warnings"][0]
+    assert vault.text(f"{shared['path'][1:]}.md") == before
+
+
+def test_a_copied_file_is_a_memory_of_its_own(open_vault, tmp_path):
+    vault = open_vault()
+    logs = vault.add("Logs are kept 30 days.")
+    vault.write("/Unrelated", "")
+    write_files(vault.root, {"Backups.md": vault.text(f"{logs['path'][1:]}.md").replace("Logs are", "Backups are")})
+    assert eventually(lambda: vault.recall("backups")["memories"])[0]["id"] == "/Backups"
+    assert vault.recall("logs")["memories"][0]["id"] == logs["id"]
+    (tmp_path / "all.json").write_text(vault.export_memories()["content"])
+    other = open_vault({"Start.md": ""}, at=tmp_path / "other")
+    assert [other.import_memories(str(tmp_path / "all.json"))["imported"] for _ in range(2)] == [2, 0]
+
+
+def test_a_name_that_outlives_its_memory_or_goes_private_is_pointed_out(open_vault):
+    vault = open_vault()
+    first, second, third = chain(vault, 1, 2, 3)
+    assert second["path"] in vault.forget(first["id"], permanent=True)["warnings"][0]
+    assert third["path"] in vault.move(second["path"], "/private/Mine")["warnings"][0]

@@ -139,3 +139,13 @@ def test_any_items_read_back_as_they_were(texts):
     for number, text in enumerate(texts):
         note = SessionNote(note).changed(adding=Item(str(number), text))
     assert [item.content for item in SessionNote(note).items] == texts
+
+
+def test_an_important_memory_of_the_session_outlasts_its_clearing(open_vault):
+    vault = open_vault()
+    session = vault.session_start()["sessionId"]
+    for text, importance in (("The cause is the cache.", 0.9), ("Lunch is at one.", 0.5)):
+        vault.add(text, scope="session", session_id=session, importance=importance, tags=["bug"])
+    assert "went to the trash with it: 1" in vault.session_clear(session)["warnings"][0]
+    (kept,) = vault.recall("*")["memories"]
+    assert (kept["text"], kept["scope"], kept["tags"]) == ("The cause is the cache.", "user", ["bug"])

@@ -45,6 +45,10 @@ SHAPED = [
     ("private key", "\n".join([marker("BEGIN", "EC "), *KEY_LINES[:2]])),
 ]
 NAMED = [
+    ("credentials in a URL", "https://ann:@\0host.example/a", "ab/cd99"),
+    ("credentials in a URL", "postgres://ann:@\0db/shop", "p\0ss/w0rd"),
+    ("credentials in a URL", "https://ann:@\0registry.example/left-pad\0v1", "abcd99"),
+    ("API key", "api_key=@", "abcdef"),
     ("password", "password=@", WEAK),
     ("password", "export DB_PASSWORD=@\nDB_HOST=db", "swordfish"),
     ("password", "POSTGRES_PASSWORD: @", "swordfish"),
@@ -82,6 +86,7 @@ NAMED = [
     ("credentials in a URL", "https://@\0example.com/repo.git", noise(40, "0123456789abcdef")),
 ]
 ORDINARY = [
+    "http://localhost:8080/left-pad@v1 and http://host:port/users/ann@example",
     "the password policy",
     "password: required",
     "Password: at least 12 characters",

@@ -63,3 +63,30 @@ def test_no_word_of_a_private_memory_is_shared_by_a_link_or_a_wrong_folder(team)
     assert recalled(ana, "port") == recalled(ben, "port") == ["The port is 2."]
     assert "zebra" not in run_git(team.remote, "log", "--all", "-p").stdout
     assert "Spec.md" in team.shared()
+
+
+def test_a_private_export_and_a_memory_of_an_unknown_scope_stay_here(team):
+    ana, _ = team.pair({"Start.md": "Start"})
+    ana.save(
+        {"A.md": by_hand("Zebra one.", scope="private"), "B.md": by_hand("Zebra two.", sensitivity="Confidential")}
+    )
+    ana.save(
+        {"all.json": ana.export_memories()["content"], "C.md": by_hand("Shared.", scope="", sensitivity="[Public]")}
+    )
+    ana.sync()
+    assert "zebra" not in run_git(team.remote, "log", "--all", "-p").stdout.lower()
+    assert ana.export_memories(format="markdown")["count"] == 1
+    assert "C.md" in team.shared()
+    assert sorted(ana.problems()) == ["/A", "/B"]
+
+
+def test_two_updates_of_one_memory_are_reported_until_one_is_forgotten(team):
+    ana, ben = team.pair({"Retries.md": by_hand("Retries are 3.")})
+    wrong = ana.update("/Retries", text="Retries are 5.")
+    ben.update(ben.update("/Retries", text="Retries are 6.")["id"], text="Retries are 7.")
+    for member in (ben, ana):
+        member.sync()
+    assert "may disagree" in ana.recall("retries", limit=1)["warnings"][-1]
+    ana.forget(wrong["id"])
+    assert recalled(ana, "retries") == ["Retries are 7."]
+    assert not any("disagree" in warning for warning in ana.recall("retries").get("warnings", ()))

@@ -1,5 +1,6 @@
 """`export` and `extract`, which deal with files and questions on this side."""
 
+import os
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -36,6 +37,8 @@ def export(file: Path | None, form: str | None, overwrite: bool, vault: str | No
     if file.exists() and not overwrite:
         raise Conflict(f"{file} exists. Choose another name, or add --overwrite.")
     with click.open_file(str(file), "wb", atomic=True) as stream:
+        if form == "json":
+            os.chmod(stream.fileno() if os.chmod in os.supports_fd else stream.name, 0o600)
         stream.write(result.pop("content").encode())
     show("export_file", result | {"file": str(file)}, as_json=as_json)
 

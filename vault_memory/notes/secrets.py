@@ -130,7 +130,9 @@ def _private_keys(raw: bytes) -> Iterator[Secret]:
         yield from (Secret("private key", *match.span()) for match in _PRIVATE_KEY.finditer(raw))
 
 
-_USER_INFO = re.compile(rb"://(?P<user>[^\s/:@\"'<>?#\[]*+)(?::(?P<password>[^\s/\"`<>]+))?@(?=[\w\[$<{])")
+# People paste a password with its `/` unescaped. That is tried only where no plain one ends at a likely host.
+_PASSWORD = rb"[^\s/\"`<>]+(?=@(?:[\w-]++[.:]|localhost))|(?!\d*+/|port/)[^\s?\"`<>]{1,100}(?<!/)(?=@\w)|[^\s/\"`<>]+"
+_USER_INFO = re.compile(rb"://(?P<user>[^\s/:@\"'<>?#\[]*+)(?::(?P<password>%b))?@(?=[\w\[$<{])" % _PASSWORD)
 _PORT = re.compile(r"\d+[?#,)\]|]")
 
 
@@ -236,7 +238,7 @@ def _is_secret(kind: str, value: str, *, literal: bool) -> bool:
     if _DESCRIPTION.fullmatch(value):
         return False
     is_word = value.isascii() or value[-1].isdigit()
-    return _is_unusual(value) or (literal and is_word and (kind == "password" or len(value) >= 8))
+    return _is_unusual(value) or (literal and is_word and (kind in ("password", "API key") or len(value) >= 8))
 
 
 _STAND_IN = re.compile(

@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from vault_memory.errors import Conflict
+from vault_memory.memory.memories.revising import reporting_revivals
+from vault_memory.memory.places import is_private
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, VersionNumber
@@ -33,12 +35,14 @@ class MoveResult(Result):
 def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
     """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
     moved, room = moving.move(vault, caller.agent, request.path, request.to), Room(caller)
-    updated = room.take(path.wire for path in moved.relinked)
+    updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
+    if is_private(moved.new[1:]) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
+        warnings.append(f"Teammates will see its private name in the links of {', '.join(shared[:5])}.")
     return MoveResult(
         path=moved.new,
         previous_path=moved.old,
         updated_links=updated,
-        warnings=moved.warnings or None,
+        warnings=warnings or None,
         truncated=room.cut,
     )
 
@@ -57,10 +61,13 @@ def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult
     """Move a note to the trash, from which it can be restored."""
     path = as_remembered(vault, vault.names.file(request.path))
     vault.names.require_no_link(request.path)
-    if request.permanent:
-        return DeleteResult(path=trash.erase(vault, caller.agent, path).wire, action="deleted")
-    trash.trash(vault, caller.agent, path)
-    return DeleteResult(path=path.wire, action="trashed")
+    warnings: list[str] = []
+    with reporting_revivals(vault, path, warnings):
+        if request.permanent:
+            path = trash.erase(vault, caller.agent, path)
+        else:
+            trash.trash(vault, caller.agent, path)
+    return DeleteResult(path=path.wire, action="deleted" if request.permanent else "trashed", warnings=warnings or None)
 
 
 class RestoreRequest(Request):

@@ -16,7 +16,7 @@ from vault_memory.notes.resolve import link_name
 from vault_memory.vault.database import Database
 from vault_memory.vault.records import Record, created_time
 
-_FORMAT = 3
+_FORMAT = 4
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);

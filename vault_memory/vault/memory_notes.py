@@ -14,7 +14,10 @@ TEXT = "text"
 """The facet that holds `text_key` of a memory's text."""
 NAME_END = 8
 """How much of its id ends the name of a memory that we write."""
-PRIVATE_SCOPES = ("user", "agent", "session")
+ID_END = "id_end"
+"""The facet that holds that much of its id, by which a link still finds it once it is renamed."""
+SHAREABLE = {"scope": ("repo", "global"), "sensitivity": ("public", "internal", "client")}
+_KEPT = {"scope": ("user", "agent", "session"), "sensitivity": ("secret",)}
 TIMES = ("created", "valid_from", "valid_to", "event_time")
 SHARES = ("importance", "confidence")
 UNSEARCHED = frozenset(
@@ -24,8 +27,10 @@ UNSEARCHED = frozenset(
     )
 )
 """Nearly every memory has the same words in these, or they quote what no longer holds."""
+PRIVATE_EXPORT = re.compile(r"\W*format\W+vault-memory\W+version\W+\d+\W+private\W+true")
+"""How an export starts that holds private memories."""
 
-_OUR_NAME = re.compile(rf"-[0-9A-HJKMNP-TV-Z]{{{NAME_END}}}\Z")
+_OUR_NAME = re.compile(rf"-[0-9A-HJKMNP-TV-Z]{{{NAME_END}}}\Z", re.IGNORECASE)
 
 
 def is_memory(note_type: str) -> bool:
@@ -34,7 +39,25 @@ def is_memory(note_type: str) -> bool:
 
 def is_untitled(note_type: str, title: str, path: NotePath) -> bool:
     """Its name only repeats the first words that it once had."""
-    return is_memory(note_type) and title == path.name and _OUR_NAME.search(title) is not None
+    return is_memory(note_type) and title == path.name and title[-NAME_END:] == id_end_in(title).upper()
+
+
+def id_end_in(name: str) -> str:
+    """Caseless, and empty if the name is not shaped like ours."""
+    return caseless(name[-NAME_END:]) if _OUR_NAME.search(name) else ""
+
+
+def private_marking(properties: Mapping[str, Any]) -> str | None:
+    """What keeps a memory from the team. A value that is not known does, since it may mean just that."""
+    for key, value in properties.items():
+        if (name := key.lower()) in SHAREABLE and (word := _word(value)) and word not in SHAREABLE[name]:
+            return f"{name}: {word[:40]}"
+    return None
+
+
+def _word(value: Any) -> str:
+    """Obsidian may have made it a list."""
+    return ", ".join(map(_word, value)) if isinstance(value, list) else caseless(str(value or "")).strip()
 
 
 def text_key(text: str) -> str:
@@ -61,13 +84,16 @@ def share_in(value: object) -> float | None:
 
 
 def memory_problem(properties: Mapping[str, Any]) -> str | None:
-    """Names the first date or number that cannot be read, and so has no effect."""
-    for key, value in properties.items():
-        name = key.lower()
-        if value in (None, ""):
-            continue
-        if name in TIMES and time_in(value) is None:
-            return f"The memory's {name} is no date, so it is ignored. Write it as 2031-05-04 or 2031-05-04T09:15Z."
-        if name in SHARES and share_in(value) is None:
-            return f"The memory's {name} is no number from 0 to 1, so it is ignored. Write it as 0.8, for instance."
+    """Names each value that cannot be read, and what comes of that."""
+    faults = (_fault(key.lower(), value) for key, value in properties.items() if value not in (None, "", []))
+    return " ".join(filter(None, faults)) or None
+
+
+def _fault(name: str, value: Any) -> str | None:
+    if name in TIMES and time_in(value) is None:
+        return f"The memory's {name} is no date, so it is ignored. Write it as 2031-05-04 or 2031-05-04T09:15Z."
+    if name in SHARES and share_in(value) is None:
+        return f"The memory's {name} is no number from 0 to 1, so it is ignored. Write it as 0.8, for instance."
+    if name in SHAREABLE and _word(value) not in (known := SHAREABLE[name] + _KEPT[name]):
+        return f"The memory's {name} is not known, so it is not shared. Choose from {', '.join(known)}."
     return None

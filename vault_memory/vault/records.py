@@ -108,6 +108,9 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         facets.append(Facet("day", str(day)))
     if is_memory:
         facets.append(Facet(memory_notes.TEXT, memory_notes.text_key(document.body)))
+        facets += [
+            Facet(memory_notes.ID_END, f.value[-memory_notes.NAME_END :]) for f in facets if f.kind == ":id" and f.value
+        ]
     unsearched = {"title", "aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
     searched = [value for key, value in document.properties.items() if key.lower() not in unsearched]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]

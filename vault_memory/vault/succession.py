@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from vault_memory.model.text import caseless
@@ -11,13 +11,13 @@ from vault_memory.notes.resolve import link_name
 from vault_memory.notes.structure import inline_links
 from vault_memory.vault.catalog import Catalog, Entry
 from vault_memory.vault.links import Linker
-from vault_memory.vault.memory_notes import NAME_END, is_memory, time_in
+from vault_memory.vault.memory_notes import ID_END, NAME_END, id_end_in, is_memory, time_in
 
 Fate = Literal["superseded", "invalidated"]
 _CLAIMING = "SELECT DISTINCT note FROM facets WHERE kind IN (':supersedes', ':invalidates')"
 _FACETS = "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value NOT NULL"
 _CLAIMS = f"{_FACETS} AND +kind IN (':supersedes', ':invalidates', ':valid_from', ':valid_to')"
-_NAMES = f"{_FACETS} AND +kind IN (':id', 'alias')"
+_NAMES = f"{_FACETS} AND +kind IN (':id', 'alias', '{ID_END}')"
 
 
 class Claim(NamedTuple):
@@ -39,11 +39,35 @@ def targets_in(value: str) -> list[str]:
     return [link.target for link in inline_links(value)] or [value.strip()]
 
 
+def holder_of(catalog: Catalog, memory_id: str) -> str | None:
+    """Of a memory and its copies, the id means the one named for it."""
+    holders = catalog.having(":id", key := caseless(memory_id))
+    return min(holders, key=lambda file: not link_name(file).endswith(key[-NAME_END:]), default=None)
+
+
 def entry_named(catalog: Catalog, linker: Linker, target: str, source: str) -> Entry | None:
-    """By id, or as a link in the note `source`. Of a memory and its copies, the id means the one named for it."""
-    if holders := catalog.having(":id", key := caseless(target)):
-        return catalog.entry(min(holders, key=lambda file: not link_name(file).endswith(key[-NAME_END:])))
-    return catalog.entry(path) if target and (path := linker(target, source)) else None
+    """By id, or as a link in the note `source`."""
+    if target and (path := holder_of(catalog, target) or linker(target, source)):
+        return catalog.entry(path)
+    renamed = catalog.having(ID_END, end) if (end := id_end_in(link_name(target))) else []
+    return catalog.entry(renamed[0]) if len(renamed) == 1 else None
+
+
+def _fates(claims: dict[int, Claim], moment: float, *, by_creation: bool = False) -> dict[int, Fate]:
+    """A valid note retires the whole chain behind it. Newest first, so that one of a circle stays."""
+    fates: dict[int, Fate] = {}
+    for source, claim in sorted(claims.items(), key=lambda pair: -pair[1].start):
+        start = claim.start if by_creation else claim.valid_from
+        if (start is not None and moment < start) or (claim.valid_to is not None and moment >= claim.valid_to):
+            continue
+        for target in claim.invalidates:
+            fates.setdefault(target, "invalidated")
+        waiting = [] if fates.get(source) == "superseded" else list(claim.supersedes)
+        while waiting:
+            if (target := waiting.pop()) != source and fates.get(target) != "superseded":
+                fates[target] = "superseded"
+                waiting += claims[target].supersedes if target in claims else ()
+    return fates
 
 
 class Succession:
@@ -63,12 +87,17 @@ class Succession:
         if self._now is None or not self._now[0] <= now < self._now[1]:
             times = (time for claim in self._claims.values() for time in (claim.valid_from, claim.valid_to))
             until = min((time for time in times if time is not None and time > now), default=math.inf)
-            self._now = now, until, self._fates(now, by_creation=False)
+            self._now = now, until, _fates(self._claims, now)
         return self._now[2]
 
     def retired_as_of(self, moment: float) -> dict[int, Fate]:
         self._refresh()
-        return self._fates(moment, by_creation=True)
+        return _fates(self._claims, moment, by_creation=True)
+
+    def retired_without(self, notes: Collection[int], now: float) -> dict[int, Fate]:
+        """For someone who does not have these notes."""
+        self._refresh()
+        return _fates({note: claim for note, claim in self._claims.items() if note not in notes}, now)
 
     def predecessors(self, note: int) -> list[int]:
         self._refresh()
@@ -77,22 +106,6 @@ class Succession:
     def successors(self, note: int) -> list[int]:
         self._refresh()
         return sorted(source for source in self._aiming.get(note, ()) if note in self.predecessors(source))
-
-    def _fates(self, moment: float, *, by_creation: bool) -> dict[int, Fate]:
-        """A valid note retires the whole chain behind it. Newest first, so that one of a circle stays."""
-        fates: dict[int, Fate] = {}
-        for source, claim in sorted(self._claims.items(), key=lambda pair: -pair[1].start):
-            start = claim.start if by_creation else claim.valid_from
-            if (start is not None and moment < start) or (claim.valid_to is not None and moment >= claim.valid_to):
-                continue
-            for target in claim.invalidates:
-                fates.setdefault(target, "invalidated")
-            waiting = [] if fates.get(source) == "superseded" else list(claim.supersedes)
-            while waiting:
-                if (target := waiting.pop()) != source and fates.get(target) != "superseded":
-                    fates[target] = "superseded"
-                    waiting += self._claims[target].supersedes if target in self._claims else ()
-        return fates
 
     def _refresh(self) -> None:
         changed = self._changes.take()
@@ -130,7 +143,8 @@ class Succession:
     def _resolved(self, values: list[str], source: Entry, linker: Linker) -> list[int]:
         memories = []
         for target in (target for value in values for target in targets_in(value)):
-            self._naming[link_name(target)].add(source.id)
+            for name in filter(None, (link_name(target), id_end_in(link_name(target)))):
+                self._naming[name].add(source.id)
             if entry := entry_named(self._catalog, linker, target, source.path):
                 self._aiming[entry.id].add(source.id)
                 if is_memory(entry.type) and entry.id != source.id:

@@ -29,7 +29,7 @@ from vault_memory.vault.vault import Vault
 
 FOCUS = 0.3
 _WORTH_GIVING = 0.5
-"""Of the best candidate's score. Room in the budget is no reason to fill it."""
+"""Of the best candidate's relevance. Room in the budget is no reason to fill it."""
 _PASSAGES, _FOCUSED, _GLOBALS = 8, 10, 10
 _MUST, _MUST_HOLD = ("constraint", "must"), "a constraint that must hold"
 _ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
@@ -128,7 +128,8 @@ def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focu
 
 def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:
     """What is about a focus entity stays in any case."""
-    floor = _WORTH_GIVING * max((one.score for one in candidates if not one.focused), default=0)
+    best, idle = max((one.score for one in candidates if not one.focused), default=0), score_of(0, _ORDINARY)
+    floor = min(best, idle + _WORTH_GIVING * (best - idle))
     return [one for one in candidates if one.focused or one.score >= floor]
 
 

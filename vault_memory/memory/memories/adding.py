@@ -78,7 +78,7 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
         warnings += unfinished_warning(vault)
         related = [(kind, _target(vault, kind, target)) for kind, target in draft.relations]
         if not always and (twin := _twin(vault, text, home, given, related)):
-            return as_duplicate(twin, warnings + _unapplied(twin, given))
+            return as_duplicate(twin, warnings + _unapplied(twin, given, related))
         threshold = vault.settings.shared.memory.supersede_above
         near = near_text(vault, text, min(SIMILAR, threshold or 1))
         near = [(card, share) for card, share in near if card.entry.id not in (entry.id for _, entry in related)]
@@ -119,7 +119,8 @@ def _target(vault: Vault, kind: str, target: str) -> Entry:
     try:
         return find_note(vault, target)
     except NotFound as error:
-        raise NotFound(f"The target of {kind} is missing. {error.message}", details=error.details) from None
+        hint = " A global memory can be no target, since it is in another vault." * is_id(target)
+        raise NotFound(f"The target of {kind} is missing. {error.message}{hint}", details=error.details) from None
 
 
 def _is_in(card: Card, home: str, given: Mapping[str, Any]) -> bool:
@@ -146,8 +147,9 @@ def _twin(
     return None
 
 
-def _unapplied(twin: Memory, given: Mapping[str, Any]) -> list[str]:
+def _unapplied(twin: Memory, given: Mapping[str, Any], related: list[tuple[str, Entry]]) -> list[str]:
     names = [name for name, value in given.items() if name != "session" and value != twin.properties.get(name, [])]
+    names += ["relations"] * any(kind != "supersedes" for kind, _ in related)
     return [f"The stored memory keeps its own {', '.join(names)}. To change that, update it."] if names else []
 
 
@@ -167,7 +169,10 @@ def _link(vault: Vault, properties: dict[str, Any], related: list[tuple[str, Ent
         link = link_to(memories.get(entry.path, entry.path), from_private=private)
         properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
         if private and kind in ("supersedes", "invalidates") and not is_private(entry.path):
-            warnings.append(f"This memory is private, so for teammates {entry.path.wire} still holds.")
+            warnings.append(
+                f"This memory is private, but {entry.path.wire} is still shared, and holds for teammates."
+                " To withdraw that text, forget it."
+            )
         if not private and is_private(entry.path) and not is_id(link):
             warnings.append(f"This memory is shared, so teammates will see the name {entry.path.wire}.")
 

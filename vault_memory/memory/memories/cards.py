@@ -6,15 +6,16 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import get_args
 
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.places import AGENTS, is_private
-from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES
+from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Scope, Sensitivity
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog, Entry
-from vault_memory.vault.memory_notes import SHARES, is_memory, share_in, time_in
+from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
 
 IMPORTANCE, CONFIDENCE = 0.5, 1.0
 LISTS = ("concepts", "entities", "refs")
@@ -46,6 +47,10 @@ class Card:
     @property
     def start(self) -> float:
         return self.entry.created if self.valid_from is None else self.valid_from
+
+    @property
+    def is_shared(self) -> bool:
+        return not is_private(self.path) and all(self.label(name) in known for name, known in SHAREABLE.items())
 
     def label(self, name: str) -> str:
         return self.labels.get(name, ("",))[0]
@@ -86,6 +91,10 @@ def _card(catalog: Catalog, entry: Entry, stated: dict[str, list[str]]) -> Card:
         lists["refs"] = lists["refs"] or [caseless(ref) for ref in refs_in(text)]
         importance = found.importance
     classes |= {name: first[name] for name in (*CLASSES, *_ORIGINS) if name in first}
+    if classes["scope"] not in get_args(Scope):
+        classes["scope"] = "user"
+    if classes["sensitivity"] not in get_args(Sensitivity):
+        classes["sensitivity"] = "secret"
     labels = {name: (value,) for name, value in classes.items()} | lists
     return Card(
         entry,

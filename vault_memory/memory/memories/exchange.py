@@ -19,7 +19,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.secrets import redact_values
-from vault_memory.vault.memory_notes import NAME_END, TYPE, is_memory, text_key
+from vault_memory.vault.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
 from vault_memory.vault.vault import Vault
 
 _FORMAT, _VERSION = "vault-memory", 1
@@ -52,11 +52,7 @@ class Imported:
 def all_memories(vault: Vault, *, everything: bool) -> list[Memory]:
     """Oldest first. Without `everything`, only those that hold now and may be shared."""
     with shelf_of(vault) as shelf:
-        valid = shelf.valid()
-        cards = [
-            card for note, card in shelf.cards.items() if everything or (valid[note] and not is_private(card.path))
-        ]
-    cards = [card for card in cards if everything or not must_stay_private({n: v[0] for n, v in card.labels.items()})]
+        cards = list(shelf.cards.values()) if everything else shelf.valid_for_team()
     return read_memories(vault, sorted(cards, key=lambda card: (card.start, card.path)))
 
 
@@ -67,7 +63,8 @@ def packed(memory: Memory) -> Packed:
 
 
 def as_json(memories: list[Memory]) -> str:
-    content = {"format": _FORMAT, "version": _VERSION, "memories": [packed(one).model_dump() for one in memories]}
+    head = {"format": _FORMAT, "version": _VERSION, "private": not all(one.card.is_shared for one in memories)}
+    content = head | {"memories": [packed(one).model_dump() for one in memories]}
     return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
 
 
@@ -90,7 +87,7 @@ def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imp
     paths, secrets, warnings = [], dict[str, None](), list[str]()
     with writing_lock(vault):
         vault.indexer.catch_up_with_disk()
-        fresh = list(_unseen(vault, arriving, secrets))
+        fresh = list(_unseen(vault, arriving, secrets, warnings))
         # Every note is made before the first is saved, so that a faulty file imports nothing.
         notes = {at: _note_of(vault, caller, one, one.path) for at, one in enumerate(fresh) if one.path}
         for at, one in enumerate(fresh):
@@ -106,17 +103,21 @@ def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imp
     return Imported(paths, len(arriving) - len(fresh), redaction_warning(list(secrets)) + list(dict.fromkeys(warnings)))
 
 
-def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None]) -> Iterator[Packed]:
+def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None], warnings: list[str]) -> Iterator[Packed]:
     seen = set()
     for raw in arriving:
         values, kinds = redact_values(raw.model_dump())
         one, stated = Packed(**values), {name.lower(): value for name, value in values["properties"].items()}
         secrets.update(dict.fromkeys(kinds))
         title = caseless(str(stated.get("title") or ""))
-        if is_id(key := caseless(str(stated.get("id")))):
-            known = bool(vault.catalog.having(":id", key))
+        key = text_key(one.text)
+        if is_id(name := str(stated.get("id"))):
+            known = bool(holders := vault.catalog.having(":id", caseless(name)))
+            if known and set(holders).isdisjoint(vault.catalog.having(TEXT, key)):
+                warnings.append(f"{name} is here with another text, which stays. To change that, update it.")
+            key += caseless(name)
         else:
-            key = f"{text_key(one.text)} {title} {one.path}"
+            key += f"{title} {one.path}"
             twins = read_memories(vault, same_text(vault, one.text))
             known = any(_is_same(twin, one, title) for twin in twins)
         if not known and key not in seen and (one.path or one.text.strip()):
@@ -135,7 +136,7 @@ def _note_of(vault: Vault, caller: Caller, one: Packed, given: str) -> tuple[Not
     stated = {name.lower(): str(value).strip().lower() for name, value in one.properties.items()}
     if not (path := vault.names.file(given)).is_note:
         raise InvalidPath(f"{path.wire} is no note, so nothing was imported. Mend that path in the file.")
-    if must_stay_private(stated) and not is_private(path):
+    if must_stay_private(one.properties) and not is_private(path):
         path = NotePath(f"{private_folder(caller)}/{path}")
     if not vault.names.exactly(path):
         vault.names.require_creatable(path)

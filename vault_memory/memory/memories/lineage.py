@@ -1,6 +1,6 @@
 """How a memory stands to other notes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from vault_memory.memory.memories.cards import Card
@@ -83,3 +83,19 @@ def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
         if tie.entry and tie.entry.stamp and tie.entry.path != memory.path:
             first.setdefault(tie.entry.path, tie)
     return list(first.values())
+
+
+def rivals_of(vault: Vault, card: Card) -> list[Card]:
+    """The other memories that hold and descend from one that it supersedes, as when two clones update the same."""
+    with shelf_of(vault) as shelf:
+        family = _reached(_reached([card.entry.id], vault.succession.predecessors), vault.succession.successors)
+        others = [shelf.cards[note] for note in sorted(family) if note != card.entry.id and note in shelf.cards]
+        return [other for other in others if shelf.state_of(other) == "current"]
+
+
+def _reached(start: Iterable[int], neighbours: Callable[[int], list[int]]) -> set[int]:
+    reached = set(waiting := list(start))
+    for note in waiting:
+        waiting += (new := set(neighbours(note)) - reached)
+        reached |= new
+    return reached

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vault_memory.errors import Conflict, VaultError
@@ -20,8 +20,9 @@ from vault_memory.notes.endings import with_newline
 from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.secrets import REDACTED
 from vault_memory.notes.splice import with_properties
-from vault_memory.vault.memory_notes import NAME_END
+from vault_memory.vault.memory_notes import NAME_END, private_marking
 from vault_memory.vault.save import Current, Saved, save
+from vault_memory.vault.succession import holder_of
 from vault_memory.vault.vault import Vault
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -32,6 +33,8 @@ _NAME_CHARACTERS = 48
 class Memory:
     card: Card
     document: Document
+    is_copy: bool = False
+    """Its file was copied from another memory's, id and all."""
 
     @property
     def path(self) -> NotePath:
@@ -45,7 +48,7 @@ class Memory:
     @property
     def id(self) -> str:
         stated = self.properties.get("id")
-        return stated.strip() if isinstance(stated, str) and is_id(stated) else self.path.wire
+        return stated.strip() if isinstance(stated, str) and is_id(stated) and not self.is_copy else self.path.wire
 
     @property
     def text(self) -> str:
@@ -78,7 +81,9 @@ def read_memories(vault: Vault, cards: Iterable[Card]) -> list[Memory]:
     for card in cards:
         with suppress(OSError, VaultError):
             if content := snapshot(vault.root / card.path):
-                memories.append(Memory(card, parse_document(decode(content.data))))
+                memory = Memory(card, parse_document(decode(content.data)))
+                is_copy = holder_of(vault.catalog, memory.id) not in (None, card.path)
+                memories.append(replace(memory, is_copy=True) if is_copy else memory)
     return memories
 
 
@@ -99,7 +104,7 @@ def home_of(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> str:
 
 
 def must_stay_private(properties: Mapping[str, Any]) -> bool:
-    return properties.get("scope") in ("user", "agent", "session") or properties.get("sensitivity") == "secret"
+    return private_marking(properties) is not None
 
 
 def new_path(vault: Vault, home: str, properties: Mapping[str, Any], text: str) -> NotePath:

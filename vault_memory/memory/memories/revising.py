@@ -1,6 +1,8 @@
 """Superseding and forgetting."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from vault_memory.errors import Conflict
@@ -19,17 +21,21 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import redact
 from vault_memory.notes.splice import set_properties
 from vault_memory.vault import trash
+from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.memory_notes import time_in
 from vault_memory.vault.save import Current, save
 from vault_memory.vault.vault import Vault
 
-_ITS_OWN = ("type", "id", "created", "agent", "branch", "valid_from", "aliases", "source_episode", *RELATIONS)
+_ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)
 _REASONS = ("rationale", "alternatives")
 
 
 def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: Draft) -> Added:
-    """A new memory with the old one's properties and relations, but for the changes. The old file is not touched."""
+    """A new memory with the old one's properties and relations, but for the changes.
+
+    The old file is touched only to end it as well, where the same statement is given an end.
+    """
     with writing_lock(vault):
         old = opened(vault, find_card(vault, memory_id))
         _require_latest(vault, old)
@@ -48,7 +54,14 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
         draft = Draft(
             text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
         )
+        end, behind = time_in(changes.properties.get("valid_to"), end_of_day=True), _ends(vault, old.card)
         added = add(vault, caller, draft, always=True)
+        if end is not None and end < old.card.valid_to:
+            if reworded or (old.card.is_shared and is_private(added.path)):
+                added.warnings.append(f"After its validTo, {old.id} holds again. If it should not, forget that one.")
+            else:
+                for earlier, its_end in [*behind, (old.card, end)]:
+                    _end(vault, caller, earlier.path, its_end)
     if reworded and (reasons := [name for name in _REASONS if kept.get(name) and name not in changes.properties]):
         added.warnings.append(f"It keeps the old {' and '.join(reasons)}. If that no longer fits, update it too.")
     return added
@@ -77,6 +90,7 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
         "confidence",
         "entities",
         "refs",
+        "valid_from",
         "valid_to",
         "tags",
         "title",
@@ -93,6 +107,7 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
         stated = [item for item in old.items(name) if item.casefold() not in outdated]
         kept[name] = list(dict.fromkeys([*stated, *(named_in(redact(text)[0]) if text != old.text else ())]))
     dropped = ["title"] * (text != old.text) + ["valid_to"] * (card.valid_to <= time.time())
+    dropped += ["valid_from"] * ((card.valid_from or 0) <= time.time())
     dropped += ["session"] * (kept["scope"] != "session")
     if kept["kind"] not in (*KINDS, *LABELS):
         kept.setdefault("topic", kept.pop("kind"))
@@ -103,20 +118,41 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
     return {name: value for name, value in kept.items() if name not in dropped}
 
 
-def forget(vault: Vault, caller: Caller, memory_id: str, *, permanent: bool) -> NotePath:
+def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *, permanent: bool) -> NotePath:
     """What it superseded gets an end first, so that it does not come back."""
     with writing_lock(vault):
         card = find_card(vault, memory_id)
         for earlier, end in _ends(vault, card):
             _end(vault, caller, earlier.path, end)
-        if permanent:
-            return trash.erase(vault, caller.agent, card.path)
-        trash.trash(vault, caller.agent, card.path)
+        with vault.view_lock:
+            naming = sorted({f"/{e.source}".removesuffix(".md") for e in Linker(vault.catalog).arriving(card.path)})
+        with reporting_revivals(vault, card.path, warnings):
+            (trash.erase if permanent else trash.trash)(vault, caller.agent, card.path)
+        if permanent and naming:
+            warnings.append(f"Its name, which repeats its first words, is still in {', '.join(naming[:5])}.")
         return card.path
 
 
+@contextmanager
+def reporting_revivals(vault: Vault, path: NotePath, warnings: list[str]) -> Iterator[None]:
+    """Around the removal of a note, which may have superseded memories."""
+    vault.indexer.catch_up(patience=0)
+    with vault.view_lock:
+        entry = vault.catalog.entry(path)
+        behind = list(vault.succession.predecessors(entry.id)) if entry else []
+    yield
+    if behind:
+        vault.indexer.catch_up()
+        with shelf_of(vault) as shelf:
+            revived = [shelf.cards[note].path.wire for note in behind if shelf.valid()[note]]
+        warnings += [f"{name}, which it superseded, holds again. If it should not, forget it." for name in revived]
+
+
 def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
-    """Each memory behind this one with the time that it was superseded, oldest first. One not yet retired has none."""
+    """Each memory behind this one with the time that it was superseded, oldest first.
+
+    One not yet retired has none. Nor has a shared one behind a private one, since it still holds for the team.
+    """
     ends: dict[int, tuple[Card, float]] = {}
     with shelf_of(vault) as shelf:
         waiting = [card]
@@ -124,7 +160,9 @@ def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
             later = waiting.pop()
             for note in vault.succession.predecessors(later.entry.id):
                 earlier = shelf.cards.get(note)
-                if earlier and note not in ends and earlier != card and shelf.state_of(earlier) == "superseded":
+                if not earlier or (earlier.is_shared and not later.is_shared):
+                    continue
+                if note not in ends and earlier != card and shelf.state_of(earlier) == "superseded":
                     ends[note] = earlier, min(later.start, time.time())
                     waiting.append(earlier)
     return list(ends.values())[::-1]

@@ -56,6 +56,12 @@ class Shelf:
         mask[np.fromiter(retired, np.int64)] = False
         return mask
 
+    def valid_for_team(self) -> list[Card]:
+        """What holds for a teammate, whom no private memory reaches."""
+        now, kept = time.time(), {note for note, card in self.cards.items() if not card.is_shared}
+        gone = kept.union(self._succession.retired_without(kept, now))
+        return [c for note, c in self.cards.items() if note not in gone and (c.valid_from or 0) <= now < c.valid_to]
+
     def state_of(self, card: Card) -> State:
         now = time.time()
         if fate := self._succession.retired(now).get(card.entry.id):

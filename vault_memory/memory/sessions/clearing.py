@@ -3,9 +3,12 @@
 from vault_memory.errors import Unavailable
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.adding import Added, Draft, add
+from vault_memory.memory.memories.note import read_memories
+from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions import store
 from vault_memory.memory.sessions.items import Item
+from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.vault.vault import Vault
 
@@ -20,6 +23,14 @@ def clear(
     items = [item for item in store.read(vault, caller, session_id).items if not item.loose]
     common = {"scope": "user", "role": "checkpoint", "session": session_id}
     drafts = [Draft(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
+    own = store.memories_of(vault, sessions_folder(caller), session_id)
+    with shelf_of(vault) as shelf:
+        important = [one for one in own if checkpoint and one.importance >= IMPORTANT and shelf.valid()[one.entry.id]]
+    for memory in read_memories(vault, important):
+        stated = {name: value for name, value in memory.properties.items() if name not in RELATIONS}
+        drafts.append(Draft(memory.text, stated | common))
+    if dropped := len(own) - len(important):
+        warnings.append(f"Memories of the scope session that went to the trash with it: {dropped:,}.")
     if summarize and items:
         try:
             summary = assistant.summarise(vault.settings.user.llm, [item.content for item in items], _SUMMARY_TOKENS)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound, TooLarge, VaultError
+from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions.items import Item, evictions, total_tokens
@@ -100,15 +101,18 @@ def add_item(vault: Vault, caller: Caller, session_id: str, item: Item) -> list[
     return going
 
 
-def drop_memories(vault: Vault, source: str, folder: str, session_id: str) -> None:
-    """Trashes those that go with the session whose note is in this folder."""
+def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
+    """Those that go with the session whose note is in this folder."""
     vault.indexer.catch_up()
     with shelf_of(vault) as shelf:
         cards = [shelf.cards[note] for note in shelf.holders["session"].get(caseless(session_id), ())]
-    for card in cards:
-        if card.label("scope") == "session" and card.path.startswith(f"{folder}/{session_id}/"):
-            with suppress(NotFound):
-                trash.trash(vault, source, card.path)
+    return [one for one in cards if one.label("scope") == "session" and one.path.startswith(f"{folder}/{session_id}/")]
+
+
+def drop_memories(vault: Vault, source: str, folder: str, session_id: str) -> None:
+    for card in memories_of(vault, folder, session_id):
+        with suppress(NotFound):
+            trash.trash(vault, source, card.path)
 
 
 def expire_idle(vault: Vault) -> None:

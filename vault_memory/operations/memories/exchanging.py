@@ -43,7 +43,10 @@ def export_memories(vault: Vault, caller: Caller, request: ExportRequest) -> Exp
     with shelf_of(vault) as shelf:
         if left := len(shelf.cards) - len(memories):
             warnings.append(f"Left out as private or no longer holding: {left:,}. The json format has them all.")
-    content = exchange.as_json(memories) if is_json else as_markdown(memories)
+    content, secrets = (exchange.as_json(memories), []) if is_json else as_markdown(memories)
+    warnings += redaction_warning(secrets)
+    if private := sum(not memory.card.is_shared for memory in memories):
+        warnings.append(f"Private memories in it: {private:,}. Keep it where others cannot read it.")
     return ExportResult(content=content, count=len(memories), warnings=warnings or None)
 
 

@@ -114,8 +114,11 @@ def forget(vault: Vault, caller: Caller, request: ForgetRequest) -> ForgetResult
     """Move a memory to the trash. What it superseded does not come back."""
 
     def here() -> ForgetResult:
-        path = revising.forget(vault, caller, request.id, permanent=request.permanent)
-        return ForgetResult(path=path.wire, action="deleted" if request.permanent else "trashed")
+        warnings: list[str] = []
+        path = revising.forget(vault, caller, request.id, warnings, permanent=request.permanent)
+        return ForgetResult(
+            path=path.wire, action="deleted" if request.permanent else "trashed", warnings=warnings or None
+        )
 
     return here_or_global(
         vault, caller, request.id, here, lambda: in_global(caller, "memory_forget", request, ForgetResult)

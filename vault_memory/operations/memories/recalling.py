@@ -1,7 +1,7 @@
 """Recall."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -10,12 +10,12 @@ from vault_memory.errors import VaultError
 from vault_memory.memory import global_vault
 from vault_memory.memory.global_vault import GLOBAL
 from vault_memory.memory.memories import recall as pipeline
-from vault_memory.memory.memories.lineage import bundle_of
+from vault_memory.memory.memories.lineage import bundle_of, rivals_of
 from vault_memory.memory.memories.note import Memory, read_memories
-from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.shelf import counts_by, shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.sessions.store import expire_idle
-from vault_memory.memory.taxonomy import Category, Scope, Severity
+from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severity
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import parse_time
 from vault_memory.operations.fitting import Room, next_offset
@@ -101,6 +101,8 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     # Escaping makes the XML longer than the JSON that it repeats.
     memories = room.take(shown, 0.4 if request.format == "context" else 1)
     total = found.total + more
+    warnings += _disagreements(vault, opened.values()) if sieve.as_of is None else []
+    warnings += _unknown_kinds(vault, sieve) if not total else []
     following = next_offset(request.offset, len(memories) if room.cut else len(page), total)
     return RecallResult(
         memories=memories,
@@ -110,6 +112,18 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
         warnings=list(dict.fromkeys(warnings)) or None,
         truncated=room.cut,
     )
+
+
+def _disagreements(vault: Vault, memories: Iterable[Memory]) -> list[str]:
+    pairs = {tuple(sorted((one.path, other.path))) for one in memories for other in rivals_of(vault, one.card)[:1]}
+    step = "both update one memory, and may disagree. Forget the wrong one."
+    return [f"{first.wire} and {second.wire} {step}" for first, second in sorted(pairs)]
+
+
+def _unknown_kinds(vault: Vault, sieve: Sieve) -> list[str]:
+    known = [*KINDS, *LABELS, *counts_by(vault, "kind")]
+    unknown = [kind for kind in sieve.labels.get("kind", ()) if kind.strip().lower() not in known]
+    return [f"There is no kind {kind[:40]!a}. The usual ones are {', '.join(KINDS)}." for kind in unknown[:1]]
 
 
 def _interleaved(

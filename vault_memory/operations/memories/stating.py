@@ -12,6 +12,7 @@ from vault_memory.notes.facts import is_tag
 from vault_memory.operations.wire import Map, Request, Share, Texts, Time, decoded, listed
 
 _OURS = ("type", "id", "agent")
+_AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
 _MOST_RELATIONS = 200
 
 
@@ -77,13 +78,15 @@ class Stated(Request):
     @model_validator(mode="before")
     @classmethod
     def _lift(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A property of ours is checked in the same way if it comes in `metadata`."""
+        """A property of ours is checked in the same way if it comes in `metadata`, or by its name in a note."""
         try:
-            metadata = decoded(arguments.get("metadata"))
+            metadata = decoded(arguments.get("metadata") or {})
         except ValueError:
             return arguments
         if not isinstance(metadata, dict):
             return arguments
+        metadata = metadata | {name: arguments[name] for name in _AS_IN_A_NOTE if arguments.get(name) is not None}
+        arguments = {name: value for name, value in arguments.items() if name not in _AS_IN_A_NOTE}
         lifted, rest, relations = {}, {}, []
         for key, value in metadata.items():
             name = to_snake(key).replace(" ", "_")

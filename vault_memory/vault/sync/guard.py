@@ -13,7 +13,7 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.memory_notes import PRIVATE_SCOPES, TYPE
+from vault_memory.vault.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
 from vault_memory.vault.save import PRIVATE
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
@@ -67,6 +67,8 @@ def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[]
     text = _text(data)
     if NotePath(path).is_note and (marking := _private_marking(text)):
         return Hold(f"It has `{marking}`. Any version that was shared before is still in git.")
+    if PRIVATE_EXPORT.match(text):
+        return Hold("It is an export with private memories in it. Move it out of the vault.")
     found = {mark: where for mark, where in _credentials(text).items() if mark not in allowed}
     for earlier in shared() if found else ():
         known = _credentials(_text(earlier))
@@ -88,7 +90,7 @@ def link_above(root: Path, path: str) -> str | None:
 
 
 def _may_be_text(file: Path, status: os.stat_result) -> bool:
-    return NotePath(file.name).is_note or status.st_size <= FILE_BYTES
+    return NotePath(file.name).is_note or file.suffix.lower() == ".json" or status.st_size <= FILE_BYTES
 
 
 def _text(data: bytes) -> str:
@@ -108,7 +110,7 @@ def _private_marking(text: str) -> str | None:
     marks = {(key.lower(), word) for key, value in stated for word in re.findall(r"\w+", str(value).lower())}
     if any(key == "sensitivity" and "secret" in word for key, word in marks):
         return "sensitivity: secret"
-    return next((f"scope: {scope}" for scope in PRIVATE_SCOPES if {("type", TYPE), ("scope", scope)} <= marks), None)
+    return private_marking(dict(stated)) if ("type", TYPE) in marks else None
 
 
 def _credentials(text: str) -> dict[str, tuple[str, int]]:
