@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import inference, pages
+from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.inside import measure_inside
 from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
@@ -37,7 +38,7 @@ def run(kind, program, notes, measure):
 
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
-    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages", "memories", "inference"])
+    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages", "memories", "episodes", "inference"])
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--seed", type=int, default=1)
@@ -45,6 +46,9 @@ def main():
     given = parser.parse_args()
     if given.kind == "memories":
         measure_memories(given.count, given.seed)
+        return
+    if given.kind == "episodes":
+        measure_episodes(given.seed)
         return
     if given.kind == "inference":
         inference.main()

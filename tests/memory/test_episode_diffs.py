@@ -89,7 +89,7 @@ def test_an_old_transcript_gets_its_commits_and_not_todays_working_tree(project,
     git(project, "commit", "-qam", "Later")
     write_files(project, {"ramp.py": "today\n"})
     found = capture(session, past=True)
-    assert (found.episode.commit, found.saw_working_tree) == (made, False)
+    assert (found.episode.commit, found.is_stale) == (made, True)
     assert found.diff.endswith(" rate = 1\n-cone = 5\n+cone = 6\n")
     os.utime(tmp_path / "a.jsonl", (time.time() - 2 * HOUR,) * 2)
     assert capture_transcript(tmp_path / "a.jsonl") == found

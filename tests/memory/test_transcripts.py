@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.harness import refused
 from tests.memory.transcripts import GREEN, RED, START, Claude, Codex
-from vault_memory.memory.episodes.capture import NoTask, capture_transcript
+from vault_memory.memory.episodes.capture import capture_transcript
 from vault_memory.memory.episodes.episode import Command, Commit, Trouble
 from vault_memory.memory.episodes.note import note_text
 from vault_memory.memory.episodes.transcripts import lines
@@ -124,7 +124,7 @@ def test_a_subagents_work_is_the_sessions(capture, tmp_path):
     episode = capture(Claude().ask("Fix it").run("pytest", RED, 1).run("pytest", GREEN)).episode
     assert (episode.files_changed, episode.follow_ups, episode.outcome) == (("b.py",), (), "success")
     for alone in (helper, Codex(meta={"source": {"subagent": "review"}}).ask("Review it")):
-        with pytest.raises(NoTask):
+        with refused("INVALID_ARGUMENT", "no prompt"):
             capture_transcript(alone.save(tmp_path / "alone.jsonl"))
 
 

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from vault_memory.cli.install.commands import mcp_install
+from vault_memory.cli.install.commands import hooks, mcp_install
 from vault_memory.cli.lifecycle import init, mcp, serve, stop
 from vault_memory.cli.memories import export, extract
 from vault_memory.cli.operations import add_operations
@@ -15,7 +15,7 @@ from vault_memory.model.release import VERSION
 
 
 @click.group(
-    commands=[export, extract, init, mcp, mcp_install, merge_driver, serve, stop, sync],
+    commands=[export, extract, hooks, init, mcp, mcp_install, merge_driver, serve, stop, sync],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="vault-memory")

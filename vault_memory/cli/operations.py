@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from vault_memory.cli.episodes import episode
 from vault_memory.cli.options import json_option, vault_option
 from vault_memory.cli.reading import text_from
 from vault_memory.client.connection import Connection
@@ -31,11 +32,14 @@ _NEED_THE_INDEX = (
     "memory_context",
     "memory_recent",
     "kg_query",
+    "episode_recall",
+    "episode_list",
+    "episode_stats",
 )
 
 
 def add_operations(cli: click.Group) -> None:
-    groups = {name: click.Group(name, help=text) for name, text in _GROUPS.items()}
+    groups = {name: click.Group(name, help=text) for name, text in _GROUPS.items()} | {"episode": episode}
     for name, row in operations().items():
         if row["command"]:
             *parents, last = [word for word in row["command"].split() if word.islower()]
@@ -66,10 +70,10 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
         help=text + "".join(f"\n\n{key.upper()}: {meaning_of(fields[_camel(key)])}." for key in positional + optional),
         # A query may start with an exclusion, and is often typed without quotes.
         context_settings=_FREE_TEXT if "query" in positional else {},
-        params=[click.Argument([key], nargs=-1 if key == "query" else 1, required=True) for key in positional]
+        params=[click.Argument([key], nargs=-1 if key in ("query", "ids") else 1, required=True) for key in positional]
         + [click.Argument([f"{key}_"], required=False, metavar=f"[{key.upper()}]") for key in optional]
         + [
-            _option(key, field, required=key in required and key != piped)
+            _option(key, field, required=key in required and key not in (piped, *optional))
             for key, field in fields.items()
             if key not in map(_camel, positional)
         ],
@@ -81,7 +85,7 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
 def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
     flag, text = f"--{_kebab(key)}", meaning_of(field).replace("pass next", "with --json, pass next")
     if field["type"] == "boolean":
-        return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field["default"], help=f"{text}.")
+        return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field.get("default"), help=f"{text}.")
     kind = click.Choice(field["enum"]) if "enum" in field else {"integer": int, "number": float}.get(field["type"], str)
     metavar = {"array": "A,B", "object": "JSON"}.get(field["type"])
     default = f"  [default: {field['default']}]" if field.get("default") else ""

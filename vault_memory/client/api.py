@@ -436,8 +436,9 @@ class Client(BaseClient):
         session_id: str | None = None,
         intent: Literal["how_to", "what_happened", "what_is", "debug", "general"] | None = None,
         focus_entities: Sequence[str] | None = None,
+        preview: bool = False,
     ) -> results.ContextResult:
-        """Get the rules, memories and passages of notes that a task needs, within a budget of tokens."""
+        """Get the rules, memories, episodes and passages that a task needs, within a budget of tokens."""
         return cast(
             results.ContextResult,
             self.call(
@@ -447,7 +448,20 @@ class Client(BaseClient):
                 sessionId=session_id,
                 intent=intent,
                 focusEntities=focus_entities,
+                preview=preview,
             ),
+        )
+
+    def feedback(self, ids: Sequence[str], helpful: bool, *, session_id: str | None = None) -> results.FeedbackResult:
+        """Say what helped, so that it ranks higher."""
+        return cast(
+            results.FeedbackResult, self.call("memory_feedback", ids=ids, helpful=helpful, sessionId=session_id)
+        )
+
+    def brief(self, prompt: str, *, session_id: str | None = None, project: str | None = None) -> results.BriefResult:
+        """Get the memories and episodes that clearly bear on a prompt, as text to add to it. Often there are none."""
+        return cast(
+            results.BriefResult, self.call("memory_brief", prompt=prompt, sessionId=session_id, project=project)
         )
 
     def recent(
@@ -569,6 +583,118 @@ class Client(BaseClient):
         return cast(
             results.ClearResult,
             self.call("session_clear", sessionId=session_id, checkpoint=checkpoint, summarize=summarize),
+        )
+
+    def episode_capture(
+        self,
+        task: str,
+        *,
+        summary: str = "",
+        outcome: Literal["success", "partial", "failure", "unknown"] = "unknown",
+        title: str = "",
+        project: str | None = None,
+        files_read: Sequence[str] = [],
+        files_changed: Sequence[str] = [],
+        commands: Sequence[str] = [],
+        resolved_errors: Sequence[str] = [],
+        errors: Sequence[str] = [],
+        tests_before: str = "",
+        tests_after: str = "",
+        commit: str = "",
+        pull_request: str = "",
+        diff: str = "",
+        recalled: Sequence[str] = [],
+        session_id: str | None = None,
+    ) -> results.CaptureResult:
+        """Record a finished piece of work as an episode. Its outcome credits what was recalled for it."""
+        return cast(
+            results.CaptureResult,
+            self.call(
+                "episode_capture",
+                task=task,
+                summary=summary,
+                outcome=outcome,
+                title=title,
+                project=project,
+                filesRead=files_read,
+                filesChanged=files_changed,
+                commands=commands,
+                resolvedErrors=resolved_errors,
+                errors=errors,
+                testsBefore=tests_before,
+                testsAfter=tests_after,
+                commit=commit,
+                pullRequest=pull_request,
+                diff=diff,
+                recalled=recalled,
+                sessionId=session_id,
+            ),
+        )
+
+    def episode_recall(
+        self, query: str, *, project: str | None = None, limit: int = 3, session_id: str | None = None
+    ) -> results.EpisodeRecallResult:
+        """Get the few past tasks that are like this one and have proved useful."""
+        return cast(
+            results.EpisodeRecallResult,
+            self.call("episode_recall", query=query, project=project, limit=limit, sessionId=session_id),
+        )
+
+    def episode_list(
+        self,
+        *,
+        project: str | None = None,
+        outcome: Literal["success", "partial", "failure", "unknown"] | None = None,
+        limit: int = 20,
+        offset: int = 0,
+    ) -> results.EpisodeListResult:
+        """List the episodes, newest first."""
+        return cast(
+            results.EpisodeListResult,
+            self.call("episode_list", project=project, outcome=outcome, limit=limit, offset=offset),
+        )
+
+    def episode_ingest(
+        self, transcript: str, *, project: str | None = None, past: bool = False, reply: str | None = None
+    ) -> results.CaptureResult:
+        """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
+        return cast(
+            results.CaptureResult,
+            self.call("episode_ingest", transcript=transcript, project=project, past=past, reply=reply),
+        )
+
+    def episode_show(self, id: str) -> results.EpisodeShowResult:
+        """Show an episode with its diff, what was recalled for it, and the tasks that it was recalled for."""
+        return cast(results.EpisodeShowResult, self.call("episode_show", id=id))
+
+    def episode_stats(self, *, project: str | None = None) -> results.EpisodeStatsResult:
+        """Count episodes and the votes on them. The weeks have all votes, those on memories too."""
+        return cast(results.EpisodeStatsResult, self.call("episode_stats", project=project))
+
+    def episode_propagate(self) -> results.PropagateResult:
+        """Log the outcomes that people have typed into episodes, and carry credit back now instead of at midnight."""
+        return cast(results.PropagateResult, self.call("episode_propagate"))
+
+    def episode_prune(
+        self,
+        *,
+        older_than_days: int = 180,
+        below_utility: float = 0.05,
+        min_retrievals: int = 2,
+        confirm: bool = False,
+        ids: Sequence[str] | None = None,
+    ) -> results.PruneResult:
+        """Propose the old episodes that have not helped, or move them and their diffs to the trash."""
+        return cast(
+            results.PruneResult,
+            self.call(
+                "episode_prune",
+                olderThanDays=older_than_days,
+                belowUtility=below_utility,
+                minRetrievals=min_retrievals,
+                confirm=confirm,
+                ids=ids,
+            ),
         )
 
     def kg_query(self, query: str, *, limit: int = 1000) -> results.GraphResult:

@@ -30,7 +30,7 @@ def tools(toolsets: Collection[str], *, read_only: bool) -> list[dict[str, Any]]
         {
             "name": name,
             "description": row["description"],
-            "inputSchema": row["arguments"] | {"properties": _untitled(row["arguments"]["properties"])},
+            "inputSchema": row["arguments"] | {"properties": _spare(row["arguments"]["properties"])},
             "annotations": {"readOnlyHint": row["effect"] == "read", "openWorldHint": False},
         }
         for name, row in operations().items()
@@ -38,8 +38,12 @@ def tools(toolsets: Collection[str], *, read_only: bool) -> list[dict[str, Any]]
     ]
 
 
-def _untitled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: {key: value for key, value in field.items() if key != "title"} for name, field in fields.items()}
+def _spare(fields: dict[str, Any]) -> dict[str, Any]:
+    """Without titles and empty defaults, which would cost an agent's context and tell it nothing."""
+    return {
+        name: {key: value for key, value in field.items() if key != "title" and (key != "default" or value)}
+        for name, field in fields.items()
+    }
 
 
 def meaning_of(field: dict[str, Any]) -> str:

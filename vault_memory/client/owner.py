@@ -18,6 +18,10 @@ SEAT_TAKEN = 75
 """The exit code of an owner that found another."""
 _START_SECONDS = _STOP_SECONDS = 120
 _PATH_VARIABLES = ("VAULT_MEMORY_HOME", "HF_HOME", "HF_HUB_CACHE")
+DETACHED: dict[str, Any] = {"start_new_session": True}
+"""How a process is started that is to outlive this one."""
+if sys.platform == "win32":
+    DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def running_owner(seat: Seat) -> tuple[Address, DirectLine] | None:
@@ -55,9 +59,6 @@ def _numbers(version: str) -> list[int]:
 
 
 def _start(seat: Seat) -> "subprocess.Popen[bytes]":
-    detached: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     # It runs in a folder of its own, so that it neither holds ours open nor imports from it.
     absolute = {
         name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PATH_VARIABLES if os.environ.get(name)
@@ -71,7 +72,7 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            **detached,
+            **DETACHED,
         )
     threading.Thread(target=child.wait, name="owner reaper", daemon=True).start()
     return child

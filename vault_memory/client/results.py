@@ -38,6 +38,32 @@ class Branch(TypedDict):
     children: list["Branch"]
 
 
+class BriefResult(TypedDict):
+    context: str
+    ids: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class CaptureResult(TypedDict):
+    id: str
+    path: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    action: Literal["created", "updated", "unchanged", "skipped"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class ChainLink(TypedDict):
+    path: str
+    title: str
+    type: Literal["episode", "memory"]
+    depth: int
+    outcome: NotRequired[Literal["success", "partial", "failure", "unknown"]]
+
+
 class ChangesResult(TypedDict):
     changes: list["NoteChange"]
     revision: str
@@ -127,11 +153,76 @@ class Download(TypedDict):
     totalBytes: int
 
 
+class EpisodeListResult(TypedDict):
+    episodes: list["EpisodeSummary"]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
+class EpisodeRecallResult(TypedDict):
+    episodes: list["RecalledEpisode"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class EpisodeShowResult(TypedDict):
+    id: str
+    path: str
+    title: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    created: str
+    utility: float
+    brief: str
+    content: str
+    standing: "Utility"
+    helpedBy: list["ChainLink"]
+    helped: list["ChainLink"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    project: NotRequired[str]
+    taskType: NotRequired[str]
+    diff: NotRequired[str]
+
+
+class EpisodeStatsResult(TypedDict):
+    total: int
+    outcomes: dict[str, int]
+    projects: dict[str, int]
+    taskTypes: dict[str, int]
+    retrievals: int
+    helpful: int
+    unhelpful: int
+    meanUtility: dict[str, float]
+    mostUseful: list["EpisodeSummary"]
+    weeks: list["WeekOfVotes"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    helpfulRate: NotRequired[float]
+
+
+class EpisodeSummary(TypedDict):
+    id: str
+    path: str
+    title: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    created: str
+    utility: float
+    project: NotRequired[str]
+    taskType: NotRequired[str]
+
+
 class ExplainResult(TypedDict):
     id: str
     path: str
     chain: list["ListedMemory"]
     relations: list["MemoryRelation"]
+    standing: "Utility"
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -153,6 +244,13 @@ class ExportResult(TypedDict):
 
 class ExtractResult(TypedDict):
     proposals: list["ProposedMemory"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class FeedbackResult(TypedDict):
+    utilities: list["Utility"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -405,9 +503,25 @@ class Problem(TypedDict):
     message: str
 
 
+class PropagateResult(TypedDict):
+    outcomes: int
+    propagated: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class ProposedMemory(TypedDict):
     text: str
     kind: str
+
+
+class PruneResult(TypedDict):
+    episodes: list["EpisodeSummary"]
+    trashed: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class ReadResult(TypedDict):
@@ -434,6 +548,8 @@ class RecallExplanation(TypedDict):
     relevance: float
     signals: dict[str, float]
     bonuses: dict[str, float]
+    utility: NotRequired[float]
+    onTrial: NotRequired[bool]
 
 
 class RecallResult(TypedDict):
@@ -444,6 +560,20 @@ class RecallResult(TypedDict):
     latencyMs: float
     nextOffset: NotRequired[int]
     context: NotRequired[str]
+
+
+class RecalledEpisode(TypedDict):
+    id: str
+    path: str
+    title: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    created: str
+    utility: float
+    brief: str
+    relevance: float
+    score: float
+    project: NotRequired[str]
+    taskType: NotRequired[str]
 
 
 class RecalledMemory(TypedDict):
@@ -674,6 +804,16 @@ class TokensResult(TypedDict):
     latencyMs: float
 
 
+class Utility(TypedDict):
+    id: str
+    retrievals: int
+    helpful: int
+    unhelpful: int
+    wilson: float
+    value: float
+    utility: float
+
+
 class Version(TypedDict):
     version: int
     at: str
@@ -682,6 +822,12 @@ class Version(TypedDict):
     previousPath: NotRequired[str]
     commit: NotRequired[str]
     author: NotRequired[str]
+
+
+class WeekOfVotes(TypedDict):
+    week: str
+    helpful: int
+    unhelpful: int
 
 
 class WriteResult(TypedDict):

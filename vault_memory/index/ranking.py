@@ -66,6 +66,11 @@ class Ranking:
     passages: dict[int, int] = field(default_factory=dict)
     """The best passage of each note in the pool."""
 
+    def similarity(self, note: int) -> float | None:
+        """Its cosine with the query, if meaning was compared."""
+        meaning = self.signals.get("meaning")
+        return float(meaning[note]) if meaning is not None and note < len(meaning) else None
+
 
 def top(scores: Floats, notes: Ints, tiebreak: Ints, count: int) -> Ints:
     """The best of `notes`, best first. The order never depends on how notes happen to be numbered."""

@@ -10,6 +10,7 @@ from vault_memory.memory.inference.intent import intent_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.sessions.store import expire_idle
 from vault_memory.memory.taxonomy import Intent
+from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Ordinal, Request, Result, Shape, Texts
@@ -22,6 +23,7 @@ class ContextRequest(Request):
     session_id: str | None = Field(None, description="Draw on this session too")
     intent: Intent | None = Field(None, description="Detected if left out")
     focus_entities: Texts | None = Field(None, max_length=50, description="Such as table:users")
+    preview: bool = Field(False, title="Count no retrievals")
 
 
 class ContextItem(Shape):
@@ -45,15 +47,19 @@ class ContextResult(Result):
 
 
 def context(vault: Vault, caller: Caller, request: ContextRequest) -> ContextResult:
-    """Get the rules, memories and passages of notes that a task needs, within a budget of tokens."""
+    """Get the rules, memories, episodes and passages that a task needs, within a budget of tokens."""
     expire_idle(vault)
     query, focus, warnings = request.query, list(dict.fromkeys(request.focus_entities or ())), list[str]()
     found = gathering.from_memories(vault, caller, query, Sieve(session=request.session_id), focus, warnings)
+    intent, room = request.intent or intent_of(query), Room(caller)
+    found += gathering.from_episodes(vault, caller, query, intent, focus, warnings)
     found += gathering.from_notes(vault, query, focus, warnings)
     found += gathering.from_global_vault(vault, caller, query, focus, warnings)
     own = gathering.from_session(vault, caller, request.session_id, query, focus) if request.session_id else []
-    intent, room = request.intent or intent_of(query), Room(caller)
-    items = room.take(map(_item, pack([*own, *gathering.worth_giving(found)], request.token_budget, intent)))
+    chosen = pack([*own, *gathering.with_utility(vault, gathering.worth_giving(found))], request.token_budget, intent)
+    items = room.take(map(_item, chosen))
+    if not request.preview:
+        count_retrievals(vault, (one.record for one in chosen[: len(items)] if one.record), request.session_id)
     total = sum(item.tokens for item in items)
     return ContextResult(
         items=items,

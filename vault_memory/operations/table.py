@@ -20,6 +20,7 @@ from vault_memory.operations import (
     versions,
     writing,
 )
+from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.operation import Operation, Route
 
@@ -55,6 +56,8 @@ _ROWS = (
     Operation("memory_forget", keeping.forget, "write", "memory", "forget ID"),
     Operation("memory_explain", reviewing.explain, "read", "memory", "explain ID"),
     Operation("memory_context", contexts.context, "read", "memory", "context QUERY"),
+    Operation("memory_feedback", voting.feedback, "write", "memory", "feedback IDS"),
+    Operation("memory_brief", briefing.brief, "read"),
     Operation("memory_recent", reviewing.recent, "read", command="recent"),
     Operation("memory_export", exchanging.export_memories, "read"),
     Operation("memory_import", exchanging.import_memories, "write", command="import FILE", local=True),
@@ -63,6 +66,14 @@ _ROWS = (
     Operation("session_add", sessions.add, "write", "sessions", "session add SESSION_ID CONTENT"),
     Operation("session_get", sessions.get, "read", "sessions", "session get SESSION_ID"),
     Operation("session_clear", sessions.clear, "write", "sessions", "session clear SESSION_ID"),
+    Operation("episode_capture", capturing.capture, "write", "episodes", "episode capture [TASK]"),
+    Operation("episode_recall", finding.recall, "read", "episodes", "episode recall QUERY"),
+    Operation("episode_list", finding.list_episodes, "read", "episodes", "episode list"),
+    Operation("episode_ingest", capturing.ingest, "write", command="episode ingest", local=True),
+    Operation("episode_show", finding.show, "read", command="episode show ID"),
+    Operation("episode_stats", tending.stats, "read", command="episode stats"),
+    Operation("episode_propagate", tending.propagate, "write", command="episode propagate"),
+    Operation("episode_prune", tending.prune, "write"),
     Operation("kg_query", graphing.query_graph, "read", "graph", "kg query QUERY"),
     Operation("sync_setup", syncing.setup, "admin", local=True),
     Operation("sync_allow", syncing.allow, "admin"),

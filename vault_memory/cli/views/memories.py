@@ -16,7 +16,8 @@ def _memory(memory: Result) -> Iterator[str]:
         yield f"  {dim(other['relation'].replace('_', ' ') + ':')} {' '.join(other['text'].split())}"
     if why := memory.get("explanation"):
         bonuses = "".join(f", {name} +{value:.2f}" for name, value in why["bonuses"].items())
-        yield dim(f"  score {memory['score']:.2f} from relevance {why['relevance']:.2f}{bonuses}")
+        utility = f", utility {why['utility']:.2f}" if "utility" in why else ""
+        yield dim(f"  score {memory['score']:.2f} from relevance {why['relevance']:.2f}{bonuses}{utility}")
     yield ""
 
 

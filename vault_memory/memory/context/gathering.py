@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from vault_memory.errors import VaultError
-from vault_memory.index.analysis import fold, terms_of, words_of
-from vault_memory.index.english import FUNCTION_WORDS
+from vault_memory.index.analysis import terms_of, words_of
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import POOL
 from vault_memory.memory import global_vault
+from vault_memory.memory.context.briefing import content_terms
 from vault_memory.memory.context.packing import SESSION, Candidate
+from vault_memory.memory.episodes.recall import matches
+from vault_memory.memory.episodes.shelf import scope_of
+from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.global_vault import GLOBAL
 from vault_memory.memory.memories.bonuses import WORTH, score_of
 from vault_memory.memory.memories.note import Memory, read_memories
@@ -21,16 +24,20 @@ from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions import store
+from vault_memory.memory.taxonomy import Intent
+from vault_memory.memory.utility.arithmetic import NEUTRAL
+from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
 from vault_memory.vault.search import Search, search
-from vault_memory.vault.selection import Scope
+from vault_memory.vault.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
 FOCUS = 0.3
 _WORTH_GIVING = 0.5
 """Of the best candidate's relevance. Room in the budget is no reason to fill it."""
-_PASSAGES, _FOCUSED, _GLOBALS = 8, 10, 10
+_PASSAGES, _EPISODES, _FOCUSED, _GLOBALS = 8, 9, 10, 10
+_GIVEN_EPISODES = 3
 _MUST, _MUST_HOLD = ("constraint", "must"), "a constraint that must hold"
 _ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
 """The bonuses of a memory that has nothing special to it, which put a passage on the same scale."""
@@ -62,7 +69,17 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
     content = "\n".join([memory.text, *(f"Rationale: {text}" for text in memory.texts("rationale"))])
     matched = _matched(card.labels.get("entities", ()), content, focus)
     score = recalled.score if recalled.relevance or not matched else floor
-    one = Candidate(memory.path.wire, "memory", content, score, card.label("subtype"), tuple(why), memory.id, must=must)
+    one = Candidate(
+        memory.path.wire,
+        "memory",
+        content,
+        score,
+        card.label("subtype"),
+        tuple(why),
+        memory.id,
+        must=must,
+        record=card.key,
+    )
     return _focused(one, matched)
 
 
@@ -86,12 +103,25 @@ def from_global_vault(
     return candidates
 
 
+def from_episodes(
+    vault: Vault, caller: Caller, query: str, intent: Intent, focus: Sequence[str], warnings: list[str]
+) -> list[Candidate]:
+    share, candidates = "debugging" if intent == "debug" else "outcome", []
+    for match in matches(vault, caller, query, _EPISODES, warnings):
+        episode, score = match.episode, score_of(match.relevance, _ORDINARY)
+        content = brief_of(episode, read_episode(vault, episode))
+        why = (f"an earlier task ({episode.outcome})", f"relevance {match.relevance:.2f}")
+        one = Candidate(episode.path.wire, "episode", content, score, share, why, episode.id, record=episode.id)
+        candidates.append(_focused(one, _matched((), content, focus)))
+    return candidates
+
+
 def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[str]) -> list[Candidate]:
     """The best passage of each."""
 
     def others() -> Mask:
         with shelf_of(vault) as shelf:
-            mask: Mask = ~shelf.columns["held"] & (vault.keyword.stamps != 0)
+            mask: Mask = ~shelf.columns["held"] & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
             return mask
 
     if not others().any():
@@ -115,7 +145,7 @@ def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[st
 def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focus: Sequence[str]) -> list[Candidate]:
     """Every item, newest first, scored by its stated relevance and by the query's words that it holds."""
     path, candidates = f"/{sessions_folder(caller)}/{session_id}", []
-    asked = set(terms_of(" ".join(word for word in words_of(query) if fold(word) not in FUNCTION_WORDS)))
+    asked = content_terms(query)
     for item in reversed(store.read(vault, caller, session_id).items):
         shared = len(asked.intersection(terms_of(item.content)))
         why = ["pinned in the session" if item.pinned else "in the session"]
@@ -131,6 +161,18 @@ def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:
     best, idle = max((one.score for one in candidates if not one.focused), default=0), score_of(0, _ORDINARY)
     floor = min(best, idle + _WORTH_GIVING * (best - idle))
     return [one for one in candidates if one.focused or one.score >= floor]
+
+
+def with_utility(vault: Vault, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Only the most useful episodes stay, since each is long."""
+    records = sorted((one for one in candidates if one.record), key=lambda one: -one.score)
+    weighed = []
+    for placed in rank(vault, [one.record or "" for one in records], [one.score for one in records], len(records)):
+        one = records[placed.index]
+        why = (*one.why, f"utility {placed.utility:.2f}")
+        weighed.append(one if placed.utility == NEUTRAL else replace(one, score=placed.score, why=why))
+    spare = [one for one in weighed if one.source == "episode"][_GIVEN_EPISODES:]
+    return [one for one in candidates if not one.record] + [one for one in weighed if one not in spare]
 
 
 def _matched(entities: Iterable[str], text: str, focus: Sequence[str]) -> list[str]:

@@ -48,6 +48,8 @@ class Candidate:
     focused: bool = False
     cut: bool = False
     vault: str | None = None
+    record: str | None = None
+    """Its key in this vault's feedback logs."""
 
     @cached_property
     def tokens(self) -> int:

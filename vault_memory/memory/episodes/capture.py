@@ -23,28 +23,29 @@ _PROSE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc|log)$|(?:^|/)(?:license|changelog
 _FROM_TRANSCRIPT = "Rebuilt from the edits in the transcript, so line numbers count from the start of each edit."
 
 
-class NoTask(InvalidArgument):
-    """Nobody asked for anything in the transcript."""
-
-
 @dataclass(frozen=True)
 class Capture:
     episode: Episode
     diff: str = ""
-    saw_working_tree: bool = False
+    is_stale: bool = False
+    """The session is too old for today's working tree to say anything of it."""
     recalled: tuple[str, ...] = ()
     """The ids and paths of the records that the agent was given."""
     warnings: tuple[str, ...] = ()
 
 
-def capture_transcript(transcript: Path, folder: str | None = None, *, past: bool = False) -> Capture:
+def capture_transcript(
+    transcript: Path, folder: str | None = None, *, past: bool = False, reply: str | None = None
+) -> Capture:
     """`folder` is the project's, if not the one in which the session began.
 
     Today's working tree counts only if the transcript was written within the hour, and is not said to be `past`.
     """
     tally, written = _read(transcript)
     if not tally.task:
-        raise NoTask(f"{transcript} holds no prompt. Give the .jsonl transcript of a Claude Code or Codex session.")
+        step = "Give the .jsonl transcript of a Claude Code or Codex session."
+        raise InvalidArgument(f"{transcript} holds no prompt. {step}", details={"noTask": True})
+    tally.reply = reply or tally.reply
     project, scrubber = project_of(folder or tally.first_folder), Scrubber()
     episode = _episode(tally, project, transcript.stem, written)
     diff, fresh, warnings = Diff(scrubber), not past and time.time() - written < _FRESH_SECONDS, []
@@ -59,7 +60,7 @@ def capture_transcript(transcript: Path, folder: str | None = None, *, past: boo
         diff = _edits(tally, project, scrubber)
     episode = replace(episode, files_changed=tuple(dict.fromkeys([*episode.files_changed, *diff.paths])))
     episode, text = fit_to_keep(episode, scrubber), diff.text
-    return Capture(episode, text, fresh and from_git, tuple(tally.recalled), (*warnings, *scrubber.warnings))
+    return Capture(episode, text, not fresh, tuple(tally.recalled), (*warnings, *scrubber.warnings))
 
 
 def _read(transcript: Path) -> tuple[Tally, float]:
@@ -67,7 +68,9 @@ def _read(transcript: Path) -> tuple[Tally, float]:
     try:
         # Opening a named pipe would block.
         if not stat.S_ISREG((status := transcript.stat()).st_mode):
-            raise InvalidArgument(f"{transcript} is not a file. Give one transcript, or import a folder of them.")
+            raise InvalidArgument(
+                f"{transcript} is not a file. Give one transcript, or give a folder of them to `episode import`."
+            )
         for at, event in events_of(transcript):
             tally.add(at, event)
     except (FileNotFoundError, NotADirectoryError):

@@ -13,6 +13,7 @@ _CREDENTIALS = re.compile(
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini))?"
     r"|[^/]*\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$"
 )
+_KEY_MARK = "PRIVATE KEY-----"
 _GENERATED = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|\.min\.(?:js|css)|\.map|(?:^|/)go\.sum)$")
 
 
@@ -28,18 +29,29 @@ class Diff:
 
     def add(self, path: str, before: str | None, after: str | None) -> None:
         """None is a file that is not there. Each side is redacted whole, since a hunk may begin inside a key."""
-        if before == after:
-            return
-        if _CREDENTIALS.search(path):
-            self.leave_out(path, "such files hold credentials")
-        elif _GENERATED.search(path):
-            self.leave_out(path, "it is generated")
-        else:
+        if before != after and self._admits(path):
             name, old, new = (self._scrubber.whole(text or "") for text in (" ".join(path.split()), before, after))
             labels = ("/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}")
             event = "new" if before is None else "deleted" if after is None else None
             header = f"diff --git a/{name} b/{name}\n" + (f"{event} file mode 100644\n" if event else "")
             self._append(path, header, unified_diff(old, new, *labels))
+
+    def add_made(self, path: str, part: str) -> None:
+        """One file's part of a finished diff, whose marks at the start of each line would hide a key's shape."""
+        if _KEY_MARK in part:
+            self.leave_out(path, "it holds a private key")
+        elif self._admits(path):
+            self._last = ""
+            self._append(path, "", self._scrubber.whole(part).rstrip("\n") + "\n")
+
+    def _admits(self, path: str) -> bool:
+        if _CREDENTIALS.search(path):
+            self.leave_out(path, "such files hold credentials")
+        elif _GENERATED.search(path):
+            self.leave_out(path, "it is generated")
+        else:
+            return True
+        return False
 
     def leave_out(self, path: str, reason: str) -> None:
         self.paths[path] = None
@@ -65,3 +77,12 @@ class Diff:
         if more := len(self._left_out) - len(listed):
             remarks.append(f"Left out {more:,} more files.")
         return "".join([*(f"# {remark}\n" for remark in remarks if remark), *self._parts])
+
+
+def bounded(given: str, scrubber: Scrubber) -> str:
+    """A diff that an agent made itself, under the same rules."""
+    diff = Diff(scrubber)
+    for part in filter(str.strip, re.split(r"(?m)^(?=diff --git )", given)):
+        named = re.match(r"diff --git .* b/(.*)", part) or re.search(r"(?m)^\+\+\+ (?:b/)?(.*)", part)
+        diff.add_made(named[1].strip() if named else "the change", part)
+    return diff.text

@@ -64,6 +64,10 @@ def own_words(body: str) -> tuple[str, str]:
     return (body[: marks[-1].start()], body[marks[-1].end() :]) if marks else ("", body)
 
 
+def without_mark(body: str) -> str:
+    return _MARKED.sub("", body)
+
+
 def _digest(value: object) -> str:
     return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]
 

@@ -48,5 +48,8 @@ def within(project: Project, start: str, path: str) -> str | None:
     return None if path.split("/")[0] in ("..", ".") else path
 
 
-def name_of_project(name_or_folder: str) -> str:
-    return project_of(name_or_folder.strip()).name
+def name_of_project(name_or_folder: str, directory: str | None) -> str:
+    """A relative folder, such as `.`, starts from `directory`."""
+    given = name_or_folder.strip()
+    is_relative = given in (".", "..") or "/" in given
+    return project_of(os.path.join(directory, given) if directory and is_relative else given).name

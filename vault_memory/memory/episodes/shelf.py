@@ -11,6 +11,7 @@ from vault_memory.errors import InvalidPath, NotFound
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.note import TYPE
 from vault_memory.memory.episodes.project import name_of_project
+from vault_memory.memory.memories.shelf import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
@@ -41,15 +42,19 @@ class Shelved:
         return self.entry.path
 
 
+def is_episode_id(text: str) -> bool:
+    return caseless(text).strip().startswith(f"{TYPE}:")
+
+
 def outcome_named(text: object) -> Outcome:
     word = caseless(str(text)).strip()
     word = _SAID_OTHERWISE.get(word, word)
     return cast(Outcome, word) if word in get_args(Outcome) else "unknown"
 
 
-def scope_of(project: str | None) -> Scope:
+def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
     """`project` is a name or a folder."""
-    name = project and name_of_project(project).replace('"', '\\"')
+    name = project and name_of_project(project, directory).replace('"', '\\"')
     return Scope(type=TYPE, properties={"project": f'"{name}"'} if name else {})
 
 
@@ -65,7 +70,7 @@ def _shelved(entry: Entry, facets: dict[str, str]) -> Shelved:
     name = facets.get(":id", "")
     return Shelved(
         entry,
-        name if name.startswith(f"{TYPE}:") else entry.path.wire,
+        name if is_episode_id(name) else entry.path.wire,
         outcome_named(facets.get(":outcome")),
         facets.get(":project", ""),
         facets.get(":task_type", ""),
@@ -74,7 +79,7 @@ def _shelved(entry: Entry, facets: dict[str, str]) -> Shelved:
 
 def all_episodes(vault: Vault, caller: Caller, project: str | None = None) -> list[Shelved]:
     """Newest first."""
-    scope = scope_of(project)
+    scope = scope_of(project, caller.directory)
     vault.indexer.catch_up()
     with vault.view_lock:
         newest = vault.catalog.ordered("-created")
@@ -88,9 +93,9 @@ def episodes_at(vault: Vault, caller: Caller, paths: Iterable[str]) -> list[Shel
 def episode_named(vault: Vault, caller: Caller, id_or_path: str) -> Shelved | None:
     vault.indexer.catch_up()
     paths: list[str] = []
-    if caseless(id_or_path).startswith(f"{TYPE}:"):
-        paths = vault.catalog.having(":id", caseless(id_or_path))
-    else:
+    if is_episode_id(id_or_path):
+        paths = vault.catalog.having(":id", caseless(id_or_path).strip())
+    elif not is_id(id_or_path):
         with suppress(InvalidPath):
             paths = [lookup.find(vault, id_or_path)]
     return next(iter(episodes_at(vault, caller, paths)), None)

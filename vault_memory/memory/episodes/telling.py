@@ -8,12 +8,15 @@ from typing import Any
 from vault_memory.memory.episodes.excerpts import cut
 from vault_memory.memory.episodes.note import own_words
 from vault_memory.memory.episodes.shelf import Shelved
+from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless, lines_of
 from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import redact
 from vault_memory.notes.structure import scan
+from vault_memory.vault.links import Linker
+from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
 _READ_CHARACTERS = 40_000
@@ -47,6 +50,25 @@ def read_episode(vault: Vault, episode: Shelved) -> Told:
     with files.reported_for(episode.path.wire):
         found = files.snapshot(vault.root / episode.path)
     return told_by(found.data.decode(errors="replace") if found else "")
+
+
+def diff_path_of(vault: Vault, episode: Shelved, told: Told) -> NotePath | None:
+    """Its `diff` property may have been edited, or come from a teammate, so only a `.diff` file counts."""
+    with vault.view_lock:
+        found = Linker(vault.catalog)(targets_in(told.text("diff"))[0], episode.path) if told.text("diff") else None
+    return NotePath(found) if found and found.endswith(".diff") else None
+
+
+def read_diff(vault: Vault, path: NotePath) -> str | None:
+    with files.reported_for(path.wire):
+        found = files.snapshot(vault.root / path)
+    return found.data.decode(errors="replace") if found else None
+
+
+def task_of(episode: Shelved, told: Told) -> str:
+    """What it was about."""
+    captured, notes = own_words(told.body[:_READ_CHARACTERS])
+    return _sections(captured).get("task") or f"{episode.entry.title}\n{notes}"
 
 
 def brief_of(episode: Shelved, told: Told) -> str:

@@ -17,6 +17,7 @@ from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog, Entry
 from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
 
+ID_PREFIX = "mem:"
 IMPORTANCE, CONFIDENCE = 0.5, 1.0
 LISTS = ("concepts", "entities", "refs")
 CLASSES = ("kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
@@ -31,6 +32,8 @@ _FACETS = (
 @dataclass(frozen=True, slots=True)
 class Card:
     entry: Entry
+    key: str
+    """Its caseless id, or its wire path if it has none."""
     labels: dict[str, tuple[str, ...]]
     """Caseless, by property. Every card has a kind, category, subtype, role, scope and sensitivity."""
     importance: float
@@ -98,6 +101,7 @@ def _card(catalog: Catalog, entry: Entry, stated: dict[str, list[str]]) -> Card:
     labels = {name: (value,) for name, value in classes.items()} | lists
     return Card(
         entry,
+        first["id"] if first.get("id", "").startswith(ID_PREFIX) else entry.path.wire,
         {name: tuple(map(sys.intern, values)) for name, values in labels.items() if values},
         _given(share_in(first.get("importance")), importance),
         _given(share_in(first.get("confidence")), CONFIDENCE),

@@ -9,8 +9,8 @@ from typing import Any
 
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.index.analysis import words_of
-from vault_memory.memory.memories.cards import Card, items_in
-from vault_memory.memory.memories.shelf import ID_PREFIX, is_id
+from vault_memory.memory.memories.cards import ID_PREFIX, Card, items_in
+from vault_memory.memory.memories.shelf import is_id
 from vault_memory.memory.places import agent_folder, is_private, private_folder, sessions_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath

@@ -1,7 +1,7 @@
 """The memories that answer a query, best first."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.note import read_memories
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.utility.ranking import Placed
+from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.vault.search import Search, search, unfinished_warning
 from vault_memory.vault.selection import Scope
@@ -32,10 +34,13 @@ class Recalled:
     bonuses: dict[str, float]
     signals: dict[str, float] = field(default_factory=dict)
     """What each signal of the search adds to the relevance."""
+    similarity: float | None = None
+    placed: Placed | None = None
+    """Once its utility has been weighed."""
 
     @property
     def score(self) -> float:
-        return score_of(self.relevance, self.bonuses.values())
+        return self.placed.score if self.placed else score_of(self.relevance, self.bonuses.values())
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,13 @@ def recall(
         notes = top(order, np.flatnonzero(found), vault.keyword.stamps, max(count, POOL)).tolist()
         cards = [shelf.cards[note] for note in notes]
     best = [
-        Recalled(card, float(relevance[note]), bonuses.of(card) if at < POOL else {}, _signals(ranking, note))
+        Recalled(
+            card,
+            float(relevance[note]),
+            bonuses.of(card) if at < POOL else {},
+            _signals(ranking, note),
+            ranking.similarity(note) if ranking else None,
+        )
         for at, (note, card) in enumerate(zip(notes, cards, strict=True))
     ]
     best.sort(key=lambda one: -one.score)
@@ -112,10 +123,16 @@ def _named(vault: Vault, bonuses: Bonuses) -> Mask:
         return shelf.holding("kind", kinds) | shelf.holding("refs", filter(bonuses.names_file, shelf.holders["refs"]))
 
 
+def by_utility(vault: Vault, best: list[Recalled], limit: int) -> list[Recalled]:
+    """An LLM may have chosen the order given, so the scores are dealt out by place."""
+    scores = sorted((one.score for one in best), reverse=True)
+    return [replace(best[p.index], placed=p) for p in rank(vault, [one.card.key for one in best], scores, limit)]
+
+
 def reranked(vault: Vault, query: str, best: list[Recalled], warnings: list[str]) -> list[Recalled]:
     """In the LLM's order, if one is set to rerank. It is not shown secret memories, which keep their places."""
     llm = vault.settings.user.llm
-    if not (llm.url and llm.rerank) or query.strip() == EVERYTHING:
+    if not (llm.url and llm.rerank):
         return best
     shown = read_memories(vault, (one.card for one in best[:_RERANKED] if one.card.label("sensitivity") != "secret"))
     paths = {memory.path for memory in shown}

@@ -13,7 +13,7 @@ import numpy as np
 
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.index.postings import Mask
-from vault_memory.memory.memories.cards import Card, cards_of
+from vault_memory.memory.memories.cards import ID_PREFIX, Card, cards_of
 from vault_memory.model.text import caseless
 from vault_memory.vault import lookup
 from vault_memory.vault.catalog import Catalog, Entry
@@ -22,7 +22,6 @@ from vault_memory.vault.memory_notes import TYPE
 from vault_memory.vault.succession import Succession, entry_named, targets_in
 from vault_memory.vault.vault import Vault
 
-ID_PREFIX = "mem:"
 State = Literal["current", "superseded", "invalidated", "expired", "pending"]
 _NUMBERS = ("valid_from", "start", "valid_to", "happened", "importance", "confidence")
 _COLUMNS = np.dtype([("held", bool), *((name, float) for name in _NUMBERS)], align=True)

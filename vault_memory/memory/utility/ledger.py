@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from vault_memory.memory.utility import arithmetic
@@ -101,6 +101,10 @@ class Ledger:
     @property
     def names_paths(self) -> bool:
         return bool(self._paths)
+
+    @property
+    def outcomes(self) -> Mapping[str, list[Entry]]:
+        return self._outcomes
 
     def outcome_of(self, task: str) -> list[Entry]:
         """The lines of the task's last outcome, if it has one."""

@@ -16,6 +16,8 @@ from vault_memory.memory.memories.shelf import counts_by, shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.sessions.store import expire_idle
 from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severity
+from vault_memory.memory.utility.ranking import POOL
+from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import parse_time
 from vault_memory.operations.fitting import Room, next_offset
@@ -87,9 +89,12 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     """Get the few memories that bear on a question, without those that were superseded or have expired."""
     expire_idle(vault)
     end, sieve = request.offset + request.limit, request.sieve()
-    found = pipeline.recall(vault, caller, request.query, sieve, end, min_similarity=request.min_similarity or 0)
+    count = max(end, POOL * request.limit)
+    found = pipeline.recall(vault, caller, request.query, sieve, count, min_similarity=request.min_similarity or 0)
     warnings, room = found.warnings, Room(caller)
-    ours = pipeline.reranked(vault, request.query, found.best, warnings)[:end]
+    ours, is_search = found.best, request.query.strip() != pipeline.EVERYTHING
+    if is_search:
+        ours = pipeline.by_utility(vault, pipeline.reranked(vault, request.query, ours, warnings), request.limit)
     theirs, more = _global_memories(vault, caller, request, warnings)
     page = _interleaved(ours, theirs)[request.offset : end]
     opened = {one.path: one for one in read_memories(vault, (r.card for r in page if isinstance(r, pipeline.Recalled)))}
@@ -100,7 +105,9 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     )
     # Escaping makes the XML longer than the JSON that it repeats.
     memories = room.take(shown, 0.4 if request.format == "context" else 1)
-    total = found.total + more
+    total, given = found.total + more, {one.path for one in memories if not one.vault}
+    if is_search:
+        count_retrievals(vault, (one.card.key for one in opened.values() if one.path.wire in given), request.session_id)
     warnings += _disagreements(vault, opened.values()) if sieve.as_of is None else []
     warnings += _unknown_kinds(vault, sieve) if not total else []
     following = next_offset(request.offset, len(memories) if room.cut else len(page), total)
@@ -166,6 +173,8 @@ def _shown(
             relevance=round(one.relevance, 4),
             signals={name: round(value, 4) for name, value in one.signals.items()},
             bonuses={name: round(value, 4) for name, value in one.bonuses.items()},
+            utility=round(one.placed.utility, 4) if one.placed else None,
+            on_trial=(one.placed and one.placed.on_trial) or None,
         )
     if request.bundles:
         shown.supporting = _supporting(vault, caller, memory, request.sieve())

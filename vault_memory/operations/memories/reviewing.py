@@ -9,7 +9,9 @@ from vault_memory.memory import assistant
 from vault_memory.memory.memories.lineage import Tie, chain_of, opened, relations_from, relations_to
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.shelf import State, counts_by, find_card, shelf_of
+from vault_memory.memory.utility.service import standings
 from vault_memory.model.caller import Caller
+from vault_memory.operations.episodes.voting import Utility, utility_of
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.elsewhere import here_or_global, in_global
 from vault_memory.operations.memories.recalling import Sifted
@@ -54,6 +56,7 @@ class ExplainResult(Result):
     path: str
     chain: list[ListedMemory]
     relations: list[MemoryRelation]
+    standing: Utility
     vault: str | None = None
 
 
@@ -68,8 +71,14 @@ def explain(vault: Vault, caller: Caller, request: ExplainRequest) -> ExplainRes
         relations = room.take(ends, 0.3)
         chain = read_memories(vault, chain_of(vault, memory.card))
         newest = room.take(_listed(vault, one) for one in reversed(chain))
+        standing = utility_of(memory.id, standings(vault, [memory.card.key])[memory.card.key])
         return ExplainResult(
-            id=memory.id, path=memory.path.wire, chain=newest[::-1], relations=relations, truncated=room.cut
+            id=memory.id,
+            path=memory.path.wire,
+            chain=newest[::-1],
+            relations=relations,
+            standing=standing,
+            truncated=room.cut,
         )
 
     return here_or_global(

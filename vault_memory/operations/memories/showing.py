@@ -47,6 +47,8 @@ class RecallExplanation(Shape):
     relevance: float
     signals: dict[str, float]
     bonuses: dict[str, float]
+    utility: float | None = None
+    on_trial: bool | None = None
 
 
 class RecalledMemory(MemorySummary):
@@ -83,6 +85,10 @@ def _element(name: str, inner: str | None = None, /, **attributes: object) -> st
     """`inner` is XML already."""
     given = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
     return f"<{name}{given}/>" if inner is None else f"<{name}{given}>{inner}</{name}>"
+
+
+def quoted_xml(name: str, text: str, /, **attributes: object) -> str:
+    return _NOT_IN_XML.sub("\ufffd", _element(name, escape(text), **attributes))
 
 
 def memory_xml(memory: MemorySummary) -> str:

@@ -13,6 +13,7 @@ from vault_memory.server.pages import (
     connect,
     display,
     editing,
+    episodes,
     filing,
     finding,
     graph,
@@ -28,7 +29,7 @@ from vault_memory.server.pages import (
 
 _PRIVATE = (
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
-    *(syncing, conflicts, memories),
+    *(syncing, conflicts, memories, episodes),
 )
 
 

@@ -26,7 +26,14 @@ def memory(path: str) -> str:
     found = ask("explain", id=f"/{path}")
     this = next(one for one in found["chain"] if one["path"] == found["path"])
     relations = [one for one in found["relations"] if one["kind"] != "supersedes" or "path" not in one]
-    return render_template("memory.html", path=found["path"], memory=this, chain=found["chain"], relations=relations)
+    return render_template(
+        "memory.html",
+        path=found["path"],
+        memory=this,
+        chain=found["chain"],
+        relations=relations,
+        standing=found["standing"],
+    )
 
 
 @routes.post("/forget/<path:path>")
@@ -51,6 +58,7 @@ def context() -> str:
                 intent=given["intent"],
                 focusEntities=given["focus"],
                 sessionId=given["session"],
+                preview=True,
             )
         except (InvalidArgument, InvalidQuery, NotFound) as error:
             problem = error.message

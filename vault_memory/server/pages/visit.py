@@ -24,9 +24,13 @@ def visitor() -> Caller | None:
     return caller
 
 
+def run(operation: str, /, **arguments: object) -> Wire:
+    """As the visitor."""
+    return call(context().vault, g.caller, operation, arguments)
+
+
 def ask(operation: str, /, **arguments: object) -> Wire:
-    """Runs `memory_<operation>` as the visitor."""
-    return call(context().vault, g.caller, f"memory_{operation}", arguments)
+    return run(f"memory_{operation}", **arguments)
 
 
 def may_write() -> bool:

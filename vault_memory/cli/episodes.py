@@ -1,0 +1,93 @@
+"""The `episode` commands that deal with files and questions on this side."""
+
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from vault_memory.bundled import SKILLS
+from vault_memory.cli.options import json_option, vault_option
+from vault_memory.client.agent_clients import user_path
+from vault_memory.client.connection import Connection
+from vault_memory.config.vaults import find_vault
+from vault_memory.errors import Unavailable, VaultError
+
+_USUAL_PLACES = ("{claude}/projects", "{codex}/sessions", "{codex}/archived_sessions")
+
+
+@click.group()
+def episode() -> None:
+    """Record pieces of work, and find the ones that helped."""
+
+
+def _transcripts(places: tuple[Path, ...]) -> list[Path]:
+    """A subagent's transcript is read with its session's."""
+    places = places or tuple(map(user_path, _USUAL_PLACES))
+    found = (file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*.jsonl"))))
+    return list(dict.fromkeys(file.absolute() for file in found if file.parent.name != "subagents"))
+
+
+@episode.command("import")
+@click.argument("places", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@vault_option
+@json_option
+def import_(places: tuple[Path, ...], vault: str | None, as_json: bool) -> None:
+    """Make episodes of the past transcripts in PLACES: by default, all of Claude Code's and Codex's."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from vault_memory.cli.output import show
+
+    connection, console = Connection.to_folder(find_vault(vault), "cli"), Console(stderr=True)
+    counts, warnings = Counter(dict.fromkeys(("created", "updated", "unchanged", "skipped", "failed"), 0)), []
+    for file in track(
+        _transcripts(places), "Importing", console=console, transient=True, disable=not console.is_terminal
+    ):
+        try:
+            counts[connection.call("episode_ingest", {"transcript": str(file), "past": True})["action"]] += 1
+        except Unavailable:
+            raise
+        except VaultError as error:
+            is_empty = (error.details or {}).get("noTask")
+            counts["skipped" if is_empty else "failed"] += 1
+            warnings += [] if is_empty else [f"{file}: {error.message}"]
+    show("episode_import", {**counts, **({"warnings": warnings} if warnings else {})}, as_json=as_json)
+    if counts["failed"]:
+        raise SystemExit(1)
+
+
+@episode.command()
+@click.option("--older-than-days", default=180, show_default=True, help="Only episodes older than this.")
+@click.option("--below-utility", default=0.05, show_default=True, help="Only those with less utility.")
+@click.option("--min-retrievals", default=2, show_default=True, help="Only those retrieved at least this often.")
+@click.option("--yes", "-y", is_flag=True, help="Trash them without asking.")
+@vault_option
+@json_option
+def prune(
+    older_than_days: int, below_utility: float, min_retrievals: int, yes: bool, vault: str | None, as_json: bool
+) -> None:
+    """Propose the old episodes that have not helped, and move them to the trash if you agree."""
+    from vault_memory.cli.output import show
+
+    connection = Connection.to_folder(find_vault(vault), "cli")
+    bounds = {"olderThanDays": older_than_days, "belowUtility": below_utility, "minRetrievals": min_retrievals}
+    show("episode_prune", result := connection.call("episode_prune", bounds | {"confirm": yes}), as_json=as_json)
+    if yes or as_json or not (ids := [one["id"] for one in result["episodes"][:1000]]):
+        return
+    if not sys.stdin.isatty():
+        click.echo("Nothing was trashed. Add --yes to trash them.", err=True)
+    elif click.confirm("Move them to the trash?"):
+        show("episode_prune", connection.call("episode_prune", bounds | {"confirm": True, "ids": ids}), as_json=False)
+
+
+@episode.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def skills(folder: Path) -> None:
+    """Copy the capture and recall skills into FOLDER, where a client with no hooks reads its skills."""
+    for skill in sorted(SKILLS.iterdir()):
+        if (target := folder / skill.name).exists():
+            click.echo(f"Left {target} as it is")
+        else:
+            click.echo(f"Added {shutil.copytree(skill, target)}")

@@ -1,0 +1,95 @@
+"""Keeping a capture as a note with its diff, and logging its outcome."""
+
+import threading
+from dataclasses import dataclass
+from typing import Literal
+
+from vault_memory.errors import Conflict
+from vault_memory.memory.episodes.capture import Capture
+from vault_memory.memory.episodes.episode import Episode, Outcome
+from vault_memory.memory.episodes.note import file_name, note_text
+from vault_memory.memory.episodes.shelf import Shelved, episode_named, episodes_at
+from vault_memory.memory.episodes.telling import diff_path_of, read_episode
+from vault_memory.memory.places import is_private, private_folder
+from vault_memory.memory.utility.feedback import log_outcome
+from vault_memory.memory.utility.records import Record, records_among
+from vault_memory.memory.utility.service import given_to
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.model.times import iso
+from vault_memory.notes import files
+from vault_memory.vault.save import Current, prepare_place, save
+from vault_memory.vault.vault import Vault
+
+_KEEPING = threading.Lock()
+"""Two hooks may capture one session at once."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    id: str
+    path: NotePath
+    outcome: Outcome
+    action: Literal["created", "updated", "unchanged", "skipped"]
+    warnings: list[str]
+
+
+def keep(vault: Vault, caller: Caller, capture: Capture, *, past: bool = False) -> Kept:
+    """A `past` session whose episode has been deleted is skipped, so that an import undoes no pruning."""
+    episode = capture.episode
+    with _KEEPING:
+        known = episode_named(vault, caller, episode.id)
+        path = known.path if known else _new_path(vault, caller, episode)
+        if past and not known and vault.history.head(path) and not vault.names.exactly(path):
+            return Kept(episode.id, path, episode.outcome, "skipped", [])
+        if known and capture.is_stale and read_episode(vault, known).text("ended") == iso(episode.ended):
+            # The earlier capture saw the working tree, which has moved on since.
+            return Kept(episode.id, path, known.outcome, "unchanged", [])
+        given = given_to(vault, episode.session) if episode.session else []
+        used = [one for one in records_among(vault, caller, [*given, *capture.recalled]) if one.key != episode.id]
+        action, warnings = _write(vault, caller, capture, path, known, used)
+        vault.indexer.catch_up()
+        outcome = next((one.outcome for one in episodes_at(vault, caller, [path])), episode.outcome)
+        log_outcome(vault, caller, Record(episode.id, path, not is_private(path)), outcome, used)
+    return Kept(episode.id, path, outcome, action, [*capture.warnings, *warnings])
+
+
+def _new_path(vault: Vault, caller: Caller, episode: Episode) -> NotePath:
+    folder = vault.settings.shared.folders.episodes
+    home = folder if vault.settings.user.episodes.share else f"{private_folder(caller)}/{folder}"
+    return vault.names.file(f"{home}/{file_name(episode)}.md")
+
+
+def _write(
+    vault: Vault, caller: Caller, capture: Capture, path: NotePath, known: Shelved | None, used: list[Record]
+) -> tuple[Literal["created", "updated", "unchanged"], list[str]]:
+    diff = diff_path_of(vault, known, read_episode(vault, known)) if known else None
+    if capture.diff:
+        diff = _write_diff(vault, diff or NotePath(f"{path[:-3]}.diff"), capture.diff.encode())
+    links = [one.path.wire[1:] for one in used if one.shared or is_private(path)]
+    warnings: list[str] = []
+
+    def compute(note: Current | None) -> str:
+        text, is_whole = note_text(capture.episode, note.text if note else None, diff=diff, recalled=links)
+        warnings[:] = [] if is_whole else [f"{path.wire} was edited, so only its properties were brought up to date."]
+        return text
+
+    saved = save(vault, caller.agent, path, compute)
+    return saved.action, warnings + saved.warnings
+
+
+def _write_diff(vault: Vault, path: NotePath, data: bytes) -> NotePath:
+    target = vault.root / path
+    with files.reported_for(path.wire):
+        vault.require_root()
+        if (before := files.snapshot(target)) and before.data == data:
+            return path
+        if before is None:
+            vault.names.require_creatable(path)
+        prepare_place(vault, path)
+        with files.new_folders(target.parent), files.staged(target, data, before.stat if before else None) as temporary:
+            if not files.put_in_place(temporary, target, before.data if before else None):
+                raise Conflict(f"Another program is changing {path.wire}. Capture again.")
+            files.sync_folder(target.parent)
+    vault.indexer.saved([path])
+    return path

@@ -1,0 +1,1 @@
+"""Episodes, and feedback on them and on memories."""
