@@ -5,21 +5,36 @@ The public surface is what this module exports, `vault_memory.errors`, and the r
 """
 
 import os
+from typing import TYPE_CHECKING
 
-from vault_memory.client.api import Client
-from vault_memory.client.connection import Connection as _Connection
-from vault_memory.config.vaults import find_vault as _find_vault
 from vault_memory.errors import VaultError
 from vault_memory.model.release import VERSION as __version__
+
+if TYPE_CHECKING:
+    from vault_memory.client.api import Client
+else:
+
+    def __getattr__(name: str) -> type:
+        """The typed client is loaded on first use, since the commands and the hook start without it."""
+        if name != "Client":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from vault_memory.client.api import Client
+
+        return Client
+
 
 __all__ = ["Client", "VaultError", "__version__", "connect"]
 
 
-def connect(path_or_url: str | os.PathLike[str] | None = None, token: str | None = None) -> Client:
+def connect(path_or_url: str | os.PathLike[str] | None = None, token: str | None = None) -> "Client":
     """A client of the vault in this folder, whose owner is started if need be; or of the one served at this URL.
 
     A URL needs a token. With no argument, the vault is found as the command line finds it.
     """
+    from vault_memory.client.api import Client
+    from vault_memory.client.connection import Connection
+    from vault_memory.config.vaults import find_vault
+
     if isinstance(path_or_url, str) and path_or_url.startswith(("http://", "https://")):
-        return Client(_Connection.to_url(path_or_url, token, "python"))
-    return Client(_Connection.to_folder(_find_vault(path_or_url), "python"))
+        return Client(Connection.to_url(path_or_url, token, "python"))
+    return Client(Connection.to_folder(find_vault(path_or_url), "python"))

@@ -20,6 +20,9 @@ _RULES = (
         "a fix), save it with `memory_add`: one point each, and no secrets.",
     ),
     ("memory", True, "When a memory is wrong or out of date, correct it with `memory_update`; do not add another."),
+    ("memory", True, "After a task, tell `memory_feedback` which recalled ids helped, and which misled."),
+    ("episodes", False, "Before a coding task, call `episode_recall` to see how similar ones went."),
+    ("episodes", True, "After one, call `episode_capture`, unless a hook records your work."),
     ("notes", False, "Find notes with `memory_search` and open them with `memory_read`."),
     (
         "notes",

@@ -1,13 +1,16 @@
 """What an agent is told unasked when a task starts. The bar is higher than for a recall: silence beats noise."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from vault_memory.errors import Unavailable
 from vault_memory.index.analysis import fold, terms_of, words_of
 from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.episodes import recall as episodes
 from vault_memory.memory.episodes.episode import episode_id
+from vault_memory.memory.episodes.shelf import Shelved
 from vault_memory.memory.episodes.telling import read_episode, task_of
 from vault_memory.memory.memories import recall as memories
 from vault_memory.memory.memories.note import Memory, read_memories
@@ -30,7 +33,7 @@ _OVERLAP = 0.4
 @dataclass(frozen=True)
 class Briefing:
     memories: list[Memory]
-    episodes: list[episodes.RecalledEpisode]
+    episodes: list[Shelved]
 
 
 def content_terms(text: str) -> set[str]:
@@ -50,16 +53,17 @@ def _bears_on(asked: set[str], text: str, similarity: float | None) -> bool:
     return similarity >= _ALIKE[min(shared, len(_ALIKE) - 1)]
 
 
-def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> list[episodes.Match]:
+def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> Iterator[episodes.Match]:
     """The prompt is compared with each task alone, since the rest of an episode is much like any other's."""
-    asked, model = _telling_terms(prompt), vault.meaning.model
-    tasks = [task_of(one.episode, read_episode(vault, one.episode)) for one in found]
-    similarities: list[float | None] = [None] * len(found)
-    if found and model and found[0].similarity is not None:
-        with suppress(Unavailable):
-            vector = model.embedder.query(prompt)
-            similarities = [float(model.embedder.query(task[:_TASK_CHARACTERS]) @ vector) for task in tasks]
-    return [one for one, task, cosine in zip(found, tasks, similarities, strict=True) if _bears_on(asked, task, cosine)]
+    asked, model, vector = _telling_terms(prompt), vault.meaning.model, None
+    for one in found:
+        task, cosine = task_of(one.episode, read_episode(vault, one.episode))[:_TASK_CHARACTERS], one.similarity
+        if model and cosine is not None and (cosine >= _ALIKE[-1] or asked & _telling_terms(task)):
+            with suppress(Unavailable):
+                vector = model.embedder.query(prompt) if vector is None else vector
+                cosine = float(model.embedder.query(task) @ vector)
+        if _bears_on(asked, task, cosine):
+            yield one
 
 
 def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, project: str | None) -> Briefing:
@@ -69,11 +73,15 @@ def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, pro
         return Briefing([], [])
     given, own = (set(given_to(vault, session)), episode_id(session)) if session else (set(), None)
     found = memories.recall(vault, caller, prompt, Sieve(session=session), POOL * _EACH, literal=True).best
-    opened = {one.path: one for one in read_memories(vault, (one.card for one in found[: POOL * _EACH]))}
-    near = [one for one in found if (m := opened.get(one.card.path)) and _bears_on(asked, m.text, one.similarity)]
+    near = (
+        memory
+        for one in memories.by_utility(vault, found[: POOL * _EACH], _EACH)
+        for memory in read_memories(vault, [one.card])
+        if _bears_on(asked, memory.text, one.similarity)
+    )
     earlier = episodes.matches(vault, caller, prompt, POOL * _EACH, [], project=project)
-    similar = _similar_tasks(vault, prompt, [one for one in earlier if one.episode.id != own])
+    earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.id != own], _EACH)
     return Briefing(
-        [opened[one.card.path] for one in memories.by_utility(vault, near, _EACH)[:_EACH] if one.card.key not in given],
-        [one for one in episodes.most_useful(vault, similar, _EACH) if one.episode.id not in given],
+        [one for one in islice(near, _EACH) if one.card.key not in given],
+        [one.episode for one in islice(_similar_tasks(vault, prompt, earlier), _EACH) if one.episode.id not in given],
     )

@@ -1,11 +1,9 @@
 """The episodes that are most likely to help with a task."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory.memory.episodes.shelf import Shelved, episodes_among, scope_of
-from vault_memory.memory.episodes.telling import brief_of, read_episode
-from vault_memory.memory.utility.ranking import POOL
+from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import QUERY_CHARACTERS
@@ -20,16 +18,9 @@ class Match:
     relevance: float
     similarity: float | None
     """The cosine with the task, if meaning was compared."""
-
-
-@dataclass(frozen=True)
-class RecalledEpisode:
-    episode: Shelved
-    brief: str
-    relevance: float
-    score: float
-    """Relevance and utility together."""
-    utility: float
+    score: float = 0
+    """Relevance and utility together, once they are weighed."""
+    utility: float = NEUTRAL
 
 
 def matches(
@@ -50,18 +41,6 @@ def matches(
     ]
 
 
-def recall_episodes(
-    vault: Vault, caller: Caller, task: str, limit: int, warnings: list[str], *, project: str | None = None
-) -> list[RecalledEpisode]:
-    """It counts no retrieval: that is for whoever passes an episode on."""
-    return most_useful(vault, matches(vault, caller, task, POOL * limit, warnings, project=project), limit)
-
-
-def most_useful(vault: Vault, found: Collection[Match], limit: int) -> list[RecalledEpisode]:
-    episodes, relevances = [one.episode for one in found], [one.relevance for one in found]
-    recalled = []
-    for placed in rank(vault, [one.id for one in episodes], relevances, limit)[:limit]:
-        one = episodes[placed.index]
-        brief = brief_of(one, read_episode(vault, one))
-        recalled.append(RecalledEpisode(one, brief, relevances[placed.index], placed.score, placed.utility))
-    return recalled
+def by_utility(vault: Vault, found: list[Match], limit: int) -> list[Match]:
+    order = rank(vault, [one.episode.id for one in found], [one.relevance for one in found], limit)
+    return [replace(found[one.index], score=one.score, utility=one.utility) for one in order]

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from vault_memory.memory.context.briefing import briefing
 from vault_memory.memory.episodes.excerpts import cut
+from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.notes.secrets import redact
@@ -35,21 +36,14 @@ class BriefResult(Result):
 def brief(vault: Vault, caller: Caller, request: BriefRequest) -> BriefResult:
     """Get the memories and episodes that clearly bear on a prompt, as text to add to it. Often there are none."""
     found = briefing(vault, caller, request.prompt, request.session_id, request.project)
-    offered = [
-        (
-            one.card.key,
-            one.id,
-            quoted_xml("memory", cut(redact(one.text)[0], _MEMORY_CHARACTERS), id=one.id, kind=one.card.label("kind")),
-        )
-        for one in found.memories
-    ] + [
-        (
-            one.episode.id,
-            one.episode.id,
-            quoted_xml("episode", one.brief, id=one.episode.id, path=one.episode.path.wire),
-        )
-        for one in found.episodes
-    ]
+    offered = []
+    for memory in found.memories:
+        text = cut(redact(memory.text)[0], _MEMORY_CHARACTERS)
+        part = quoted_xml("memory", text, id=memory.id, kind=memory.card.label("kind"))
+        offered.append((memory.card.key, memory.id, part))
+    for one in found.episodes:
+        part = quoted_xml("episode", brief_of(one, read_episode(vault, one)), id=one.id, path=one.path.wire)
+        offered.append((one.id, one.id, part))
     while sum(len(part) for _, _, part in offered) > _MOST_CHARACTERS:
         offered.pop()
     count_retrievals(vault, (key for key, _, _ in offered), request.session_id)

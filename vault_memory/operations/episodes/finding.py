@@ -7,11 +7,12 @@ from pydantic import Field
 
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.note import without_mark
-from vault_memory.memory.episodes.recall import recall_episodes
+from vault_memory.memory.episodes.recall import by_utility, matches
 from vault_memory.memory.episodes.shelf import Shelved, all_episodes, episode_named, find_episode
 from vault_memory.memory.episodes.telling import brief_of, diff_path_of, read_diff, read_episode
 from vault_memory.memory.utility import review
 from vault_memory.memory.utility.entries import anonymous
+from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.service import count_retrievals, standings
 from vault_memory.model.caller import Caller
@@ -75,15 +76,15 @@ class EpisodeRecallResult(Result):
 def recall(vault: Vault, caller: Caller, request: EpisodeRecallRequest) -> EpisodeRecallResult:
     """Get the few past tasks that are like this one and have proved useful."""
     warnings, room = list[str](), Room(caller)
-    found = recall_episodes(vault, caller, request.query, request.limit, warnings, project=request.project)
+    found = matches(vault, caller, request.query, POOL * request.limit, warnings, project=request.project)
     episodes = room.take(
         RecalledEpisode(
             **_summary(one.episode, one.utility),
-            brief=one.brief,
+            brief=brief_of(one.episode, read_episode(vault, one.episode)),
             relevance=round(one.relevance, 4),
             score=round(one.score, 4),
         )
-        for one in found
+        for one in by_utility(vault, found, request.limit)[: request.limit]
     )
     count_retrievals(vault, (one.id for one in episodes), request.session_id)
     return EpisodeRecallResult(episodes=episodes, warnings=warnings or None, truncated=room.cut)
