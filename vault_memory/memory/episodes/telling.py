@@ -96,4 +96,5 @@ def _sections(body: str) -> dict[str, str]:
 
 
 def _flat(lines: list[str]) -> str:
-    return redact(" ".join(" ".join(line for line in lines if not _FENCE.fullmatch(line)).split()))[0]
+    kept = " ".join(line for line in lines if not _FENCE.fullmatch(line))
+    return redact(" ".join(kept.split()).removeprefix("- "))[0]
