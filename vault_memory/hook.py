@@ -36,7 +36,7 @@ def _capture(root: Path, event: dict[str, Any]) -> str:
     if transcript.is_file():
         reply = _text(event, "last_assistant_message", _REPLY_CHARACTERS) or None
         try:
-            _call(root, "episode_ingest", {"transcript": str(transcript), "reply": reply})
+            _call(root, "episode_ingest", {"transcript": str(transcript), "reply": reply, "skipDeleted": True})
         except InvalidArgument as error:
             if not (error.details or {}).get("noTask"):
                 raise
@@ -45,7 +45,7 @@ def _capture(root: Path, event: dict[str, Any]) -> str:
 
 def _capture_later(root: Path, event: dict[str, Any]) -> None:
     """In a process that outlives the client."""
-    command = [sys.executable, "-P", "-m", "vault_memory", "episode", "ingest", f"--vault={root}"]
+    command = [sys.executable, "-P", "-m", "vault_memory", "episode", "ingest", "--skip-deleted", f"--vault={root}"]
     nowhere: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     subprocess.Popen([*command, f"--transcript={_text(event, 'transcript_path')}"], **nowhere, **DETACHED)
 

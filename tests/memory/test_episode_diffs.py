@@ -163,3 +163,8 @@ def test_a_hunk_inside_a_private_key_shows_none_of_it(project, session, capture)
     rollout = Codex(project, meta={"git": {"commit_hash": head(project)}}).ask("Fix it").edit("keys.py")
     diff = capture(rollout).diff
     assert "-a = 1\n+a = 2" in diff and "MIIE" not in diff
+
+
+@pytest.mark.parametrize("past", [False, True])
+def test_an_ignored_file_stays_out_of_a_diff_that_is_rebuilt_from_edits(project, session, capture, past):
+    assert capture(session.edit("out/settings.py"), past=past).diff == ""

@@ -30,7 +30,7 @@ def test_a_transcript_becomes_a_private_note_with_its_diff(open_vault):
     made = ingest(vault, Claude().ask("Fix the ramp of the kiln").mend().say("The cone was wrong."))
     assert (made["action"], made["outcome"]) == ("created", "success")
     assert made["path"].startswith("/private/episodes/2025-03-04/fix-the-ramp-of-the-kiln-")
-    assert "+cone = 6" in vault.text(f"{made['path'][1:]}.diff") == vault.episode_show(made["id"])["diff"]
+    assert "+cone = 6" in vault.text(f"{made['path'][1:]}.diff")
     (found,) = vault.episode_recall("the kiln's --ramp is (broken", project="kiln")["episodes"]
     assert (found["path"], "The cone was wrong." in found["brief"]) == (made["path"], True)
     assert titles(vault.episode_recall("ramp", project="other")) == titles(vault.episode_recall("zxqv")) == []
@@ -49,7 +49,7 @@ def test_capturing_again_updates_it_wherever_it_is_and_counts_one_outcome(open_v
     assert (vault.episode_list()["total"], shown["standing"]["value"]) == (1, 0.55)
 
 
-def test_a_later_import_keeps_the_diff_of_the_working_tree(open_vault, tmp_path):
+def test_neither_an_import_nor_more_talk_replaces_the_diff_of_the_working_tree(open_vault, tmp_path):
     write_files(project := tmp_path / "kiln", {"ramp.py": "cone = 5\n"})
     for command in (("init", "-q"), ("add", "."), ("commit", "-qm", "Start")):
         git(project, *command)
@@ -57,7 +57,39 @@ def test_a_later_import_keeps_the_diff_of_the_working_tree(open_vault, tmp_path)
     vault, session = open_vault(), Claude(project, start=time.time() - 60).ask("Fix the ramp").run("./fix.sh")
     made = ingest(vault, session, project=str(project))
     assert ingest(vault, session, past=True)["action"] == "unchanged"
+    write_files(project, {"ramp.py": "cone = 8\n"})
+    assert ingest(vault, session.ask("What did you change?").run("git diff").say("The cone."))["action"] == "updated"
     assert "+cone = 7" in vault.episode_show(made["id"])["diff"]
+    ingest(vault, session.run("./fix.sh"))
+    assert "+cone = 8" in vault.episode_show(made["id"])["diff"]
+
+
+def test_a_diff_and_properties_that_a_person_edited_stay(open_vault):
+    vault, session = open_vault(), Claude().ask("Fix the ramp").mend()
+    made = ingest(vault, session)
+    diff, mine = f"{made['path'][1:]}.diff", {"pull_request": "12", "task_type": "chore", "files_changed": None}
+    write_files(vault.root, {diff: (edited := vault.text(diff).replace("6", "?"))})
+    vault.edit(made["path"], metadata=mine)
+    for name in ("glaze.py", "door.py"):
+        ingest(vault, session.mend(name))
+    assert ({name: properties(vault, made).get(name) for name in mine}, vault.text(diff)) == (mine, edited)
+
+
+def test_a_deleted_episode_takes_its_diff_along(open_vault):
+    vault = open_vault()
+    vault.delete(ingest(vault, Claude().ask("Fix the ramp").mend())["path"], permanent=True)
+    assert list(vault.root.glob("**/fix-the-ramp*")) == []
+
+
+def test_each_reported_attempt_is_an_episode_with_its_own_helpers(open_vault):
+    vault = open_vault({"Port.md": by_hand("The port is 1.")})
+    vault.recall("port", session_id="one")
+    diff = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n+cone\n--- a/.env\n+++ /dev/null\n@@ -1 +0,0 @@\n-DB=zebra\n"
+    first = vault.episode_capture("Open the port", outcome="failure", diff=diff, session_id="one")
+    second, again = (vault.episode_capture("Open the port", outcome="success", session_id="one") for _ in range(2))
+    one, two = (vault.episode_show(made["id"]) for made in (first, second))
+    assert (again["id"], len(one["helpedBy"]), two["helpedBy"], "diff" in two) == (second["id"], 1, [], False)
+    assert ("+cone" in one["diff"], "zebra" in one["diff"]) == (True, False)
 
 
 def test_credit_reaches_the_first_of_a_chain(open_vault):
@@ -163,7 +195,7 @@ def test_pruning_proposes_first_and_an_import_does_not_undo_it(open_vault):
     assert (titles(vault.episode_prune()), vault.episode_list()["total"]) == (["Fix the ramp"], 2)
     vault.episode_prune(confirm=True)
     assert sorted(file.suffix for file in (vault.root / ".trash/private").rglob("*.*")) == [".diff", ".md"]
-    assert (ingest(vault, session, past=True)["action"], titles(vault.episode_list())) == (
+    assert (ingest(vault, session, skip_deleted=True)["action"], titles(vault.episode_list())) == (
         "skipped",
         ["Fix the ramp again"],
     )

@@ -115,6 +115,14 @@ RUN_RED, RUN_GREEN = ("pytest", RED, 1), ("pytest", GREEN, 0)
     ("steps", "outcome"),
     [
         (["a.py"], "unknown"),
+        ([RUN_GREEN, ("pytest", "ImportError while loading conftest 'conftest.py'.", 4)], "failure"),
+        ([RUN_GREEN, ("echo 'x(' >> a.py", "", 0)], "unknown"),
+        ([RUN_GREEN, ("perl -pi -e s/a/b/ a.py", "", 0)], "unknown"),
+        (["a.py", RUN_GREEN, ("git stash && pytest; git stash pop", RED, 0)], "success"),
+        (["a.py", RUN_GREEN, ("git stash", "", 0), RUN_RED, ("git stash pop", "", 0)], "success"),
+        ([("git stash", "", 0), "a.py", RUN_RED], "failure"),
+        ([("cd api && pytest", RED, 1), ("cd worker && pytest", GREEN, 0)], "partial"),
+        ([("cd api && pytest", RED, 1), RUN_GREEN], "success"),
         ([RUN_GREEN, "a.py", RUN_RED], "failure"),
         ([RUN_RED, "a.py", RUN_RED], "failure"),
         ([RUN_RED, "a.py"], "unknown"),
@@ -159,3 +167,11 @@ def test_an_error_is_resolved_when_its_command_later_succeeds(after):
 def test_an_error_that_comes_back_is_one_error_and_unresolved(after):
     failing = [("make", f"a.c:{line}: error: no cone", 2) for line in (3, 9)]
     assert [error.resolved for error in after(failing[0], ("make", "", 0), failing[1]).errors] == [False]
+
+
+def test_what_a_command_put_in_the_vault_is_not_repeated(after):
+    episode = after(('vault-memory add --sensitivity secret "A merger" && git push', "rejected", 1))
+    assert ([command.text for command in episode.commands], "merger" in str(episode)) == (
+        ["vault-memory add && git push"],
+        False,
+    )

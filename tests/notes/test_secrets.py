@@ -45,6 +45,17 @@ SHAPED = [
     ("private key", "\n".join([marker("BEGIN", "EC "), *KEY_LINES[:2]])),
 ]
 NAMED = [
+    *(
+        ("password", command, "Zq8vLm2xKp9A")
+        for command in (
+            "mysql -u root -p@ shop",
+            "curl -s -u admin:@ localhost",
+            'curl -H "Cookie: session=@" localhost',
+            "docker login -u ann -p '@'",
+            "redis-cli -a @ ping",
+            "sshpass -p @ ssh host",
+        )
+    ),
     ("credentials in a URL", "https://ann:@\0host.example/a", "ab/cd99"),
     ("credentials in a URL", "postgres://ann:@\0db/shop", "p\0ss/w0rd"),
     ("credentials in a URL", "https://ann:@\0registry.example/left-pad\0v1", "abcd99"),
@@ -86,6 +97,7 @@ NAMED = [
     ("credentials in a URL", "https://@\0example.com/repo.git", noise(40, "0123456789abcdef")),
 ]
 ORDINARY = [
+    "mysql -u root -p shop -P3306; curl -u ann:$TOKEN x; the login page needs mkdir -p build/out",
     "http://localhost:8080/left-pad@v1 and http://host:port/users/ann@example",
     "the password policy",
     "password: required",

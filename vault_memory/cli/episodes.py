@@ -46,7 +46,11 @@ def import_(places: tuple[Path, ...], vault: str | None, as_json: bool) -> None:
         _transcripts(places), "Importing", console=console, transient=True, disable=not console.is_terminal
     ):
         try:
-            counts[connection.call("episode_ingest", {"transcript": str(file), "past": True})["action"]] += 1
+            counts[
+                connection.call("episode_ingest", {"transcript": str(file), "past": True, "skipDeleted": True})[
+                    "action"
+                ]
+            ] += 1
         except Unavailable:
             raise
         except VaultError as error:

@@ -655,12 +655,25 @@ class Client(BaseClient):
         )
 
     def episode_ingest(
-        self, transcript: str, *, project: str | None = None, past: bool = False, reply: str | None = None
+        self,
+        transcript: str,
+        *,
+        project: str | None = None,
+        past: bool = False,
+        skip_deleted: bool = False,
+        reply: str | None = None,
     ) -> results.CaptureResult:
         """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
         return cast(
             results.CaptureResult,
-            self.call("episode_ingest", transcript=transcript, project=project, past=past, reply=reply),
+            self.call(
+                "episode_ingest",
+                transcript=transcript,
+                project=project,
+                past=past,
+                skipDeleted=skip_deleted,
+                reply=reply,
+            ),
         )
 
     def episode_show(self, id: str) -> results.EpisodeShowResult:

@@ -20,6 +20,7 @@ def find_secrets(text: str) -> list[Secret]:
     raw = text.encode("ascii", "replace")
     lower = raw.lower()
     found = [*_shaped(raw), *_private_keys(raw), *_in_urls(text, raw), *_in_headers(text, lower), *_named(text, lower)]
+    found += _in_commands(text, lower)
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if merged and secret.start < merged[-1].end:
@@ -159,6 +160,31 @@ def _in_headers(text: str, lower: bytes) -> Iterator[Secret]:
                 sent = b"authorization" in lower[max(0, match.start() - 20) : match.start(1)]
                 if (_is_random(value, shortest) or (sent and _is_unusual(value))) and not _stands_in(value):
                     yield Secret(kind, *match.span(1))
+
+
+_ARGUMENT = rb"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s'"`;&|]{1,200}))"""
+_COMMANDS = [
+    (program.encode(), re.compile(rf"{program}[^\n;&|`]{{0,300}}? ".encode() + option + _ARGUMENT))
+    for program, option in (
+        ("mysql", rb"-p"),
+        ("mariadb", rb"-p"),
+        ("sshpass", rb"-p ?"),
+        ("docker login", rb"-p "),
+        ("podman login", rb"-p "),
+        ("redis-cli", rb"-a "),
+        ("curl", rb"""(?:-u ?|--user[ =])['"]?[^\s:'"]{1,100}:"""),
+        ("curl", rb"""['"]cookie: ?[\w.-]{1,60}="""),
+    )
+]
+
+
+def _in_commands(text: str, lower: bytes) -> Iterator[Secret]:
+    """The short options by which some programs take a password. A number there is a port."""
+    for program, pattern in _COMMANDS:
+        for match in pattern.finditer(lower) if program in lower else ():
+            start, end = match.span(match.lastindex or 0)
+            if not text[start:end].isdigit() and _is_secret("password", text[start:end], literal=True):
+                yield Secret("password", start, end)
 
 
 def _key(*uses: str) -> str:

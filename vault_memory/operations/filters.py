@@ -17,7 +17,7 @@ class Filtered(Request):
     )
     since: Time | None = Field(None, description="Only notes updated at or after this ISO date or time")
     until: Time | None = Field(None, description="Only notes updated at or before this ISO date or time")
-    offset: Count = Field(0, description="How many to skip; pass nextOffset to continue")
+    offset: Count = Field(0, description="How many to skip; pass nextOffset")
 
     def scope(self, vault: Vault, *, recursive: bool = True, archived: bool = True) -> Scope:
         return Scope(

@@ -16,7 +16,7 @@ _RELATED = 8
 
 class LinksRequest(Request):
     path: str = Field(description="Such as /projects/plan. Without the leading slash, also a note's name or alias")
-    offset: Count = Field(0, description="How many to skip of each list; pass nextOffset to continue")
+    offset: Count = Field(0, description="How many to skip of each list; pass nextOffset")
 
 
 class Outgoing(Shape):

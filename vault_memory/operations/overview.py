@@ -25,7 +25,7 @@ class IndexRequest(Request):
     include_folders: bool = Field(True, description="Include the folders, with counts")
     folder: str | None = Field(None, description="Only this folder and those below it")
     limit: Ordinal | None = Field(None, description="How many notes; by default as many as fit")
-    offset: Count = Field(0, description="How many notes to skip; pass nextOffset to continue")
+    offset: Count = Field(0, description="How many notes to skip; pass nextOffset")
     include_archived: bool = Field(False, description="Also include sessions and superseded memories")
 
 

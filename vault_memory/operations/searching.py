@@ -26,7 +26,7 @@ class SearchRequest(Filtered):
     sort: Sort = Field("relevance", description="A leading - sorts in descending order")
     include_archived: bool = Field(False, description="Also search sessions and superseded memories")
     explain: bool = Field(False, description="Show why each result ranks where it does")
-    highlight: bool = Field(False, description="Give the character spans of the matches in each title and snippet")
+    highlight: bool = Field(False, description="Give the character spans of the matches")
 
 
 class Signal(Shape):

@@ -22,7 +22,7 @@ class HistoryRequest(Request):
         None, gt=-(2**31), lt=2**31, description="Give a diff from this version; by default the one before diffTo"
     )
     diff_to: VersionNumber | None = Field(None, description="Give a diff to this version; by default the last")
-    offset: Count = Field(0, description="How many versions to skip; pass nextOffset to continue")
+    offset: Count = Field(0, description="How many versions to skip; pass nextOffset")
 
 
 class Version(Shape):

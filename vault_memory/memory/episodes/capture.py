@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.errors import Forbidden, InvalidArgument, NotFound, Unavailable
 from vault_memory.memory.episodes.bounds import fit_to_keep
 from vault_memory.memory.episodes.changes import Work, add_commits, add_working_tree
@@ -17,6 +18,7 @@ from vault_memory.memory.episodes.project import Project, project_of, within
 from vault_memory.memory.episodes.repository import Repository
 from vault_memory.memory.episodes.tally import Tally
 from vault_memory.memory.episodes.transcripts.reading import events_of
+from vault_memory.vault.sync.guard import is_local
 
 _FRESH_SECONDS = 3600
 _PROSE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc|log)$|(?:^|/)(?:license|changelog|readme|notes|\.gitignore)(?:\.txt)?$")
@@ -32,6 +34,8 @@ class Capture:
     recalled: tuple[str, ...] = ()
     """The ids and paths of the records that the agent was given."""
     warnings: tuple[str, ...] = ()
+    worked: float | None = None
+    """When the agent last changed a file or ran a command, if that is known."""
 
 
 def capture_transcript(
@@ -49,18 +53,26 @@ def capture_transcript(
     project, scrubber = project_of(folder or tally.first_folder), Scrubber()
     episode = _episode(tally, project, transcript.stem, written)
     diff, fresh, warnings = Diff(scrubber), not past and time.time() - written < _FRESH_SECONDS, []
-    has_git = project.root is not None and (project.root / ".git").exists()
-    if project.root and has_git:
+    ignored, remark = set[str](), _FROM_TRANSCRIPT
+    if project.root and (project.root / ".git").exists():
         try:
-            episode = _ask_git(Repository(project.root), episode, tally, diff, fresh=fresh)
+            episode = _ask_git(repository := Repository(project.root), episode, tally, diff, fresh=fresh)
+            ignored = repository.ignored(episode.files_changed)
+            remark += " The working tree does not show them." * fresh
         except Unavailable as error:
             warnings.append(error.message)
-    from_git = bool(diff.paths)
-    if not from_git:
-        diff = _edits(tally, project, scrubber)
+    if project.root and (project.root / VAULT_FOLDER).is_dir():
+        ignored |= set(filter(is_local, episode.files_changed))
+    if not diff.paths:
+        diff = _edits(
+            tally,
+            project,
+            Diff(scrubber, remark + " Some are left out for their size." * (not tally.edits_are_whole)),
+            ignored,
+        )
     episode = replace(episode, files_changed=tuple(dict.fromkeys([*episode.files_changed, *diff.paths])))
     episode, text = fit_to_keep(episode, scrubber), diff.text
-    return Capture(episode, text, not fresh, tuple(tally.recalled), (*warnings, *scrubber.warnings))
+    return Capture(episode, text, not fresh, tuple(tally.recalled), (*warnings, *scrubber.warnings), tally.worked)
 
 
 def _read(transcript: Path) -> tuple[Tally, float]:
@@ -129,11 +141,10 @@ def _ask_git(repository: Repository, episode: Episode, tally: Tally, diff: Diff,
     return replace(episode, commit=last if episode.commits else head or last)
 
 
-def _edits(tally: Tally, project: Project, scrubber: Scrubber) -> Diff:
-    diff = Diff(scrubber, _FROM_TRANSCRIPT + " Some are left out for their size." * (not tally.edits_are_whole))
+def _edits(tally: Tally, project: Project, diff: Diff, ignored: set[str]) -> Diff:
     order = {path: number for number, path in enumerate(tally.changed)}
     for path, before, after in sorted(tally.edits, key=lambda edit: order.get(edit[0], len(order))):
-        if local := within(project, tally.first_folder, path):
+        if (local := within(project, tally.first_folder, path)) and local not in ignored:
             diff.add(local, _as_lines(before), _as_lines(after))
     return diff
 

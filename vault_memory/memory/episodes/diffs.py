@@ -2,7 +2,7 @@
 
 import re
 
-from vault_memory.memory.episodes.excerpts import Scrubber
+from vault_memory.memory.episodes.excerpts import Scrubber, digest
 from vault_memory.notes.diff import unified_diff
 
 MOST_BYTES = 200_000
@@ -14,6 +14,8 @@ _CREDENTIALS = re.compile(
     r"|[^/]*\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$"
 )
 _KEY_MARK = "PRIVATE KEY-----"
+_NAMED = re.compile(r"(?m)^(?:diff --git .* b/|(?:---|\+\+\+) (?!/dev/null))([^\t\r\n]+)")
+_SEAL = re.compile(r"# A new capture .* ([0-9a-f]{8})\r?\n")
 _GENERATED = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|\.min\.(?:js|css)|\.map|(?:^|/)go\.sum)$")
 
 
@@ -81,8 +83,20 @@ class Diff:
 
 def bounded(given: str, scrubber: Scrubber) -> str:
     """A diff that an agent made itself, under the same rules."""
-    diff = Diff(scrubber)
-    for part in filter(str.strip, re.split(r"(?m)^(?=diff --git )", given)):
-        named = re.match(r"diff --git .* b/(.*)", part) or re.search(r"(?m)^\+\+\+ (?:b/)?(.*)", part)
-        diff.add_made(named[1].strip() if named else "the change", part)
+    diff, start = Diff(scrubber), "diff --git " if "diff --git " in given else r"--- .*\n\+\+\+ "
+    for part in filter(str.strip, re.split(rf"(?m)^(?={start})", given)):
+        named = _NAMED.search(part)
+        diff.add_made(named[1] if named else "the change", part)
     return diff.text
+
+
+def sealed(text: str) -> str:
+    """With a first line that tells whether it has been edited since."""
+    return f"# A new capture rewrites this file, unless you have edited it. {digest(text)}\n{text}"
+
+
+def unsealed(text: str) -> tuple[str, bool]:
+    """The diff, and whether it is as it was captured."""
+    if found := _SEAL.match(text):
+        return text[found.end() :], found[1] == digest(text[found.end() :])
+    return text, False

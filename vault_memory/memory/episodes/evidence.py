@@ -34,6 +34,7 @@ class Run:
     green: bool
     totals: tuple[Totals, ...] = ()
     failures: tuple[str, ...] = ()
+    folder: str = ""
 
     @property
     def passed(self) -> int:
@@ -55,7 +56,12 @@ class Run:
         """Whether this one ran again all that the earlier one did, or all that failed in it."""
         if not self.runners & earlier.runners:
             return False
-        if not self.selection or self.selection == earlier.selection or not (earlier.totals or earlier.green):
+        if not (earlier.totals or earlier.green):
+            return True
+        outer, inner = sorted((f"{self.folder}/", f"{earlier.folder}/"), key=len)
+        if not inner.startswith(outer):
+            return False
+        if not self.selection or self.selection == earlier.selection:
             return True
         if any(part.startswith("-") for part in self.selection):
             return False
@@ -91,7 +97,8 @@ def _is_verdict(runner: str, code: int | None, output: str) -> bool:
         r"no tests? (?:ran|found|files|to run)|Ran 0 tests|running 0 tests|\d skipped", output, re.I
     )
     missing = code and re.search(r"No module named pytest|Missing script|No rule to make target", output)
-    return not (code in _NOT_A_VERDICT or nothing_ran or missing or (runner == "pytest" and code in (4, 5)))
+    misused = runner == "pytest" and code in (4, 5) and "while loading conftest" not in output
+    return not (code in _NOT_A_VERDICT or nothing_ran or missing or misused)
 
 
 def _invocation(step: Step) -> tuple[str, frozenset[str]] | None:

@@ -1,7 +1,9 @@
 """Making text from a transcript fit to keep: plain, without secrets, and of bounded size, in that order."""
 
+import hashlib
 import re
 
+from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact
 
 _ROUGH = 16_000
@@ -48,3 +50,8 @@ def cut(text: str, most: int) -> str:
         return text
     space = text.rfind(" ", most * 3 // 4, most)
     return text[: space if space > 0 else most - 1].rstrip() + "…"
+
+
+def digest(value: object) -> str:
+    """Shows whether a person has edited what was captured. Line endings and outer space are no edit."""
+    return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]

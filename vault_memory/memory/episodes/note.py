@@ -1,13 +1,13 @@
 """An episode as a note. What came from the session is set as code, where it can be no link, tag or HTML."""
 
-import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from vault_memory.errors import Unavailable
 from vault_memory.memory.episodes.episode import Command, Episode, Trouble
+from vault_memory.memory.episodes.excerpts import digest
 from vault_memory.memory.episodes.labels import domains_of, task_type_of
 from vault_memory.memory.inference.intent import intent_of
 from vault_memory.model.times import iso
@@ -17,9 +17,13 @@ from vault_memory.notes.splice import set_properties
 
 TYPE = "episode"
 FORMAT = 1
-_CORRECTABLE = ("title", "outcome")
+_CORRECTABLE = (
+    *("title", "outcome", "project", "branch", "intent", "task_type", "domains", "files_changed"),
+    *("tests_before", "tests_after", "commit", "pull_request"),
+)
+"""New ones go at the end, since a note's mark lists their digests in this order."""
 _MARK = "<!-- A new capture rewrites the text above, unless you have edited it. Your notes can go below. {} -->"
-_MARKED = re.compile(r"^<!-- A new capture [^\n]{0,200} ([0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8}) -->", re.MULTILINE)
+_MARKED = re.compile(r"^<!-- A new capture [^\n]{0,200} ([0-9a-f]{8}):([0-9a-f]{0,200}) -->", re.MULTILINE)
 """It holds a digest of the text and of each correctable property, as they were captured."""
 _BACKTICKS = re.compile(r"`+")
 _WORDS = re.compile(r"[^\W_]+")
@@ -33,29 +37,39 @@ def file_name(episode: Episode) -> str:
     return f"{iso(episode.started)[:10]}/{slug or TYPE}-{episode.id[-6:]}"
 
 
-def note_text(episode: Episode, current: str | None, *, diff: str | None, recalled: Sequence[str]) -> tuple[str, bool]:
+def note_text(
+    episode: Episode, current: str | None, *, diff: str | None, recalled: Sequence[str], settled: Collection[str] = ()
+) -> tuple[str, bool]:
     """The note after this capture, and whether its text was brought up to date: what a person has edited stays.
 
-    `diff` and `recalled` are the targets of links.
+    `diff` and `recalled` are the targets of links. The `settled` properties stay as they are.
     """
     properties, body = _properties(episode, diff, recalled), "\n\n".join(_sections(episode)) + "\n\n"
-    digests = [_digest(body), *(_digest(properties[name]) for name in _CORRECTABLE)]
+    digests = {name: _short(properties[name]) for name in _CORRECTABLE}
     if current is None:
-        return set_properties(body + _MARK.format(":".join(digests)) + "\n", properties), True
+        return set_properties(f"{body}{_mark(digest(body), digests)}\n", properties), True
     note = parse_document(current)
     if isinstance(found := note.properties.get("format"), int) and found > FORMAT:
         raise Unavailable("A newer vault-memory wrote this episode, so it is untouched. Upgrade.")
     marks = list(_MARKED.finditer(note.body))
-    intact = next((mark for mark in marks if _digest(note.body[: mark.start()]) == mark[1]), None)
+    intact = next((mark for mark in marks if digest(note.body[: mark.start()]) == mark[1]), None)
     text = current
     if mark := intact or next(reversed(marks), None):
-        for name, captured in zip(_CORRECTABLE, mark.groups()[1:], strict=True):
-            if name in note.properties and _digest(note.properties[name]) != captured:
+        for name, captured in zip(_CORRECTABLE, re.findall("....", mark[2]), strict=False):
+            if name in settled or _short(note.properties.get(name)) != captured:
                 del properties[name]
+                digests[name] = captured
         above = with_newline(body, note.newline) if intact else note.body[: mark.start()]
-        new_mark = _MARK.format(":".join([digests[0] if intact else mark[1], *digests[1:]]))
-        text = note.head + above + new_mark + note.body[mark.end() :]
+        text = note.head + above + _mark(digest(body) if intact else mark[1], digests) + note.body[mark.end() :]
     return set_properties(text, properties), intact is not None
+
+
+def _short(value: object) -> str:
+    return digest(value)[:4]
+
+
+def _mark(of_text: str, of_properties: dict[str, str]) -> str:
+    return _MARK.format(f"{of_text}:{''.join(of_properties.values())}")
 
 
 def own_words(body: str) -> tuple[str, str]:
@@ -66,10 +80,6 @@ def own_words(body: str) -> tuple[str, str]:
 
 def without_mark(body: str) -> str:
     return _MARKED.sub("", body)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]
 
 
 def _properties(episode: Episode, diff: str | None, recalled: Sequence[str]) -> dict[str, Any]:

@@ -22,6 +22,8 @@ _LAUNCHERS = {
 }
 _OPTIONS_WITH_VALUES = ("--with", "--extra", "--group", "--python", "--project", "--directory", "--package", "-n", "-u")
 _READERS = ("cat", "head", "tail", "nl", "less", "bat", "sed")
+_WRITERS, _EDITORS = ("cat", "echo", "printf"), ("sed", "perl")
+_IN_PLACE = re.compile(r"-[0plnE]*i|--in-place")
 _ONLY_SHOW = frozenset(
     """cat head tail nl less bat sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr diff cmp echo printf cd
     pwd jq git gh glab curl wget which type test [ [[ stat file true false sleep tee export set pgrep ps xargs
@@ -57,15 +59,15 @@ class Step(NamedTuple):
     @property
     def files_changed(self) -> list[str]:
         edited = self._names if self._edits_in_place else []
-        return list(filter(_FILE.fullmatch, [*edited, *(self.written if self.program == "cat" else ())]))
+        return list(filter(_FILE.fullmatch, [*edited, *(self.written if self.program in _WRITERS else ())]))
 
     @property
     def _edits_in_place(self) -> bool:
-        return self.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in self.arguments)
+        return self.program in _EDITORS and any(map(_IN_PLACE.match, self.arguments))
 
     @property
     def _names(self) -> list[str]:
-        return [word for word in self.operands if word][self.program == "sed" :]
+        return [word for word in self.operands if word][self.program in _EDITORS :]
 
 
 def steps_of(command: str) -> tuple[Step, ...]:

@@ -6,10 +6,11 @@ from typing import Literal
 
 from vault_memory.errors import Conflict
 from vault_memory.memory.episodes.capture import Capture
+from vault_memory.memory.episodes.diffs import sealed, unsealed
 from vault_memory.memory.episodes.episode import Episode, Outcome
 from vault_memory.memory.episodes.note import file_name, note_text
 from vault_memory.memory.episodes.shelf import Shelved, episode_named, episodes_at
-from vault_memory.memory.episodes.telling import diff_path_of, read_episode
+from vault_memory.memory.episodes.telling import diff_path_of, read_episode, told_by
 from vault_memory.memory.places import is_private, private_folder
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record, records_among
@@ -18,7 +19,9 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.notes import files
+from vault_memory.vault.memory_notes import time_in
 from vault_memory.vault.save import Current, prepare_place, save
+from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
 _KEEPING = threading.Lock()
@@ -34,13 +37,12 @@ class Kept:
     warnings: list[str]
 
 
-def keep(vault: Vault, caller: Caller, capture: Capture, *, past: bool = False) -> Kept:
-    """A `past` session whose episode has been deleted is skipped, so that an import undoes no pruning."""
+def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool = False) -> Kept:
     episode = capture.episode
     with _KEEPING:
         known = episode_named(vault, caller, episode.id)
         path = known.path if known else _new_path(vault, caller, episode)
-        if past and not known and vault.history.head(path) and not vault.names.exactly(path):
+        if skip_deleted and not known and vault.history.head(path) and not vault.names.exactly(path):
             return Kept(episode.id, path, episode.outcome, "skipped", [])
         if known and capture.is_stale and read_episode(vault, known).text("ended") == iso(episode.ended):
             # The earlier capture saw the working tree, which has moved on since.
@@ -63,14 +65,21 @@ def _new_path(vault: Vault, caller: Caller, episode: Episode) -> NotePath:
 def _write(
     vault: Vault, caller: Caller, capture: Capture, path: NotePath, known: Shelved | None, used: list[Record]
 ) -> tuple[Literal["created", "updated", "unchanged"], list[str]]:
-    diff = diff_path_of(vault, known, read_episode(vault, known)) if known else None
-    if capture.diff:
-        diff = _write_diff(vault, diff or NotePath(f"{path[:-3]}.diff"), capture.diff.encode())
+    told = read_episode(vault, known) if known else told_by("")
+    diff = diff_path_of(vault, known, told) if known else None
+    # If the agent has only talked since the last capture, what has changed in the project is someone else's work.
+    is_idle = (captured := time_in(told.text("ended"))) is not None and (capture.worked or 0) <= captured
+    settled = ("files_changed", "domains", "commit") if is_idle else ()
+    if capture.diff and not is_idle and (diff or not told.text("diff")):
+        diff = _write_diff(vault, diff or NotePath(f"{path[:-3]}.diff"), sealed(capture.diff).encode())
+    link = diff or (targets_in(told.text("diff"))[0] or None)
     links = [one.path.wire[1:] for one in used if one.shared or is_private(path)]
     warnings: list[str] = []
 
     def compute(note: Current | None) -> str:
-        text, is_whole = note_text(capture.episode, note.text if note else None, diff=diff, recalled=links)
+        text, is_whole = note_text(
+            capture.episode, note.text if note else None, diff=link, recalled=links, settled=settled
+        )
         warnings[:] = [] if is_whole else [f"{path.wire} was edited, so only its properties were brought up to date."]
         return text
 
@@ -82,7 +91,8 @@ def _write_diff(vault: Vault, path: NotePath, data: bytes) -> NotePath:
     target = vault.root / path
     with files.reported_for(path.wire):
         vault.require_root()
-        if (before := files.snapshot(target)) and before.data == data:
+        before = files.snapshot(target)
+        if before and (before.data == data or not unsealed(before.data.decode(errors="replace"))[1]):
             return path
         if before is None:
             vault.names.require_creatable(path)

@@ -16,6 +16,7 @@ _MOST_PROMPTS, _MOST_COMMANDS, _MOST_FILES, _MOST_COMMITS, _MOST_RECALLED = 20, 
 _MOST_EDITS, _MOST_EDITED = 2000, 2**20
 _PATH_CHARACTERS = 1000
 _OUTPUT_EDGE = 2**15
+_OURS = ("vault-memory", "vault_memory")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _COMMITTED = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)
@@ -49,7 +50,11 @@ class Tally:
         """The ids and paths that our own recall gave."""
         self.evidence = Evidence()
         self.troubles = Troubles()
+        self.worked: float | None = None
+        """When it last did more than look and talk."""
         self._edited = 0
+        self._stashed = False
+        """A test run then shows how things were before."""
 
     @property
     def task(self) -> list[str]:
@@ -101,6 +106,7 @@ class Tally:
     def _change(self, path: str, edits: tuple[tuple[str, str], ...] = ()) -> None:
         if not path:
             return
+        self.worked, self._stashed = self.ended, False
         _note(self.changed, path, _MOST_FILES)
         _note(self.untested, path, _MOST_FILES)
         self.troubles.changed(path)
@@ -115,19 +121,29 @@ class Tally:
         if not (steps := steps_of(ran.command)):
             return
         output, folder = plain(_ends(ran.output)), self._absolute(ran.folder)
+        worked_in, is_baseline = folder, False
         for step in steps if not ran.code or len(steps) > 1 else ():
             folder = self._touch(step, folder)
-        if run := run_in(steps, output, ran.code):
-            self.evidence.add(run)
-            self.untested.clear()
-        self.troubles.ran(ran.command, steps, output, ran.code, run)
+            if not step.only_shows:
+                worked_in, is_baseline = folder, self._stashed
+        if len(steps) == 1:
+            is_baseline = self._stashed
+        command = _without_our_own(ran.command, steps)
+        if not is_baseline:
+            if run := run_in(steps, output, ran.code):
+                self.evidence.add(replace(run, folder=worked_in or self.setting.folder))
+                self.untested.clear()
+            self.troubles.ran(command, steps, output, ran.code, run)
         if any(_is_worth_listing(step) for step in steps):
-            self._list(roughly(ran.command), ran.code)
+            self.worked = self.ended
+            self._list(roughly(command), ran.code)
         for step in steps:
             self._learn(step, output)
 
     def _touch(self, step: Step, folder: str) -> str:
         """Returns the folder that the next step runs in."""
+        if step.program == "git" and step.operands[:1] == ["stash"] and not {"list", "show", "drop"} & {*step.operands}:
+            self._stashed = not {"pop", "apply"} & {*step.operands}
         for path in step.files_read:
             _note(self.read, self._absolute(path, folder), _MOST_FILES)
         for path in step.files_changed:
@@ -151,7 +167,7 @@ class Tally:
             self.commits.extend([commit for commit in made if commit not in self.commits])
         elif step.program in ("gh", "glab") and "create" in words and (urls := _PULL_REQUEST.findall(output)):
             self.pull_request = urls[-1]
-        elif step.program in ("vault-memory", "vault_memory") and {"recall", "context"}.intersection(words[:2]):
+        elif step.program in _OURS and {"recall", "context"}.intersection(words[:2]):
             self._recall(output)
 
     def _recall(self, answer: str) -> None:
@@ -173,6 +189,14 @@ def _ends(output: str) -> str:
     if len(output) <= 2 * _OUTPUT_EDGE:
         return output
     return output[:_OUTPUT_EDGE].rpartition("\n")[0] + "\n" + output[-_OUTPUT_EDGE:].partition("\n")[2]
+
+
+def _without_our_own(command: str, steps: tuple[Step, ...]) -> str:
+    """What was put in the vault may be private."""
+    if not any(step.program in _OURS for step in steps):
+        return command
+    words = ((s.program, *(s.operands[:1] if s.program in _OURS else s.arguments), s.then) for s in steps)
+    return " ".join(word for step in words for word in step).strip()
 
 
 def _is_worth_listing(step: Step) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from vault_memory.memory.episodes.diffs import unsealed
 from vault_memory.memory.episodes.excerpts import cut
 from vault_memory.memory.episodes.note import own_words
 from vault_memory.memory.episodes.shelf import Shelved
@@ -62,7 +63,7 @@ def diff_path_of(vault: Vault, episode: Shelved, told: Told) -> NotePath | None:
 def read_diff(vault: Vault, path: NotePath) -> str | None:
     with files.reported_for(path.wire):
         found = files.snapshot(vault.root / path)
-    return found.data.decode(errors="replace") if found else None
+    return unsealed(found.data.decode(errors="replace"))[0] if found else None
 
 
 def task_of(episode: Shelved, told: Told) -> str:

@@ -4,12 +4,13 @@ import time
 from contextlib import suppress
 
 from vault_memory.errors import NotFound
-from vault_memory.memory.episodes.shelf import Shelved, all_episodes
+from vault_memory.memory.episodes.shelf import Shelved, all_episodes, episodes_at
 from vault_memory.memory.episodes.telling import diff_path_of, read_episode
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record
 from vault_memory.memory.utility.service import standings
 from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
 from vault_memory.vault import trash
 from vault_memory.vault.vault import Vault
 
@@ -29,10 +30,13 @@ def useless(vault: Vault, caller: Caller, days: int, utility: float, retrievals:
     return [one for one in old if known[one.id].utility < utility and known[one.id].retrievals >= retrievals]
 
 
+def diff_beside(vault: Vault, caller: Caller, path: NotePath) -> NotePath | None:
+    """The diff that goes when this note does, if it is an episode."""
+    found = episodes_at(vault, caller, [path])
+    return diff_path_of(vault, found[0], read_episode(vault, found[0])) if found else None
+
+
 def discard(vault: Vault, caller: Caller, episode: Shelved) -> None:
-    """The note and its diff go to the trash."""
-    diff = diff_path_of(vault, episode, read_episode(vault, episode))
-    trash.trash(vault, caller.agent, episode.path)
-    if diff:
+    for path in filter(None, (episode.path, diff_beside(vault, caller, episode.path))):
         with suppress(NotFound):
-            trash.trash(vault, caller.agent, diff)
+            trash.trash(vault, caller.agent, path)

@@ -32,7 +32,12 @@ class Retrievals:
                     self._apply(*json.loads(line))
 
     def count(self, records: Iterable[str], session: str | None) -> None:
-        self._add(dict.fromkeys(records, 1), anonymous(session) if session else "")
+        if counts := dict.fromkeys(records, 1):
+            self._add(counts, anonymous(session) if session else "")
+
+    def end_task(self, session: str) -> None:
+        """A session's line with no counts says so."""
+        self._add({}, anonymous(session))
 
     def published(self, counts: Mapping[str, int]) -> None:
         self._add({record: -count for record, count in counts.items() if count}, "")
@@ -43,11 +48,13 @@ class Retrievals:
     def _apply(self, at: float, session: str, counts: Mapping[str, int]) -> None:
         for record, count in counts.items():
             self.unpublished[record] = max(0, self.unpublished[record] + count)
-        if session and time.time() - at < _SESSION_SECONDS:
+        if not counts:
+            self._sessions.pop(session, None)
+        elif session and time.time() - at < _SESSION_SECONDS:
             self._sessions[session] = (at, self._sessions.get(session, (0, {}))[1] | dict.fromkeys(counts))
 
     def _add(self, counts: Mapping[str, int], session: str) -> None:
-        if not counts:
+        if not (counts or session):
             return
         self._apply(now := round(time.time()), session, counts)
         try:

@@ -35,6 +35,12 @@ def given_to(vault: Vault, session_id: str) -> list[str]:
         return books.retrievals.given_to(session_id)
 
 
+def end_task(vault: Vault, session_id: str) -> None:
+    """What the session has been given so far takes no share in its next task."""
+    with books_of(vault) as books:
+        books.retrievals.end_task(session_id)
+
+
 def standings(vault: Vault, records: Iterable[str]) -> dict[str, Standing]:
     """Their retrievals take in those that this checkout has not published yet."""
     with books_of(vault) as books:

@@ -15,6 +15,7 @@ from vault_memory.memory.episodes.diffs import bounded
 from vault_memory.memory.episodes.episode import Command, Episode, Outcome, Trouble, episode_id
 from vault_memory.memory.episodes.excerpts import Scrubber
 from vault_memory.memory.episodes.project import name_of_project
+from vault_memory.memory.utility.service import end_task
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.wire import Request, Result, Texts
@@ -62,10 +63,11 @@ def capture(vault: Vault, caller: Caller, request: CaptureRequest) -> CaptureRes
     require_small(request.task, request.summary, request.diff)
     now, scrubber = time.time(), Scrubber()
     project = name_of_project(request.project or caller.directory or "", caller.directory)
-    occasion = request.session_id or f"{iso(now)[:10]} {caller.agent} {vault.checkout.id}"
+    # Only the very same report is the same episode, so that a second attempt does not replace the first.
+    occasion = f"{iso(now)[:10]} {caller.agent} {vault.checkout.id} {project} {request.model_dump_json()}"
     episode = Episode(
         **request.model_dump(include={"summary", "outcome", "title", "tests_before", "tests_after", "commit"}),
-        id=episode_id(f"{occasion}\n{project}\n{request.task.strip()}"),
+        id=episode_id(occasion),
         prompt=request.task,
         started=now,
         ended=now,
@@ -80,13 +82,17 @@ def capture(vault: Vault, caller: Caller, request: CaptureRequest) -> CaptureRes
         pull_request=request.pull_request,
     )
     made = Capture(fit_to_keep(episode, scrubber), bounded(request.diff, scrubber), recalled=tuple(request.recalled))
-    return _result(store.keep(vault, caller, replace(made, warnings=tuple(scrubber.warnings))))
+    kept = store.keep(vault, caller, replace(made, warnings=tuple(scrubber.warnings)))
+    if request.session_id:
+        end_task(vault, request.session_id)
+    return _result(kept)
 
 
 class IngestRequest(Request):
     transcript: str = Field(description="The .jsonl file of a Claude Code or Codex session")
     project: str | None = Field(None, description="The project's folder, if not the one in which the session began")
-    past: bool = Field(False, description="Do not look at the working tree, and skip an episode that was deleted")
+    past: bool = Field(False, description="Do not look at the working tree")
+    skip_deleted: bool = Field(False, description="Do not bring back an episode that was deleted")
     reply: str | None = Field(None, description="The agent's last message, which the file may not hold yet")
 
 
@@ -99,4 +105,4 @@ def ingest(vault: Vault, caller: Caller, request: IngestRequest) -> CaptureResul
     folder = local(request.project) if request.project else None
     project = str(folder) if folder and folder.is_dir() else request.project
     made = capture_transcript(local(request.transcript), project, past=request.past, reply=request.reply)
-    return _result(store.keep(vault, caller, made, past=request.past))
+    return _result(store.keep(vault, caller, made, skip_deleted=request.skip_deleted))

@@ -45,8 +45,8 @@ def _files_in(diff: str) -> tuple[str, list[tuple[str, list[Row]]]]:
     return re.sub(r"(?m)^# ", "", remarks).strip(), files
 
 
-@routes.post("/vote/<any(episodes, memories):view>/<path:path>")
-def vote(view: str, path: str) -> ResponseReturnValue:
+@routes.post("/vote/<path:path>")
+def vote(path: str) -> ResponseReturnValue:
     """A visitor has one vote on each, which a later one replaces."""
     helpful = request.form.get("helpful") == "yes"
     run(
@@ -56,4 +56,4 @@ def vote(view: str, path: str) -> ResponseReturnValue:
         sessionId=f"web {g.caller.agent} {context().vault.checkout.id}",
     )
     notify(f"Counted as {'helpful' if helpful else 'not helpful'}.")
-    return redirect(url(view, path), 303)
+    return redirect(url("episodes" if request.form.get("view") == "episodes" else "memories", path), 303)
