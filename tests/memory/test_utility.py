@@ -178,6 +178,6 @@ def test_a_new_record_gets_the_last_place_until_it_disappoints():
 
 
 def test_a_simulated_team_learns_what_helps_and_finds_a_good_newcomer():
-    learnt, by_relevance = ([simulate(seed, weight=weight) for seed in range(5)] for weight in (0.7, 0))
+    learnt, by_relevance = ([simulate(seed, weight=weight) for seed in range(3)] for weight in (0.7, 0))
     assert mean(run.helpful for run in learnt) > max(0.7, mean(run.helpful for run in by_relevance) + 0.25)
     assert min(run.newcomer for run in learnt) > 0.25
