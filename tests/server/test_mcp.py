@@ -44,6 +44,8 @@ async def call(client, tool, **arguments):
 @pytest.mark.parametrize("way", WAYS)
 def test_tools_and_resources(served, way):
     path = f"/mcp/{way}/Crème #1"
+    # The first request loads the SDK. A client whose probe waits too long for that falls back to the old protocol.
+    served.request("POST", "/mcp", {})
 
     async def session():
         async with connected(served, way) as client:
