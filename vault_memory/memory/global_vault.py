@@ -8,7 +8,7 @@ from vault_memory.client.connection import Connection
 from vault_memory.config.places import Places
 from vault_memory.config.settings import load_settings
 from vault_memory.config.vaults import copy_template, default_vault
-from vault_memory.errors import Forbidden
+from vault_memory.errors import Forbidden, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.vault.save import PRIVATE
 from vault_memory.vault.vault import Vault
@@ -39,3 +39,7 @@ def ask(caller: Caller, operation: str, arguments: dict[str, Any]) -> dict[str, 
         copy_template(root)
     with closing(Connection.to_folder(root.resolve(), caller.agent)) as connection:
         return dict(connection.call(operation, arguments))
+
+
+def missing(error: VaultError) -> str:
+    return f"Global memories are missing from these results: {error.message}"

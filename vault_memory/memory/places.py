@@ -20,7 +20,3 @@ def private_folder(caller: Caller) -> str:
 
 def sessions_folder(caller: Caller) -> str:
     return f"{private_folder(caller)}/sessions"
-
-
-def is_private(path: str) -> bool:
-    return path.startswith(f"{PRIVATE}/")

@@ -15,7 +15,7 @@ from vault_memory.operations.naming import Linking
 from vault_memory.operations.wire import Result
 from vault_memory.vault.completion import link_to
 from vault_memory.vault.links import Linker
-from vault_memory.vault.save import prepare_place
+from vault_memory.vault.save import put_attachment
 from vault_memory.vault.vault import Vault
 
 
@@ -45,20 +45,7 @@ def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult
     paths = (NotePath(f"{stem} {number}{extension}") if number > 1 else wanted for number in count(1))
     with files.reported_for(wanted.wire):
         vault.require_root()
-        path = next(path for path in paths if _create(vault, path, data))
+        path = next(path for path in paths if not vault.names.exactly(path) and put_attachment(vault, path, data))
     vault.indexer.saved([path])
     vault.indexer.catch_up(patience=0)
     return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.source.removeprefix("/")))
-
-
-def _create(vault: Vault, path: NotePath, data: bytes) -> bool:
-    """False if the path is taken."""
-    if vault.names.exactly(path):
-        return False
-    vault.names.require_creatable(path)
-    prepare_place(vault, path)
-    target = vault.root / path
-    with files.new_folders(target.parent), files.staged(target, data, None) as temporary:
-        created = files.put_in_place(temporary, target, None)
-        files.sync_folder(target.parent)
-    return created

@@ -7,7 +7,6 @@ from pydantic import Field
 from vault_memory.errors import Conflict
 from vault_memory.memory.episodes.upkeep import diff_beside
 from vault_memory.memory.memories.revising import reporting_revivals
-from vault_memory.memory.places import is_private
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, VersionNumber
@@ -16,7 +15,7 @@ from vault_memory.vault import move as moving
 from vault_memory.vault import trash
 from vault_memory.vault.lookup import as_remembered, known_head
 from vault_memory.vault.past import past_version
-from vault_memory.vault.save import Current, save
+from vault_memory.vault.save import Current, is_private, save
 from vault_memory.vault.vault import Vault
 
 
@@ -37,7 +36,7 @@ def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
     """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
     moved, room = moving.move(vault, caller.agent, request.path, request.to), Room(caller)
     updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
-    if is_private(moved.new[1:]) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
+    if is_private(moved.new) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
         warnings.append(f"Teammates will see its private name in the links of {', '.join(shared[:5])}.")
     return MoveResult(
         path=moved.new,

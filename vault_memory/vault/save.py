@@ -62,10 +62,27 @@ def current(vault: "Vault", path: NotePath) -> Current | None:
             raise Unavailable(message) from error
 
 
+def is_private(path: str) -> bool:
+    """Of a file's path or its wire form."""
+    return path.removeprefix("/").startswith(f"{PRIVATE}/")
+
+
 def prepare_place(vault: "Vault", path: str) -> None:
     """Before anything new lands at `path`."""
-    if path.startswith(f"{PRIVATE}/"):
+    if is_private(path):
         keep_out_of_git(vault.root / PRIVATE)
+
+
+def put_attachment(vault: "Vault", path: NotePath, data: bytes, before: files.Snapshot | None = None) -> bool:
+    """Writes a file that has no history. False if it is no longer as `before` found it; None expects no file."""
+    if before is None:
+        vault.names.require_creatable(path)
+    prepare_place(vault, path)
+    target = vault.root / path
+    with files.new_folders(target.parent), files.staged(target, data, before.stat if before else None) as temporary:
+        written = files.put_in_place(temporary, target, before.data if before else None)
+        files.sync_folder(target.parent)
+    return written
 
 
 def save(

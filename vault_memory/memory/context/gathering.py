@@ -1,6 +1,5 @@
 """The candidates for a context: session items, memories, and passages of other notes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -29,6 +28,7 @@ from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
+from vault_memory.notes.endings import with_newline
 from vault_memory.vault.search import Search, search
 from vault_memory.vault.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
@@ -91,7 +91,7 @@ def from_global_vault(
     try:
         found = global_vault.ask(caller, "memory_recall", {"query": words, "scope": GLOBAL, "limit": _GLOBALS})
     except VaultError as error:
-        warnings.append(f"Global memories are missing from these results: {error.message}")
+        warnings.append(global_vault.missing(error))
         return []
     candidates = []
     for memory in found["memories"]:
@@ -131,7 +131,7 @@ def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[st
     candidates = []
     for hit in found.hits:
         if passage := vault.catalog.passage(hit.entry.id, found.ranking.passages.get(hit.entry.id, 0)):
-            content = re.sub(r"\r\n?", "\n", passage.text).strip()
+            content = with_newline(passage.text).strip()
             why = (
                 f"from {' › '.join(dict.fromkeys(filter(None, (hit.entry.title, passage.heading))))}",
                 f"relevance {hit.score:.2f}",

@@ -57,19 +57,12 @@ def capture_transcript(
     if project.root and (project.root / ".git").exists():
         try:
             episode = _ask_git(repository := Repository(project.root), episode, tally, diff, fresh=fresh)
-            ignored = repository.ignored(episode.files_changed)
+            ignored = set() if diff.paths else repository.ignored(episode.files_changed)
             remark += " The working tree does not show them." * fresh
         except Unavailable as error:
             warnings.append(error.message)
-    if project.root and (project.root / VAULT_FOLDER).is_dir():
-        ignored |= set(filter(is_local, episode.files_changed))
     if not diff.paths:
-        diff = _edits(
-            tally,
-            project,
-            Diff(scrubber, remark + " Some are left out for their size." * (not tally.edits_are_whole)),
-            ignored,
-        )
+        diff = _edits(tally, project, scrubber, remark, ignored)
     episode = replace(episode, files_changed=tuple(dict.fromkeys([*episode.files_changed, *diff.paths])))
     episode, text = fit_to_keep(episode, scrubber), diff.text
     return Capture(episode, text, not fresh, tuple(tally.recalled), (*warnings, *scrubber.warnings), tally.worked)
@@ -141,10 +134,13 @@ def _ask_git(repository: Repository, episode: Episode, tally: Tally, diff: Diff,
     return replace(episode, commit=last if episode.commits else head or last)
 
 
-def _edits(tally: Tally, project: Project, diff: Diff, ignored: set[str]) -> Diff:
+def _edits(tally: Tally, project: Project, scrubber: Scrubber, remark: str, ignored: set[str]) -> Diff:
+    diff = Diff(scrubber, remark + " Some are left out for their size." * (not tally.edits_are_whole))
+    is_vault = project.root is not None and (project.root / VAULT_FOLDER).is_dir()
     order = {path: number for number, path in enumerate(tally.changed)}
     for path, before, after in sorted(tally.edits, key=lambda edit: order.get(edit[0], len(order))):
-        if (local := within(project, tally.first_folder, path)) and local not in ignored:
+        local = within(project, tally.first_folder, path)
+        if local and local not in ignored and not (is_vault and is_local(local)):
             diff.add(local, _as_lines(before), _as_lines(after))
     return diff
 

@@ -11,7 +11,7 @@ from vault_memory.memory.episodes.episode import Episode, Outcome
 from vault_memory.memory.episodes.note import file_name, note_text
 from vault_memory.memory.episodes.shelf import Shelved, episode_named, episodes_at
 from vault_memory.memory.episodes.telling import diff_path_of, read_episode, told_by
-from vault_memory.memory.places import is_private, private_folder
+from vault_memory.memory.places import private_folder
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.service import given_to
@@ -20,7 +20,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.save import Current, prepare_place, save
+from vault_memory.vault.save import Current, is_private, put_attachment, save
 from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
@@ -88,18 +88,12 @@ def _write(
 
 
 def _write_diff(vault: Vault, path: NotePath, data: bytes) -> NotePath:
-    target = vault.root / path
     with files.reported_for(path.wire):
         vault.require_root()
-        before = files.snapshot(target)
+        before = files.snapshot(vault.root / path)
         if before and (before.data == data or not unsealed(before.data.decode(errors="replace"))[1]):
             return path
-        if before is None:
-            vault.names.require_creatable(path)
-        prepare_place(vault, path)
-        with files.new_folders(target.parent), files.staged(target, data, before.stat if before else None) as temporary:
-            if not files.put_in_place(temporary, target, before.data if before else None):
-                raise Conflict(f"Another program is changing {path.wire}. Capture again.")
-            files.sync_folder(target.parent)
+        if not put_attachment(vault, path, data, before):
+            raise Conflict(f"Another program is changing {path.wire}. Capture again.")
     vault.indexer.saved([path])
     return path

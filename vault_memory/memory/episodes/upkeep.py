@@ -37,6 +37,6 @@ def diff_beside(vault: Vault, caller: Caller, path: NotePath) -> NotePath | None
 
 
 def discard(vault: Vault, caller: Caller, episode: Shelved) -> None:
-    for path in filter(None, (episode.path, diff_beside(vault, caller, episode.path))):
+    for path in filter(None, (episode.path, diff_path_of(vault, episode, read_episode(vault, episode)))):
         with suppress(NotFound):
             trash.trash(vault, caller.agent, path)

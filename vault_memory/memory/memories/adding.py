@@ -23,7 +23,6 @@ from vault_memory.memory.memories.note import (
 )
 from vault_memory.memory.memories.shelf import find_note, is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
-from vault_memory.memory.places import is_private
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -31,6 +30,7 @@ from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.memory_notes import TYPE, time_in
+from vault_memory.vault.save import is_private
 from vault_memory.vault.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 

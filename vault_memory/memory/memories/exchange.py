@@ -13,13 +13,14 @@ from vault_memory.memory.memories.adding import Draft, add, redaction_warning
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
 from vault_memory.memory.memories.shelf import is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import same_text
-from vault_memory.memory.places import is_private, private_folder
+from vault_memory.memory.places import private_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
+from vault_memory.vault.save import is_private
 from vault_memory.vault.vault import Vault
 
 _FORMAT, _VERSION = "vault-memory", 1

@@ -12,7 +12,6 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
 from vault_memory.memory.memories.note import Memory, read_memories, trimmed
 from vault_memory.memory.memories.shelf import find_card, shelf_of, writing_lock
-from vault_memory.memory.places import is_private
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -24,7 +23,7 @@ from vault_memory.vault import trash
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.save import Current, save
+from vault_memory.vault.save import Current, is_private, save
 from vault_memory.vault.vault import Vault
 
 _ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)
@@ -54,7 +53,8 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
         draft = Draft(
             text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
         )
-        end, behind = time_in(changes.properties.get("valid_to"), end_of_day=True), _ends(vault, old.card)
+        end = time_in(changes.properties.get("valid_to"), end_of_day=True)
+        behind = [] if end is None else _ends(vault, old.card)
         added = add(vault, caller, draft, always=True)
         if end is not None and end < old.card.valid_to:
             if reworded or (old.card.is_shared and is_private(added.path)):
@@ -125,10 +125,10 @@ def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *,
         for earlier, end in _ends(vault, card):
             _end(vault, caller, earlier.path, end)
         with vault.view_lock:
-            naming = sorted({f"/{e.source}".removesuffix(".md") for e in Linker(vault.catalog).arriving(card.path)})
+            links = Linker(vault.catalog).arriving(card.path) if permanent else []
         with reporting_revivals(vault, card.path, warnings):
             (trash.erase if permanent else trash.trash)(vault, caller.agent, card.path)
-        if permanent and naming:
+        if naming := sorted({NotePath(link.source).wire for link in links}):
             warnings.append(f"Its name, which repeats its first words, is still in {', '.join(naming[:5])}.")
         return card.path
 
@@ -144,7 +144,8 @@ def reporting_revivals(vault: Vault, path: NotePath, warnings: list[str]) -> Ite
     if behind:
         vault.indexer.catch_up()
         with shelf_of(vault) as shelf:
-            revived = [shelf.cards[note].path.wire for note in behind if shelf.valid()[note]]
+            valid = shelf.valid()
+            revived = [shelf.cards[note].path.wire for note in behind if valid[note]]
         warnings += [f"{name}, which it superseded, holds again. If it should not, forget it." for name in revived]
 
 

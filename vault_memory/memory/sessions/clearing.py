@@ -25,7 +25,8 @@ def clear(
     drafts = [Draft(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
     own = store.memories_of(vault, sessions_folder(caller), session_id)
     with shelf_of(vault) as shelf:
-        important = [one for one in own if checkpoint and one.importance >= IMPORTANT and shelf.valid()[one.entry.id]]
+        valid = shelf.valid()
+    important = [one for one in own if checkpoint and one.importance >= IMPORTANT and valid[one.entry.id]]
     for memory in read_memories(vault, important):
         stated = {name: value for name, value in memory.properties.items() if name not in RELATIONS}
         drafts.append(Draft(memory.text, stated | common))

@@ -14,14 +14,10 @@ from vault_memory.memory.utility.retrievals import Retrievals
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso, parse_time
 from vault_memory.vault.history import History
-from vault_memory.vault.save import PRIVATE
+from vault_memory.vault.save import is_private
 from vault_memory.vault.vault import Vault
 
 _MOVES = "SELECT at, previous_file, file FROM changes WHERE sequence > ? AND sequence <= ? AND action = 'moved'"
-
-
-def is_private(path: str) -> bool:
-    return path.removeprefix("/").startswith(f"{PRIVATE}/")
 
 
 class Books:

@@ -7,9 +7,9 @@ from vault_memory.errors import InvalidArgument, InvalidPath, NotFound
 from vault_memory.memory.episodes.shelf import Shelved, episode_named, is_episode_id
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.shelf import find_note, shelf_of
-from vault_memory.memory.places import is_private
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.vault.save import is_private
 from vault_memory.vault.vault import Vault
 
 

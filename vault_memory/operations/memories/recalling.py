@@ -158,7 +158,7 @@ def _global_memories(
             if answer.next_offset is None:
                 break
     except VaultError as error:
-        warnings.append(f"Global memories are missing from these results: {error.message}")
+        warnings.append(global_vault.missing(error))
     for memory in memories:
         memory.score, memory.vault = round(memory.score * global_vault.WEIGHT, 4), GLOBAL
     return memories, total
