@@ -57,13 +57,7 @@ def served(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def tolerated():
-    """The statuses that a page's own polling may meet while a test signs out or deletes under it."""
-    return []
-
-
-@pytest.fixture
-def page(browser, served, tolerated):
+def page(browser, served):
     """Signed in. Any error in its console, and any request to another host, fails the test."""
     faults = []
     with browser.new_context(base_url=served.url, viewport={"width": 1360, "height": 850}) as context:
@@ -73,4 +67,4 @@ def page(browser, served, tolerated):
         page = context.new_page()
         page.goto(served.link)
         yield page
-    assert [fault for fault in faults if not any(f"status of {code}" in fault for code in tolerated)] == []
+    assert faults == []

@@ -41,8 +41,7 @@ def edit(page, name):
     return page.get_by_label("Markdown")
 
 
-def test_sign_in_and_out(page, served, tolerated):
-    tolerated.append(401)
+def test_sign_in_and_out(page, served):
     expect(page).to_have_url(f"{served.url}/")
     assert page.evaluate("document.cookie") == ""
     with page.context.new_page() as other:
@@ -151,8 +150,7 @@ def test_a_conflict_shows_both_texts(page, served):
     expect(page.locator("article .prose")).to_have_text("blue")
 
 
-def test_restore_a_version_and_a_deleted_note(page, served, tolerated):
-    tolerated.append(404)
+def test_restore_a_version_and_a_deleted_note(page, served):
     served.write({"Vase.md": "tall\n"})
     edit(page, "Vase").fill("short\n")
     page.get_by_role("button", name="Save").click()
