@@ -136,7 +136,7 @@ def test_scopes_have_their_places(open_vault):
     assert "A fact for agent." not in recalled(vault, "fact", limit=9)
     assert recalled(vault, "fact", scope="agent") == ["A fact for agent."]
     assert vault.add("Mine.", scope="agent")["path"].startswith("/private/agents/a .. b/memory/")
-    vault.caller = replace(vault.caller, agent="bot", token=True, local=False)
+    vault.caller = replace(vault.caller, agent="bot", token="bot", local=False)
     assert vault.add("Its own.", scope="user")["path"].startswith("/private/agents/bot/memory/")
     assert recalled(vault, "fact", scope="agent") == []
 

@@ -166,7 +166,7 @@ def test_a_global_memory_is_in_the_default_vault_and_recalled_from_others(open_v
     assert len(vault.explain(new["id"])["chain"]) == 2
     with refused("INVALID_ARGUMENT", "another vault"):
         other.update("/a", scope="global")
-    other.caller = Caller("bot", token=True)
+    other.caller = Caller("bot", token="bot")
     assert recalled(other, "indent") == ["Indent with tabs here."]
     with refused("FORBIDDEN"):
         other.add("Mine.", scope="global")

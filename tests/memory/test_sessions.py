@@ -114,7 +114,7 @@ def test_a_note_of_that_name_is_no_session_and_a_token_has_its_own(open_vault):
     vault = open_vault({"private/sessions/s.md": "Therapy"})
     with refused("CONFLICT", "no session"):
         vault.session_start(session_id="s")
-    vault.caller = replace(vault.caller, agent="bot", token=True)
+    vault.caller = replace(vault.caller, agent="bot", token="bot")
     vault.session_start(session_id="s")
     vault.session_add("s", "The kiln is hot.")
     assert (vault.root / "private/agents/bot/sessions/s.md").exists()

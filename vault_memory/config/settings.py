@@ -26,6 +26,8 @@ _ENVIRONMENT = {
     "VAULT_MEMORY_LLM_URL": ("llm", "url"),
     "VAULT_MEMORY_LLM_MODEL": ("llm", "model"),
     "VAULT_MEMORY_LLM_KEY": ("llm", "key"),
+    "VAULT_MEMORY_CHROMA_URL": ("vectors", "url"),
+    "VAULT_MEMORY_CHROMA_KEY": ("vectors", "key"),
     "VAULT_MEMORY_POLL": ("watch", "poll"),
 }
 
@@ -43,6 +45,8 @@ class FolderSettings(Section):
 
     memory: str = Field(default="memory", pattern=_FOLDER)
     episodes: str = Field(default="episodes", pattern=_FOLDER)
+    skills: str = Field(default="skills", pattern=_FOLDER)
+    agents: str = Field(default="agents", pattern=_FOLDER)
 
 
 class MemorySettings(Section):
@@ -107,6 +111,27 @@ class WebSettings(Section):
     remote_images: bool = False
 
 
+class VectorSettings(Section):
+    url: str | None = None
+    """Of a Chroma server. Without one, the vectors are kept in the cache folder."""
+    key: str | None = Field(default=None, repr=False)
+    tenant: str = "default_tenant"
+    database: str = "default_database"
+
+
+class ServerSettings(Section):
+    allowed_hosts: tuple[str, ...] = ()
+    trusted_proxies: tuple[str, ...] = ()
+
+
+class RateSettings(Section):
+    """Calls a minute for each token. Zero lifts the limit."""
+
+    reads: int = Field(default=1000, ge=0)
+    writes: int = Field(default=100, ge=0)
+    searches: int = Field(default=200, ge=0)
+
+
 class UserSettings(Section):
     embedding: EmbeddingSettings = EmbeddingSettings()
     llm: LlmSettings = LlmSettings()
@@ -116,6 +141,9 @@ class UserSettings(Section):
     sessions: SessionSettings = SessionSettings()
     episodes: EpisodeSettings = EpisodeSettings()
     web: WebSettings = WebSettings()
+    vectors: VectorSettings = VectorSettings()
+    server: ServerSettings = ServerSettings()
+    rates: RateSettings = RateSettings()
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ class Caller:
     """Where a local client works, which tells its git branch and what a relative file name means."""
     local: bool = False
     """It runs as the vault's own user, on this machine."""
-    token: bool = False
-    """It is a token's agent, and not the vault's own user."""
+    token: str | None = None
+    """The name of the token that it came with. Without one it is the vault's own user."""
     result_bytes: int | None = None
     """The largest result it can take; None for any."""
     environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)

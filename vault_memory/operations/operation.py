@@ -38,6 +38,8 @@ class Operation:
     """Besides `POST /api/ops/<name>`."""
     local: bool = False
     """Only for the vault's own user, on this machine."""
+    search: bool = False
+    """It counts against a token's searches, not its reads."""
 
     @cached_property
     def request(self) -> type[Request]:

@@ -57,7 +57,7 @@ class Tokens:
 
     def caller(self, secret: str) -> Caller | None:
         row = self.database.row("SELECT name, role FROM tokens WHERE hash = ?", _hash(secret))
-        return Caller(row[0], row[1], token=True) if row else None
+        return Caller(row[0], row[1], token=row[0]) if row else None
 
     def open_session(self, token: str | None) -> str:
         """A browser's secret, with the rights of the token so named, or else of the vault's own user."""
@@ -71,11 +71,11 @@ class Tokens:
 
     def session_caller(self, secret: str) -> Caller | None:
         row = self.database.row(
-            "SELECT coalesce(token, 'web'), iif(token IS NULL, 'admin', role), token NOT NULL FROM sessions"
+            "SELECT coalesce(token, 'web'), iif(token IS NULL, 'admin', role), token FROM sessions"
             " LEFT JOIN tokens ON name = token WHERE sessions.hash = ? AND expires > ?",
             *(_hash(secret), time.time()),
         )
-        return Caller(row[0], row[1], token=bool(row[2])) if row else None
+        return Caller(row[0], row[1], token=row[2]) if row else None
 
     def close_session(self, secret: str) -> None:
         self.database.run("DELETE FROM sessions WHERE hash = ?", _hash(secret))
