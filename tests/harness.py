@@ -1,5 +1,6 @@
 """Using a vault as its clients do."""
 
+import copy
 import subprocess
 import time
 from contextlib import contextmanager
@@ -119,3 +120,9 @@ class OpenVault(Client):
         if self._open:
             self._open = False
             self.vault.close()
+
+    def as_token(self, name, **options):
+        """The same vault, as a new token's agent has it."""
+        other = copy.copy(self)
+        other.caller, other._open = self.vault.tokens.caller(self.token_create(name, **options)["token"]), False
+        return other

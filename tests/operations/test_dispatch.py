@@ -39,7 +39,7 @@ def test_a_faulty_argument_is_named_and_nothing_is_written(open_vault):
 
 def test_a_role_bounds_what_may_be_called(open_vault):
     vault = open_vault({"a.md": "x"})
-    for role, forbidden in (("read", "memory_delete"), ("write", "memory_reindex"), ("admin", "token_list")):
+    for role, forbidden in (("read", "memory_delete"), ("write", "memory_reindex"), ("admin", "branch_list")):
         vault.caller = Caller("remote", role)
         assert vault.read("/a")["content"] == "x"
         with refused("FORBIDDEN"):

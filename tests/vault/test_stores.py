@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.harness import eventually, refused
+from vault_memory.vault import history
 
 PAGE = 4096
 
@@ -88,5 +89,5 @@ def test_history_from_a_newer_release_is_refused_untouched(open_vault, checkout)
     with refused("UNAVAILABLE", "newer"):
         open_vault()
     assert (checkout.data / "history.sqlite").read_bytes() == newer
-    set_format(1)
+    set_format(len(history.FORMATS))
     assert open_vault().read("/a")["version"] == 2

@@ -29,7 +29,7 @@ class Visitor:
         assert response.status_code == status, response.text
         return response.text
 
-    def post(self, address, status=200, **fields):
+    def post(self, address, status=200, /, **fields):
         response = self.client.post(address, data={"csrf": self.csrf, **fields}, follow_redirects=True)
         assert response.status_code == status, response.text
         return response.text

@@ -10,12 +10,13 @@ from vault_memory.cli.lifecycle import init, mcp, serve, stop
 from vault_memory.cli.memories import export, extract
 from vault_memory.cli.operations import add_operations
 from vault_memory.cli.syncing import merge_driver, sync
+from vault_memory.cli.team import restore_backup
 from vault_memory.errors import VaultError
 from vault_memory.model.release import VERSION
 
 
 @click.group(
-    commands=[export, extract, hooks, init, mcp, mcp_install, merge_driver, serve, stop, sync],
+    commands=[export, extract, hooks, init, mcp, mcp_install, merge_driver, restore_backup, serve, stop, sync],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="vault-memory")

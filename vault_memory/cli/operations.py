@@ -16,6 +16,12 @@ from vault_memory.config.vaults import find_vault
 from vault_memory.errors import InvalidArgument
 
 _GROUPS = {
+    "agent": "Keep the registry of agents and their keys.",
+    "branch": "Work in a child vault, and fold it back.",
+    "journal": "See who changed what.",
+    "parent": "Take in other vaults when searching.",
+    "skill": "Share skills, with versions and signatures.",
+    "webhook": "Have changes posted to other programs.",
     "kg": "Query the notes, their properties and their links as a graph.",
     "session": "Keep working memory for one task.",
     "token": "Manage the tokens of programs that connect over HTTP.",

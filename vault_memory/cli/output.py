@@ -19,7 +19,7 @@ def show(operation: str, result: Result, *, as_json: bool) -> None:
     if as_json:
         sys.stdout.write(_harmless(json.dumps(result, ensure_ascii=False, indent=2)) + "\n")
         return
-    if operation in ("memory_read", "memory_export"):
+    if operation in ("memory_read", "memory_export", "skill_read"):
         # Piped, it is the text exactly.
         sys.stdout.write(_harmless(result["content"]))
     else:

@@ -116,10 +116,11 @@ class Client(BaseClient):
         metadata: Mapping[str, Any] | None = None,
         type: str | None = None,
         source: str | None = None,
+        signature: str | None = None,
         merge_strategy: Literal["replace", "merge", "append"] = "replace",
         base_version: int | None = None,
     ) -> results.WriteResult:
-        """Create a note, or replace, append to or merge into one. Every earlier version stays in history."""
+        """Create a note, or replace, append to or merge into one. Earlier versions stay in history."""
         return cast(
             results.WriteResult,
             self.call(
@@ -131,6 +132,7 @@ class Client(BaseClient):
                 metadata=metadata,
                 type=type,
                 source=source,
+                signature=signature,
                 mergeStrategy=merge_strategy,
                 baseVersion=base_version,
             ),
@@ -714,6 +716,178 @@ class Client(BaseClient):
         """Query all notes, superseded memories too, with read-only SPARQL."""
         return cast(results.GraphResult, self.call("kg_query", query=query, limit=limit))
 
+    def skill_upload(
+        self, content: str, *, signature: str | None = None, base_version: int | None = None
+    ) -> results.UploadResult:
+        """Add a skill, or a new version of one. Earlier versions never change."""
+        return cast(
+            results.UploadResult,
+            self.call("skill_upload", content=content, signature=signature, baseVersion=base_version),
+        )
+
+    def skill_list(self, *, include_revoked: bool = False, offset: int = 0, limit: int = 100) -> results.SkillsResult:
+        """List the skills by name, and the fields that a search can test."""
+        return cast(
+            results.SkillsResult, self.call("skill_list", includeRevoked=include_revoked, offset=offset, limit=limit)
+        )
+
+    def skill_search(
+        self,
+        query: str,
+        *,
+        include_revoked: bool = False,
+        offset: int = 0,
+        tags: Sequence[str] | None = None,
+        limit: int = 10,
+    ) -> results.SkillSearchResult:
+        """Find the skills for a task, by words and meaning."""
+        return cast(
+            results.SkillSearchResult,
+            self.call(
+                "skill_search", query=query, includeRevoked=include_revoked, offset=offset, tags=tags, limit=limit
+            ),
+        )
+
+    def skill_read(
+        self, name: str, *, version: int | None = None, format: Literal["markdown", "json"] = "markdown"
+    ) -> results.SkillResult:
+        """Read a skill. Heed its warnings: it may be unsigned, deprecated, revoked or changed since signing."""
+        return cast(results.SkillResult, self.call("skill_read", name=name, version=version, format=format))
+
+    def skill_versions(self, name: str, *, offset: int = 0) -> results.SkillVersionsResult:
+        """List a skill's versions, newest first."""
+        return cast(results.SkillVersionsResult, self.call("skill_versions", name=name, offset=offset))
+
+    def skill_deprecate(
+        self, name: str, *, reason: str | None = None, version: int | None = None
+    ) -> results.WithdrawResult:
+        """Mark a skill as outdated. It is still found, and read with a warning. A new version is active again."""
+        return cast(results.WithdrawResult, self.call("skill_deprecate", name=name, reason=reason, version=version))
+
+    def skill_revoke(
+        self, name: str, *, reason: str | None = None, version: int | None = None
+    ) -> results.WithdrawResult:
+        """Mark a skill as unsafe, for good. It is no longer listed or found. A new version is active again."""
+        return cast(results.WithdrawResult, self.call("skill_revoke", name=name, reason=reason, version=version))
+
+    def agent_upsert(
+        self,
+        id: str,
+        *,
+        display_name: str | None = None,
+        owner: str | None = None,
+        description: str | None = None,
+        aliases: Sequence[str] | None = None,
+        status: Literal["active", "disabled"] | None = None,
+    ) -> results.UpsertResult:
+        """Register an agent, or change it. What is left out stays as it is."""
+        return cast(
+            results.UpsertResult,
+            self.call(
+                "agent_upsert",
+                id=id,
+                displayName=display_name,
+                owner=owner,
+                description=description,
+                aliases=aliases,
+                status=status,
+            ),
+        )
+
+    def agent_get(self, id: str) -> results.AgentResult:
+        """Show an agent, with its keys and how much it has changed."""
+        return cast(results.AgentResult, self.call("agent_get", id=id))
+
+    def agent_list(self, *, limit: int = 100, offset: int = 0) -> results.AgentsResult:
+        """List the agents with their activity. An admin also gets those that have a token but no note."""
+        return cast(results.AgentsResult, self.call("agent_list", limit=limit, offset=offset))
+
+    def agent_add_key(self, id: str, public_key: str) -> results.KeyResult:
+        """Trust a public key for an agent's signatures."""
+        return cast(results.KeyResult, self.call("agent_add_key", id=id, publicKey=public_key))
+
+    def agent_revoke_key(self, id: str, key_id: str) -> results.KeyResult:
+        """Refuse a key's signatures from now on, for good."""
+        return cast(results.KeyResult, self.call("agent_revoke_key", id=id, keyId=key_id))
+
+    def agent_disable(self, id: str) -> results.UpsertResult:
+        """Refuse an agent's tokens and signatures, at once. agent_upsert with the status active undoes it."""
+        return cast(results.UpsertResult, self.call("agent_disable", id=id))
+
+    def journal_head(self) -> results.HeadResult:
+        """Get the journal's last entry that you may see. Keep its hash elsewhere, to verify against later."""
+        return cast(results.HeadResult, self.call("journal_head"))
+
+    def journal_list(
+        self,
+        *,
+        from_index: int | None = None,
+        from_hash: str | None = None,
+        direction: Literal["forward", "backward"] = "forward",
+        agent: str | None = None,
+        path: str | None = None,
+        action: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        limit: int = 50,
+    ) -> results.JournalResult:
+        """List who changed what, in order."""
+        return cast(
+            results.JournalResult,
+            self.call(
+                "journal_list",
+                fromIndex=from_index,
+                fromHash=from_hash,
+                direction=direction,
+                agent=agent,
+                path=path,
+                action=action,
+                since=since,
+                until=until,
+                limit=limit,
+            ),
+        )
+
+    def journal_verify(self, *, hash: str | None = None) -> results.VerifyResult:
+        """Check that no entry of the journal was changed, removed or added, and that every signature holds."""
+        return cast(results.VerifyResult, self.call("journal_verify", hash=hash))
+
+    def webhook_register(self, url: str, *, events: Sequence[str] | None = None) -> results.RegisterResult:
+        """Have changes posted to a URL, signed as Standard Webhooks. The secret is shown once."""
+        return cast(results.RegisterResult, self.call("webhook_register", url=url, events=events))
+
+    def webhook_list(self) -> results.WebhooksResult:
+        """List the webhooks, with how their deliveries have gone."""
+        return cast(results.WebhooksResult, self.call("webhook_list"))
+
+    def webhook_delete(self, id: str) -> results.WebhookDeletedResult:
+        """Delete a webhook, with the events that still wait for it."""
+        return cast(results.WebhookDeletedResult, self.call("webhook_delete", id=id))
+
+    def branch_create(self, path: str) -> results.FamilyResult:
+        """Make an empty child of this vault. It finds and reads this one's notes, and changes only its own copies."""
+        return cast(results.FamilyResult, self.call("branch_create", path=path))
+
+    def branch_list(self) -> results.FamilyListResult:
+        """List this vault's branches and its parents."""
+        return cast(results.FamilyListResult, self.call("branch_list"))
+
+    def branch_merge(self, *, path: str | None = None) -> results.MergeResult:
+        """Fold a branch into its parent, which leaves it empty. A conflict keeps both texts."""
+        return cast(results.MergeResult, self.call("branch_merge", path=path))
+
+    def parent_add(self, path: str, *, branch: bool = False) -> results.FamilyResult:
+        """Have search, recall and read take in another vault. Whoever can use this one can then read that one."""
+        return cast(results.FamilyResult, self.call("parent_add", path=path, branch=branch))
+
+    def parent_remove(self, path: str) -> results.FamilyResult:
+        """Stop taking in a parent vault. No note is changed."""
+        return cast(results.FamilyResult, self.call("parent_remove", path=path))
+
+    def backup(self, file: str) -> results.BackupResult:
+        """Write one archive of the notes, the trash, history and the settings, with no keys or tokens."""
+        return cast(results.BackupResult, self.call("memory_backup", file=file))
+
     def sync_setup(
         self, *, url: str | None = None, auto: bool | None = None, merge_driver: bool | None = None
     ) -> results.SyncSetupResult:
@@ -734,6 +908,7 @@ class Client(BaseClient):
         metadata: Mapping[str, Any] | None = None,
         type: str | None = None,
         source: str | None = None,
+        signature: str | None = None,
     ) -> results.WriteResult:
         """Create a note, unless one is already there."""
         return cast(
@@ -747,6 +922,7 @@ class Client(BaseClient):
                 metadata=metadata,
                 type=type,
                 source=source,
+                signature=signature,
             ),
         )
 
@@ -800,9 +976,16 @@ class Client(BaseClient):
         """Rebuild the indexes from the files. Notes and history are not touched."""
         return cast(results.StatusResult, self.call("memory_reindex"))
 
-    def token_create(self, name: str, *, role: Literal["read", "write", "admin"] = "write") -> results.NewTokenResult:
+    def token_create(
+        self,
+        name: str,
+        *,
+        role: Literal["read", "write", "admin"] = "write",
+        folder: Sequence[str] | None = None,
+        agent: str | None = None,
+    ) -> results.NewTokenResult:
         """Make a token. It is shown once; only its hash is kept."""
-        return cast(results.NewTokenResult, self.call("token_create", name=name, role=role))
+        return cast(results.NewTokenResult, self.call("token_create", name=name, role=role, folder=folder, agent=agent))
 
     def token_list(self) -> results.TokensResult:
         """List the tokens by name."""

@@ -3,6 +3,11 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class Activity(TypedDict):
+    changes: int
+    lastChangeAt: NotRequired[str]
+
+
 class AddResult(TypedDict):
     id: str
     path: str
@@ -18,6 +23,48 @@ class AddResult(TypedDict):
     vault: NotRequired[str]
 
 
+class Agent(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
+
+
+class AgentKey(TypedDict):
+    id: str
+    publicKey: str
+    status: Literal["trusted", "untrusted", "revoked"]
+
+
+class AgentResult(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
+
+
+class AgentsResult(TypedDict):
+    agents: list["Agent"]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
 class AttachResult(TypedDict):
     path: str
     link: str
@@ -30,6 +77,16 @@ class Backlink(TypedDict):
     path: str
     line: int
     context: str
+
+
+class BackupResult(TypedDict):
+    file: str
+    files: int
+    versions: int
+    bytes: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class Branch(TypedDict):
@@ -70,6 +127,12 @@ class ChangesResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class ChildVault(TypedDict):
+    path: str
+    name: str
+    createdAt: str
 
 
 class ClearResult(TypedDict):
@@ -249,6 +312,23 @@ class ExtractResult(TypedDict):
     latencyMs: float
 
 
+class FamilyListResult(TypedDict):
+    branches: list["ChildVault"]
+    parents: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    branchOf: NotRequired[str]
+
+
+class FamilyResult(TypedDict):
+    path: str
+    action: Literal["created", "added", "removed", "unchanged"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class FeedbackResult(TypedDict):
     utilities: list["Utility"]
     warnings: NotRequired[list[str]]
@@ -285,11 +365,30 @@ class ForgetResult(TypedDict):
     vault: NotRequired[str]
 
 
+class FoundSkill(TypedDict):
+    name: str
+    description: str
+    path: str
+    status: Literal["active", "deprecated", "revoked"]
+    signed: bool
+    score: float
+    version: NotRequired[int]
+
+
 class GraphResult(TypedDict):
     rows: list[dict[str, str]]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class HeadResult(TypedDict):
+    index: int
+    hash: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    at: NotRequired[str]
 
 
 class Heading(TypedDict):
@@ -330,6 +429,7 @@ class HistoryResult(TypedDict):
     events: NotRequired[list["Version"]]
     diff: NotRequired[str]
     nextOffset: NotRequired[int]
+    vault: NotRequired[str]
 
 
 class Hit(TypedDict):
@@ -344,6 +444,7 @@ class Hit(TypedDict):
     heading: NotRequired[str]
     explanation: NotRequired["Explanation"]
     highlights: NotRequired["Highlights"]
+    vault: NotRequired[str]
 
 
 class ImportResult(TypedDict):
@@ -395,6 +496,53 @@ class ItemsResult(TypedDict):
     latencyMs: float
 
 
+class JournalEntry(TypedDict):
+    index: int
+    at: str
+    agent: str
+    action: str
+    hash: str
+    previousHash: str
+    path: NotRequired[str]
+    previousPath: NotRequired[str]
+    version: NotRequired[int]
+    contentHash: NotRequired[str]
+    source: NotRequired[str]
+    subject: NotRequired[str]
+    keyId: NotRequired[str]
+    signedHash: NotRequired[str]
+    signature: NotRequired[str]
+
+
+class JournalFault(TypedDict):
+    message: str
+    index: NotRequired[int]
+
+
+class JournalResult(TypedDict):
+    entries: list["JournalEntry"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextIndex: NotRequired[int]
+
+
+class KeyResult(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    keyId: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
+
+
 class LinksResult(TypedDict):
     path: str
     outgoing: list["Outgoing"]
@@ -405,6 +553,7 @@ class LinksResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     nextOffset: NotRequired[int]
+    vault: NotRequired[str]
 
 
 class ListResult(TypedDict):
@@ -444,6 +593,14 @@ class ListedMemory(TypedDict):
     branch: NotRequired[str]
 
 
+class ListedToken(TypedDict):
+    name: str
+    agent: str
+    role: Literal["read", "write", "admin"]
+    createdAt: str
+    folders: NotRequired[list[str]]
+
+
 class Match(TypedDict):
     term: str
     fields: list[str]
@@ -455,6 +612,17 @@ class MemoryRelation(TypedDict):
     target: str
     path: NotRequired[str]
     text: NotRequired[str]
+    vault: NotRequired[str]
+
+
+class MergeResult(TypedDict):
+    parent: str
+    merged: list["SyncedChange"]
+    conflicts: list["ConflictCopy"]
+    left: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class Metrics(TypedDict):
@@ -475,11 +643,13 @@ class MoveResult(TypedDict):
 
 class NewTokenResult(TypedDict):
     name: str
+    agent: str
     role: Literal["read", "write", "admin"]
     token: str
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    folders: NotRequired[list[str]]
 
 
 class NoteChange(TypedDict):
@@ -542,6 +712,7 @@ class ReadResult(TypedDict):
     nextLine: NotRequired[int]
     nextColumn: NotRequired[int]
     outline: NotRequired[list["Heading"]]
+    vault: NotRequired[str]
 
 
 class RecallExplanation(TypedDict):
@@ -615,6 +786,16 @@ class RecentResult(TypedDict):
     nextOffset: NotRequired[int]
 
 
+class RegisterResult(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    secret: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class Related(TypedDict):
     path: str
     score: float
@@ -680,6 +861,68 @@ class SimilarMemory(TypedDict):
     similarity: float
 
 
+class SkillResult(TypedDict):
+    name: str
+    description: str
+    path: str
+    status: Literal["active", "deprecated", "revoked"]
+    signed: bool
+    content: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    version: NotRequired[int]
+    agent: NotRequired[str]
+    reason: NotRequired[str]
+
+
+class SkillSearchResult(TypedDict):
+    skills: list["FoundSkill"]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
+class SkillSummary(TypedDict):
+    name: str
+    description: str
+    path: str
+    status: Literal["active", "deprecated", "revoked"]
+    signed: bool
+    version: NotRequired[int]
+
+
+class SkillVersion(TypedDict):
+    version: int
+    path: str
+    status: Literal["active", "deprecated", "revoked"]
+    signed: bool
+    agent: str
+    createdAt: str
+    reason: NotRequired[str]
+
+
+class SkillVersionsResult(TypedDict):
+    name: str
+    versions: list["SkillVersion"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
+class SkillsResult(TypedDict):
+    skills: list["SkillSummary"]
+    fields: list[str]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
 class SourceResult(TypedDict):
     path: str
     file: str
@@ -690,6 +933,7 @@ class SourceResult(TypedDict):
     text: NotRequired[str]
     version: NotRequired[int]
     conflictCopies: NotRequired[list[str]]
+    vault: NotRequired[str]
 
 
 class StartResult(TypedDict):
@@ -791,17 +1035,37 @@ class TagsResult(TypedDict):
     latencyMs: float
 
 
-class Token(TypedDict):
-    name: str
-    role: Literal["read", "write", "admin"]
-    createdAt: str
-
-
 class TokensResult(TypedDict):
-    tokens: list["Token"]
+    tokens: list["ListedToken"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class UploadResult(TypedDict):
+    name: str
+    version: int
+    path: str
+    action: Literal["created", "updated", "unchanged"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class UpsertResult(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    action: Literal["created", "updated", "unchanged"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
 
 
 class Utility(TypedDict):
@@ -814,6 +1078,16 @@ class Utility(TypedDict):
     utility: float
 
 
+class VerifyResult(TypedDict):
+    ok: bool
+    entries: int
+    head: str
+    faults: list["JournalFault"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class Version(TypedDict):
     version: int
     at: str
@@ -824,10 +1098,47 @@ class Version(TypedDict):
     author: NotRequired[str]
 
 
+class Webhook(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    agent: str
+    createdAt: str
+    status: Literal["active", "disabled"]
+    delivered: int
+    pending: int
+    failed: int
+    lastError: NotRequired[str]
+
+
+class WebhookDeletedResult(TypedDict):
+    id: str
+    action: Literal["deleted"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class WebhooksResult(TypedDict):
+    webhooks: list["Webhook"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class WeekOfVotes(TypedDict):
     week: str
     helpful: int
     unhelpful: int
+
+
+class WithdrawResult(TypedDict):
+    name: str
+    status: Literal["active", "deprecated", "revoked"]
+    versions: list[int]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class WriteResult(TypedDict):

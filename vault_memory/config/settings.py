@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
 
 from vault_memory.config.places import VAULT_FOLDER, Places
 
@@ -107,6 +107,11 @@ class EpisodeSettings(Section):
     share: bool = False
 
 
+class WebhookSettings(Section):
+    retry_seconds: tuple[PositiveFloat, ...] = (1, 5, 120, 1800)
+    """The wait before each further try."""
+
+
 class WebSettings(Section):
     remote_images: bool = False
 
@@ -140,6 +145,7 @@ class UserSettings(Section):
     sync: SyncSettings = SyncSettings()
     sessions: SessionSettings = SessionSettings()
     episodes: EpisodeSettings = EpisodeSettings()
+    webhooks: WebhookSettings = WebhookSettings()
     web: WebSettings = WebSettings()
     vectors: VectorSettings = VectorSettings()
     server: ServerSettings = ServerSettings()

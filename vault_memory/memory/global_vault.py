@@ -1,8 +1,8 @@
 """The user's default vault, which holds the memories that apply in every other. It has an owner of its own."""
 
 from contextlib import closing
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from vault_memory.client.connection import Connection
 from vault_memory.config.places import Places
@@ -10,11 +10,12 @@ from vault_memory.config.settings import load_settings
 from vault_memory.config.vaults import copy_template, default_vault
 from vault_memory.errors import Forbidden, VaultError
 from vault_memory.model.caller import Caller
+from vault_memory.vault.parents import Elsewhere, parents_to_search
 from vault_memory.vault.save import PRIVATE
 from vault_memory.vault.vault import Vault
 
 GLOBAL = "global"
-WEIGHT = 0.8
+_WEIGHT = 0.8
 
 
 def is_global(vault: Vault) -> bool:
@@ -24,22 +25,41 @@ def is_global(vault: Vault) -> bool:
 def is_worth_asking(vault: Vault, caller: Caller) -> bool:
     """Asking starts its owner, so it must have a folder of memories."""
     root = default_vault()
-    if caller.token or not root.is_dir() or is_global(vault):
+    if caller.token or caller.children or not root.is_dir() or is_global(vault):
         return False
     folder = load_settings(root, Places.of_user()).shared.folders.memory
     return (root / folder).is_dir() or (root / PRIVATE / folder).is_dir()
 
 
-def ask(caller: Caller, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """The result in its wire form. The vault is made on first use."""
-    if caller.token:
-        raise Forbidden("Global memories are the user's own, and no token reaches them. Use another scope.")
-    root: Path = default_vault()
-    if not root.exists():
-        copy_template(root)
-    with closing(Connection.to_folder(root.resolve(), caller.agent)) as connection:
-        return dict(connection.call(operation, arguments))
+@dataclass(frozen=True)
+class GlobalVault:
+    caller: Caller
+    name = GLOBAL
+
+    def ask(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The result in its wire form. The vault is made on first use."""
+        if self.caller.token:
+            raise Forbidden("Global memories are the user's own, and no token reaches them. Use another scope.")
+        if not (root := default_vault()).exists():
+            copy_template(root)
+        with closing(Connection.to_folder(root.resolve(), self.caller.agent)) as connection:
+            return dict(connection.call(operation, arguments))
+
+    def missing(self, error: VaultError) -> str:
+        return f"Global memories are missing from these results: {error.message}"
 
 
-def missing(error: VaultError) -> str:
-    return f"Global memories are missing from these results: {error.message}"
+class Source(NamedTuple):
+    """Another vault to recall from."""
+
+    vault: Elsewhere
+    filters: dict[str, str]
+    weight: float
+
+
+def sources_of(vault: Vault, caller: Caller, *, as_of: float | None = None, scope: str | None = None) -> list[Source]:
+    """The parents, then the global vault."""
+    sources = [Source(one, {}, 1) for one in parents_to_search(vault, caller, archived=False, as_of=as_of)]
+    if scope in (None, GLOBAL) and is_worth_asking(vault, caller):
+        sources.append(Source(GlobalVault(caller), {"scope": GLOBAL}, _WEIGHT))
+    return sources

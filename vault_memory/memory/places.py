@@ -1,17 +1,8 @@
 """Where private records go."""
 
-import re
-
 from vault_memory.model.caller import Caller
-from vault_memory.model.paths import portable_name
 from vault_memory.vault.save import PRIVATE
-
-AGENTS = f"{PRIVATE}/agents"
-
-
-def agent_folder(agent: str) -> str:
-    name = re.sub(r"[][/#^]", " ", agent)[:60]
-    return f"{AGENTS}/{portable_name(name)}"
+from vault_memory.vault.sight import agent_folder
 
 
 def private_folder(caller: Caller) -> str:

@@ -2,9 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 Role = Literal["read", "write", "admin"]
+
+
+class Shadowed(NamedTuple):
+    """What a child vault has taken over from the parent that it asks."""
+
+    paths: frozenset[str]
+    targets: frozenset[str]
+    """Of its notes' `supersedes` and `invalidates`, as written."""
 
 
 @dataclass(frozen=True)
@@ -22,5 +30,23 @@ class Caller:
     """The name of the token that it came with. Without one it is the vault's own user."""
     result_bytes: int | None = None
     """The largest result it can take; None for any."""
+    children: tuple[str, ...] = ()
+    """The roots of the child vaults that passed the request on."""
+    shadowed: Shadowed | None = None
     environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
     """A local client's own, in which git finds that user's identity and credentials."""
+
+    def to_wire(self) -> dict[str, Any]:
+        """For another vault's owner, which is to answer as it would answer this caller."""
+        shadowed = self.shadowed and [list(names) for names in self.shadowed]
+        return vars(self) | {"environment": None, "shadowed": shadowed}
+
+    @staticmethod
+    def from_wire(values: Mapping[str, Any]) -> "Caller":
+        folders, shadowed = values["folders"], values["shadowed"]
+        return Caller(
+            **{name: values[name] for name in ("agent", "role", "directory", "local", "token", "result_bytes")},
+            folders=None if folders is None else tuple(folders),
+            children=tuple(values["children"]),
+            shadowed=shadowed and Shadowed(*map(frozenset, shadowed)),
+        )

@@ -10,7 +10,7 @@ from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.syntax.inlines import is_tag
 
-__all__ = ["Facts", "describe", "is_tag", "property_tags"]
+__all__ = ["Facts", "describe", "is_tag", "property_tags", "type_of"]
 
 _SEPARATORS = re.compile(r"[,\s]+")
 
@@ -33,10 +33,14 @@ def describe(document: Document, name: str, structure: Structure) -> Facts:
     return Facts(
         title=next(iter(_texts(properties.get("title"))), "") or _opening_heading(structure) or name,
         tags=_distinct([*tags, *structure.tags]),
-        type=next(iter(_texts(properties.get("type"))), "note"),
+        type=type_of(document),
         aliases=_distinct(alias for value in _built_in(properties, "aliases") for alias in _texts(value)),
         metadata={key: value for key, value in properties.items() if key not in ("title", "tags", "type")},
     )
+
+
+def type_of(document: Document) -> str:
+    return next(iter(_texts(document.properties.get("type"))), "note")
 
 
 def property_tags(value: object) -> list[str]:

@@ -45,7 +45,9 @@ def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult
     paths = (NotePath(f"{stem} {number}{extension}") if number > 1 else wanted for number in count(1))
     with files.reported_for(wanted.wire):
         vault.require_root()
-        path = next(path for path in paths if not vault.names.exactly(path) and put_attachment(vault, path, data))
+        path = next(
+            path for path in paths if not vault.names.exactly(path) and put_attachment(vault, caller.agent, path, data)
+        )
     vault.indexer.saved([path])
     vault.indexer.catch_up(patience=0)
     return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.source.removeprefix("/")))

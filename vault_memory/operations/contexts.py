@@ -54,7 +54,7 @@ def context(vault: Vault, caller: Caller, request: ContextRequest) -> ContextRes
     intent, room = request.intent or intent_of(query), Room(caller)
     found += gathering.from_episodes(vault, caller, query, intent, focus, warnings)
     found += gathering.from_notes(vault, query, focus, warnings)
-    found += gathering.from_global_vault(vault, caller, query, focus, warnings)
+    found += gathering.from_other_vaults(vault, caller, query, focus, warnings)
     own = gathering.from_session(vault, caller, request.session_id, query, focus) if request.session_id else []
     chosen = pack([*own, *gathering.with_utility(vault, gathering.worth_giving(found))], request.token_budget, intent)
     items = room.take(map(_item, chosen))

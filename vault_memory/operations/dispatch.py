@@ -14,6 +14,8 @@ from vault_memory.operations.fitting import to_json
 from vault_memory.operations.operation import Operation
 from vault_memory.operations.table import OPERATIONS
 from vault_memory.operations.wire import Request, Result
+from vault_memory.team.agents import require_enabled
+from vault_memory.vault.seen import seen_by
 from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
@@ -26,8 +28,7 @@ def call(vault: Vault, caller: Caller, name: str, arguments: object) -> dict[str
     started = time.perf_counter()
     if (operation := OPERATIONS.get(name)) is None:
         raise NotFound(f"There is no operation {name[:80]!a}.{_hint(name, list(OPERATIONS))}")
-    if not may_call(caller, operation):
-        needed = "a client on the vault's own machine" if operation.local else f"{operation.effect} access"
+    if needed := _lacking(caller, operation):
         raise Forbidden(f"{name} needs {needed}, which this connection does not have.")
     result = _run(vault, caller, operation, _request(operation, arguments))
     result.latency_ms = round((time.perf_counter() - started) * 1000, 2)
@@ -35,13 +36,20 @@ def call(vault: Vault, caller: Caller, name: str, arguments: object) -> dict[str
     return result.to_wire()
 
 
-def may_call(caller: Caller, operation: Operation) -> bool:
-    return _ROLES.index(caller.role) >= _ROLES.index(operation.effect) and (caller.local or not operation.local)
+def _lacking(caller: Caller, operation: Operation) -> str | None:
+    if operation.local and not caller.local:
+        return "a client on the vault's own machine"
+    if _ROLES.index(caller.role) < _ROLES.index(operation.effect):
+        return f"{operation.effect} access"
+    if caller.folders is not None and (operation.whole or operation.effect == "admin"):
+        return "access to every folder"
+    return None
 
 
 def _run(vault: Vault, caller: Caller, operation: Operation, request: Request, *, again: bool = False) -> Result:
     try:
-        return operation.run(vault, caller, request)
+        require_enabled(vault, caller)
+        return operation.run(seen_by(vault, caller), caller, request)
     except VaultError:
         raise
     except Exception as error:

@@ -15,7 +15,7 @@ from vault_memory.vault import move as moving
 from vault_memory.vault import trash
 from vault_memory.vault.lookup import as_remembered, known_head
 from vault_memory.vault.past import past_version
-from vault_memory.vault.save import Current, is_private, save
+from vault_memory.vault.save import Current, is_private, save, take_from_parent
 from vault_memory.vault.vault import Vault
 
 
@@ -34,6 +34,8 @@ class MoveResult(Result):
 
 def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
     """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
+    if request.path.strip("/") and not request.path.endswith("/"):
+        take_from_parent(vault, caller.agent, vault.names.file(request.path))
     moved, room = moving.move(vault, caller.agent, request.path, request.to), Room(caller)
     updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
     if is_private(moved.new) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
@@ -61,6 +63,7 @@ def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult
     """Move a note to the trash, from which it can be restored."""
     path = as_remembered(vault, vault.names.file(request.path))
     vault.names.require_no_link(request.path)
+    take_from_parent(vault, caller.agent, path)
     warnings: list[str] = []
     with reporting_revivals(vault, path, warnings):
         diff = diff_beside(vault, caller, path)

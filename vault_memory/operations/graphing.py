@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from vault_memory.memory.graph import MOST_ROWS, rows_of, visible_to
+from vault_memory.memory.graph import MOST_ROWS, notes_in_graph, rows_of
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room, to_json
 from vault_memory.operations.wire import Request, Result
@@ -26,7 +26,7 @@ class GraphResult(Result):
 def query_graph(vault: Vault, caller: Caller, request: GraphRequest) -> GraphResult:
     """Query all notes, superseded memories too, with read-only SPARQL."""
     warnings, room = unfinished_warning(vault), Room(caller)
-    found = rows_of(vault, request.query, visible_to(vault, caller), request.limit)
+    found = rows_of(vault, request.query, notes_in_graph(vault), request.limit)
     rows = found.rows[: len(room.take(map(to_json, found.rows)))]
     if cut := found.cut or room.cut:
         warnings.append(f"There are more rows. To go on, give the query an ORDER BY and skip {len(rows)} with OFFSET.")

@@ -1,8 +1,11 @@
 """A note's neighbours."""
 
+from functools import partial
+
 from pydantic import Field
 
 from vault_memory.model.caller import Caller
+from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape
 from vault_memory.vault.links import Linker
@@ -40,10 +43,17 @@ class LinksResult(Result):
     unresolved: list[str]
     related: list[Related]
     next_offset: int | None = None
+    vault: str | None = None
+    """The parent vault that it is from."""
 
 
 def links(vault: Vault, caller: Caller, request: LinksRequest) -> LinksResult:
     """Show what a note links to, what links to it, its links that lead nowhere, and notes like it in meaning."""
+    here = partial(_links, vault, caller, request)
+    return here_or_in_parents(vault, caller, "memory_links", request, LinksResult, here)
+
+
+def _links(vault: Vault, caller: Caller, request: LinksRequest) -> LinksResult:
     path = find(vault, request.path)
     if vault.names.exactly(path) and not vault.catalog.entry(path):
         vault.indexer.saved([path])

@@ -2,10 +2,13 @@
 
 from pydantic import Field
 
+from vault_memory.memory.memories.shelf import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.completion import link_to, notes_named_like
 from vault_memory.vault.links import Linker
+from vault_memory.vault.parents import path_in_parents
+from vault_memory.vault.succession import holder_of
 from vault_memory.vault.vault import Vault
 
 
@@ -14,7 +17,7 @@ class Linking(Request):
 
 
 class ResolveRequest(Linking):
-    target: str = Field(description="A link's target, without its heading or label")
+    target: str = Field(description="A link's target, without its heading or label; or a memory's id")
 
 
 class ResolveResult(Result):
@@ -24,8 +27,12 @@ class ResolveResult(Result):
 
 def resolve(vault: Vault, caller: Caller, request: ResolveRequest) -> ResolveResult:
     """Find the file that a link means, as Obsidian would."""
-    vault.indexer.catch_up(patience=0)
-    return ResolveResult(file=Linker(vault.catalog)(request.target, request.source.removeprefix("/")) or None)
+    # A child vault may have started this one just to ask.
+    vault.indexer.catch_up(patience=5 if caller.children else 0)
+    target, source = request.target, request.source.removeprefix("/")
+    if file := Linker(vault.catalog)(target, source) or (is_id(target) and holder_of(vault.catalog, target.strip())):
+        return ResolveResult(file=file)
+    return ResolveResult(file=found[0] if target and (found := path_in_parents(vault, caller, target)) else None)
 
 
 class CompleteRequest(Linking):

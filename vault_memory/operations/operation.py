@@ -38,6 +38,8 @@ class Operation:
     """Besides `POST /api/ops/<name>`."""
     local: bool = False
     """Only for the vault's own user, on this machine."""
+    whole: bool = False
+    """It works on the whole vault, so a token that is limited to folders cannot call it."""
     search: bool = False
     """It counts against a token's searches, not its reads."""
 

@@ -1,6 +1,7 @@
 """Reading a note, whole or in part, now or as it was."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -17,6 +18,7 @@ from vault_memory.notes.files import decode, reported_for, snapshot
 from vault_memory.notes.pdf import pdf_text
 from vault_memory.notes.sections import find_section
 from vault_memory.notes.structure import scan
+from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import ENVELOPE, Room, head_of, size_of
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Time, VersionNumber
 from vault_memory.vault.history import EXTERNAL, Head
@@ -59,6 +61,8 @@ class ReadResult(Result):
     next_line: int | None = None
     next_column: int | None = None
     outline: list[Heading] | None = None
+    vault: str | None = None
+    """The parent vault that it is from."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class _State:
 
 def read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
     """Read a note. A long one is cut short and gives an outline: continue from nextLine, or read one section."""
+    return here_or_in_parents(vault, caller, "memory_read", request, ReadResult, partial(_read, vault, caller, request))
+
+
+def _read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
     path = find(vault, request.path)
     with reported_for(path.wire):
         return _reading(vault, caller, request, path, _state(vault, path, request))

@@ -4,13 +4,17 @@ from typing import Literal
 
 from pydantic import Field
 
+from vault_memory.errors import VaultError
 from vault_memory.index.snippets import highlights
 from vault_memory.model.caller import Caller
+from vault_memory.model.text import caseless
+from vault_memory.operations.elsewhere import arguments_of, pages_of
 from vault_memory.operations.filters import Filtered, folder_warning
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Result, Shape, Sort, Summary, summary_of
 from vault_memory.vault import hits
 from vault_memory.vault import search as pipeline
+from vault_memory.vault.parents import Parent, parents_to_search
 from vault_memory.vault.vault import Vault
 
 
@@ -56,6 +60,8 @@ class Hit(Summary):
     line: int
     explanation: Explanation | None = None
     highlights: Highlights | None = None
+    vault: str | None = None
+    """Only in a vault that has parents."""
 
 
 class SearchResult(Result):
@@ -68,6 +74,57 @@ class SearchResult(Result):
 
 def search(vault: Vault, caller: Caller, request: SearchRequest) -> SearchResult:
     """Find notes by words, by meaning or by both. Each result quotes the passage that matches, with its line."""
+    if parents := parents_to_search(vault, caller, archived=request.include_archived):
+        return _with_parents(vault, caller, request, parents)
+    return _here(vault, Room(caller), request)
+
+
+def _with_parents(vault: Vault, caller: Caller, request: SearchRequest, parents: list[Parent]) -> SearchResult:
+    end, room = request.offset + request.limit, Room(caller)
+    answers = {
+        str(vault.root): [_here(vault, Room(Caller("")), request.model_copy(update={"offset": 0, "limit": end}))]
+    }
+    warnings = []
+    for parent in parents:
+        try:
+            pages = pages_of(parent, "memory_search", arguments_of(request), end)
+            answers[parent.name] = list(map(SearchResult.model_validate, pages))
+        except VaultError as error:
+            warnings.append(parent.missing(error))
+    # Of one path, the nearest vault's note is the hit.
+    hits: dict[str, Hit] = {}
+    total = 0
+    for name, found in answers.items():
+        theirs = [hit.model_copy(update={"vault": hit.vault or name}) for page in found for hit in page.results]
+        total += found[0].total - sum(hit.path in hits for hit in theirs)
+        hits |= {hit.path: hit for hit in theirs if hit.path not in hits}
+    firsts = [found[0] for found in answers.values()]
+    best = max(firsts, key=lambda one: (one.results[0].score if one.results else -1, one.suggestion is not None))
+    if not total:
+        warnings += [warning for one in firsts for warning in one.warnings or ()]
+    else:
+        warnings += [warning for one in firsts if one.total for warning in one.warnings or ()]
+    results = room.take(_in_order(list(hits.values()), request.sort)[request.offset : end])
+    return SearchResult(
+        results=results,
+        total=total,
+        mode=best.mode,
+        next_offset=next_offset(request.offset, len(results), total),
+        suggestion=best.suggestion,
+        warnings=list(dict.fromkeys(warnings)) or None,
+        truncated=room.cut,
+    )
+
+
+def _in_order(found: list[Hit], sort: str) -> list[Hit]:
+    """A hit does not say when it was created, so that order is one vault after another."""
+    if sort.endswith("relevance"):
+        return sorted(found, key=lambda hit: -hit.score)
+    field = {"path": "path", "title": "title", "updated": "updated_at"}.get(sort.removeprefix("-"))
+    return sorted(found, key=lambda hit: caseless(getattr(hit, field)), reverse=sort[0] == "-") if field else found
+
+
+def _here(vault: Vault, room: Room, request: SearchRequest) -> SearchResult:
     scope = request.scope(vault, archived=request.include_archived)
     found = pipeline.search(
         vault,
@@ -75,7 +132,6 @@ def search(vault: Vault, caller: Caller, request: SearchRequest) -> SearchResult
             request.query, scope, request.mode, request.sort, request.offset, request.limit, request.explain
         ),
     )
-    room = Room(caller)
     results = room.take(_hit(hit, found, request) for hit in found.hits)
     return SearchResult(
         results=results,

@@ -1,5 +1,7 @@
 """A note's whole text, header included, as an editor handles it."""
 
+from functools import partial
+
 from pydantic import Field
 
 from vault_memory.errors import Conflict, NotFound
@@ -10,13 +12,14 @@ from vault_memory.notes.endings import keep_endings
 from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.tasks import toggle_task
+from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, note_path, require_small, require_version, written
 from vault_memory.vault.conflict_copies import is_conflict_copy, original_of
 from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.feed import moved_to
 from vault_memory.vault.lookup import known_head, missing
-from vault_memory.vault.past import past_version
+from vault_memory.vault.past import past_version, text_at
 from vault_memory.vault.records import kind_of
 from vault_memory.vault.save import Current, current, save
 from vault_memory.vault.vault import Vault
@@ -37,10 +40,17 @@ class SourceResult(Result):
     version: int | None = None
     conflict_copies: list[str] | None = None
     """Those of this file; or the file itself, if it is one."""
+    vault: str | None = None
+    """The parent vault that it is from."""
 
 
 def read_source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
     """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
+    here = partial(_source, vault, request)
+    return here_or_in_parents(vault, caller, "memory_source", request, SourceResult, here)
+
+
+def _source(vault: Vault, request: SourceRequest) -> SourceResult:
     path = vault.names.file(request.path)
     result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
     copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
@@ -85,6 +95,7 @@ def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResul
         base = _base(vault, note, request.base_version) if note else ""
         mark = BOM if base.startswith(BOM) else ""
         edited = mark + keep_endings(base.removeprefix(BOM), request.text.removeprefix(BOM), newline_of(base))
+        edited = edited if note else request.text
         text = merge_texts(base, note.text, edited) if note else edited
         return text
 
@@ -116,7 +127,7 @@ def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
 
 def _base(vault: Vault, note: Current, version: int) -> str:
     try:
-        return note.text if version == note.head.version else past_version(vault, note.head, version)[1]
+        return text_at(vault, note, version)
     except NotFound:
         raise Conflict(
             f"History has no version {version} of {note.path.wire} to merge from. Read the note again.",

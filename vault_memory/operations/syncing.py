@@ -53,6 +53,7 @@ def _held(vault: Vault, room: Room) -> list[Held]:
     held = (
         Held(path=_wire(path), message=reason + _ALLOW * allowable, allowable=allowable)
         for path, (reason, allowable) in sorted(vault.syncer.state.held.items())
+        if vault.sight.sees(path)
     )
     return room.take(held, 0.25)
 
@@ -62,9 +63,9 @@ def _conflict(copy: str) -> ConflictCopy:
 
 
 def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
-    """None for a vault outside git. It runs no git command."""
+    """None for a vault outside git, and for a caller who sees only some folders. It runs no git command."""
     vault.commits.wait()
-    if (home := vault.commits.home) is None:
+    if (home := vault.commits.home) is None or vault.sight.folders is not None:
         return None
     state, copies = vault.syncer.state, filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
     return SyncStatus(
@@ -149,5 +150,7 @@ class SyncAllowResult(Result):
 
 def allow(vault: Vault, caller: Caller, request: SyncAllowRequest) -> SyncAllowResult:
     """Let the next sync share a file that is held back for what looks like a credential, or for its size."""
+    if not vault.sight.sees(request.path.lstrip("/")):
+        raise vault.sight.refusal(request.path)
     vault.syncer.allow(request.path, caller.environment)
     return SyncAllowResult(path=_wire(request.path.lstrip("/")), action="allowed")

@@ -1,7 +1,6 @@
 """Every operation. MCP, REST, OpenAPI, the CLI and the Python client are all made from this table."""
 
 from vault_memory.operations import (
-    access,
     attaching,
     changes,
     contexts,
@@ -14,6 +13,7 @@ from vault_memory.operations import (
     reading,
     searching,
     sessions,
+    skills,
     source,
     syncing,
     upkeep,
@@ -23,6 +23,7 @@ from vault_memory.operations import (
 from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.operation import Operation, Route
+from vault_memory.operations.team import access, auditing, branching, notifying, registering, saving
 
 _DOCUMENTS, _DOCUMENT = "/api/documents", "/api/documents/{path}"
 _INCLUDES = {"snippets": "includeSnippets", "tags": "includeTags", "folders": "includeFolders"}
@@ -55,7 +56,7 @@ _ROWS = (
     Operation("memory_move", filing.move, "write", "notes", "move PATH TO"),
     Operation("memory_links", linking.links, "read", "notes", "links PATH"),
     Operation("memory_status", upkeep.status, "read", "notes", "status"),
-    Operation("memory_sync", syncing.sync, "write", "notes"),
+    Operation("memory_sync", syncing.sync, "write", "notes", whole=True),
     Operation("memory_add", keeping.add, "write", "memory", "add TEXT"),
     Operation("memory_recall", recalling.recall, "read", "memory", "recall QUERY", search=True),
     Operation("memory_update", keeping.update, "write", "memory", "update ID [TEXT]"),
@@ -81,6 +82,31 @@ _ROWS = (
     Operation("episode_propagate", tending.propagate, "write", command="episode propagate"),
     Operation("episode_prune", tending.prune, "write"),
     Operation("kg_query", graphing.query_graph, "read", "graph", "kg query QUERY", search=True),
+    Operation("skill_upload", skills.upload, "write", "skills", "skill upload <CONTENT"),
+    Operation("skill_list", skills.list_skills, "read", "skills", "skill list"),
+    Operation("skill_search", skills.search_skills, "read", "skills", "skill search QUERY", search=True),
+    Operation("skill_read", skills.read, "read", "skills", "skill read NAME"),
+    Operation("skill_versions", skills.versions, "read", "skills", "skill versions NAME"),
+    Operation("skill_deprecate", skills.deprecate, "write", "skills", "skill deprecate NAME"),
+    Operation("skill_revoke", skills.revoke, "write", "skills", "skill revoke NAME"),
+    Operation("agent_upsert", registering.upsert, "admin", "team", "agent upsert ID"),
+    Operation("agent_get", registering.get, "read", "team", "agent get ID"),
+    Operation("agent_list", registering.list_agents, "read", "team", "agent list"),
+    Operation("agent_add_key", registering.add_key, "admin", "team", "agent add-key ID <PUBLIC_KEY"),
+    Operation("agent_revoke_key", registering.revoke_key, "admin", "team", "agent revoke-key ID KEY_ID"),
+    Operation("agent_disable", registering.disable, "admin", "team", "agent disable ID"),
+    Operation("journal_head", auditing.head, "read", "team", "journal head"),
+    Operation("journal_list", auditing.list_entries, "read", "team", "journal list"),
+    Operation("journal_verify", auditing.verify, "read", "team", "verify", whole=True, search=True),
+    Operation("webhook_register", notifying.register, "admin", "team", "webhook register URL"),
+    Operation("webhook_list", notifying.list_webhooks, "admin", "team", "webhook list"),
+    Operation("webhook_delete", notifying.delete, "admin", "team", "webhook delete ID"),
+    Operation("branch_create", branching.create, "admin", command="branch create PATH", local=True),
+    Operation("branch_list", branching.list_family, "admin", command="branch list", local=True),
+    Operation("branch_merge", branching.merge, "admin", command="branch merge [PATH]", local=True),
+    Operation("parent_add", branching.add_parent, "admin", command="parent add PATH", local=True),
+    Operation("parent_remove", branching.remove_parent, "admin", command="parent remove PATH", local=True),
+    Operation("memory_backup", saving.backup, "admin", command="backup FILE", local=True),
     Operation("sync_setup", syncing.setup, "admin", local=True),
     Operation("sync_allow", syncing.allow, "admin"),
     Operation("memory_create", writing.create, "write", route=Route("POST", _DOCUMENTS, status=201)),
@@ -96,9 +122,9 @@ _ROWS = (
     Operation("memory_health", upkeep.health, "read", route=Route("GET", "/api/health")),
     Operation("memory_doctor", upkeep.doctor, "read", command="doctor"),
     Operation("memory_reindex", upkeep.reindex, "admin", command="reindex"),
-    Operation("token_create", access.create_token, "admin", command="token create NAME", local=True),
-    Operation("token_list", access.list_tokens, "admin", command="token list", local=True),
-    Operation("token_revoke", access.revoke_token, "admin", command="token revoke NAME", local=True),
+    Operation("token_create", access.create_token, "admin", command="token create NAME"),
+    Operation("token_list", access.list_tokens, "admin", command="token list"),
+    Operation("token_revoke", access.revoke_token, "admin", command="token revoke NAME"),
 )
 
 OPERATIONS = {operation.name: operation for operation in _ROWS}

@@ -1,5 +1,6 @@
 """A note's history."""
 
+from functools import partial
 from itertools import pairwise
 
 from pydantic import Field
@@ -8,6 +9,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.notes.diff import unified_diff
+from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape, VersionNumber
 from vault_memory.vault.history import Change
@@ -42,6 +44,8 @@ class HistoryResult(Result):
     """Moves, deletions and returns, which change no text."""
     diff: str | None = None
     next_offset: int | None = None
+    vault: str | None = None
+    """The parent vault that it is from."""
 
 
 def version_of(change: Change) -> Version:
@@ -59,6 +63,11 @@ def version_of(change: Change) -> Version:
 
 def history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryResult:
     """List a note's versions, newest first, with the team's commits; and show the diff between two."""
+    here = partial(_history, vault, caller, request)
+    return here_or_in_parents(vault, caller, "memory_history", request, HistoryResult, here)
+
+
+def _history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryResult:
     path, room = find(vault, request.path), Room(caller)
     head = known_head(vault, path)
     changes = changes_with_commits(vault, head)

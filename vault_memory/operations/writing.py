@@ -12,9 +12,11 @@ from vault_memory.notes.compose import Change, compose
 from vault_memory.notes.edit import replace_section, replace_text
 from vault_memory.operations.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
+from vault_memory.team.keys import signing_writer
 from vault_memory.vault.credentials import save_checked
+from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
-from vault_memory.vault.past import past_version
+from vault_memory.vault.past import text_at
 from vault_memory.vault.save import Current, Saved
 from vault_memory.vault.settling import Settler
 from vault_memory.vault.vault import Vault
@@ -23,11 +25,14 @@ from vault_memory.vault.vault import Vault
 class CreateRequest(Request):
     path: str = Field(description="Such as /projects/plan; folders are created")
     content: str = Field(description="Markdown. Frontmatter in it is taken as properties")
-    title: str | None = Field(None, description="Not needed if the content opens with a # heading")
-    tags: Texts | None = Field(None, description="They replace the tags property under replace, and join it otherwise")
+    title: str | None = Field(None, description="Not needed with an opening # heading")
+    tags: Texts | None = Field(None, description="Under replace they replace the tags property; else they join it")
     metadata: Map | None = Field(None, description="Properties to set; null removes one, and the rest stay")
     type: str | None = Field(None, description="The type property")
     source: str | None = Field(None, min_length=1, max_length=200, description="Who to name in history")
+    signature: str | None = Field(
+        None, max_length=200, title="Ed25519, in Base64, of SHA-256(path, a zero byte, content)"
+    )
 
 
 class WriteRequest(CreateRequest):
@@ -36,7 +41,7 @@ class WriteRequest(CreateRequest):
     )
     base_version: Count | None = Field(
         None,
-        description="The version you read. If the note has changed since, replace refuses and merge keeps both changes",
+        description="The version you read. If it is stale, replace refuses and merge keeps both changes",
     )
 
 
@@ -96,12 +101,20 @@ def require_version(path: NotePath, note: Current | None, base: int | None) -> N
     raise Conflict(message, details={"currentVersion": now})
 
 
+def _writer(vault: Vault, caller: Caller, request: CreateRequest, path: NotePath) -> Writer:
+    """A token's agent is who it is, whatever source it names. The vault's own user may write for any agent."""
+    if request.signature is None:
+        return Writer(caller.agent)
+    agent = caller.agent if caller.token else request.source or caller.agent
+    return signing_writer(vault, agent, dict.fromkeys([path.wire, request.path]), request.content, request.signature)
+
+
 def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
-    """Create a note, or replace, append to or merge into one. Every earlier version stays in history."""
+    """Create a note, or replace, append to or merge into one. Earlier versions stay in history."""
     require_small(request.content)
     path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
     change = Change(request.content, request.title, request.tags, request.type, request.metadata)
-    settler = Settler(vault.settings.user.llm)
+    settler, writer = Settler(vault.settings.user.llm), _writer(vault, caller, request, path)
 
     def compute(note: Current | None) -> str:
         if strategy == "replace" or note is None:
@@ -111,11 +124,11 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
                 f"{path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"
                 " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
             )
-        base_text = past_version(vault, note.head, base)[1] if note and base and strategy == "merge" else None
+        base_text = text_at(vault, note, base) if note and base and strategy == "merge" else None
         settle = settler.attempt(note.text if note else "", base_text or "", request.content)
         return compose(note.text if note else None, path.name, change, strategy, base_text, settle)
 
-    return written(settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute)))
+    return written(settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer)))
 
 
 def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:

@@ -99,6 +99,8 @@ class DirectServer:
         context = self._context
         agent, directory = request.get("agent") or "local", request.get("directory")
         caller = Caller(agent, "admin", directory=directory, local=True, environment=request.get("environment"))
+        if "for" in request:
+            caller = Caller.from_wire(request["for"])
         match request["kind"]:
             case "mcp":
                 service = McpService.for_connection(context.vault, caller, request)

@@ -43,7 +43,7 @@ CREATE INDEX links_by_name ON links (name)
 _ENTRY = "SELECT id, file, title, tags, type, updated, created, digest, stamp, problem FROM files"
 _PASSAGE = "SELECT text, line, heading, spans FROM passages"
 _ORDERS = {"path": "path_order", "title": "title_order", "updated": "updated", "created": "created"}
-_REMEMBERED = 64
+_REMEMBERED = 256
 T = TypeVar("T")
 
 
@@ -80,7 +80,7 @@ class Changes:
 
 class Catalog:
     def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
-        self.database = Database(folder / "catalog.sqlite", _SCHEMA, _FORMAT, precious=False, lock=lock)
+        self.database = Database.cache(folder / "catalog.sqlite", _SCHEMA, _FORMAT, lock)
         self._remembered: dict[Hashable, Any] = {}
         self._followers: list[Changes] = []
         # A file that the catalog has is not read again, so a new history would never learn of it.

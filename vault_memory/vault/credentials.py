@@ -7,6 +7,7 @@ from dataclasses import replace
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
 from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.journal import Writer
 from vault_memory.vault.save import Current, Saved, save
 from vault_memory.vault.vault import Vault
 
@@ -14,7 +15,9 @@ _AROUND = 4000
 """Characters on each side of a change that can make it part of a secret. A private key is the longest."""
 
 
-def save_checked(vault: Vault, source: str, path: NotePath, compute: Callable[[Current | None], str]) -> Saved:
+def save_checked(
+    vault: Vault, source: str, path: NotePath, compute: Callable[[Current | None], str], writer: Writer | None = None
+) -> Saved:
     """As `save`, with a warning if the new text holds a credential that the old one did not."""
     old = new = ""
 
@@ -23,7 +26,7 @@ def save_checked(vault: Vault, source: str, path: NotePath, compute: Callable[[C
         old, new = note.text if note else "", compute(note)
         return new
 
-    saved = save(vault, source, path, observed)
+    saved = save(vault, source, path, observed, writer=writer)
     return replace(saved, warnings=[*saved.warnings, *_warning(old, new)])
 
 

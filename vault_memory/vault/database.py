@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +21,23 @@ def is_damage(error: BaseException) -> bool:
 
 
 class Database:
-    """`precious` data is synced at each commit, set aside if damaged, and refused if a newer release wrote it.
+    @staticmethod
+    def precious(path: Path, formats: Sequence[str]) -> "Database":
+        """Synced at each commit, set aside if damaged, and refused if a newer release wrote it.
 
-    Any other is thrown away in those cases.
-    """
+        Each of `formats` is the SQL that leads to that version from the one before. A released one never changes.
+        """
+        return Database(path, formats, len(formats), precious=True)
+
+    @staticmethod
+    def cache(path: Path, schema: str, version: int, lock: "threading.RLock | None" = None) -> "Database":
+        """Thrown away if it is damaged or of another version."""
+        return Database(path, [schema], version, precious=False, lock=lock)
 
     def __init__(
-        self, path: Path, schema: str, version: int, *, precious: bool, lock: "threading.RLock | None" = None
+        self, path: Path, steps: Sequence[str], version: int, *, precious: bool, lock: "threading.RLock | None" = None
     ) -> None:
-        self._path, self._schema, self._version, self._precious = path, schema, version, precious
+        self._path, self._steps, self._version, self._precious = path, steps, version, precious
         self.lock = lock or threading.RLock()
         try:
             self._connect()
@@ -45,7 +53,7 @@ class Database:
         if found > self._version and self._precious:
             self.close()
             raise Unavailable(f"{self._path} was written by a newer vault-memory, and is untouched. Upgrade.")
-        if found not in (0, self._version):
+        if found not in (0, self._version) and not self._precious:
             self.start_afresh()
             return
         self._connection.executescript(
@@ -53,8 +61,9 @@ class Database:
             "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;"
             f"PRAGMA synchronous={'FULL' if self._precious else 'NORMAL'};"
         )
-        if not found:
-            self._connection.executescript(f"BEGIN; {self._schema}; PRAGMA user_version={self._version}; COMMIT;")
+        if found != self._version:
+            steps = ";".join(self._steps[max(found, 0) :])
+            self._connection.executescript(f"BEGIN; {steps}; PRAGMA user_version={self._version}; COMMIT;")
         # Damage to the small tables that opening a vault reads must be met here, where it can be dealt with.
         for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
             self.rows(f'SELECT * FROM "{table}" LIMIT 1')
@@ -114,6 +123,12 @@ class Database:
             with self._connection:
                 self._connection.execute("BEGIN")
                 yield
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, in one file."""
+        with self.lock, closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")
 
     def scrub(self) -> None:
         """Empties the write-ahead log, which still holds deleted rows."""

@@ -49,7 +49,7 @@ class Embeddings:
             if other != folder:
                 shutil.rmtree(other, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
-        self._database = Database(folder / "embeddings.sqlite", _SCHEMA, 1, precious=False)
+        self._database = Database.cache(folder / "embeddings.sqlite", _SCHEMA, 1)
         if distrust and not self._database.is_sound():
             self._database.start_afresh()
         self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)

@@ -21,16 +21,22 @@ class Finding(NamedTuple):
 
 def problems(vault: Vault) -> list[Finding]:
     """What keeps a file or a setting from working fully. Cheap enough for every status."""
+    found = _own_problems(vault) if vault.sight.is_whole or vault.is_admin else []
+    for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
+        if vault.sight.sees(path := NotePath(file)):
+            found.append(Finding("conflict" if is_conflict_copy(path) else "file", path.wire, message))
+    return found
+
+
+def _own_problems(vault: Vault) -> list[Finding]:
+    """Those for whoever runs the server."""
     found = [Finding("settings", path, message) for path, message in vault.settings.faults.items()]
     found += [Finding("settings", "/.vault-memory/config.toml", message) for message in vault.exclusions.faults]
+    message = (
+        "This store was damaged and has been set aside; a new one is in use. Delete it when you have no use for it."
+    )
     for database in (vault.history.database, vault.tokens.database):
-        message = (
-            "This store was damaged and has been set aside; a new one is in use. Delete it when you have no use for it."
-        )
         found += [Finding("store", str(path), message) for path in database.set_aside]
-    for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
-        path = NotePath(file)
-        found.append(Finding("conflict" if is_conflict_copy(path) else "file", path.wire, message))
     return found
 
 

@@ -1,4 +1,4 @@
-"""Every state of every note, and the feed of changes. The one store that cannot be rebuilt from the files."""
+"""Every state of every note, and the journal of changes. The one store that cannot be rebuilt from the files."""
 
 import secrets
 import time
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import to_milliseconds
 from vault_memory.notes.files import Snapshot, digest_of
+from vault_memory.vault import journal
 from vault_memory.vault.database import Database
+from vault_memory.vault.journal import Journal, Writer
 
 EXTERNAL = "external"
 """The source of a change made by another program."""
@@ -38,6 +40,9 @@ CREATE TABLE commits (
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE unfinished_moves (id INTEGER PRIMARY KEY, plan BLOB NOT NULL)
 """
+_INHERITED = "CREATE TABLE inherited (file TEXT PRIMARY KEY, note INTEGER NOT NULL, compressed BLOB NOT NULL)"
+FORMATS = (_SCHEMA, f"{journal.SCHEMA}; {_INHERITED}")
+FILE = "history.sqlite"
 _HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed FROM notes"
 _CHANGE = "SELECT sequence, version, at, source, action, file, previous_file, digest FROM changes"
 _SAVE_GAP = 2
@@ -78,7 +83,8 @@ class History:
     """Whoever changes it holds the vault's disk lock, so that it follows the files in order."""
 
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "history.sqlite", _SCHEMA, 1, precious=True)
+        self.database = Database.precious(folder / FILE, FORMATS)
+        self.journal = Journal(self.database, [])
 
     @property
     def identity(self) -> str:
@@ -126,28 +132,41 @@ class History:
         return next((twin for twin in twins if twin.state == "gone" or not exists(twin.file)), None)
 
     def record(
-        self, path: NotePath, data: bytes, source: str, *, at: float | None = None, action: str | None = None
+        self,
+        path: NotePath,
+        data: bytes,
+        source: str,
+        *,
+        at: float | None = None,
+        action: str | None = None,
+        writer: Writer | None = None,
+        version: int | None = None,
     ) -> Head:
-        """The note at `path` now holds `data`. That is a new version unless it is the last one again."""
+        """The note at `path` now holds `data`. That is a new version unless it is the last one again.
+
+        A `version` that is given makes it new in any case, and must be later than the last.
+        """
         digest, now = digest_of(data), time.time()
         with self.database.transaction():
             head = self.head(path)
             at = to_milliseconds(max(now if at is None else at, head.changed if head else 0))
             if head is None:
-                values = (path, "present", 1, digest, source, at, at)
+                values = (path, "present", version or 1, digest, source, at, at)
                 head = Head(self.database.run("INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?)", *values), *values)
                 action = action or "created"
-            elif head.digest == digest:
-                return head if head.state == "present" else self._mark(head, "present", "restored", source)
+            elif head.digest == digest and not version:
+                return (
+                    head if head.state == "present" else self._mark(head, "present", "restored", source, writer=writer)
+                )
             else:
                 existed = head.state == "present" or (head.state == "gone" and now - head.changed < _SAVE_GAP)
                 action = action or ("updated" if existed else "created")
                 head = head._replace(
-                    state="present", version=head.version + 1, digest=digest, source=source, changed=at
+                    state="present", version=version or head.version + 1, digest=digest, source=source, changed=at
                 )
                 self._store(head)
             self.database.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, zlib.compress(data))
-            self._log(head, action, source, digest=digest)
+            self._log(head, action, source, writer, digest=digest)
             return head
 
     def moved(self, head: Head, to: NotePath, source: str) -> Head:
@@ -164,21 +183,44 @@ class History:
             self._mark(head, "trashed", "trashed", source) if trashed else self._mark(head, "gone", "deleted", source)
         )
 
-    def _mark(self, head: Head, state: str, action: str, source: str, previous_file: str | None = None) -> Head:
+    def _mark(
+        self,
+        head: Head,
+        state: str,
+        action: str,
+        source: str,
+        previous_file: str | None = None,
+        writer: Writer | None = None,
+    ) -> Head:
         head = head._replace(state=state, changed=max(to_milliseconds(time.time()), head.changed))
         with self.database.transaction():
             self._store(head)
-            self._log(head, action, source, previous_file=previous_file)
+            self._log(head, action, source, writer, previous_file=previous_file)
         return head
 
     def _store(self, head: Head) -> None:
         self.database.run("REPLACE INTO notes VALUES (?,?,?,?,?,?,?,?)", *head)
 
     def _log(
-        self, head: Head, action: str, source: str, digest: bytes | None = None, previous_file: str | None = None
+        self,
+        head: Head,
+        action: str,
+        source: str,
+        writer: Writer | None,
+        digest: bytes | None = None,
+        previous_file: str | None = None,
     ) -> None:
         values = (head.id, head.version, head.changed, source, action, head.file, previous_file, digest)
         self.database.run("INSERT INTO changes VALUES (NULL,?,?,?,?,?,?,?,?)", *values)
+        self.journal.append(
+            writer or Writer(source),
+            action,
+            head.file,
+            previous_file=previous_file,
+            version=head.version,
+            digest=digest,
+            source=source,
+        )
 
     def changes_of(self, head: Head) -> list[Change]:
         """Newest first."""
@@ -191,11 +233,6 @@ class History:
     def content(self, digest: bytes | None) -> bytes:
         return zlib.decompress(self.database.value("SELECT compressed FROM contents WHERE digest = ?", digest))
 
-    def changes_after(self, sequence: int, limit: int) -> list[Change]:
-        """The feed, oldest first."""
-        rows = self.database.rows(f"{_CHANGE} WHERE sequence > ? ORDER BY 1 LIMIT ?", sequence, limit)
-        return [Change(*row) for row in rows]
-
     @property
     def last_sequence(self) -> int:
         return int(self.database.value("SELECT max(sequence) FROM changes") or 0)
@@ -204,7 +241,7 @@ class History:
         return self.database.column("SELECT file FROM notes WHERE state = 'present'")
 
     def erase(self, path: NotePath, source: str, only: Head | None = None) -> None:
-        """Forgets one note, or else all whose last place was `path`, leaving in the feed only that it was deleted."""
+        """Forgets one note, or else all whose last place was `path`, leaving only the journal's entries."""
         which, value = ("id = ?", only.id) if only else ("file = ?", path)
         with self.database.transaction():
             head = only or self.head(path)
@@ -214,6 +251,7 @@ class History:
             if head:
                 values = (head.version, time.time(), source, path)
                 self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL)", *values)
+                self.journal.append(Writer(source), "erased", path, version=head.version)
         self.database.scrub()
 
     def prune(self, before: float) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from rapidfuzz import fuzz, process
 
-from vault_memory.errors import InvalidArgument, NotFound, TooLarge
+from vault_memory.errors import Forbidden, InvalidArgument, NotFound, TooLarge
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.resolve import link_name
@@ -20,24 +20,31 @@ _MOST_LISTED = 20
 
 def find(vault: Vault, text: str) -> NotePath:
     """The file at this path. Without a leading slash and with no file there, the one note of this name or alias."""
-    path = vault.names.file(text)
-    if os.path.lexists(vault.root / path):
+    try:
+        path = as_remembered(vault, vault.names.file(text))
+    except Forbidden as refusal:
+        if text.startswith("/") or not (named := _named(vault, text, is_known=False)):
+            raise NotFound(refusal.message, path=refusal.path) from None
+        return named
+    if text.startswith("/") or os.path.lexists(vault.root / path):
         return path
-    path = as_remembered(vault, path)
-    if text.startswith("/"):
-        return path
+    return _named(vault, text, is_known=vault.history.head(path) is not None) or path
+
+
+def _named(vault: Vault, text: str, *, is_known: bool) -> NotePath | None:
+    """`is_known` says that a note once had this very path."""
     vault.indexer.catch_up()
     catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
     fitting = (
         [file for file in catalog.named(link_name(text)) if f"/{caseless(file)}".removesuffix(".md").endswith(tail)]
         or catalog.having("alias", caseless(text))
-        or ([] if vault.history.head(path) or "/" in text else catalog.having("name", name_key(text)))
+        or ([] if is_known or "/" in text else catalog.having("name", name_key(text)))
     )
     if len(fitting) > 1:
         wires = [NotePath(file).wire for file in fitting[:_MOST_LISTED]]
         message = f"{len(fitting)} notes are called {text}: {', '.join(wires)}. Give one of these paths."
         raise NotFound(message, path=text, details={"candidates": wires})
-    return NotePath(fitting[0]) if fitting else path
+    return NotePath(fitting[0]) if fitting else None
 
 
 def as_remembered(vault: Vault, path: NotePath) -> NotePath:

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, Unavailable
+from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.paths import NotePath, segments_of
 from vault_memory.notes.canvas import relink_canvas
 from vault_memory.notes.files import reported_for
@@ -11,6 +11,7 @@ from vault_memory.notes.relink import relink
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.move_plan import Plan, carry_out, identity_of
+from vault_memory.vault.protected import require_unprotected
 from vault_memory.vault.records import VERSIONED, kind_of
 from vault_memory.vault.save import current
 from vault_memory.vault.vault import Vault
@@ -48,11 +49,25 @@ def _move(vault: Vault, source: str, path: str, to: str) -> Moved:
         unindexed = vault.indexer.unindexed
         inside = vault.catalog.signatures(old) if is_folder else [old]
         moved: dict[str, str] = {file: new + file[len(old) :] for file in inside}
+        for entry in filter(None, map(vault.catalog.entry, moved)):
+            require_unprotected(vault, entry.path, entry.type)
         rewrites, warnings = _rewrites(vault, moved, unindexed)
-        skipped = carry_out(vault, Plan(source, old, new, identity_of(vault.root / old), moved, rewrites))
+        skipped = _carry_out(vault, Plan(source, old, new, identity_of(vault.root / old), moved, rewrites))
     warnings += [f"{note.wire} changed during the move, so its links were left. Check them." for note in skipped]
-    relinked = sorted({NotePath(moved.get(file, file)) for file in rewrites}.difference(skipped))
-    return Moved(wire, f"/{new}" if is_folder else new.wire, relinked, warnings)
+    relinked = {NotePath(moved.get(file, file)) for file in rewrites if vault.sight.sees(file)}
+    return Moved(wire, f"/{new}" if is_folder else new.wire, sorted(relinked.difference(skipped)), warnings)
+
+
+def _carry_out(vault: Vault, plan: Plan) -> list[NotePath]:
+    """Links are mended in notes that the caller cannot see too, but none of those is named."""
+    try:
+        return list(filter(vault.sight.sees, carry_out(vault.whole, plan)))
+    except VaultError as error:
+        if error.path is None or vault.sight.sees(error.path[1:]):
+            raise
+        raise Conflict(
+            "A link to it cannot be mended just now, so nothing was moved. Retry, or ask an admin."
+        ) from None
 
 
 def _origin(vault: Vault, text: str) -> tuple[NotePath, bool]:
@@ -86,20 +101,23 @@ def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> Not
 def _rewrites(
     vault: Vault, moved: dict[str, str], unindexed: list[NotePath]
 ) -> tuple[dict[str, tuple[str, str]], list[str]]:
-    before, after = Linker(vault.catalog), Linker(vault.catalog, moved)
-    affected = {*map(NotePath, moved), *before.mentioning([*moved, *moved.values()]), *unindexed}
+    """A note that the caller can read gets no link spelled out to one that the caller cannot."""
+    whole = vault.whole
+    in_sight, beyond = ((Linker(one.catalog), Linker(one.catalog, moved)) for one in (vault, whole))
+    affected = {*map(NotePath, moved), *beyond[0].mentioning([*moved, *moved.values()]), *unindexed}
     rewrites, warnings = {}, []
     for path in sorted(affected):
         if kind_of(path) not in VERSIONED or (path not in moved and vault.exclusions.ignores(path)):
             continue
         rewrite = relink if path.is_note else relink_canvas
+        before, after = in_sight if (is_seen := vault.sight.sees(path)) else beyond
         try:
-            if not (note := current(vault, path)):
+            if not (note := current(whole, path)):
                 continue
             with reported_for(path.wire):
                 text = rewrite(note.text, path, moved.get(path, path), moved, before, after)
         except (TooLarge, InvalidArgument) as error:
-            warnings.append(f"The links in {path.wire} were left. {error.message}")
+            warnings += [f"The links in {path.wire} were left. {error.message}"] * is_seen
             continue
         if text != note.text:
             rewrites[str(path)] = (note.text, text)

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
+from vault_memory.vault.journal import Writer
 from vault_memory.vault.save import prepare_place
 
 if TYPE_CHECKING:
@@ -101,6 +102,8 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
             for old, new in plan.moved.items():
                 if (head := history.head(old)) and head.state == "present":
                     history.moved(head, NotePath(new), plan.source)
+                else:
+                    history.journal.append(Writer(plan.source), "moved", new, previous_file=old)
             for old, (_, after) in plan.rewrites.items():
                 if rewritten[old] not in skipped:
                     history.record(rewritten[old], after.encode(), plan.source)

@@ -12,6 +12,7 @@ from vault_memory.git.trees import read_blobs
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.files import decode, digest_of
 from vault_memory.vault.history import THROUGH_GIT, Change, Head
+from vault_memory.vault.save import Current
 from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,9 @@ def changes_with_commits(vault: Vault, head: Head) -> list[Change]:
                 changes[at] = replace(changes[at], commit=commit, author=author, at=min(when, changes[at].at))
                 continue
             if (number := given) is None:
-                number = (database.value("SELECT min(number) FROM commits WHERE note = ?", head.id) or 0) - 1
+                number = (
+                    vault.whole.history.database.value("SELECT min(number) FROM commits WHERE note = ?", head.id) or 0
+                ) - 1
                 database.run("UPDATE commits SET number = ? WHERE note = ? AND commit_id = ?", number, head.id, commit)
             source = f"{author}{THROUGH_GIT}"
             borrowed.append(Change(0, number, when, source, action, file, None, bytes.fromhex(blob), commit, author))
@@ -101,3 +104,7 @@ def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
     elif change := vault.history.version(head, number):
         return change, vault.history.content(change.digest).decode()
     raise NotFound(f"{wire} has no version {number}; its last is {head.version}. See its history.", path=wire)
+
+
+def text_at(vault: Vault, note: Current, number: int) -> str:
+    return note.text if number == note.head.version else past_version(vault, note.head, number)[1]

@@ -14,7 +14,10 @@ from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
 from vault_memory.vault.history import EXTERNAL, Head
-from vault_memory.vault.transient import is_session, session_head
+from vault_memory.vault.journal import Writer
+from vault_memory.vault.parents import SOURCE, Inherited, inherited, take_over
+from vault_memory.vault.protected import require_changeable
+from vault_memory.vault.transient import is_session, is_session_place, session_head
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
@@ -23,6 +26,7 @@ log = logging.getLogger(__name__)
 
 PRIVATE = "private"
 _TRIES = 20
+_TAKING_OVER = "inherited"
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,9 @@ def prepare_place(vault: "Vault", path: str) -> None:
         keep_out_of_git(vault.root / PRIVATE)
 
 
-def put_attachment(vault: "Vault", path: NotePath, data: bytes, before: files.Snapshot | None = None) -> bool:
+def put_attachment(
+    vault: "Vault", source: str, path: NotePath, data: bytes, before: files.Snapshot | None = None
+) -> bool:
     """Writes a file that has no history. False if it is no longer as `before` found it; None expects no file."""
     if before is None:
         vault.names.require_creatable(path)
@@ -82,13 +88,25 @@ def put_attachment(vault: "Vault", path: NotePath, data: bytes, before: files.Sn
     with files.new_folders(target.parent), files.staged(target, data, before.stat if before else None) as temporary:
         written = files.put_in_place(temporary, target, before.data if before else None)
         files.sync_folder(target.parent)
+    if written:
+        action = "updated" if before else "created"
+        vault.history.journal.append(Writer(source), action, path, digest=files.digest_of(data))
     return written
 
 
 def save(
-    vault: "Vault", source: str, path: NotePath, compute: Callable[[Current | None], str], *, action: str | None = None
+    vault: "Vault",
+    source: str,
+    path: NotePath,
+    compute: Callable[[Current | None], str],
+    *,
+    action: str | None = None,
+    writer: Writer | None = None,
 ) -> Saved:
-    """Gives the note the text that `compute` makes of its current state. It may be called again if that changes."""
+    """Gives the note the text that `compute` makes of its current state. It may be called again if that changes.
+
+    In a branch, a note that only the parent has starts from the parent's text.
+    """
     with files.reported_for(path.wire), vault.note_lock(path):
         for _ in range(_TRIES):
             before = current(vault, path)
@@ -96,19 +114,40 @@ def save(
                 if vault.names.exactly(path) and not (vault.root / path).is_file():
                     raise InvalidPath(f"/{path} is a folder or a special file. Choose another name.")
                 vault.names.require_creatable(path)
-            data = compute(before).encode()
-            if before and data == before.file.data:
-                return Saved(path, "unchanged", before.head.version)
+            origin = None if before or is_session_place(path) else inherited(vault, path)
+            basis = _as_current(vault, path, origin) if origin else before
+            data = (text := compute(basis)).encode()
+            if basis and data == basis.file.data and not (origin and action == _TAKING_OVER):
+                return Saved(path, "unchanged", basis.head.version)
             if len(data) > FILE_BYTES:
                 raise TooLarge(f"{path.wire} would grow past {FILE_BYTES // 2**20} MB. Start another note.")
-            if saved := _commit(vault, source, path, data, before, action):
+            require_changeable(vault, path, basis.text if basis else None, text)
+            if saved := _commit(vault, source, path, data, before, origin, action, writer):
                 vault.indexer.saved([path])
                 return saved
         raise Conflict(f"Another program keeps changing {path.wire}, so nothing was written. Retry in a moment.")
 
 
+def _as_current(vault: "Vault", path: NotePath, origin: Inherited) -> Current:
+    file, now = files.Snapshot(origin.text.encode(), vault.root.stat()), time.time()
+    return Current(path, origin.text, file, Head(0, path, "present", origin.version, file.digest, SOURCE, now, now))
+
+
+def take_from_parent(vault: "Vault", source: str, path: NotePath) -> None:
+    """Gives a branch its own copy of a note that only its parent has, so that it can be moved or deleted."""
+    if not is_session_place(path) and (origin := inherited(vault, path)):
+        save(vault, source, path, lambda note: note.text if note else origin.text, action=_TAKING_OVER)
+
+
 def _commit(
-    vault: "Vault", source: str, path: NotePath, data: bytes, before: Current | None, action: str | None
+    vault: "Vault",
+    source: str,
+    path: NotePath,
+    data: bytes,
+    before: Current | None,
+    origin: Inherited | None,
+    action: str | None,
+    writer: Writer | None,
 ) -> Saved | None:
     """None if the file is no longer as `before` found it."""
     target = vault.root / path
@@ -125,12 +164,15 @@ def _commit(
         if not files.put_in_place(temporary, target, before.file.data if before else None, keep):
             return None
         files.sync_folder(target.parent)
-        previous = before.head.version if before else None
-        saved = Saved(path, "updated" if before else "created", (previous or 0) + 1, previous)
+        previous = before.head.version if before else origin.version if origin else None
+        saved = Saved(path, "updated" if previous else "created", (previous or 0) + 1, previous)
         if is_session(path, data):
             return Saved(path, saved.action, session_head(path, data, source, time.time()).version, previous)
         try:
-            head = vault.history.record(path, data, source, action=action or saved.action)
+            with vault.history.database.transaction():
+                if origin:
+                    take_over(vault, path, origin)
+                head = vault.history.record(path, data, source, action=action or saved.action, writer=writer)
         except sqlite3.Error as error:
             log.exception("Cannot record %s", path)
             saved.warnings.append(f"The note is saved, but history could not record it yet: {error}.")

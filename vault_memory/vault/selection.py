@@ -14,6 +14,7 @@ from vault_memory.index.query import Filter, property_filter
 from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog import Catalog, under
+from vault_memory.vault.protected import SKILL_VERSION
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
 
@@ -38,7 +39,7 @@ class Scope:
     since: float | None = None
     until: float | None = None
     archived: bool = True
-    """Whether it takes in working-memory sessions, and memories that are superseded or invalidated."""
+    """Whether it takes in working-memory sessions, skills' versions, and superseded or invalidated memories."""
     only: Callable[[], Mask] | None = None
     """A further test, made under the view lock."""
 
@@ -57,7 +58,7 @@ class Scope:
 
 def mask_of(vault: Vault, notes: Ints) -> Mask:
     vault.keyword.reserve(int(notes.max(initial=0)) + 1)
-    mask = np.zeros(len(vault.keyword.stamps), bool)
+    mask = np.zeros(len(vault.whole.keyword.stamps), bool)
     mask[notes] = True
     return mask
 
@@ -75,11 +76,15 @@ def in_scope(vault: Vault, scope: Scope) -> Mask:
         selections.append(catalog.numbers("SELECT id FROM files WHERE updated >= ?", scope.since))
     if scope.until is not None:
         selections.append(catalog.numbers("SELECT id FROM files WHERE updated <= ?", scope.until))
-    mask = np.ones(len(vault.keyword.stamps), bool)
+    mask = vault.visible()
     for notes in selections:
         mask &= mask_of(vault, notes)
     if not scope.archived:
-        for archived in (_below(catalog, _SESSIONS), sessions_in(catalog), list(vault.succession.retired(time.time()))):
+        retired, versions = (
+            list(vault.succession.retired(time.time())),
+            matching(catalog, Filter("type", SKILL_VERSION)),
+        )
+        for archived in (_below(catalog, _SESSIONS), sessions_in(catalog), retired, versions):
             mask[archived] = False
     return mask & scope.only() if scope.only else mask
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -28,6 +29,12 @@ class Claim(NamedTuple):
     valid_from: float | None
     valid_to: float | None
     created: float
+    elsewhere: list[str]
+    """The targets that name nothing in this vault."""
+
+    def holds_at(self, moment: float, *, by_creation: bool) -> bool:
+        start = self.start if by_creation else self.valid_from
+        return (start is None or start <= moment) and (self.valid_to is None or moment < self.valid_to)
 
     @property
     def start(self) -> float:
@@ -57,8 +64,7 @@ def _fates(claims: dict[int, Claim], moment: float, *, by_creation: bool = False
     """A valid note retires the whole chain behind it. Newest first, so that one of a circle stays."""
     fates: dict[int, Fate] = {}
     for source, claim in sorted(claims.items(), key=lambda pair: -pair[1].start):
-        start = claim.start if by_creation else claim.valid_from
-        if (start is not None and moment < start) or (claim.valid_to is not None and moment >= claim.valid_to):
+        if not claim.holds_at(moment, by_creation=by_creation):
             continue
         for target in claim.invalidates:
             fates.setdefault(target, "invalidated")
@@ -85,8 +91,8 @@ class Succession:
         """`created` is no start here, since a teammate's clock may be ahead of ours."""
         self._refresh()
         if self._now is None or not self._now[0] <= now < self._now[1]:
-            times = (time for claim in self._claims.values() for time in (claim.valid_from, claim.valid_to))
-            until = min((time for time in times if time is not None and time > now), default=math.inf)
+            times = (moment for claim in self._claims.values() for moment in (claim.valid_from, claim.valid_to))
+            until = min((moment for moment in times if moment is not None and moment > now), default=math.inf)
             self._now = now, until, _fates(self._claims, now)
         return self._now[2]
 
@@ -98,6 +104,13 @@ class Succession:
         """For someone who does not have these notes."""
         self._refresh()
         return _fates({note: claim for note, claim in self._claims.items() if note not in notes}, now)
+
+    def retired_elsewhere(self, as_of: float | None) -> list[str]:
+        """What it would retire in a parent vault, as written."""
+        self._refresh()
+        moment, by_creation = time.time() if as_of is None else as_of, as_of is not None
+        claims = (claim for claim in self._claims.values() if claim.holds_at(moment, by_creation=by_creation))
+        return [target for claim in claims for target in claim.elsewhere]
 
     def predecessors(self, note: int) -> list[int]:
         self._refresh()
@@ -131,16 +144,17 @@ class Succession:
         if [self._claims.pop(note) for note in notes if note in self._claims] or claiming:
             self._now = None
         for entry in catalog.entries(claiming):
-            values = stated[entry.id]
+            values, elsewhere = stated[entry.id], list[str]()
             self._claims[entry.id] = Claim(
-                self._resolved(values["supersedes"], entry, linker),
-                self._resolved(values["invalidates"], entry, linker),
+                self._resolved(values["supersedes"], entry, linker, elsewhere),
+                self._resolved(values["invalidates"], entry, linker, elsewhere),
                 time_in("".join(values["valid_from"])),
                 time_in("".join(values["valid_to"]), end_of_day=True),
                 entry.created,
+                elsewhere,
             )
 
-    def _resolved(self, values: list[str], source: Entry, linker: Linker) -> list[int]:
+    def _resolved(self, values: list[str], source: Entry, linker: Linker, elsewhere: list[str]) -> list[int]:
         memories = []
         for target in (target for value in values for target in targets_in(value)):
             for name in filter(None, (link_name(target), id_end_in(link_name(target)))):
@@ -149,4 +163,6 @@ class Succession:
                 self._aiming[entry.id].add(source.id)
                 if is_memory(entry.type) and entry.id != source.id:
                     memories.append(entry.id)
+            else:
+                elsewhere.append(target)
         return memories

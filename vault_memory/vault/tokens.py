@@ -1,27 +1,48 @@
-"""Bearer tokens and browser sessions, kept only as hashes."""
+"""Bearer tokens and browser sessions, kept only as hashes; and which agents and keys this server trusts."""
 
 import hashlib
+import json
 import secrets
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_memory.errors import Conflict, NotFound
 from vault_memory.model.caller import Caller, Role
 from vault_memory.vault.database import Database
 
 SESSION_SECONDS = 30 * 86_400
-
-_SCHEMA = """
-CREATE TABLE tokens (name TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE, role TEXT NOT NULL, created REAL NOT NULL);
-CREATE TABLE sessions (hash BLOB PRIMARY KEY, token TEXT, expires REAL NOT NULL)
-"""
+_FORMATS = (
+    """
+    CREATE TABLE tokens (name TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE, role TEXT NOT NULL, created REAL NOT NULL);
+    CREATE TABLE sessions (hash BLOB PRIMARY KEY, token TEXT, expires REAL NOT NULL)
+    """,
+    """
+    ALTER TABLE tokens ADD agent TEXT;
+    ALTER TABLE tokens ADD folders TEXT;
+    UPDATE tokens SET agent = name;
+    CREATE TABLE keys (agent TEXT NOT NULL, key TEXT NOT NULL, revoked INTEGER NOT NULL, PRIMARY KEY (agent, key));
+    CREATE TABLE disabled (agent TEXT PRIMARY KEY)
+    """,
+)
+_TOKEN = "SELECT name, agent, role, folders, created FROM tokens"
 
 
 class Token(NamedTuple):
     name: str
+    agent: str
     role: Role
+    folders: tuple[str, ...] | None
     created: float
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.agent, self.role, self.folders, token=self.name)
+
+
+def _token(row: Any) -> Token:
+    name, agent, role, folders, created = row
+    return Token(name, agent, role, None if folders is None else tuple(json.loads(folders)), created)
 
 
 def _hash(secret: str) -> bytes:
@@ -35,15 +56,15 @@ def new_secret() -> str:
 
 class Tokens:
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "tokens.sqlite", _SCHEMA, 1, precious=True)
+        self.database = Database.precious(folder / "tokens.sqlite", _FORMATS)
 
-    def create(self, name: str, role: Role) -> str:
+    def create(self, name: str, agent: str, role: Role, folders: tuple[str, ...] | None) -> str:
         with self.database.transaction():
             if self.database.row("SELECT 1 FROM tokens WHERE name = ?", name):
                 raise Conflict(f"A token named {name} exists. Revoke it first, or choose another name.")
-            self.database.run(
-                "INSERT INTO tokens VALUES (?,?,?,?)", name, _hash(secret := new_secret()), role, time.time()
-            )
+            values = (name, _hash(secret := new_secret()), role, time.time(), agent)
+            limit = None if folders is None else json.dumps(folders)
+            self.database.run("INSERT INTO tokens VALUES (?,?,?,?,?,?)", *values, limit)
         return secret
 
     def revoke(self, name: str) -> None:
@@ -53,11 +74,11 @@ class Tokens:
             self.database.run("DELETE FROM sessions WHERE token = ?", name)
 
     def all(self) -> list[Token]:
-        return [Token(*row) for row in self.database.rows("SELECT name, role, created FROM tokens ORDER BY name")]
+        return [_token(row) for row in self.database.rows(f"{_TOKEN} ORDER BY name")]
 
     def caller(self, secret: str) -> Caller | None:
-        row = self.database.row("SELECT name, role FROM tokens WHERE hash = ?", _hash(secret))
-        return Caller(row[0], row[1], token=row[0]) if row else None
+        row = self.database.row(f"{_TOKEN} WHERE hash = ?", _hash(secret))
+        return _token(row).caller if row else None
 
     def open_session(self, token: str | None) -> str:
         """A browser's secret, with the rights of the token so named, or else of the vault's own user."""
@@ -70,12 +91,15 @@ class Tokens:
         return secret
 
     def session_caller(self, secret: str) -> Caller | None:
-        row = self.database.row(
-            "SELECT coalesce(token, 'web'), iif(token IS NULL, 'admin', role), token FROM sessions"
-            " LEFT JOIN tokens ON name = token WHERE sessions.hash = ? AND expires > ?",
-            *(_hash(secret), time.time()),
+        session = self.database.row(
+            "SELECT token FROM sessions WHERE hash = ? AND expires > ?", _hash(secret), time.time()
         )
-        return Caller(row[0], row[1], token=row[2]) if row else None
+        if session is None:
+            return None
+        if session[0] is None:
+            return Caller("web", "admin")
+        row = self.database.row(f"{_TOKEN} WHERE name = ?", session[0])
+        return _token(row).caller if row else None
 
     def close_session(self, secret: str) -> None:
         self.database.run("DELETE FROM sessions WHERE hash = ?", _hash(secret))

@@ -13,9 +13,11 @@ from vault_memory.model.text import nfc
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
 from vault_memory.vault.history import Head
+from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
+from vault_memory.vault.protected import require_changeable
 from vault_memory.vault.records import VERSIONED, kind_of
-from vault_memory.vault.save import Saved, current, prepare_place
+from vault_memory.vault.save import PRIVATE, Saved, current, prepare_place
 from vault_memory.vault.vault import Vault
 
 
@@ -34,6 +36,13 @@ def _bin(vault: Vault) -> Path:
 
 def contents(vault: Vault) -> list[Trashed]:
     """Newest first. Of a file that another program put there, history may still know where it was."""
+    # One from nowhere known may have been out of sight.
+    is_open = vault.sight.is_whole or (vault.sight.folders is None and not (vault.root / PRIVATE).exists())
+    return [item for item, placed in _contents(vault.whole) if vault.sight.sees(item.path) and (placed or is_open)]
+
+
+def _contents(vault: Vault) -> list[tuple[Trashed, bool]]:
+    """Each with whether its former path is known."""
     if _bin(vault).is_symlink():
         return []
     history = vault.history
@@ -45,14 +54,13 @@ def contents(vault: Vault) -> list[Trashed]:
             relative = NotePath(stored.relative_to(_bin(vault)).as_posix())
             if relative in recorded and not stored.is_symlink():
                 file, note, at = recorded[relative]
-                found.append(Trashed(NotePath(file), stored, at, history.head_by_id(note)))
+                found.append((Trashed(NotePath(file), stored, at, history.head_by_id(note)), True))
             elif not stored.is_symlink() and not has_control_characters(relative):
                 with suppress(OSError):
                     head = _origin(vault, relative, stored)
-                    found.append(
-                        Trashed(NotePath(head.file) if head else relative, stored, stored.stat().st_ctime, head)
-                    )
-    return sorted(found, key=lambda item: (-item.at, item.path))
+                    item = Trashed(NotePath(head.file) if head else relative, stored, stored.stat().st_ctime, head)
+                    found.append((item, head is not None))
+    return sorted(found, key=lambda pair: (-pair[0].at, pair[0].path))
 
 
 def _origin(vault: Vault, path: NotePath, stored: Path) -> Head | None:
@@ -79,18 +87,31 @@ def trash(vault: Vault, source: str, path: NotePath) -> None:
         _require_file(vault, path)
         # A file that we cannot read is still the user's to throw away.
         with suppress(TooLarge, InvalidArgument):
-            if kind_of(path) in VERSIONED:
-                current(vault, path)
+            if kind_of(path) in VERSIONED and (note := current(vault, path)):
+                require_changeable(vault, path, note.text)
         stored = _free_place(vault, path)
         keep_out_of_git(_bin(vault))
         with files.new_folders(stored.parent), vault.history.database.transaction():
             head = vault.history.removed(path, source, trashed=True)
+            _log_attachment(vault, source, "trashed", path)
             values = (stored.relative_to(_bin(vault)).as_posix(), path, head.id if head else None, time.time())
             vault.history.database.run("REPLACE INTO trash VALUES (?,?,?,?)", *values)
             files.rename_new(vault.root / path, stored)
             files.sync_folder(stored.parent)
             files.sync_folder((vault.root / path).parent)
     vault.indexer.saved([path])
+
+
+def _log_attachment(vault: Vault, source: str, action: str, path: NotePath) -> None:
+    """History logs the files that it keeps."""
+    if kind_of(path) not in VERSIONED:
+        vault.history.journal.append(Writer(source), action, path)
+
+
+def _require_changeable(vault: Vault, path: NotePath, file: Path) -> None:
+    with suppress(TooLarge):
+        if path.is_note and (found := files.snapshot(file)):
+            require_changeable(vault, path, found.data.decode(errors="replace"))
 
 
 def _free_place(vault: Vault, path: NotePath) -> Path:
@@ -127,12 +148,14 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
             raise Conflict(f"{to.wire} exists, and a restore never overwrites. Restore to another path.", path=to.wire)
         # A name that the vault held before may come back, even if Windows would refuse it.
         vault.names.require_creatable(to, portable=to != item.path)
+        _require_changeable(vault, to, item.stored)
         prepare_place(vault, to)
         with files.new_folders((vault.root / to).parent):
             files.rename_new(item.stored, vault.root / to)
         files.sync_folder((vault.root / to).parent)
         _forget(vault, item)
         vault.indexer.saved([to])
+        _log_attachment(vault, source, "restored", to)
         version = _resume_history(vault, source, item, to)
     return Saved(to, "created", version)
 
@@ -158,6 +181,8 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
         copies = [item for item in _copies(vault, path) if not exists or _is_copy_of(vault, path, own, item)]
         if not (exists or copies or vault.history.head(path)):
             raise missing(vault, path)
+        for file in (vault.root / path, *(item.stored for item in copies)):
+            _require_changeable(vault, path, file)
         if exists:
             (vault.root / path).unlink()
             files.sync_folder((vault.root / path).parent)
@@ -166,9 +191,10 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
             _forget(vault, item)
         path = path if exists or not copies else copies[0].path
         vault.history.erase(path, source, own)
+        _log_attachment(vault, source, "erased", path)
     vault.indexer.saved([path])
     vault.indexer.catch_up()
-    vault.pdfs.keep_only(vault.catalog.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'"))
+    vault.pdfs.keep_only(vault.whole.catalog.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'"))
     vault.indexer.purge()
     vault.meaning.purge()
     return path

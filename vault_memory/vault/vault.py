@@ -6,10 +6,12 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from vault_memory.config.places import Places
@@ -17,6 +19,7 @@ from vault_memory.config.settings import load_settings, settings_stamp
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import load_embedder
 from vault_memory.index.keyword import KeywordIndex
+from vault_memory.index.postings import Mask
 from vault_memory.index.segments import Damaged
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog
@@ -29,6 +32,7 @@ from vault_memory.vault.meaning import Loader, Meaning
 from vault_memory.vault.move_plan import finish_interrupted_moves
 from vault_memory.vault.names import Names
 from vault_memory.vault.pdfs import PdfTexts
+from vault_memory.vault.sight import Sight
 from vault_memory.vault.stragglers import Stragglers
 from vault_memory.vault.succession import Succession
 from vault_memory.vault.sync.syncer import Syncer
@@ -39,6 +43,7 @@ log = logging.getLogger(__name__)
 
 _NOTE_LOCKS = 64
 _DAY = 86_400
+T = TypeVar("T")
 
 
 class Vault:
@@ -47,7 +52,9 @@ class Vault:
     def __init__(
         self, root: Path, places: Places, *, environment: Mapping[str, str] = os.environ, load: Loader = load_embedder
     ) -> None:
-        self.root, self._places, self._environment = root, places, environment
+        self.root, self.places, self._environment = root, places, environment
+        self.whole, self.sight, self.is_admin = self, Sight(), True
+        """In `seen_by`'s view of it, these are the real vault and that caller's rights."""
         self.url: str | None = None
         """Where it is served."""
         self.move_lock = threading.Lock()
@@ -58,6 +65,8 @@ class Vault:
         self._note_locks = [threading.Lock() for _ in range(_NOTE_LOCKS)]
         self._settings_stamp: object = None
         self._pruned = 0.0
+        self._kept: dict[Hashable, Any] = {}
+        self.before_closing: list[Callable[[], None]] = []
         self.latencies: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=1000))
         """The milliseconds that each operation took lately."""
         try:
@@ -79,7 +88,7 @@ class Vault:
 
     def _open(self, opened: ExitStack, load: Loader) -> None:
         root = self.root
-        self.checkout = claim_checkout(root, self._places)
+        self.checkout = claim_checkout(root, self.places)
         try:
             # The owner of a vault that has just been moved may still be running.
             opened.enter_context(FileLock(self.checkout.data / "lock", timeout=10, thread_local=False))
@@ -106,6 +115,18 @@ class Vault:
         self.reload_settings()
         finish_interrupted_moves(self)
 
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What a feature holds for as long as the vault is open. It is made on first use, and all callers share it."""
+        if key not in self._kept:
+            with self.view_lock:
+                if key not in self._kept:
+                    self._kept[key] = make()
+        return self._kept[key]  # type: ignore[no-any-return]
+
+    def visible(self) -> Mask:
+        """The file numbers that are in sight. The caller holds the view lock."""
+        return np.ones(len(self.keyword.stamps), bool)
+
     def note_lock(self, path: str) -> threading.Lock:
         return self._note_locks[hash(caseless(path)) % _NOTE_LOCKS]
 
@@ -124,10 +145,10 @@ class Vault:
 
     def reload_settings(self) -> bool:
         """Returns whether they changed."""
-        if (stamp := settings_stamp(self.root, self._places)) == self._settings_stamp:
+        if (stamp := settings_stamp(self.root, self.places)) == self._settings_stamp:
             return False
         self._settings_stamp = stamp
-        self.settings = load_settings(self.root, self._places, self._environment)
+        self.settings = load_settings(self.root, self.places, self._environment)
         self.exclusions = Exclusions(self.settings)
         self._pruned = 0
         self.meaning.worker.wake()
@@ -139,6 +160,8 @@ class Vault:
             self.history.prune(time.time() - days * _DAY)
 
     def close(self) -> None:
+        for close in self.before_closing:
+            close()
         self.syncer.close()
         with suppress(OSError):
             self.stragglers.close()

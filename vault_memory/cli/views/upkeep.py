@@ -1,4 +1,4 @@
-"""The state of the vault, and its tokens."""
+"""The state of the vault."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -43,18 +43,8 @@ def _doctor(result: Result) -> Iterator[str]:
         yield "Nothing needs mending"
 
 
-def _new_token(result: Result) -> Iterator[str]:
-    yield result["token"]
-
-
-def _tokens(result: Result) -> Iterator[str]:
-    yield from (f"{token['name']}  {token['role']}  {dim(token['createdAt'][:10])}" for token in result["tokens"])
-
-
 VIEWS: Views = {
     "memory_status": _status,
     "memory_reindex": _status,
     "memory_doctor": _doctor,
-    "token_create": _new_token,
-    "token_list": _tokens,
 }

@@ -9,13 +9,12 @@ from vault_memory.errors import VaultError
 from vault_memory.index.analysis import terms_of, words_of
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import POOL
-from vault_memory.memory import global_vault
 from vault_memory.memory.context.briefing import content_terms
 from vault_memory.memory.context.packing import SESSION, Candidate
 from vault_memory.memory.episodes.recall import matches
 from vault_memory.memory.episodes.shelf import scope_of
 from vault_memory.memory.episodes.telling import brief_of, read_episode
-from vault_memory.memory.global_vault import GLOBAL
+from vault_memory.memory.global_vault import GLOBAL, sources_of
 from vault_memory.memory.memories.bonuses import WORTH, score_of
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.recall import Recalled, recall
@@ -36,7 +35,8 @@ from vault_memory.vault.vault import Vault
 FOCUS = 0.3
 _WORTH_GIVING = 0.5
 """Of the best candidate's relevance. Room in the budget is no reason to fill it."""
-_PASSAGES, _EPISODES, _FOCUSED, _GLOBALS = 8, 9, 10, 10
+_PASSAGES, _EPISODES, _FOCUSED, _THEIRS = 8, 9, 10, 10
+_THEIR_TOKENS = 8000
 _GIVEN_EPISODES = 3
 _MUST, _MUST_HOLD = ("constraint", "must"), "a constraint that must hold"
 _ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
@@ -50,7 +50,7 @@ def from_memories(
     warnings += found.warnings
     recalled = {one.card.path: one for one in found.best}
     with shelf_of(vault) as shelf:
-        entities = [entity for entity in shelf.holders["entities"] if _matched([entity], "", focus)] if focus else []
+        entities = [entity for entity in shelf.values_of("entities") if _matched([entity], "", focus)] if focus else []
         notes = np.flatnonzero(sieve.passing(vault, caller) & shelf.holding("entities", entities))
         about = [shelf.cards[note] for note in notes.tolist()]
     floor = _WORTH_GIVING * max((one.score for one in found.best), default=1)
@@ -83,23 +83,28 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
     return _focused(one, matched)
 
 
-def from_global_vault(
+def from_other_vaults(
     vault: Vault, caller: Caller, query: str, focus: Sequence[str], warnings: list[str]
 ) -> list[Candidate]:
-    if not global_vault.is_worth_asking(vault, caller) or not (words := " ".join(words_of(query)).lower()):
-        return []
-    try:
-        found = global_vault.ask(caller, "memory_recall", {"query": words, "scope": GLOBAL, "limit": _GLOBALS})
-    except VaultError as error:
-        warnings.append(global_vault.missing(error))
-        return []
-    candidates = []
-    for memory in found["memories"]:
-        must = (memory["kind"], memory.get("severity")) == _MUST
-        why, score = (_MUST_HOLD if must else memory["kind"], "global"), memory["score"] * global_vault.WEIGHT
-        one = Candidate(memory["path"], "memory", memory["text"], score, memory["subtype"], why, memory["id"])
-        matched = _matched(map(caseless, memory.get("entities", ())), memory["text"], focus)
-        candidates.append(_focused(replace(one, must=must, vault=GLOBAL), matched))
+    """Memories from the parents and the global vault, and passages from the parents."""
+    candidates, words = list[Candidate](), " ".join(words_of(query)).lower()
+    for other, filters, weight in sources_of(vault, caller) if words else ():
+        asked = {"query": query, "tokenBudget": _THEIR_TOKENS, "focusEntities": list(focus), "preview": True}
+        try:
+            memories = other.ask("memory_recall", {"query": words, "limit": _THEIRS, **filters})["memories"]
+            items = [] if filters else other.ask("memory_context", asked)["items"]
+        except VaultError as error:
+            warnings.append(other.missing(error))
+            continue
+        for memory in memories:
+            must, name = (memory["kind"], memory.get("severity")) == _MUST, memory.get("vault", other.name)
+            why = (_MUST_HOLD if must else memory["kind"], GLOBAL if filters else "from a parent vault")
+            one = Candidate(memory["path"], "memory", memory["text"], memory["score"] * weight, memory["subtype"], why)
+            matched = _matched(map(caseless, memory.get("entities", ())), memory["text"], focus)
+            candidates.append(_focused(replace(one, id=memory["id"], must=must, vault=name), matched))
+        for item in (item for item in items if item["source"] == "note"):
+            one = Candidate(item["path"], "note", item["content"], item["score"], "project", (item["why"],))
+            candidates.append(replace(one, line=item.get("line"), vault=item.get("vault", other.name)))
     return candidates
 
 
@@ -121,7 +126,7 @@ def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[st
 
     def others() -> Mask:
         with shelf_of(vault) as shelf:
-            mask: Mask = ~shelf.columns["held"] & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
+            mask: Mask = ~shelf.held & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
             return mask
 
     if not others().any():

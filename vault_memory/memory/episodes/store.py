@@ -71,7 +71,7 @@ def _write(
     is_idle = (captured := time_in(told.text("ended"))) is not None and (capture.worked or 0) <= captured
     settled = ("files_changed", "domains", "commit") if is_idle else ()
     if capture.diff and not is_idle and (diff or not told.text("diff")):
-        diff = _write_diff(vault, diff or NotePath(f"{path[:-3]}.diff"), sealed(capture.diff).encode())
+        diff = _write_diff(vault, caller.agent, diff or NotePath(f"{path[:-3]}.diff"), sealed(capture.diff).encode())
     link = diff or (targets_in(told.text("diff"))[0] or None)
     links = [one.path.wire[1:] for one in used if one.shared or is_private(path)]
     warnings: list[str] = []
@@ -87,13 +87,13 @@ def _write(
     return saved.action, warnings + saved.warnings
 
 
-def _write_diff(vault: Vault, path: NotePath, data: bytes) -> NotePath:
+def _write_diff(vault: Vault, source: str, path: NotePath, data: bytes) -> NotePath:
     with files.reported_for(path.wire):
         vault.require_root()
         before = files.snapshot(vault.root / path)
         if before and (before.data == data or not unsealed(before.data.decode(errors="replace"))[1]):
             return path
-        if not put_attachment(vault, path, data, before):
+        if not put_attachment(vault, source, path, data, before):
             raise Conflict(f"Another program is changing {path.wire}. Capture again.")
     vault.indexer.saved([path])
     return path

@@ -6,13 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from vault_memory.errors import VaultError
 from vault_memory.index.postings import Mask
 from vault_memory.memory.graph.statements import Statements, statements_of, triples_of
 from vault_memory.memory.graph.terms import mem
-from vault_memory.model.caller import Caller
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.resolve import resolve
@@ -123,19 +121,16 @@ def _document(vault: Vault, entry: Entry) -> Document | None:
     return None
 
 
-_datasets: WeakKeyDictionary[Vault, _Dataset] = WeakKeyDictionary()
-
-
-def visible_to(vault: Vault, caller: Caller) -> Mask:
-    """The notes of this caller's graph: all but working-memory sessions."""
+def notes_in_graph(vault: Vault) -> Mask:
+    """All that are in sight but working-memory sessions."""
     with vault.view_lock:
         return in_scope(vault, Scope()) & ~mask_of(vault, sessions_in(vault.catalog))
 
 
 def visible_triples(vault: Vault, visible: Mask) -> bytes:
     """N-Triples about the listed documents in the mask, and the links between them."""
+    vault = vault.whole
     with vault.view_lock:
         view = vault.catalog.remembered("graph", lambda: _view_of(vault.catalog))
-        dataset = _datasets.setdefault(vault, _Dataset())
-    with dataset.lock:
+    with (dataset := vault.kept(_Dataset, _Dataset)).lock:
         return dataset.triples(vault, view, visible)

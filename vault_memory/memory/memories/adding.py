@@ -30,8 +30,10 @@ from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.memory_notes import TYPE, time_in
+from vault_memory.vault.parents import path_in_parents
 from vault_memory.vault.save import is_private
 from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
 _ORDER = ("type", "id", "title", "kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
@@ -76,8 +78,10 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
     home = home_of(vault, caller, properties)
     with writing_lock(vault):
         warnings += unfinished_warning(vault)
-        related = [(kind, _target(vault, kind, target)) for kind, target in draft.relations]
-        if not always and (twin := _twin(vault, text, home, given, related)):
+        targets = [(kind, _target(vault, caller, kind, target)) for kind, target in draft.relations]
+        related = [(kind, target) for kind, target in targets if isinstance(target, Entry)]
+        inherited = [(kind, target) for kind, target in targets if not isinstance(target, Entry)]
+        if not (always or inherited) and (twin := _twin(vault, text, home, given, related)):
             return as_duplicate(twin, warnings + _unapplied(twin, given, related))
         threshold = vault.settings.shared.memory.supersede_above
         near = near_text(vault, text, min(SIMILAR, threshold or 1))
@@ -89,6 +93,8 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
         properties = {"created": iso(now), **properties, "type": TYPE, "agent": caller.agent}
         properties["id"] = new_id(properties["kind"], now)
         _link(vault, properties, related, warnings)
+        for kind, link in inherited:
+            properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
         path = new_path(vault, home, properties, text)
         warnings += create(vault, caller, path, note_text(_arranged(properties), f"{text}\n")).warnings
     shares = {card.path: share for card, share in near[:_MOST_SIMILAR]}
@@ -96,7 +102,7 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
         properties["id"],
         path,
         {name: properties[name] for name in ("kind", "category", "subtype", "entities")},
-        "superseded" if any(kind == "supersedes" for kind, _ in related) else "created",
+        "superseded" if any(kind == "supersedes" for kind, _ in (*related, *inherited)) else "created",
         [(one, shares[one.path]) for one in read_memories(vault, (card for card, _ in near[:_MOST_SIMILAR]))],
         warnings,
     )
@@ -115,10 +121,13 @@ def _require_sound(given: Mapping[str, Any]) -> None:
         raise InvalidArgument("validTo is not after validFrom, so the memory would never hold. Swap or mend them.")
 
 
-def _target(vault: Vault, kind: str, target: str) -> Entry:
+def _target(vault: Vault, caller: Caller, kind: str, target: str) -> Entry | str:
+    """Of a note in a parent vault, the link to it."""
     try:
         return find_note(vault, target)
     except NotFound as error:
+        if found := path_in_parents(vault, caller, targets_in(target)[0]):
+            return target.strip() if is_id(target) and is_private(found[0]) else link_to(found[0], from_private=True)
         hint = " A global memory can be no target, since it is in another vault." * is_id(target)
         raise NotFound(f"The target of {kind} is missing. {error.message}{hint}", details=error.details) from None
 

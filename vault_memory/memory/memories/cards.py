@@ -10,13 +10,13 @@ from typing import get_args
 
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.inference.kinds import infer
-from vault_memory.memory.places import AGENTS
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Scope, Sensitivity
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog, Entry
 from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
 from vault_memory.vault.save import is_private
+from vault_memory.vault.sight import AGENTS
 
 ID_PREFIX = "mem:"
 IMPORTANCE, CONFIDENCE = 0.5, 1.0

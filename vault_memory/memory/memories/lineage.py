@@ -74,7 +74,7 @@ def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
     with shelf_of(vault) as shelf:
         edges = Linker(vault.catalog).leaving(memory.path)
         ties += [Tie(LINKED, edge.text, vault.catalog.entry(edge.target)) for edge in edges if edge.target]
-        mates = [shelf.cards[note].entry for note in shelf.holders["session"].get(memory.card.label("session"), ())]
+        mates = [card.entry for card in shelf.cards_with("session", memory.card.label("session"))]
     mates.sort(key=lambda entry: (entry.created, entry.path))
     at = next((at for at, entry in enumerate(mates) if entry.path == memory.path), 0)
     ties += [Tie(SAME_SESSION, entry.path, entry) for entry in mates[max(at - 1, 0) : at + 2]]

@@ -11,7 +11,7 @@ from vault_memory.errors import Conflict, VaultError
 from vault_memory.index.analysis import words_of
 from vault_memory.memory.memories.cards import ID_PREFIX, Card, items_in
 from vault_memory.memory.memories.shelf import is_id
-from vault_memory.memory.places import agent_folder, private_folder, sessions_folder
+from vault_memory.memory.places import private_folder, sessions_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import nfc
@@ -22,6 +22,7 @@ from vault_memory.notes.secrets import REDACTED
 from vault_memory.notes.splice import with_properties
 from vault_memory.vault.memory_notes import NAME_END, private_marking
 from vault_memory.vault.save import Current, Saved, is_private, save
+from vault_memory.vault.sight import agent_folder
 from vault_memory.vault.succession import holder_of
 from vault_memory.vault.vault import Vault
 

@@ -119,8 +119,8 @@ def _similarity(ranking: Ranking, least: float, warnings: list[str]) -> Floats:
 def _named(vault: Vault, bonuses: Bonuses) -> Mask:
     """The memories whose kind or file the query names. Their tags are among the words that are searched."""
     with shelf_of(vault) as shelf:
-        kinds = filter(bonuses.names_kind, shelf.holders["kind"])
-        return shelf.holding("kind", kinds) | shelf.holding("refs", filter(bonuses.names_file, shelf.holders["refs"]))
+        kinds = filter(bonuses.names_kind, shelf.values_of("kind"))
+        return shelf.holding("kind", kinds) | shelf.holding("refs", filter(bonuses.names_file, shelf.values_of("refs")))
 
 
 def by_utility(vault: Vault, best: list[Recalled], limit: int) -> list[Recalled]:

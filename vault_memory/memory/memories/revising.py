@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from vault_memory.errors import Conflict
+from vault_memory.errors import Conflict, Forbidden, NotFound
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.memories.adding import Added, Draft, add, as_duplicate
 from vault_memory.memory.memories.cards import Card
@@ -23,7 +23,8 @@ from vault_memory.vault import trash
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.save import Current, is_private, save
+from vault_memory.vault.parents import path_in_parents
+from vault_memory.vault.save import Current, is_private, save, take_from_parent
 from vault_memory.vault.vault import Vault
 
 _ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)
@@ -36,7 +37,7 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
     The old file is touched only to end it as well, where the same statement is given an end.
     """
     with writing_lock(vault):
-        old = opened(vault, find_card(vault, memory_id))
+        old = opened(vault, _own_card(vault, caller, memory_id))
         _require_latest(vault, old)
         text = old.text if text is None else trimmed(text)
         reworded = redact(text)[0] != old.text
@@ -46,9 +47,9 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
                 if shelf.state_of(old.card) == "current":
                     return as_duplicate(old, [])
         relations = [
-            (link.kind, link.entry.path.wire)
+            (link.kind, link.entry.path.wire if link.entry else link.written)
             for link in relations_from(vault, old)
-            if link.entry and link.kind != "supersedes"
+            if link.kind != "supersedes" and (link.entry or path_in_parents(vault, caller, link.written))
         ]
         draft = Draft(
             text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
@@ -65,6 +66,22 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
     if reworded and (reasons := [name for name in _REASONS if kept.get(name) and name not in changes.properties]):
         added.warnings.append(f"It keeps the old {' and '.join(reasons)}. If that no longer fits, update it too.")
     return added
+
+
+def _own_card(vault: Vault, caller: Caller, memory_id: str) -> Card:
+    """A branch first takes over a memory that only its parent has."""
+    try:
+        return find_card(vault, memory_id)
+    except NotFound:
+        if (found := path_in_parents(vault, caller, memory_id)) is None:
+            raise
+    path, parent = found
+    if not parent.is_origin:
+        raise Forbidden(
+            f"That memory is in the parent vault {parent.name}. Change it there, or add one that supersedes it."
+        )
+    take_from_parent(vault, caller.agent, path)
+    return find_card(vault, path.wire)
 
 
 def _require_latest(vault: Vault, old: Memory) -> None:
@@ -121,7 +138,7 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
 def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *, permanent: bool) -> NotePath:
     """What it superseded gets an end first, so that it does not come back."""
     with writing_lock(vault):
-        card = find_card(vault, memory_id)
+        card = _own_card(vault, caller, memory_id)
         for earlier, end in _ends(vault, card):
             _end(vault, caller, earlier.path, end)
         with vault.view_lock:

@@ -1,13 +1,13 @@
 """The cards of all of a vault's memories. They follow the catalog, so a change costs the same in any vault."""
 
+import copy
 import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,30 +27,62 @@ _NUMBERS = ("valid_from", "start", "valid_to", "happened", "importance", "confid
 _COLUMNS = np.dtype([("held", bool), *((name, float) for name in _NUMBERS)], align=True)
 
 
+class _SeenCards(Mapping[int, Card]):
+    def __init__(self, cards: dict[int, Card], held: Mask) -> None:
+        self._cards, self._held = cards, held
+
+    def __getitem__(self, note: int) -> Card:
+        if note not in self._cards or not self._held[note]:
+            raise KeyError(note)
+        return self._cards[note]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(self._held).tolist())
+
+    def __len__(self) -> int:
+        return int(self._held.sum())
+
+
 class Shelf:
     """Masks and `columns` are by the catalog's file numbers."""
 
     def __init__(self, catalog: Catalog, succession: Succession) -> None:
         self._catalog, self._succession, self._changes = catalog, succession, catalog.follow()
-        self.cards: dict[int, Card] = {}
+        self._cards: dict[int, Card] = {}
+        self.cards: Mapping[int, Card] = self._cards
         self.columns = np.zeros(0, _COLUMNS)
-        self.holders: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        self.held: Mask = self.columns["held"]
+        self._holders: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         """The memories with each value of each property."""
         self.writing = threading.RLock()
         """Held from deciding on a change to saving it, so that two agents cannot both add one text."""
+
+    def seen_in(self, vault: Vault) -> "Shelf":
+        """The same cards, less those that are out of sight."""
+        seen, visible = copy.copy(self), vault.visible()
+        seen._succession, seen.held = vault.succession, self.held & visible
+        seen.cards = _SeenCards(self._cards, seen.held)
+        return seen
+
+    def values_of(self, name: str) -> list[str]:
+        """That a property has. Some may be of no memory in sight."""
+        return list(self._holders[name])
+
+    def cards_with(self, name: str, value: str) -> list[Card]:
+        return [self._cards[note] for note in self._holders[name].get(caseless(value), ()) if self.held[note]]
 
     def holding(self, name: str, values: Iterable[str]) -> Mask:
         """The memories with any of these values."""
         mask = np.zeros(len(self.columns), bool)
         for value in values:
-            mask[np.fromiter(self.holders[name].get(caseless(value.strip()), ()), np.int64)] = True
-        return mask
+            mask[np.fromiter(self._holders[name].get(caseless(value.strip()), ()), np.int64)] = True
+        return mask & self.held
 
     def valid(self, as_of: float | None = None) -> Mask:
         """What is not superseded, invalidated, expired or yet to hold."""
         moment, columns = time.time() if as_of is None else as_of, self.columns
         begun = columns["valid_from" if as_of is None else "start"] <= moment
-        mask: Mask = columns["held"] & begun & (moment < columns["valid_to"])
+        mask: Mask = self.held & begun & (moment < columns["valid_to"])
         retired = self._succession.retired(moment) if as_of is None else self._succession.retired_as_of(moment)
         mask[np.fromiter(retired, np.int64)] = False
         return mask
@@ -69,8 +101,8 @@ class Shelf:
 
     def refresh(self, size: int) -> None:
         if (changed := self._changes.take()) is None:
-            self.cards.clear()
-            self.holders.clear()
+            self._cards.clear()
+            self._holders.clear()
             self.columns = np.zeros(0, _COLUMNS)
             changed = set(
                 self._catalog.database.column("SELECT note FROM facets WHERE kind = 'type' AND value = ?", TYPE)
@@ -81,10 +113,11 @@ class Shelf:
             self.columns = np.concatenate([self.columns[:size], np.zeros(max(0, size - len(self.columns)), _COLUMNS)])
         for card in cards_of(self._catalog, changed) if changed else ():
             self._put(card)
+        self.held = self.columns["held"]
 
     def _put(self, card: Card) -> None:
         note, valid_from = card.entry.id, -math.inf if card.valid_from is None else card.valid_from
-        self.cards[note] = card
+        self._cards[note] = card
         self.columns[note] = (
             True,
             valid_from,
@@ -96,29 +129,25 @@ class Shelf:
         )
         for name, values in card.labels.items():
             for value in values:
-                self.holders[name][value].add(note)
+                self._holders[name][value].add(note)
 
     def _remove(self, note: int) -> None:
         self.columns["held"][note] = False
-        for name, values in self.cards.pop(note).labels.items():
+        for name, values in self._cards.pop(note).labels.items():
             for value in values:
-                self.holders[name][value].discard(note)
-                if not self.holders[name][value]:
-                    del self.holders[name][value]
-
-
-_shelves: WeakKeyDictionary[Vault, Shelf] = WeakKeyDictionary()
+                self._holders[name][value].discard(note)
+                if not self._holders[name][value]:
+                    del self._holders[name][value]
 
 
 @contextmanager
 def shelf_of(vault: Vault) -> Iterator[Shelf]:
     """Holds the view lock, with the shelf as the catalog now stands."""
     with vault.view_lock:
-        if vault not in _shelves:
-            _shelves[vault] = Shelf(vault.catalog, vault.succession)
-        vault.keyword.reserve(vault.catalog.last_number + 1)
-        (shelf := _shelves[vault]).refresh(len(vault.keyword.stamps))
-        yield shelf
+        whole = vault.whole
+        whole.keyword.reserve(whole.catalog.last_number + 1)
+        (shelf := whole.kept(Shelf, lambda: Shelf(whole.catalog, whole.succession))).refresh(len(whole.keyword.stamps))
+        yield shelf if vault is whole else shelf.seen_in(vault)
 
 
 def writing_lock(vault: Vault) -> threading.RLock:
@@ -163,5 +192,5 @@ def counts_by(vault: Vault, name: str) -> dict[str, int]:
     """Of the memories that hold now, the commonest value first."""
     with shelf_of(vault) as shelf:
         valid = shelf.valid()
-        counts = {value: int(valid[list(notes)].sum()) for value, notes in shelf.holders[name].items()}
+        counts = {value: int((valid & shelf.holding(name, [value])).sum()) for value in shelf.values_of(name)}
     return {value: count for value, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])) if count}

@@ -9,9 +9,9 @@ from vault_memory.index.postings import Mask
 from vault_memory.index.query import Filter
 from vault_memory.memory.memories.cards import LISTS
 from vault_memory.memory.memories.shelf import shelf_of
-from vault_memory.memory.places import agent_folder
 from vault_memory.model.caller import Caller
 from vault_memory.vault.selection import mask_of, matching
+from vault_memory.vault.sight import agent_folder
 from vault_memory.vault.vault import Vault
 
 
@@ -33,7 +33,7 @@ class Sieve:
     def passing(self, vault: Vault, caller: Caller) -> Mask:
         with shelf_of(vault) as shelf:
             columns = shelf.columns
-            mask = columns["held"].copy() if self.archived else shelf.valid(self.as_of)
+            mask = shelf.held.copy() if self.archived else shelf.valid(self.as_of)
             for name, values in self.labels.items():
                 for choice in [[value] for value in values] if name in LISTS else [values]:
                     mask &= shelf.holding(name, choice)
@@ -48,8 +48,8 @@ class Sieve:
             # The vault's own user sees an agent's memories by asking for that scope or agent.
             if caller.token or not self.labels.keys() & {"scope", "agent"}:
                 own = f"{agent_folder(caller.agent)}/"
-                for note in shelf.holders["scope"].get("agent", ()):
-                    mask[note] &= shelf.cards[note].path.startswith(own)
+                for card in shelf.cards_with("scope", "agent"):
+                    mask[card.entry.id] &= card.path.startswith(own)
             if self.min_importance or self.min_confidence:
                 mask &= (columns["importance"] >= self.min_importance) & (columns["confidence"] >= self.min_confidence)
             return mask

@@ -16,7 +16,6 @@ from vault_memory.memory.sessions.items import Item, evictions, total_tokens
 from vault_memory.memory.sessions.note import SessionNote, new_note
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.model.text import caseless
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.notes.splice import set_properties
 from vault_memory.vault import trash
@@ -105,7 +104,7 @@ def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
     """Those that go with the session whose note is in this folder."""
     vault.indexer.catch_up()
     with shelf_of(vault) as shelf:
-        cards = [shelf.cards[note] for note in shelf.holders["session"].get(caseless(session_id), ())]
+        cards = shelf.cards_with("session", session_id)
     return [one for one in cards if one.label("scope") == "session" and one.path.startswith(f"{folder}/{session_id}/")]
 
 

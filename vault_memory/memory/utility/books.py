@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from weakref import WeakKeyDictionary
 
 from vault_memory.memory.utility.entries import Entry
 from vault_memory.memory.utility.ledger import Ledger
@@ -69,14 +68,8 @@ class Books:
         self.retrievals.published(counts)
 
 
-_BOOKS: "WeakKeyDictionary[Vault, Books]" = WeakKeyDictionary()
-_OPENING = threading.Lock()
-
-
 @contextmanager
 def books_of(vault: Vault) -> Iterator[Books]:
     """For this thread alone, until the block ends."""
-    with _OPENING:
-        books = _BOOKS.get(vault) or _BOOKS.setdefault(vault, Books(vault))
-    with books.lock:
+    with (books := vault.kept(Books, lambda: Books(vault.whole))).lock:
         yield books

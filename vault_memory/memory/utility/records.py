@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.errors import InvalidArgument, InvalidPath, NotFound
-from vault_memory.memory.episodes.shelf import Shelved, episode_named, is_episode_id
+from vault_memory.memory.episodes.shelf import Shelved, all_episodes, episode_named, is_episode_id
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.shelf import find_note, shelf_of
 from vault_memory.model.caller import Caller
@@ -49,3 +49,10 @@ def records_among(vault: Vault, caller: Caller, names: list[str]) -> list[Record
             record = find_record(vault, caller, name)
             found.setdefault(record.key, record)
     return list(found.values())
+
+
+def every_record(vault: Vault, caller: Caller) -> set[str]:
+    """Their keys."""
+    episodes = all_episodes(vault, caller)
+    with shelf_of(vault) as shelf:
+        return {card.key for card in shelf.cards.values()} | {episode.id for episode in episodes}

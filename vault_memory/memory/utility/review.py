@@ -1,7 +1,7 @@
 """What the logs tell of the past: what helped what, and how the votes went."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import UTC, datetime, timedelta
 
 from vault_memory.memory.utility.books import books_of
@@ -24,11 +24,11 @@ def tasks_using(vault: Vault, record: str) -> set[str]:
     return {line.task for line in lines if any(key == record for key, _ in line.records)}
 
 
-def votes_by_week(vault: Vault) -> dict[str, Counter[str]]:
-    """The votes that stand, by the Monday of their week, oldest first."""
+def votes_by_week(vault: Vault, records: Container[str]) -> dict[str, Counter[str]]:
+    """The votes that stand on these records, by the Monday of their week, oldest first."""
     with books_of(vault) as books:
         votes = sorted(entry for entry in books.ledger().entries if entry.event == "vote")
-    standing = {(vote.task or vote.id, key): vote for vote in votes for key, _ in vote.records}
+    standing = {(vote.task or vote.id, key): vote for vote in votes for key, _ in vote.records if key in records}
     weeks: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for vote in sorted(standing.values()):
         day = datetime.fromtimestamp(vote.at, UTC).date()

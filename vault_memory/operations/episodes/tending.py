@@ -10,6 +10,7 @@ from vault_memory.memory.episodes import upkeep
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.shelf import all_episodes
 from vault_memory.memory.utility.feedback import carry_back
+from vault_memory.memory.utility.records import every_record
 from vault_memory.memory.utility.review import votes_by_week
 from vault_memory.memory.utility.service import log_warnings, standings
 from vault_memory.model.caller import Caller
@@ -65,7 +66,7 @@ def stats(vault: Vault, caller: Caller, request: EpisodeStatsRequest) -> Episode
         most_useful=summaries(vault, sorted(proven, key=lambda one: -known[one.id].utility)[:_BEST]),
         weeks=[
             WeekOfVotes(week=week, helpful=votes["helpful"], unhelpful=votes["unhelpful"])
-            for week, votes in votes_by_week(vault).items()
+            for week, votes in votes_by_week(vault, every_record(vault, caller)).items()
         ],
         warnings=warnings + log_warnings(vault) or None,
     )

@@ -1,5 +1,7 @@
 """Feedback."""
 
+from collections import defaultdict
+
 from pydantic import Field
 
 from vault_memory.errors import NotFound
@@ -10,8 +12,9 @@ from vault_memory.memory.utility.ledger import Standing
 from vault_memory.memory.utility.records import Record, find_record
 from vault_memory.memory.utility.service import log_warnings, standings
 from vault_memory.model.caller import Caller
-from vault_memory.operations.memories.elsewhere import in_global
+from vault_memory.operations.elsewhere import arguments_of
 from vault_memory.operations.wire import Request, Result, Shape, Texts
+from vault_memory.vault.parents import Elsewhere, path_in_parents
 from vault_memory.vault.vault import Vault
 
 
@@ -44,17 +47,22 @@ class FeedbackResult(Result):
 def feedback(vault: Vault, caller: Caller, request: FeedbackRequest) -> FeedbackResult:
     """Say what helped, so that it ranks higher."""
     ours: dict[str, Record] = {}
-    elsewhere = []
+    theirs: defaultdict[Elsewhere, list[str]] = defaultdict(list)
     for name in dict.fromkeys(request.ids):
         try:
             ours[name] = find_record(vault, caller, name)
         except NotFound:
-            if not (is_id(name) and global_vault.is_worth_asking(vault, caller)):
+            if inherited := path_in_parents(vault, caller, name):
+                theirs[inherited[1]].append(name)
+            elif is_id(name) and global_vault.is_worth_asking(vault, caller):
+                theirs[global_vault.GlobalVault(caller)].append(name)
+            else:
                 raise
-            elsewhere.append(name)
     # The global vault goes first, so that an unknown id leaves every vote uncounted.
-    theirs = request.model_copy(update={"ids": elsewhere})
-    found = in_global(caller, "memory_feedback", theirs, FeedbackResult).utilities if elsewhere else []
+    found: list[Utility] = []
+    for other in sorted(theirs, key=lambda other: other.name != global_vault.GLOBAL):
+        answer = other.ask("memory_feedback", arguments_of(request) | {"ids": theirs[other]})
+        found += FeedbackResult.model_validate(answer).utilities
     vote(
         vault,
         list({one.key: one for one in ours.values()}.values()),

@@ -1,6 +1,5 @@
 """Export, import, and memories out of free text."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -16,6 +15,7 @@ from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import IMPORT_BYTES
 from vault_memory.notes.secrets import redact
+from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.operations.writing import require_small
 from vault_memory.vault.search import unfinished_warning
@@ -62,7 +62,7 @@ class ImportResult(Result):
 
 def import_memories(vault: Vault, caller: Caller, request: ImportRequest) -> ImportResult:
     """Add the memories of a file, but for those that are here already. Nothing is overwritten."""
-    file = Path(caller.directory or "", Path(request.file).expanduser())
+    file = local_path(caller, request.file)
     if not file.is_file():
         raise NotFound(f"There is no file {file}. Check the path.")
     if file.stat().st_size > IMPORT_BYTES:

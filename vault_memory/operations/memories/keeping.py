@@ -11,7 +11,7 @@ from vault_memory.memory.memories import adding, revising
 from vault_memory.memory.memories.shelf import find_card
 from vault_memory.memory.sessions import store
 from vault_memory.model.caller import Caller
-from vault_memory.operations.memories.elsewhere import here_or_global, in_global
+from vault_memory.operations.elsewhere import here_or_global, in_global
 from vault_memory.operations.memories.stating import Stated
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.operations.writing import require_small

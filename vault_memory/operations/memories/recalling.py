@@ -7,8 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from vault_memory.errors import VaultError
-from vault_memory.memory import global_vault
-from vault_memory.memory.global_vault import GLOBAL
+from vault_memory.memory.global_vault import sources_of
 from vault_memory.memory.memories import recall as pipeline
 from vault_memory.memory.memories.lineage import bundle_of, rivals_of
 from vault_memory.memory.memories.note import Memory, read_memories
@@ -20,9 +19,11 @@ from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import parse_time
+from vault_memory.operations.elsewhere import arguments_of, pages_of
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
 from vault_memory.operations.wire import Count, Request, Result, Share, Texts, Time
+from vault_memory.vault.parents import parents_of
 from vault_memory.vault.vault import Vault
 
 _MOST = 50
@@ -95,7 +96,7 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     ours, is_search = found.best, request.query.strip() != pipeline.EVERYTHING
     if is_search:
         ours = pipeline.by_utility(vault, pipeline.reranked(vault, request.query, ours, warnings), request.limit)
-    theirs, more = _global_memories(vault, caller, request, warnings)
+    theirs, more = _from_other_vaults(vault, caller, request, warnings)
     page = _interleaved(ours, theirs)[request.offset : end]
     opened = {one.path: one for one in read_memories(vault, (r.card for r in page if isinstance(r, pipeline.Recalled)))}
     shown = (
@@ -110,6 +111,9 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
         count_retrievals(vault, (one.card.key for one in opened.values() if one.path.wire in given), request.session_id)
     warnings += _disagreements(vault, opened.values()) if sieve.as_of is None else []
     warnings += _unknown_kinds(vault, sieve) if not total else []
+    if parents_of(vault, caller):
+        for one in memories:
+            one.vault = one.vault or str(vault.root)
     following = next_offset(request.offset, len(memories) if room.cut else len(page), total)
     return RecallResult(
         memories=memories,
@@ -141,27 +145,25 @@ def _interleaved(
     return list(heapq.merge(*lists, key=lambda one: -one.score))
 
 
-def _global_memories(
+def _from_other_vaults(
     vault: Vault, caller: Caller, request: RecallRequest, warnings: list[str]
 ) -> tuple[list[RecalledMemory], int]:
-    """As many as could be on the page or before it, and how many there are."""
-    memories: list[RecalledMemory] = []
-    if request.scope not in (None, GLOBAL) or not global_vault.is_worth_asking(vault, caller):
-        return memories, 0
-    arguments = request.model_dump(by_alias=True, exclude_unset=True) | {"scope": GLOBAL, "format": "json"}
-    end, total = request.offset + request.limit, 0
-    try:
-        for offset in range(0, end, _MOST):
-            page = arguments | {"offset": offset, "limit": min(_MOST, end - offset)}
-            answer = RecallResult.model_validate(global_vault.ask(caller, "memory_recall", page))
-            memories, total = memories + answer.memories, answer.total
-            if answer.next_offset is None:
-                break
-    except VaultError as error:
-        warnings.append(global_vault.missing(error))
-    for memory in memories:
-        memory.score, memory.vault = round(memory.score * global_vault.WEIGHT, 4), GLOBAL
-    return memories, total
+    """As many as could be on the page or before it, best first, and how many there are."""
+    memories: dict[tuple[str, str], RecalledMemory] = {}
+    total, arguments = 0, arguments_of(request) | {"format": "json"}
+    for other, filters, weight in sources_of(vault, caller, as_of=request.sieve().as_of, scope=request.scope):
+        try:
+            pages = pages_of(other, "memory_recall", arguments | filters, request.offset + request.limit)
+            answers = list(map(RecallResult.model_validate, pages))
+        except VaultError as error:
+            warnings.append(other.missing(error))
+            continue
+        total += answers[0].total
+        for one in (one for answer in answers for one in answer.memories):
+            one.score, one.vault = round(one.score * weight, 4), one.vault or other.name
+            # Two of them may be one vault, or have a parent in common.
+            total -= memories.setdefault((one.id, one.path), one) is not one
+    return sorted(memories.values(), key=lambda one: -one.score), total
 
 
 def _shown(

@@ -1,5 +1,6 @@
 """Looking memories over: one with its past, or the newest."""
 
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -11,12 +12,13 @@ from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.shelf import State, counts_by, find_card, shelf_of
 from vault_memory.memory.utility.service import standings
 from vault_memory.model.caller import Caller
+from vault_memory.operations.elsewhere import here_or_global, here_or_in_parents, in_global
 from vault_memory.operations.episodes.voting import Utility, utility_of
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.memories.elsewhere import here_or_global, in_global
 from vault_memory.operations.memories.recalling import Sifted
 from vault_memory.operations.memories.showing import MemorySummary, as_xml, summary_of
 from vault_memory.operations.wire import Request, Result, Shape
+from vault_memory.vault.parents import path_in_parents
 from vault_memory.vault.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
@@ -49,6 +51,7 @@ class MemoryRelation(Shape):
     """The id or path at the other end, or what is written if no note is there."""
     path: str | None = None
     text: str | None = None
+    vault: str | None = None
 
 
 class ExplainResult(Result):
@@ -68,6 +71,9 @@ def explain(vault: Vault, caller: Caller, request: ExplainRequest) -> ExplainRes
         ends = _ends(vault, relations_from(vault, memory), "outgoing") + _ends(
             vault, relations_to(vault, memory), "incoming"
         )
+        for end in ends:
+            if end.path is None and (found := path_in_parents(vault, caller, end.target)):
+                end.path, end.vault = found[0].wire, found[1].name
         relations = room.take(ends, 0.3)
         chain = read_memories(vault, chain_of(vault, memory.card))
         newest = room.take(_listed(vault, one) for one in reversed(chain))
@@ -81,8 +87,9 @@ def explain(vault: Vault, caller: Caller, request: ExplainRequest) -> ExplainRes
             truncated=room.cut,
         )
 
+    anywhere = partial(here_or_in_parents, vault, caller, "memory_explain", request, ExplainResult, here)
     return here_or_global(
-        vault, caller, request.id, here, lambda: in_global(caller, "memory_explain", request, ExplainResult)
+        vault, caller, request.id, anywhere, lambda: in_global(caller, "memory_explain", request, ExplainResult)
     )
 
 

@@ -6,6 +6,8 @@ from flask import Blueprint, Flask
 
 from vault_memory.server.context import Context
 from vault_memory.server.pages import (
+    activity,
+    agents,
     assets,
     attachments,
     browsing,
@@ -22,6 +24,7 @@ from vault_memory.server.pages import (
     policy,
     reading,
     signin,
+    skills,
     syncing,
     versions,
     visit,
@@ -29,7 +32,7 @@ from vault_memory.server.pages import (
 
 _PRIVATE = (
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
-    *(syncing, conflicts, memories, episodes),
+    *(syncing, conflicts, memories, episodes, activity, agents, skills),
 )
 
 

@@ -23,7 +23,12 @@ _RECENT_SECONDS = 14 * 86_400
 def equip(jinja: Environment) -> None:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(
-        url=url, here=here, visitor=visit.visitor, may_write=visit.may_write, vault=lambda: visit.context().vault
+        url=url,
+        here=here,
+        visitor=visit.visitor,
+        may_write=visit.may_write,
+        is_admin=visit.is_admin,
+        vault=lambda: visit.context().vault,
     )
     jinja.filters.update(
         ago=ago,

@@ -37,6 +37,10 @@ def may_write() -> bool:
     return (caller := visitor()) is not None and caller.role != "read"
 
 
+def is_admin() -> bool:
+    return (caller := visitor()) is not None and caller.role == "admin"
+
+
 def require_writer() -> None:
     """For a page whose only use is to make a change."""
     if not may_write():

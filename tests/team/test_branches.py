@@ -1,0 +1,181 @@
+"""Parents and branches. The parent is a served vault, and each test keeps to a folder of its own in it."""
+
+import json
+
+import pytest
+
+from tests.harness import files_in, paths, refused, write_files
+from tests.processes import cli, serving
+from vault_memory.client.owner import stop_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
+
+PLAN = "---\nstatus: draft\n---\nFirst line.\n\nSecond line.\n\nThird line.\n"
+
+
+@pytest.fixture(scope="module")
+def parent(isolated, tmp_path_factory):
+    (root := tmp_path_factory.mktemp("family") / "parent").mkdir()
+    with serving(root, root.parent / "home") as server:
+        yield server
+
+
+@pytest.fixture
+def branch_of(parent, open_vault, tmp_path, monkeypatch):
+    monkeypatch.setenv("VAULT_MEMORY_HOME", str(parent.home))
+
+    def branching(files):
+        write_files(parent.root, files)
+        parent.client.branch_create(str(tmp_path / "child"))
+        return open_vault(at=tmp_path / "child")
+
+    return branching
+
+
+def test_a_branch_finds_and_reads_its_parent_s_notes_and_shadows_them(parent, branch_of):
+    child = branch_of({f"s/{n}.md": f"Quartz number {n}. [[0]]" for n in range(60)})
+    assert files_in(child.root) == {}
+    assert child.read("/s/7")["vault"] == child.links("/s/0")["vault"] == str(parent.root)
+    child.write("/s/1", "Quartz, changed.")
+    child.write("/s/2", "No longer about it.")
+    child.delete("/s/3")
+    child.write("/s/new", "Quartz, new.")
+    first = child.search("quartz", limit=50, sort="path")
+    hits = first["results"] + child.search("quartz", limit=50, sort="path", offset=first["nextOffset"])["results"]
+    assert first["total"] == len(hits) == 59
+    expected = {f"/s/{n}": str(parent.root) for n in range(60) if n not in (1, 2, 3)}
+    assert {hit["path"]: hit["vault"] for hit in hits} == expected | dict.fromkeys(["/s/1", "/s/new"], str(child.root))
+    with refused("NOT_FOUND", "trash"):
+        child.read("/s/3")
+    assert parent.client.read("/s/3")["version"] == parent.client.read("/s/1")["version"] == 1
+    assert child.branch_list()["branchOf"] == str(parent.root)
+    assert str(child.root) in [one["path"] for one in parent.client.branch_list()["branches"]]
+
+
+def test_a_write_in_a_branch_starts_from_the_version_that_was_read(parent, branch_of):
+    child = branch_of({"w/plan.md": PLAN})
+    read = child.read("/w/plan")
+    parent.client.edit("/w/plan", old_text="First", new_text="Opening")
+    with refused("CONFLICT"):
+        child.write("/w/plan", "Lost update.", base_version=read["version"])
+    with refused("INVALID_ARGUMENT"):
+        child.edit("/w/plan", old_text="absent", new_text="x")
+    assert files_in(child.root) == {}
+    saved = child.write("/w/plan", "More.\n", merge_strategy="append", base_version=child.read("/w/plan")["version"])
+    assert (saved["action"], saved["previousVersion"], saved["version"]) == ("updated", 2, 3)
+    assert child.text("w/plan.md") == PLAN.replace("First", "Opening") + "More.\n"
+
+
+def test_a_merge_follows_the_rules_of_sync_and_loses_nothing(parent, branch_of):
+    names = ["both", "clash", "by hand", "moved", "deleted", "revived", "kept"]
+    child = branch_of(
+        {f"m/{name}.md": PLAN + name for name in names} | {"m/links.md": "[[moved]]", "m/a.png": "theirs"}
+    )
+    for name in ("both", "clash", "revived"):
+        child.edit(f"/m/{name}", old_text="First", new_text="Child's")
+    write_files(child.root, {"m/by hand.md": PLAN.replace("First", "Child's") + "by hand", "m/a.png": "ours"})
+    write_files(child.root, {"m/new.md": b"\xef\xbb\xbfNew.\r\n", "m/b.png": "new", "m/latin.md": b"caf\xe9"})
+    child.move("/m/moved", "/m/arrived")
+    child.delete("/m/deleted")
+    child.delete("/m/kept")
+    for name in ("both", "by hand", "moved", "kept"):
+        parent.client.edit(f"/m/{name}", old_text="Third", new_text="Parent's")
+    parent.client.edit("/m/clash", old_text="First", new_text="Parent's")
+    parent.client.delete("/m/revived")
+
+    done = child.branch_merge()
+    ours, theirs = PLAN.replace("First", "Child's"), PLAN.replace("Third", "Parent's")
+    both, copies = ours.replace("Third", "Parent's"), {one["path"]: one["copyPath"][3:] for one in done["conflicts"]}
+    assert {name: data.decode() for name, data in files_in(parent.root / "m").items()} == {
+        "both.md": f"{both}both",
+        "by hand.md": f"{both}by hand",
+        "clash.md": PLAN.replace("First", "Parent's") + "clash",
+        f"{copies['/m/clash']}.md": f"{ours}clash",
+        "arrived.md": f"{theirs}moved",
+        "links.md": "[[arrived]]",
+        "revived.md": f"{ours}revived",
+        "kept.md": f"{theirs}kept",
+        "new.md": "\ufeffNew.\r\n",
+        "a.png": "theirs",
+        copies["/m/a.png"]: "ours",
+        "b.png": "new",
+    }
+    assert (done["left"], list(files_in(child.root))) == (["/m/latin"], ["m/latin.md"])
+    assert paths(parent.client.list(folder="/m", trash=True)) == ["/m/deleted", "/m/revived"]
+    assert child.branch_merge()["merged"] == []
+
+    again = child.read("/m/both")
+    assert again["content"] in f"{both}both"
+    child.edit("/m/both", old_text="Second", new_text="Again", base_version=again["version"])
+    assert child.branch_merge()["merged"] == [{"path": "/m/both", "action": "updated"}]
+
+
+def test_memories_of_a_parent_are_recalled_and_may_be_related_to_and_superseded(parent, branch_of):
+    ours = parent.client
+    first, rule = ours.add("The raku kiln fires at cone 6."), ours.add("Raku needs tongs.")
+    second = ours.update(first["id"], text="The raku kiln fires at cone 8.")
+    child = branch_of({"r/raku.md": "Raku firing is quick and smoky."})
+
+    def recalled(vault):
+        return {one["text"]: one.get("vault") for one in vault.recall("raku", limit=10)["memories"]}
+
+    assert recalled(child) == dict.fromkeys(["The raku kiln fires at cone 8.", "Raku needs tongs."], str(parent.root))
+    assert {item["source"] for item in child.context("raku firing tongs", 2000)["items"]} == {"memory", "note"}
+    assert child.feedback([rule["id"]], True)["utilities"][0]["helpful"] == 1
+    gloves = child.add("Raku needs gloves.", relations=[{"kind": "supersedes", "target": rule["id"]}])
+    assert child.explain(gloves["id"])["relations"][0]["vault"] == str(parent.root)
+    child.update(second["id"], text="The raku kiln fires at cone 9.")
+    after = ["The raku kiln fires at cone 9.", "Raku needs gloves."]
+    assert recalled(child) == dict.fromkeys(after, str(child.root))
+    assert len(recalled(ours).keys() - after) == 2
+    child.branch_merge()
+    assert recalled(ours) == dict.fromkeys(after)
+
+
+def test_a_token_sees_no_more_of_a_parent_than_of_the_vault(branch_of):
+    child = branch_of({"t/open.md": "Feldspar", "hr/closed.md": "Feldspar", "private/closed.md": "Feldspar"})
+    bot = child.as_token("bot", folder=["t"])
+    assert (bot.find("feldspar"), len(child.find("feldspar"))) == (["/t/open"], 3)
+    assert "file" not in bot.resolve("closed")
+    with refused("NOT_FOUND"):
+        bot.read("closed")
+
+
+def test_a_plain_parent_is_only_read_and_one_that_is_gone_is_a_warning(parent, branch_of, open_vault, tmp_path):
+    write_files(parent.root, {"p/note.md": "Bentonite in the parent."})
+    parent.client.doctor()
+    (gone := tmp_path / "gone").mkdir()
+    vault = open_vault({"own.md": "Bentonite here."})
+    for folder in (parent.root, gone):
+        vault.parent_add(str(folder))
+    gone.rmdir()
+    found = vault.search("bentonite")
+    assert (sorted(paths(found)), str(gone) in found["warnings"][0]) == (["/own", "/p/note"], True)
+    assert "version" not in vault.read("/p/note")
+    assert vault.write("/p/note", "Mine.", merge_strategy="append")["action"] == "created"
+    with refused("INVALID_ARGUMENT", "no branch"):
+        vault.branch_merge()
+    for folder in (vault.root / "inner", vault.root.parent):
+        with refused("INVALID_ARGUMENT", "overlap"):
+            vault.branch_create(str(folder))
+    with refused("CONFLICT", "not an empty folder"):
+        vault.branch_create(str(parent.root))
+    vault.parent_remove(str(parent.root))
+    assert vault.find("bentonite") == ["/own"]
+
+
+def test_the_commands_work_from_either_side_even_in_a_circle_of_parents(parent, tmp_path):
+    def run(*arguments, **options):
+        done = cli(*arguments, env=parent.env, cwd=tmp_path, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    try:
+        run("branch", "create", "idea")
+        run("write", "/c/idea", "--vault", "idea", stdin="Celadon.")
+        parent.client.parent_add(str(tmp_path / "idea"))
+        assert json.loads(run("search", "celadon", "--json"))["total"] == 1
+        assert run("branch", "merge", "idea").startswith("Created /c/idea\nMerged 1 change")
+    finally:
+        parent.client.parent_remove(str(tmp_path / "idea"))
+        stop_owner(Seat(tmp_path / "idea", Places.under(parent.home)))

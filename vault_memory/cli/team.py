@@ -1,0 +1,44 @@
+"""`restore-backup`, which needs the vault closed and so is no operation."""
+
+import os
+import shutil
+from pathlib import Path
+
+import click
+
+from vault_memory.cli.options import json_option
+from vault_memory.client.owner import running_owner, stop_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
+from vault_memory.errors import Conflict
+
+
+@click.command("restore-backup")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--vault", metavar="PATH", required=True, help="The folder to restore into. It is made if need be.")
+@click.option("--overwrite", is_flag=True, help="Replace files that differ, and the history. The old ones are kept.")
+@json_option
+def restore_backup(file: Path, vault: str, overwrite: bool, as_json: bool) -> None:
+    """Check a backup, then restore its notes and their history. Existing files stay unless you say otherwise."""
+    from vault_memory.cli.output import show
+    from vault_memory.server.owner import take_seat
+    from vault_memory.team.backup.checking import check, opened
+    from vault_memory.team.backup.restoring import require_clear_way, restore
+
+    root, places = Path(os.path.realpath(os.path.expanduser(vault))), Places.of_user()
+    with opened(file) as tar:
+        check(file, tar, shutil.disk_usage(next(path for path in (root, *root.parents) if path.exists())).free)
+        require_clear_way(tar, root)
+        seat = Seat(root, places)
+        while (lock := take_seat(seat)) is None:
+            if found := running_owner(seat):
+                found[1].close()
+                if not found[0].background:
+                    raise Conflict(f"{root} is being served. Stop it with `vault-memory stop`, then restore.")
+                stop_owner(seat)
+        try:
+            done = restore(tar, root, places, overwrite=overwrite)
+        finally:
+            lock.release()
+    result = {"vault": str(root), **vars(done)}
+    show("restore_backup", {name: value for name, value in result.items() if value != []}, as_json=as_json)

@@ -1,0 +1,124 @@
+"""Finding, uploading and withdrawing skills. A skill is a note called `SKILL`, in a folder of the skill's name."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import partial
+
+from vault_memory.errors import Conflict, NotFound
+from vault_memory.memory.skills.definition import Definition, is_name
+from vault_memory.memory.skills.versions import Status, Version, new_version, versions_of
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.endings import with_newline
+from vault_memory.notes.splice import set_properties
+from vault_memory.vault.credentials import save_checked
+from vault_memory.vault.journal import Writer
+from vault_memory.vault.lookup import missing
+from vault_memory.vault.protected import require_changeable
+from vault_memory.vault.save import Current, Saved, current, save
+from vault_memory.vault.sight import may_be_private
+from vault_memory.vault.vault import Vault
+
+_FILE = "SKILL.md"
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    path: NotePath
+    text: str
+    version: Version | None
+    """None for one that was written by hand and never uploaded."""
+    rivals: tuple[Version, ...] = ()
+    """Others of that number, from other clones."""
+
+    @property
+    def status(self) -> Status:
+        return self.version.status if self.version else "active"
+
+    @property
+    def is_edited(self) -> bool:
+        """Its note is no longer what that version says."""
+        return self.version is not None and with_newline(self.text) != with_newline(self.version.markdown)
+
+
+def _home(vault: Vault, name: str) -> NotePath:
+    return NotePath(f"{vault.settings.shared.folders.skills}/{name}/{_FILE}")
+
+
+def skill_notes(vault: Vault) -> dict[str, NotePath]:
+    """By name. Of two with one name, that in the skills' folder counts, then one that is shared."""
+    vault.indexer.catch_up()
+    paths = [NotePath(file) for file in vault.catalog.named("skill") if file.endswith(f"/{_FILE}")]
+    paths.sort(key=lambda path: (path == _home(vault, path.split("/")[-2]), not may_be_private(path)))
+    return dict(sorted((name, path) for name, path in {path.split("/")[-2]: path for path in paths}.items()))
+
+
+def path_of(vault: Vault, name: str) -> NotePath:
+    """Where it is, or else where it would go."""
+    return vault.names.file(skill_notes(vault).get(name) or _home(vault, name))
+
+
+def skill_at(vault: Vault, name: str, path: NotePath, number: int | None = None) -> Skill | None:
+    """As its note is now, or as one version has it."""
+    versions = [one for one in versions_of(vault, path, last=not number) if number in (None, one.number)]
+    version, rivals = (versions[-1], tuple(versions[:-1])) if versions else (None, ())
+    if number:
+        return Skill(name, path, version.markdown, version, rivals) if version else None
+    return Skill(name, path, note.text, version, rivals) if (note := current(vault, path)) else None
+
+
+def find_skill(vault: Vault, name: str, number: int | None = None) -> Skill:
+    path = skill_notes(vault).get(name) or (_home(vault, name) if is_name(name) else None)
+    if path and (skill := skill_at(vault, name, path, number)):
+        return skill
+    if path and number and (versions := versions_of(vault, path, last=True)):
+        raise NotFound(f"The skill {name} has no version {number}; its last is {versions[-1].number}.")
+    raise NotFound(f"There is no skill {name[:80]}{f' of version {number}' if number else ''}. List or search them.")
+
+
+def upload(vault: Vault, path: NotePath, skill: Definition, content: str, writer: Writer, base: int | None) -> Saved:
+    """A new version, unless the last has this content and is as well signed. `base` must be the last, if given."""
+    with vault.kept(Skill, threading.Lock):
+        last = next(reversed(versions_of(vault, path, last=True)), None)
+        if base is not None and base != (now := last.number if last else 0):
+            raise Conflict(
+                f"{skill.name} is at version {now}, not {base}. Read it again.", details={"currentVersion": now}
+            )
+        require_changeable(vault, path, note.text if (note := current(vault, path)) else None, skill.text)
+        if last and last.is_intact and last.content == content and writer.key in (None, last.text_of("public_key")):
+            saved = Saved(path, "unchanged", last.number)
+        else:
+            saved = _add(vault, path, skill.name, content, writer, last)
+        warnings = save_checked(vault, writer.agent, path, lambda _: skill.text, writer).warnings
+    return replace(saved, warnings=warnings)
+
+
+def _add(vault: Vault, skill: NotePath, name: str, content: str, writer: Writer, last: Version | None) -> Saved:
+    path, text = new_version(skill, name, number := last.number + 1 if last else 1, content, writer)
+    # Any writer may add a version, though none may make such a note by hand.
+    save(vault.whole, writer.agent, vault.names.file(path), lambda _: text, writer=writer)
+    return Saved(skill, "updated" if last else "created", number, last.number if last else None)
+
+
+def withdraw(
+    vault: Vault, caller: Caller, skill: Skill, status: Status, reason: str | None, *, every: bool
+) -> list[int]:
+    """Marks its version, or every one so far, and gives their numbers. A revoked one stays revoked."""
+
+    def marked(path: NotePath, note: Current | None) -> str:
+        if note is None:
+            raise missing(vault, path)
+        return set_properties(note.text, {"status": status, "reason": reason, "withdrawn_by": caller.agent})
+
+    with vault.kept(Skill, threading.Lock):
+        if not versions_of(vault, skill.path, last=True):
+            _add(vault, skill.path, skill.name, skill.text, Writer(caller.agent), None)
+        number = None if every or not skill.version else skill.version.number
+        versions = [one for one in versions_of(vault, skill.path) if number in (None, one.number)]
+        if not (versions := [one for one in versions if status == "revoked" or one.status != "revoked"]):
+            raise Conflict(f"{skill.name} is revoked, which is for good. Upload a new version.")
+        for version in versions:
+            if version.status != status or reason:
+                save(vault.whole, caller.agent, version.path, partial(marked, version.path))
+    return sorted({version.number for version in versions})

@@ -1,0 +1,99 @@
+"""A skill's version as a note. What was uploaded stands in a code block, where no link is followed or rewritten."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from vault_memory.errors import VaultError
+from vault_memory.memory.skills.definition import is_json, markdown_of
+from vault_memory.model.paths import NotePath
+from vault_memory.model.times import iso
+from vault_memory.notes import files
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.endings import with_newline
+from vault_memory.notes.splice import with_properties
+from vault_memory.team.signatures import encoded
+from vault_memory.vault.journal import Writer
+from vault_memory.vault.protected import SKILL_VERSION, VERSIONS
+from vault_memory.vault.vault import Vault
+
+Status = Literal["active", "deprecated", "revoked"]
+_FILE = re.compile(r"([1-9][0-9]{0,8})-[0-9a-f]{8}\.md")
+"""Its number, and enough chance that two clones never write the same file."""
+_FENCED = re.compile(r"\s*(`{3,})\w*\r?\n(.*)\n\1\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    path: NotePath
+    properties: Mapping[str, Any]
+    content: str
+    """As it was uploaded, unless the note has been tampered with."""
+
+    def text_of(self, name: str) -> str:
+        return str(self.properties.get(name) or "")
+
+    @property
+    def status(self) -> Status:
+        word = self.text_of("status").strip().lower()
+        return "revoked" if word == "revoked" else "deprecated" if word == "deprecated" else "active"
+
+    @property
+    def is_intact(self) -> bool:
+        return _sum(self.content) == self.text_of("digest")
+
+    @property
+    def markdown(self) -> str:
+        with suppress(VaultError):
+            return markdown_of(self.content)
+        return self.content
+
+
+def _sum(content: str) -> str:
+    return f"sha256:{hashlib.sha256(content.encode()).hexdigest()}"
+
+
+def new_version(skill: NotePath, name: str, number: int, content: str, writer: Writer) -> tuple[NotePath, str]:
+    """Its path and its text."""
+    properties = {"type": SKILL_VERSION, "title": f"{name} {number}", "skill": name, "version": number}
+    properties |= {"status": "active", "agent": writer.agent, "created": iso(time.time()), "digest": _sum(content)}
+    if writer.signature:
+        properties |= {"signed_path": skill.wire, "public_key": writer.key, "signature": encoded(writer.signature)}
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    body = f"{fence}{'json' if is_json(content) else 'markdown'}\n{content}\n{fence}\n"
+    path = NotePath(f"{skill.folder}/{VERSIONS}/{number}-{os.urandom(4).hex()}.md")
+    return path, with_properties(parse_document(""), properties) + body
+
+
+def versions_of(vault: Vault, skill: NotePath, *, last: bool = False) -> list[Version]:
+    """Oldest first. Two clones may each have made one of the same number."""
+    folder = f"{skill.folder}/{VERSIONS}"
+    names = os.listdir(vault.root / folder) if vault.names.exactly(folder) and (vault.root / folder).is_dir() else []
+    numbered = {NotePath(f"{folder}/{name}"): int(found[1]) for name in names if (found := _FILE.fullmatch(name))}
+    versions: list[Version] = []
+    for path in sorted(numbered, key=lambda path: -numbered[path]):
+        if last and versions and numbered[path] < versions[0].number:
+            break
+        versions += filter(None, [_read(vault, path, numbered[path])])
+    return sorted(versions, key=lambda version: (version.number, version.text_of("created"), version.path))
+
+
+def _read(vault: Vault, path: NotePath, number: int) -> Version | None:
+    with suppress(OSError, VaultError):
+        if vault.names.exactly(path) and (found := files.snapshot(vault.root / path)):
+            document = parse_document(files.decode(found.data))
+            if document.properties.get("type") != SKILL_VERSION:
+                return None
+            content = fenced[2] if (fenced := _FENCED.fullmatch(document.body)) else document.body
+            # Git may have changed the line endings on the way.
+            plain = with_newline(content.removesuffix("\r"))
+            forms = (content, plain, with_newline(plain, "\r\n"))
+            stated = document.properties.get("digest")
+            return Version(number, path, document.properties, next((f for f in forms if _sum(f) == stated), content))
+    return None

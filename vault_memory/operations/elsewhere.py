@@ -1,0 +1,67 @@
+"""Passing a request on to another vault: a parent, or the global one."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from vault_memory.errors import NotFound
+from vault_memory.memory import global_vault
+from vault_memory.memory.memories.shelf import is_id
+from vault_memory.model.caller import Caller
+from vault_memory.operations.wire import Request, Result
+from vault_memory.vault.parents import Elsewhere, inherited_version, is_shadowed, parents_of
+from vault_memory.vault.vault import Vault
+
+R = TypeVar("R", bound=Result)
+_PAGE = 50
+
+
+def arguments_of(request: Request) -> dict[str, Any]:
+    return request.model_dump(by_alias=True, exclude_unset=True)
+
+
+def pages_of(other: Elsewhere, operation: str, arguments: dict[str, Any], count: int) -> Iterator[dict[str, Any]]:
+    """The results that hold its first `count` hits."""
+    offset: int | None = 0
+    while offset is not None and offset < count:
+        yield (page := other.ask(operation, arguments | {"offset": offset, "limit": min(_PAGE, count - offset)}))
+        offset = page.get("nextOffset")
+
+
+def _marked(answer: dict[str, Any], other: Elsewhere, result: type[R]) -> R:
+    return result.model_validate(({"vault": other.name} if "vault" in result.model_fields else {}) | answer)
+
+
+def in_global(caller: Caller, operation: str, request: Request, result: type[R]) -> R:
+    other = global_vault.GlobalVault(caller)
+    return _marked(other.ask(operation, arguments_of(request)), other, result)
+
+
+def here_or_global(vault: Vault, caller: Caller, memory_id: str, here: Callable[[], R], there: Callable[[], R]) -> R:
+    """Only an id is looked for there, since a path could name another note."""
+    try:
+        return here()
+    except NotFound as error:
+        if error.path != memory_id or not is_id(memory_id) or not global_vault.is_worth_asking(vault, caller):
+            raise
+    return there()
+
+
+def here_or_in_parents(
+    vault: Vault, caller: Caller, operation: str, request: Request, result: type[R], here: Callable[[], R]
+) -> R:
+    """For an operation that reads one note, and gives its `path`."""
+    try:
+        return here()
+    except NotFound:
+        for parent in parents_of(vault, caller):
+            try:
+                answer = parent.ask(operation, arguments := arguments_of(request))
+            except NotFound:
+                continue
+            if is_shadowed(vault, path := vault.names.file(answer["path"])):
+                break
+            if "version" in answer and not arguments.keys() & {"version", "asOf"}:
+                # Only a branch can write from it.
+                answer["version"] = inherited_version(vault, path, answer["version"]) if parent.is_origin else None
+            return _marked(answer, parent, result)
+        raise

@@ -1,0 +1,103 @@
+"""Tokens, for programs that reach the vault over HTTP."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.errors import InvalidArgument
+from vault_memory.model.caller import Caller, Role
+from vault_memory.model.times import iso
+from vault_memory.operations.wire import Request, Result, Shape, Texts
+from vault_memory.team.agents import require_distinct
+from vault_memory.vault.journal import Writer
+from vault_memory.vault.sight import may_be_private
+from vault_memory.vault.vault import Vault
+
+NAME = r"^\w[\w .@-]{0,59}$"
+
+
+class TokenRequest(Request):
+    name: str = Field(description="The token's name")
+
+
+class NewTokenRequest(Request):
+    name: str = Field(pattern=NAME, description="Who it is for; history names them as the source")
+    role: Role = Field("write", description="What it may do")
+    folder: Texts | None = Field(None, max_length=100, description="The only folders that it may see")
+    agent: str | None = Field(None, pattern=NAME, description="The agent that it belongs to, if not of its name")
+
+
+class Token(Shape):
+    name: str
+    agent: str
+    role: Role
+    folders: list[str] | None = None
+
+
+class NewTokenResult(Token, Result):
+    token: str
+
+
+def _folders(vault: Vault, request: NewTokenRequest) -> tuple[str, ...] | None:
+    if request.folder is None:
+        return None
+    folders = tuple(dict.fromkeys(vault.names.folder(text) for text in request.folder))
+    if not folders or "" in folders:
+        raise InvalidArgument("Name a folder below the root. For the whole vault, give no folder.")
+    if any(map(may_be_private, folders)):
+        raise InvalidArgument("In /private an agent sees its own folder, and no other. Name shared folders only.")
+    if request.role == "admin":
+        raise InvalidArgument("An admin can make tokens, so no folder would limit it. Choose the role read or write.")
+    return folders
+
+
+def _wire(folders: tuple[str, ...] | None) -> list[str] | None:
+    return None if folders is None else [f"/{folder}" for folder in folders]
+
+
+def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> NewTokenResult:
+    """Make a token. It is shown once; only its hash is kept."""
+    agent, folders = request.agent or request.name, _folders(vault, request)
+    require_distinct(vault, agent)
+    secret = vault.tokens.create(request.name, agent, request.role, folders)
+    subject = f"{request.name}: {request.role} for {agent}" + (f" in {', '.join(_wire(folders) or ())}" * bool(folders))
+    vault.history.journal.append(Writer(caller.agent), "token.created", subject=subject)
+    absent = [folder for folder in folders or () if not (vault.root / folder).is_dir()]
+    return NewTokenResult(
+        name=request.name,
+        agent=agent,
+        role=request.role,
+        folders=_wire(folders),
+        token=secret,
+        warnings=[f"There is no folder /{folder} yet. Its case matters." for folder in absent] or None,
+    )
+
+
+class ListedToken(Token):
+    created_at: str
+
+
+class TokensResult(Result):
+    tokens: list[ListedToken]
+
+
+def list_tokens(vault: Vault, caller: Caller, request: Request) -> TokensResult:
+    """List the tokens by name."""
+    return TokensResult(
+        tokens=[
+            ListedToken(name=t.name, agent=t.agent, role=t.role, folders=_wire(t.folders), created_at=iso(t.created))
+            for t in vault.tokens.all()
+        ]
+    )
+
+
+class RevokedResult(Result):
+    name: str
+    action: Literal["revoked"]
+
+
+def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> RevokedResult:
+    """Revoke a token, at once."""
+    vault.tokens.revoke(request.name)
+    vault.history.journal.append(Writer(caller.agent), "token.revoked", subject=request.name)
+    return RevokedResult(name=request.name, action="revoked")

@@ -1,0 +1,30 @@
+"""The journal."""
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from vault_memory.errors import InvalidArgument, InvalidPath
+from vault_memory.server.pages.visit import notify, run
+
+routes = Blueprint("activity", __name__)
+
+_PAGE = 50
+
+
+@routes.get("/activity")
+def journal() -> str:
+    filters = {name: request.args.get(name, "").strip() or None for name in ("agent", "path", "since")}
+    try:
+        start = request.args.get("from") or None
+        found = run("journal_list", direction="backward", limit=_PAGE, fromIndex=start, **filters)
+    except (InvalidArgument, InvalidPath) as error:
+        return render_template("activity.html", problem=error.message)
+    return render_template("activity.html", found=found)
+
+
+@routes.post("/activity")
+def verify() -> ResponseReturnValue:
+    if (found := run("journal_verify"))["ok"]:
+        notify(f"The journal is intact, up to entry {found['entries']:,}.")
+        return redirect("/activity", 303)
+    return render_template("activity.html", faults=found["faults"])

@@ -1,0 +1,1 @@
+"""One archive of a vault, and the way back from it."""

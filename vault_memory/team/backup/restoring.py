@@ -1,0 +1,135 @@
+"""Putting a checked backup in place. Whatever it displaces is kept."""
+
+import filecmp
+import os
+import shutil
+import tarfile
+import tempfile
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vault_memory.config.places import Places
+from vault_memory.errors import Conflict, InvalidArgument
+from vault_memory.notes import files
+from vault_memory.team.audit import faults_in
+from vault_memory.team.backup import layout
+from vault_memory.team.backup.checking import content_of, path_in_vault
+from vault_memory.vault import history
+from vault_memory.vault.checkout import claim_checkout, keep_out_of_git
+from vault_memory.vault.history import History
+from vault_memory.vault.save import PRIVATE, is_private
+
+
+@dataclass
+class Restored:
+    restored: int = 0
+    unchanged: int = 0
+    kept: int = 0
+    """Files that differ from the backup's, and were left."""
+    history: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+def require_clear_way(tar: tarfile.TarFile, root: Path) -> None:
+    """Nothing is written through a symbolic link that is already there."""
+    wanted = {Path(name): member.isdir() for member in tar if (name := path_in_vault(member))}
+    wanted |= {folder: True for path in (*wanted, Path(".trash/-")) for folder in path.parents}
+    for path, is_folder in wanted.items():
+        if (there := root / path).is_symlink() or (there.exists() and there.is_dir() != is_folder):
+            kind = "a symbolic link" if there.is_symlink() else "a file" if is_folder else "a folder"
+            raise Conflict(f"{there} is {kind} and is in the way, so nothing was restored. Move it.")
+
+
+def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool) -> Restored:
+    """The caller has checked the archive and the way, and holds the vault's lock."""
+    root.mkdir(parents=True, exist_ok=True)
+    done, data = Restored(), claim_checkout(root, places).data
+    label = f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    with tempfile.TemporaryDirectory(prefix="restore-", dir=data) as scratch:
+        _unpack(tar, tar.getmember(layout.HISTORY), Path(scratch, history.FILE))
+        _prepare_history(Path(scratch), done)
+        for member in tar:
+            if (path := path_in_vault(member)) and member.isdir():
+                (root / path).mkdir(parents=True, exist_ok=True)
+            elif path:
+                _place(tar, member, root, path, root / ".trash" / label if overwrite else None, done)
+        done.history = overwrite or not _has_history(data)
+        if done.history:
+            for name in (f"{history.FILE}-wal", history.FILE):
+                with suppress(FileNotFoundError):
+                    (data / name).rename(data / f"{label}-{name}")
+            Path(scratch, history.FILE).rename(data / history.FILE)
+    for member in tar:
+        if done.history and member.name in (layout.RETRIEVALS, layout.SETTINGS) and member.size:
+            name = Path(member.name).name
+            _unpack(tar, member, target := data / (name if member.name == layout.RETRIEVALS else f"restored-{name}"))
+            if member.name == layout.SETTINGS:
+                done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
+    files.sync_folder(data)
+    _explain(done, root / ".trash" / label)
+    return done
+
+
+def _explain(done: Restored, displaced: Path) -> None:
+    if done.kept:
+        done.warnings.append(
+            f"Files that differ from the backup's were left: {done.kept:,}. --overwrite replaces them."
+        )
+    if not done.history:
+        done.warnings.append("The vault has a history of its own, which was left. --overwrite puts the backup's there.")
+    if displaced.exists():
+        done.warnings.append(f"The files that were replaced are in {displaced}.")
+
+
+def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None:
+    with target.open("wb") as file:
+        shutil.copyfileobj(content_of(tar, member), file)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _prepare_history(folder: Path, done: Restored) -> None:
+    with closing((past := History(folder)).database) as database:
+        if database.set_aside or not database.is_sound():
+            raise InvalidArgument(
+                "The backup's history is damaged, so nothing was restored. Unpack its notes with tar."
+            )
+        # Unfinished work names files to write at the next start, and a new identity has the indexes rebuilt.
+        for table in ("unfinished_moves", "state", "identity"):
+            database.run(f"DELETE FROM {table}")
+        if fault := next(faults_in(past.journal), None):
+            done.warnings.append(f"The backup's journal does not verify. {fault.message}")
+
+
+def _has_history(data: Path) -> bool:
+    with closing(History(data).database) as database:
+        return bool(database.row("SELECT 1 FROM changes"))
+
+
+def _place(
+    tar: tarfile.TarFile, member: tarfile.TarInfo, root: Path, path: str, aside: Path | None, done: Restored
+) -> None:
+    """With nowhere to put it `aside`, an existing file stays."""
+    (target := root / path).parent.mkdir(parents=True, exist_ok=True)
+    if is_private(path) and path != f"{PRIVATE}/.gitignore":
+        keep_out_of_git(root / PRIVATE)
+    with files.staged(target, b"", None) as temporary:
+        _unpack(tar, member, temporary)
+        if target.exists() and filecmp.cmp(temporary, target, shallow=False):
+            done.unchanged += 1
+            return
+        if target.exists():
+            if aside is None:
+                done.kept += 1
+                return
+            keep_out_of_git(aside.parent)
+            (aside / path).parent.mkdir(parents=True, exist_ok=True)
+            files.rename_new(target, aside / path)
+        with suppress(OSError, OverflowError, ValueError):
+            temporary.chmod(member.mode & temporary.stat().st_mode & 0o666 | 0o600)
+            os.utime(temporary, (time.time(), member.mtime))
+        files.rename_new(temporary, target)
+    files.sync_folder(target.parent)
+    done.restored += 1

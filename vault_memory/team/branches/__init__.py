@@ -1,0 +1,1 @@
+"""Child vaults that are to be folded back into their parent."""

@@ -1,0 +1,67 @@
+"""Making a branch, and naming parents."""
+
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.errors import Conflict, InvalidArgument, NotFound
+from vault_memory.notes.files import reported_for
+from vault_memory.vault.checkout import claim_checkout
+from vault_memory.vault.family import Family
+from vault_memory.vault.vault import Vault
+
+
+def _require_apart(vault: Vault, other: Path) -> None:
+    if other.is_relative_to(vault.root) or vault.root.is_relative_to(other):
+        raise InvalidArgument(f"{other} and {vault.root} overlap, so one would index the other. Use a separate folder.")
+
+
+def create_branch(vault: Vault, root: Path) -> None:
+    _require_apart(vault, root)
+    with reported_for(str(root)):
+        if root.exists() and (not root.is_dir() or any(root.iterdir())):
+            raise Conflict(f"{root} is not an empty folder, and a branch starts empty. Give a new one.")
+        # What is on the disk now must be in history, which a merge asks for the notes as they were.
+        vault.indexer.catch_up_with_disk()
+        try:
+            with Seat(root, vault.places).lock().acquire(timeout=1):
+                (root / VAULT_FOLDER).mkdir(parents=True)
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(vault.root / VAULT_FOLDER / "config.toml", root / VAULT_FOLDER / "config.toml")
+                Family([str(vault.root)], now := time.time()).store(claim_checkout(root, vault.places).data)
+        except Timeout:
+            raise Conflict(f"{root} is open as a vault. Stop it first.") from None
+    with vault.disk_lock:
+        family = Family.load(vault.checkout.data)
+        family.branches[str(root)] = now
+        family.store(vault.checkout.data)
+
+
+def add_parent(vault: Vault, root: Path, *, as_origin: bool) -> bool:
+    """Whether that changed anything. `as_origin` makes this vault its branch, in place of any other's."""
+    if not root.is_dir():
+        raise NotFound(f"There is no folder at {root}. Check the path.")
+    _require_apart(vault, root)
+    with vault.disk_lock:
+        family, before = Family.load(vault.checkout.data), Family.load(vault.checkout.data)
+        if as_origin:
+            others = family.parents[family.branched is not None :]
+            # Nothing is known to be shared from before, so a merge drops nothing on that account.
+            family.parents, family.branched = [str(root), *others], family.branched or 0
+        family.parents = list(dict.fromkeys([*family.parents, str(root)]))
+        family.store(vault.checkout.data)
+    return family != before
+
+
+def remove_parent(vault: Vault, root: Path) -> None:
+    with vault.disk_lock:
+        if str(root) not in (family := Family.load(vault.checkout.data)).parents:
+            raise NotFound(f"{root} is no parent of this vault. See `vault-memory branch list`.")
+        family.branched = None if family.parents[0] == str(root) else family.branched
+        family.parents.remove(str(root))
+        family.store(vault.checkout.data)
