@@ -4,14 +4,26 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vault_memory.index.embedder import Vectors
 
+CONFIGURATION: Any = {"hnsw": {"space": "ip", "max_neighbors": 24}}
 _BATCH = 64
 """Chroma holds the interpreter's lock through a write, so a large one would stall every request."""
+
+
+class Proposal(NamedTuple):
+    """The notes that a Chroma server finds near a vector."""
+
+    nearest: list[int]
+    """Nearest first."""
+    is_all: bool
+    """The server has no others."""
+    unsent: list[int]
+    """The notes whose latest vectors it may not have had."""
 
 
 class VectorIndex:
@@ -28,7 +40,7 @@ class VectorIndex:
         settings = chromadb.config.Settings(_env_file=None, anonymized_telemetry=False)
         self._client: Any = chromadb.PersistentClient(existing[0], settings)
         self._passages: Any = self._client.get_or_create_collection(
-            "passages", embedding_function=None, configuration={"hnsw": {"space": "ip", "max_neighbors": 24}}
+            "passages", embedding_function=None, configuration=CONFIGURATION
         )
 
     def count(self) -> int:

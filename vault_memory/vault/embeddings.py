@@ -8,7 +8,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from vault_memory.index.embedder import Vectors
 from vault_memory.index.ranking import NoteVectors, note_vectors
 from vault_memory.index.vectors import VectorIndex
 from vault_memory.vault.database import Database
+from vault_memory.vault.tenancy import Tenancy
+
+if TYPE_CHECKING:
+    from vault_memory.vault.remote_vectors import RemoteVectors
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +46,9 @@ def text_digest(text: str) -> bytes:
 
 
 class Embeddings:
-    def __init__(self, home: Path, identity: str, *, distrust: bool = False) -> None:
+    """Chroma is in this process, as `index`, or with a tenancy on a server, as `remote`. The other is None."""
+
+    def __init__(self, home: Path, identity: str, tenancy: Tenancy | None, *, distrust: bool = False) -> None:
         """Other models' folders under `home` are removed. `distrust` rebuilds Chroma whatever its state."""
         folder = home / identity
         for other in home.glob("*"):
@@ -54,6 +60,17 @@ class Embeddings:
             self._database.start_afresh()
         self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)
         self._writing = threading.Lock()
+        self.index = None if tenancy else self._open_index(folder, distrust=distrust)
+        self.stamps: dict[int, int] = dict(self._database.rows("SELECT note, stamp FROM notes"))
+        self.remote: RemoteVectors | None = None
+        if tenancy:
+            # Its HTTP client is slow to import, and most vaults have no server.
+            from vault_memory.vault import remote_vectors
+
+            shutil.rmtree(folder / "chroma", ignore_errors=True)
+            self.remote = remote_vectors.RemoteVectors(self, tenancy, identity, fresh=distrust)
+
+    def _open_index(self, folder: Path, *, distrust: bool) -> VectorIndex:
         # A damaged store can hang or crash the process that opens it. The mark stops it doing so twice.
         opening = folder / "opening"
         distrust |= opening.exists()
@@ -61,9 +78,9 @@ class Embeddings:
         index = None if distrust else self._open_if_sound(folder / "chroma")
         if index is None:
             self._database.run("DELETE FROM notes")
-        self.index = index or VectorIndex(folder / "chroma", fresh=True)
+        index = index or VectorIndex(folder / "chroma", fresh=True)
         opening.unlink()
-        self.stamps: dict[int, int] = dict(self._database.rows("SELECT note, stamp FROM notes"))
+        return index
 
     def _open_if_sound(self, folder: Path) -> VectorIndex | None:
         index = None
@@ -105,9 +122,13 @@ class Embeddings:
         return {note: found for note, found in known.items() if found is not None}
 
     def mirror(self, notes: Mapping[int, Embedded]) -> None:
-        """Chroma first: after a crash between the two, the note still looks stale and is done again."""
+        """Chroma first: after a crash between the two, the note still looks stale and is done again.
+
+        A server gets them later, and is compared with this store at each start.
+        """
         with self._writing:
-            self.index.replace({note: e.vectors for note, e in notes.items()}, self.of_notes(notes))
+            if self.index:
+                self.index.replace({note: e.vectors for note, e in notes.items()}, self.of_notes(notes))
             with self._database.transaction():
                 for note, (stamp, digests, vectors) in notes.items():
                     if stamp:
@@ -117,6 +138,8 @@ class Embeddings:
                     else:
                         self._database.run("DELETE FROM notes WHERE note = ?", note)
                         self.stamps.pop(note, None)
+            if self.remote:
+                self.remote.changed(notes)
 
     def drop_unused(self, *, beyond: int) -> None:
         """Forgets the texts that no note holds, if there are more than `beyond`."""
@@ -132,5 +155,6 @@ class Embeddings:
 
     def close(self) -> None:
         with self._writing:
-            self.index.close()
+            if chroma := self.index or self.remote:
+                chroma.close()
             self._database.close()

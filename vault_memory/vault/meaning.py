@@ -12,17 +12,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vault_memory.config.settings import NO_MODEL, EmbeddingSettings
+from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors, load_embedder
 from vault_memory.model.passage import Passage
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.embeddings import Embedded, Embeddings, text_digest
 from vault_memory.vault.memory_notes import is_untitled
+from vault_memory.vault.tenancy import take_tenancy
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.worker import Worker
 
 if TYPE_CHECKING:
+    from vault_memory.vault.remote_vectors import RemoteVectors
     from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
@@ -72,24 +74,38 @@ class Meaning:
         self._since = time.monotonic()
         self._distrust = self._purge_wanted = False
         self._retry = _FIRST_RETRY
+        self._server = VectorSettings()
         self.model: Model | None = None
         self.activity: str | None = _LOADING
-        self.failure: str | None = None
+        self._failure: str | None = None
         self.download: tuple[int, int] | None = None
         self.worker = Worker("vectors", self._step)
         self.express = Worker("fresh vectors", self._step_urgent)
 
     @property
+    def _remote(self) -> "RemoteVectors | None":
+        return model.store.remote if (model := self.model) else None
+
+    @property
+    def failure(self) -> str | None:
+        """Why there is no search by meaning. Embedding goes on while only a Chroma server is at fault."""
+        return self._failure or (remote.failure if (remote := self._remote) else None)
+
+    @property
     def pending(self) -> int:
         if self.model is None:
             return 0 if self.failure else int(np.count_nonzero(self._vault.keyword.stamps))
-        return len(self._urgent) + len(self._backlog)
+        return len(self._urgent) + len(self._backlog) + (remote.pending if (remote := self._remote) else 0)
 
     @property
     def building(self) -> bool:
         # In the order that work passes through them, so that none is missed on its way.
         return not self.failure and bool(
-            self._vault.indexer.building or self.activity or self._distrust or self._backlog
+            self._vault.indexer.building
+            or self.activity
+            or self._distrust
+            or self._backlog
+            or ((remote := self._remote) and remote.building)
         )
 
     def changed(self, note: int, *, urgent: bool) -> None:
@@ -147,47 +163,56 @@ class Meaning:
             self._changed.notify_all()
 
     def _step(self) -> float | None:
-        settings = self._vault.settings.user.embedding
+        user = self._vault.settings.user
         try:
-            if self.model is None or self.model.settings != settings or self._distrust:
-                return self._open(settings)
+            if (
+                self.model is None
+                or self.model.settings != user.embedding
+                or self._server != user.vectors
+                or self._distrust
+            ):
+                return self._open(user.embedding, user.vectors)
             rest = self._step_backlog(self.model)
         except Exception as error:
             log.warning("The vector index failed: %r", error, exc_info=not isinstance(error, Unavailable))
             self._distrust |= not isinstance(error, Unavailable)
-            self.failure = error.message if isinstance(error, Unavailable) else f"The vector index failed ({error!r})"
+            self._failure = error.message if isinstance(error, Unavailable) else f"The vector index failed ({error!r})"
             self._announce(None)
             self._retry = min(2 * self._retry, _LAST_RETRY)
             return self._retry
-        self.failure, self._retry = None, _FIRST_RETRY
+        self._failure, self._retry = None, _FIRST_RETRY
         return rest
 
-    def _open(self, settings: EmbeddingSettings) -> float | None:
+    def _open(self, settings: EmbeddingSettings, server: VectorSettings) -> float | None:
         previous, self.model = self.model, None
         self._since = time.monotonic()
         self._announce(_LOADING)
         if previous:
             previous.store.close()
+        tenancy = take_tenancy(self._vault.checkout.data, server, self._server)
+        self._server = server
         if settings.model == NO_MODEL:
-            self.failure = f'The embedding model is set to "{NO_MODEL}"'
+            self._failure = f'The embedding model is set to "{NO_MODEL}"'
             self._announce(None)
             return None
         while self._vault.indexer.building and time.monotonic() < self._since + 2 and not self._wanted.wait(0.05):
             pass
         self._wanted.wait(_HEAD_START)
+        embedder = previous.embedder if previous and previous.settings == settings and not self._distrust else None
         try:
-            embedder = self._load(settings, self._downloading) if not self.worker.stopping.is_set() else None
+            if embedder is None and not self.worker.stopping.is_set():
+                embedder = self._load(settings, self._downloading)
         finally:
             self.download = None
         if embedder is None or self.worker.stopping.is_set():
             return None
         self._announce(_LOADING)
         distrust, self._distrust = self._distrust, False
-        store = Embeddings(self._vault.checkout.cache / "vectors", embedder.identity, distrust=distrust)
+        store = Embeddings(self._vault.checkout.cache / "vectors", embedder.identity, tenancy, distrust=distrust)
         with self._vault.view_lock:
             self.model = Model(settings, embedder, store)
             self.compare()
-        self.failure = None
+        self._failure = None
         self._announce(None)
         return 0
 
@@ -216,7 +241,7 @@ class Meaning:
         if not notes:
             return _EDITS_WAIT
         try:
-            if (model := self.model) and not self.failure and self._mirror(model, notes, self._urgent, None):
+            if (model := self.model) and not self._failure and self._mirror(model, notes, self._urgent, None):
                 return 0
         except Exception as error:
             log.info("Leaving recent edits to the backlog: %r", error)

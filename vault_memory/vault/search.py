@@ -15,12 +15,13 @@ from vault_memory.index.matching import Matcher
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.query import Filter, Query, Text, leaves, literal_query, parse_query
 from vault_memory.index.ranking import Evidence, Ranking, Sense, put_first, rank, top
+from vault_memory.index.vectors import Proposal
 from vault_memory.model.text import caseless
 from vault_memory.vault.hits import Hit, hits_of, phrase_of, spelling_weights
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.records import name_key
 from vault_memory.vault.selection import Scope, in_scope, mask_of, matching, unknown_properties
-from vault_memory.vault.similar import floor_of, nearest_notes
+from vault_memory.vault.similar import ask_server, floor_of, nearest_notes
 from vault_memory.vault.vault import Vault
 from vault_memory.vault.wording import corrected, corrections_of, parts_of, subject_of, weighted_terms
 
@@ -98,7 +99,7 @@ def _run(
     request: Search,
     query: Query,
     wanted: Sequence[Text],
-    meaning: tuple[Model, Vectors] | None,
+    meaning: tuple[Model, Vectors, Proposal | None] | None,
     warnings: list[str],
     *,
     loose: bool,
@@ -175,15 +176,18 @@ def _corrections(vault: Vault, request: Search, query: Query, *, loose: bool) ->
         )
 
 
-def _embed(vault: Vault, model: Model | None, text: str, warnings: list[str]) -> tuple[Model, Vectors] | None:
+def _embed(
+    vault: Vault, model: Model | None, text: str, warnings: list[str]
+) -> tuple[Model, Vectors, Proposal | None] | None:
     meaning = vault.meaning
     reason = meaning.failure or f"Indexing is under way: {meaning.activity}"
     try:
         if model and not meaning.failure:
             vector = model.embedder.query(text)
+            proposal = ask_server(model, vector)
             if meaning.building and meaning.pending:
                 warnings.append(f"Indexing by meaning is under way (notes to go: {meaning.pending:,}).")
-            return model, vector
+            return model, vector, proposal
     except Unavailable as error:
         reason = error.message
     warnings.append(f"{reason}. These results are ranked by keywords alone.")
@@ -194,10 +198,11 @@ def _is_legible(model: Model, wanted: Sequence[Text], matcher: Matcher) -> bool:
     return model.embedder.can_read(" ".join(part.word for part in parts_of(wanted, matcher, loose=True)))
 
 
-def _sense(vault: Vault, model: Model, vector: Vectors, admitted: Mask) -> Sense | None:
+def _sense(vault: Vault, model: Model, vector: Vectors, proposal: Proposal | None, admitted: Mask) -> Sense | None:
     if model is not vault.meaning.model:
         return None
-    return Sense(vector, nearest_notes(vault, model, vector, admitted), model.store.recent, floor_of(vault, model))
+    nearest = nearest_notes(vault, model, vector, admitted, proposal)
+    return Sense(vector, nearest, model.store.recent, floor_of(vault, model))
 
 
 def _dates(vault: Vault, text: str) -> Floats | None:

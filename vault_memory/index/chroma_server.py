@@ -1,0 +1,182 @@
+"""A Chroma server, by the HTTP API that `chroma run` and distributed Chroma share.
+
+Chroma's own client is not used, since it waits for ever on a server that hangs and has no setting for that.
+"""
+
+import base64
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypeVar
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from vault_memory.config.settings import VectorSettings
+from vault_memory.errors import Unavailable
+from vault_memory.index.embedder import Vectors
+from vault_memory.index.vectors import CONFIGURATION
+
+T = TypeVar("T")
+
+MOST_RECORDS = 300
+"""In one write or answer. Chroma's hosted service refuses more."""
+_QUICK_SECONDS, _SLOW_SECONDS = 2.0, 30.0
+_COLLECTIONS_AT_ONCE = 100
+_API = "/api/v2"
+_IS_IT_RUNNING = "Check that it is running, and vectors.url"
+
+
+class ChromaServer:
+    """One database of it. Every failure is an `Unavailable` that names the cause, and never the key."""
+
+    def __init__(self, settings: VectorSettings) -> None:
+        self._key = (settings.key or "").strip()
+        try:
+            parts = urlsplit(url := (settings.url or "").strip())
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+            if "@" in parts.netloc or "?" in url or "#" in url:
+                raise ValueError
+            httpx.URL(url)
+        except (ValueError, httpx.InvalidURL):
+            raise Unavailable(
+                "vectors.url is not a plain http(s) address, such as http://localhost:8000. Correct it, and put any"
+                " key in vectors.key"
+            ) from None
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Unavailable("vectors.key holds a character that no key has. Copy it again")
+        self._shown = url.rstrip("/").removesuffix(_API)
+        tenant, database = (quote(name, safe="") for name in (settings.tenant, settings.database))
+        self._collections = f"{self._shown}{_API}/tenants/{tenant}/databases/{database}/collections"
+        self._closed: Future[Any] = Future()
+        # The first is what Chroma's hosted service reads, and the second what a proxy does.
+        headers = {"X-Chroma-Token": self._key, "Authorization": f"Bearer {self._key}"} if self._key else {}
+        # The environment names proxies and certificates, and plain HTTP to this computer wants neither.
+        is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        try:
+            self._http = httpx.Client(headers=headers, trust_env=not is_local)
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            advice = "Check the proxy and certificate variables, then run `vault-memory stop`"
+            raise self._failure(f"cannot be reached ({self._quoted(error)})", advice) from None
+
+    def collection(self, name: str) -> "Collection":
+        """It is made if there is none."""
+        body = {"name": name, "get_or_create": True, "configuration": CONFIGURATION}
+        return Collection(self, self.ask("POST", "", body, lambda reply: quote(reply["id"], safe="")))
+
+    def drop_collections(self, prefix: str, *, keep: str | None = None) -> None:
+        names: list[str] = []
+        for offset in count(0, _COLLECTIONS_AT_ONCE):
+            route = f"?limit={_COLLECTIONS_AT_ONCE}&offset={offset}"
+            names += (page := self.ask("GET", route, None, lambda reply: [str(one["name"]) for one in reply]))
+            if len(page) < _COLLECTIONS_AT_ONCE:
+                break
+        for name in names:
+            if name.startswith(prefix) and name != keep:
+                self.ask("DELETE", f"/{quote(name, safe='')}", None, bool, slow=True)
+
+    def ask(self, method: str, route: str, body: object, read: Callable[[Any], T], *, slow: bool = False) -> T:
+        """What `read` makes of the reply. Unless it is `slow`, it takes no longer than a search can wait."""
+        reply = self._exchange(method, self._collections + route, body, _SLOW_SECONDS if slow else _QUICK_SECONDS)
+        if not reply.is_success:
+            raise self._refusal(reply)
+        try:
+            return read(reply.json())
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise self._failure("does not answer as Chroma does", "Check vectors.url") from None
+
+    def close(self) -> None:
+        """Requests under way fail at once."""
+        self._closed.set_result(None)
+        self._http.close()
+
+    def _exchange(self, method: str, url: str, body: object, seconds: float) -> httpx.Response:
+        # A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does.
+        outcome: Future[httpx.Response] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(self._http.request(method, url, json=body, timeout=seconds))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, name="chroma request", daemon=True).start()
+        wait([outcome, self._closed], seconds, FIRST_COMPLETED)
+        if self._closed.done():
+            raise self._failure("is no longer in use", "Try again")
+        try:
+            return outcome.result(0)
+        except (TimeoutError, httpx.TimeoutException):
+            raise self._failure("did not answer in time", "Check that it is running and not overloaded") from None
+        except (httpx.HTTPError, OSError, UnicodeError) as error:
+            raise self._failure(f"cannot be reached ({self._quoted(error)})", _IS_IT_RUNNING) from None
+
+    def _refusal(self, reply: httpx.Response) -> Unavailable:
+        status, reason = reply.status_code, ""
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            reason = f" ({self._quoted(reply.json()['message'])})"
+        if status < 400:
+            return self._failure(f"redirects (HTTP {status})", "Set vectors.url to the final address")
+        if status in (401, 403):
+            cause = "refused the key" if self._key else "wants a key"
+            return self._failure(f"{cause} (HTTP {status})", "Check vectors.key, vectors.tenant and vectors.database")
+        if status in (400, 404) and reason:
+            advice = "Check vectors.tenant and vectors.database, and the server's log"
+        else:
+            advice = "Check the server's log" if reason else _IS_IT_RUNNING
+        return self._failure(f"answered HTTP {status}{reason}", advice)
+
+    def _failure(self, cause: str, advice: str) -> Unavailable:
+        return Unavailable(f"The Chroma server {self._shown} {cause}. {advice}")
+
+    def _quoted(self, words: object) -> str:
+        """A server may echo the key."""
+        text = str(words).replace(self._key, "[REDACTED]") if self._key else str(words)
+        return " ".join(text[:300].split()).rstrip(".")
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Its records are ids and vectors, and nothing else."""
+
+    server: ChromaServer
+    id: str
+
+    def count(self) -> int:
+        return self.server.ask("GET", f"/{self.id}/count", None, int, slow=True)
+
+    def ids(self) -> Iterator[str]:
+        for offset in count(0, MOST_RECORDS):
+            yield from (page := self._get(limit=MOST_RECORDS, offset=offset))
+            if len(page) < MOST_RECORDS:
+                return
+
+    def holds(self, ids: Sequence[str]) -> bool:
+        """Of no more than `MOST_RECORDS`."""
+        return not ids or set(self._get(ids=ids, limit=len(ids))) == set(ids)
+
+    def add(self, records: Mapping[str, Vectors]) -> None:
+        for ids in _batches(list(records)):
+            packed = [base64.b64encode(records[name].astype("<f4").tobytes()).decode() for name in ids]
+            self.server.ask("POST", f"/{self.id}/upsert", {"ids": ids, "embeddings": packed}, bool, slow=True)
+
+    def remove(self, ids: Sequence[str]) -> None:
+        for batch in _batches(ids):
+            self.server.ask("POST", f"/{self.id}/delete", {"ids": batch}, bool, slow=True)
+
+    def nearest(self, vector: Vectors) -> list[str]:
+        """Up to `MOST_RECORDS` ids, nearest first."""
+        body = {"query_embeddings": [vector.tolist()], "n_results": MOST_RECORDS, "include": []}
+        return self.server.ask("POST", f"/{self.id}/query", body, lambda reply: list(map(str, reply["ids"][0])))
+
+    def _get(self, **which: object) -> list[str]:
+        body = {**which, "include": []}
+        return self.server.ask("POST", f"/{self.id}/get", body, lambda reply: list(map(str, reply["ids"])), slow=True)
+
+
+def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[start : start + MOST_RECORDS] for start in range(0, len(ids), MOST_RECORDS))
