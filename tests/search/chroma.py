@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import sysconfig
 import threading
 from contextlib import closing, contextmanager, suppress
@@ -22,9 +23,15 @@ class Chroma:
         self.url = f"http://127.0.0.1:{self._port}"
 
     def start(self):
-        program = shutil.which("chroma", path=sysconfig.get_path("scripts"))
+        self._run(shutil.which("chroma", path=sysconfig.get_path("scripts")))
+
+    def restart(self):
+        """The same program, without the seconds that its script spends importing Chroma's client."""
+        self._run(sys.executable, "-c", "import sys, chromadb_rust_bindings as core; core.cli(sys.argv)")
+
+    def _run(self, *program):
         self._process = subprocess.Popen(
-            [program, "run", "--path", "data", "--host", "127.0.0.1", "--port", str(self._port)],
+            [*program, "run", "--path", "data", "--host", "127.0.0.1", "--port", str(self._port)],
             cwd=self._folder,
             env={**os.environ, "ANONYMIZED_TELEMETRY": "False"},
             stdout=subprocess.DEVNULL,
@@ -69,12 +76,15 @@ class Database:
         (only,) = self.collections().values()
         return self._ask("POST", f"/{only}/{route}", body)
 
+    def ids(self):
+        return set(self._ask_only("get", {"include": []})["ids"])
+
     def records(self):
         found = self._ask_only("get", {"include": ["embeddings"]})
         return dict(zip(found["ids"], found["embeddings"], strict=True))
 
     def restore(self, records):
-        self._ask_only("delete", {"ids": list(self.records())})
+        self._ask_only("delete", {"ids": list(self.ids())})
         self._ask_only("upsert", {"ids": list(records), "embeddings": list(records.values())})
 
     def empty(self):

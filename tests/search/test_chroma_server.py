@@ -2,6 +2,7 @@ import json
 import secrets
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import pytest
 
@@ -36,10 +37,16 @@ def gate(chroma):
         yield gate
 
 
+@cache
+def loaded_once(settings):
+    return OnnxEmbedder(settings, lambda done, total: None)
+
+
 @pytest.fixture
 def database(chroma, embedder, monkeypatch):
     for name in ("_FIRST_RETRY", "_LAST_RETRY", "_CHECK_SECONDS"):
         monkeypatch.setattr(remote_vectors, name, 0.05)
+    monkeypatch.setattr("vault_memory.index.embedder.OnnxEmbedder", lambda settings, _: loaded_once(settings))
     monkeypatch.setattr(meaning, "_HEAD_START", 0)
     monkeypatch.setattr(meaning, "_EDITS_WAIT", 0.02)
     return Database(chroma, secrets.token_hex(4))
@@ -96,7 +103,7 @@ def test_the_server_is_searched_and_gets_only_ids_and_vectors(configure, gate, d
     vault.write("/sky", SKY)
     assert by_meaning(vault, "astronomy and planets") == ["/sky"]
     ready(vault).delete("/sky", permanent=True)
-    eventually(lambda: len(database.records()) == 3)
+    eventually(lambda: len(database.ids()) == 3)
     assert {frozenset(json.loads(body)) for path, body in gate.seen if path.endswith("/upsert")} == {
         frozenset({"ids", "embeddings"})
     }
@@ -108,7 +115,7 @@ def test_the_server_is_searched_and_gets_only_ids_and_vectors(configure, gate, d
 def test_a_server_that_goes_away_is_caught_up_with(configure, chroma, database, open_vault, embedded):
     configure(url=chroma.url)
     vault = open_vault(NOTES)
-    before = database.records()
+    before = database.ids()
     chroma.kill()
     try:
         result = vault.search(QUESTION)
@@ -125,10 +132,10 @@ def test_a_server_that_goes_away_is_caught_up_with(configure, chroma, database, 
         assert "cannot be reached" in vault.links("/car")["warnings"][0]
         assert vault.health()["status"] == "degraded"
     finally:
-        chroma.start()
+        chroma.restart()
     assert by_meaning(ready(vault), "astronomy and planets") == ["/sky"]
     assert vault.health()["status"] == "healthy"
-    assert (len(after := database.records()), len(after.keys() & before.keys()), len(embedded)) == (2, 1, 3)
+    assert (len(after := database.ids()), len(after & before), len(embedded)) == (2, 1, 3)
 
 
 def test_an_idle_vault_mends_an_older_or_empty_server(configure, chroma, database, open_vault, embedded):
@@ -138,11 +145,11 @@ def test_an_idle_vault_mends_an_older_or_empty_server(configure, chroma, databas
     vault.write("/bread", SKY)
     assert by_meaning(vault, "astronomy and planets") == ["/bread"]
     ready(vault)
-    present = database.records().keys()
+    present = database.ids()
     assert len(present) == len(older)
     for damage in (lambda: database.restore(older), database.empty):
         damage()
-        eventually(lambda: database.collections() and database.records().keys() == present)
+        eventually(lambda: database.collections() and database.ids() == present)
     assert by_meaning(ready(vault), "astronomy and planets") == ["/bread"]
     assert len(embedded) == 3
 
@@ -169,7 +176,7 @@ def test_a_hanging_server_holds_up_one_search_and_nothing_else(configure, gate, 
     assert by_meaning(ready(vault), "astronomy and planets") == ["/sky"]
 
 
-def test_many_notes_and_a_filter_behind_them(configure, chroma, database, open_vault, monkeypatch):
+def test_many_notes_and_a_filter_behind_them(configure, chroma, database, open_vault, home, monkeypatch):
     for module in (chroma_server, remote_vectors):
         monkeypatch.setattr(module, "MOST_RECORDS", 7)
     configure(url=chroma.url)
@@ -179,8 +186,9 @@ def test_many_notes_and_a_filter_behind_them(configure, chroma, database, open_v
     assert len(by_meaning(vault, "automobile repairs", limit=50)) == 11
     vault.close()
     shutil.rmtree(vault.root / "crowd")
+    shutil.rmtree(home / "cache")
     open_vault()
-    assert len(database.records()) == 1
+    assert len(database.ids()) == 1
 
 
 def test_copies_on_two_computers_keep_apart(configure, chroma, database, open_vault, root, tmp_path, monkeypatch):
@@ -213,7 +221,7 @@ def test_switching_embeds_nothing_and_leaves_nothing(configure, gate, database, 
     assert "ck-wrong" not in str([vault.status(), vault.doctor(), vault.search(QUESTION)])
     configure(vault, url=gate.url, key=gate.key)
     ready(vault).write("/sky", SKY)
-    eventually(lambda: len(database.records()) == 3)
+    eventually(lambda: len(database.ids()) == 3)
     assert not list(home.rglob("chroma.sqlite3"))
     configure(vault)
     eventually(lambda: not database.collections())

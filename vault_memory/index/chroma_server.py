@@ -83,7 +83,7 @@ class ChromaServer:
         """What `read` makes of the reply. Unless it is `slow`, it takes no longer than a search can wait."""
         reply = self._exchange(method, self._collections + route, body, _SLOW_SECONDS if slow else _QUICK_SECONDS)
         if not reply.is_success:
-            raise self._refusal(reply)
+            raise self._refusal(reply, of_collection=route.startswith("/"))
         try:
             return read(reply.json())
         except (ValueError, LookupError, TypeError, RecursionError):
@@ -115,7 +115,7 @@ class ChromaServer:
         except (httpx.HTTPError, OSError, UnicodeError) as error:
             raise self._failure(f"cannot be reached ({self._quoted(error)})", _IS_IT_RUNNING) from None
 
-    def _refusal(self, reply: httpx.Response) -> Unavailable:
+    def _refusal(self, reply: httpx.Response, *, of_collection: bool) -> Unavailable:
         status, reason = reply.status_code, ""
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             reason = f" ({self._quoted(reply.json()['message'])})"
@@ -124,6 +124,8 @@ class ChromaServer:
         if status in (401, 403):
             cause = "refused the key" if self._key else "wants a key"
             return self._failure(f"{cause} (HTTP {status})", "Check vectors.key, vectors.tenant and vectors.database")
+        if status == 404 and reason and of_collection:
+            return self._failure("has lost this vault's collection", "Wait for it to be filled again")
         if status in (400, 404) and reason:
             advice = "Check vectors.tenant and vectors.database, and the server's log"
         else:
@@ -149,15 +151,16 @@ class Collection:
     def count(self) -> int:
         return self.server.ask("GET", f"/{self.id}/count", None, int, slow=True)
 
-    def ids(self) -> Iterator[str]:
-        for offset in count(0, MOST_RECORDS):
+    def ids(self, *, start: int = 0) -> Iterator[str]:
+        """Oldest first. Each page takes the server longer than the one before, so `among` is the way to check many."""
+        for offset in count(start, MOST_RECORDS):
             yield from (page := self._get(limit=MOST_RECORDS, offset=offset))
             if len(page) < MOST_RECORDS:
                 return
 
-    def holds(self, ids: Sequence[str]) -> bool:
-        """Of no more than `MOST_RECORDS`."""
-        return not ids or set(self._get(ids=ids, limit=len(ids))) == set(ids)
+    def among(self, ids: Sequence[str]) -> set[str]:
+        """Those of them that it has."""
+        return {name for batch in _batches(ids) for name in self._get(ids=batch, limit=len(batch))}
 
     def add(self, records: Mapping[str, Vectors]) -> None:
         for ids in _batches(list(records)):

@@ -9,7 +9,7 @@ import logging
 import re
 import threading
 import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Collection, Iterable
 from itertools import count, islice
 from typing import TYPE_CHECKING
@@ -51,6 +51,7 @@ class RemoteVectors:
         self._unsent: dict[int, int] = {}
         """With a ticket each, which shows a note that changed again while it was being sent."""
         self._held: dict[int, tuple[str, ...]] = {}
+        """The ids that the server has, by note."""
         self._latest: deque[str] = deque(maxlen=MOST_RECORDS)
         self._collection: chroma_server.Collection | None = None
         """None until the server has been compared with the store, and again after any failure."""
@@ -161,27 +162,35 @@ class RemoteVectors:
     def _agrees(self, collection: chroma_server.Collection) -> bool:
         """A server that went back to an older state between two looks has another count, or lacks the last writes."""
         self._check_at = time.monotonic() + _CHECK_SECONDS
-        latest = [name for name in set(self._latest) if name in self._held.get(int(name.partition(":")[0]), ())]
-        return collection.count() == sum(map(len, self._held.values())) and collection.holds(latest)
+        latest = set(filter(self._holds, self._latest))
+        return collection.count() == self._total() and collection.among(list(latest)) == latest
 
     def _compare(self, collection: chroma_server.Collection) -> None:
-        """Learns what the server has, and queues every note on which it and the store disagree."""
-        held: defaultdict[int, list[str]] = defaultdict(list)
-        strays = []
-        for name in collection.ids():
-            if found := _ID.fullmatch(name):
-                held[int(found[1])].append(name)
-                # The server lists its records in the order in which it got them.
-                self._latest.append(name)
-            else:
-                strays.append(name)
-        collection.remove(strays)
-        self._held = {note: tuple(names) for note, names in held.items()}
-        notes = list(held.keys() | dict(self._store.stamps).keys())
+        """Learns what the server has, removes what is unknown here, and queues every note of which it lacks a part."""
+        total, notes = collection.count(), list(self._held.keys() | dict(self._store.stamps).keys())
         for start in range(0, len(notes), _NOTES_AT_ONCE):
             wanted = self._wanted(notes[start : start + _NOTES_AT_ONCE])
-            self.changed(note for note, records in wanted.items() if records.keys() != set(held.get(note, ())))
+            known = {note: {*records, *self._held.get(note, ())} for note, records in wanted.items()}
+            present = collection.among([name for names in known.values() for name in names]) if total else set()
+            for note, names in known.items():
+                self._hold(note, names & present)
+            self.changed(note for note, names in known.items() if names & present != wanted[note].keys())
+        unknown = (name for name in collection.ids() if not self._holds(name))
+        collection.remove(list(islice(unknown, max(0, total - self._total()))))
+        self._latest.extend(collection.ids(start=max(0, self._total() - MOST_RECORDS)))
         self._check_at = time.monotonic() + _CHECK_SECONDS
+
+    def _total(self) -> int:
+        return sum(map(len, self._held.values()))
+
+    def _holds(self, name: str) -> bool:
+        return bool((found := _ID.fullmatch(name)) and name in self._held.get(int(found[1]), ()))
+
+    def _hold(self, note: int, names: Collection[str]) -> None:
+        if names:
+            self._held[note] = tuple(names)
+        else:
+            self._held.pop(note, None)
 
     def _wanted(self, notes: Collection[int]) -> dict[int, dict[str, Vectors]]:
         vectors = self._store.of_notes(notes)
@@ -198,8 +207,6 @@ class RemoteVectors:
         self._latest.extend(added)
         with self._lock:
             for note, ticket in tickets.items():
-                self._held.pop(note, None)
-                if wanted[note]:
-                    self._held[note] = tuple(wanted[note])
+                self._hold(note, wanted[note])
                 if self._unsent[note] == ticket:
                     del self._unsent[note]
