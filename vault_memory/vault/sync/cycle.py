@@ -86,7 +86,12 @@ class Cycle:
         for attempt in range(_PUSHES):
             branch, theirs = remote.shared()
             with self._vault.move_lock:
-                head = self._join(self._commit() if attempt else self._commit_afresh(theirs), theirs)
+                try:
+                    ours = self._commit() if attempt else self._commit_afresh(theirs)
+                except Unavailable:
+                    self._follow_without_identity(theirs)
+                    raise
+                head = self._join(ours, theirs)
             if head in (None, theirs) or (complaint := remote.push(str(head), branch)) is None:
                 self.report.pushed = head not in (None, theirs)
                 self._state.unpushed = []
@@ -97,6 +102,15 @@ class Cycle:
             if remote.shared()[1] == theirs:
                 raise Forbidden(f"The remote rejected the push: {complaint.rstrip('.')}. Your work is kept here.")
         raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
+
+    def _follow_without_identity(self, theirs: str | None) -> None:
+        """Receiving takes no commit, so a stray file must not leave a replica that can make none behind for ever."""
+        repository = self._repository
+        try:
+            repository.author()
+        except Unavailable:
+            if theirs and (head := repository.head()) and repository.common_ancestor(head, theirs) == head:
+                self._join(head, theirs)
 
     def _commit_afresh(self, theirs: str | None) -> str | None:
         """In place of our own commits that never went out.
