@@ -4,13 +4,14 @@ import http.client
 import json
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import textwrap
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
@@ -85,29 +86,48 @@ class Served:
         self.url = link.partition("/signin")[0]
         assert self.url, "It did not start"
         seat = Seat(root, Places.under(home))
+        self.certificate = seat.folder / "certificate.pem"
         self.client = Client(Connection(lambda: reach_owner(seat), "tester"))
         self.token = self.client.token_create(f"agent-{process.pid}")["token"]
 
-    def request(self, method, path, body=None, *, token=True, headers=None):
+    def dial(self):
+        """A connection that is kept alive."""
+        if self.url.startswith("https:"):
+            tls = ssl.create_default_context(cafile=self.certificate)
+            return http.client.HTTPSConnection(urlsplit(self.url).netloc, timeout=PATIENCE, context=tls)
+        return http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)
+
+    def request(self, method, path, body=None, *, token=True, headers=None, over=None):
         token = self.token if token is True else token
         headers = ({"Authorization": f"Bearer {token}"} if token else {}) | (headers or {})
         if isinstance(body, dict | list):
             body, headers = json.dumps(body), {"Content-Type": "application/json", **headers}
-        with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)) as connection:
+        with nullcontext(over) if over else closing(self.dial()) as connection:
             connection.request(method, path, body, headers)
             response = connection.getresponse()
             data = response.read()
         is_json = response.headers.get_content_type() == "application/json"
         return Answer(response.status, response.headers, json.loads(data) if is_json and data else data)
 
+    def new_token(self, name, **options):
+        return self.client.token_create(name, **options)["token"]
+
+    def sign_in(self, headers=None, **form):
+        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        return self.request("POST", "/signin", urlencode(form), token=None, headers=headers)
+
+    def session(self, token):
+        """The header that a browser sends once it has signed in."""
+        return {"Cookie": self.sign_in(token=token).headers["Set-Cookie"].partition(";")[0]}
+
     def cli(self, *arguments, env=None, **options):
         return cli(*arguments, env=self.env | (env or {}), **options)
 
 
 @contextmanager
-def serving(root, home, env=None):
+def serving(root, home, env=None, options=()):
     environment = {**os.environ, "VAULT_MEMORY_HOME": str(home), "VAULT_MEMORY_MODEL": "none", **(env or {})}
-    command = [*COMMAND, "serve", "--vault", root, "--port", "0", "--no-browser"]
+    command = [*COMMAND, "serve", "--vault", root, "--port", "0", "--no-browser", *options]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             served = Served(root, home, process)

@@ -92,4 +92,5 @@ def test_help_imports_nothing_heavy():
     done = script(source, "--help")
     assert (done.returncode, "Usage:" in done.stdout) == (0, True)
     heavy = "chromadb flask markdown_it mcp numpy onnxruntime pydantic rich uvicorn watchfiles whoosh yaml"
+    heavy += " cryptography limits ssl"
     assert not set(heavy.split()) & set(done.stdout.splitlines()[-1].split())

@@ -91,5 +91,7 @@ def test_openapi_describes_every_route(served):
         assert "post" in document["paths"][f"/api/ops/{name}"]
         assert not operation.route or operation.route.method.lower() in document["paths"][operation.route.rule]
     references = {part.partition('"')[0] for part in json.dumps(document).split('"$ref": "')[1:]}
-    assert references == {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
+    parts = document["components"]
+    assert references == {f"#/components/{kind}/{name}" for kind in ("schemas", "headers") for name in parts[kind]}
+    assert "Retry-After" in document["paths"]["/api/search"]["get"]["responses"]["429"]["headers"]
     assert "q" in [parameter["name"] for parameter in document["paths"]["/api/search"]["get"]["parameters"]]

@@ -42,6 +42,12 @@ def test_failed_tries_are_limited(stranger):
     answers = [stranger.client.post("/signin", data={"token": "wrong"}) for _ in range(11)]
     assert [answer.status_code for answer in answers] == [401] * 10 + [429]
     assert answers[-1].headers["Retry-After"]
+    assert "secret" in stranger.signed_in(stranger.vault.tokens.create("neighbour", "read")).page("/notes/Plan")
+
+
+def test_no_pin_is_taken_unless_the_server_has_one(stranger):
+    assert 'name="pin"' not in stranger.page("/signin")
+    assert stranger.client.post("/signin", data={"pin": ""}).status_code == 401
 
 
 def test_signing_out_ends_the_session_in_the_server(stranger):

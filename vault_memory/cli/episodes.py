@@ -8,10 +8,9 @@ from pathlib import Path
 import click
 
 from vault_memory.bundled import SKILLS
-from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.options import connected, json_option
 from vault_memory.client.agent_clients import user_path
 from vault_memory.client.connection import Connection
-from vault_memory.config.vaults import find_vault
 from vault_memory.errors import Unavailable, VaultError
 
 _USUAL_PLACES = ("{claude}/projects", "{codex}/sessions", "{codex}/archived_sessions")
@@ -31,16 +30,16 @@ def _transcripts(places: tuple[Path, ...]) -> list[Path]:
 
 @episode.command("import")
 @click.argument("places", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@vault_option
+@connected(local=True)
 @json_option
-def import_(places: tuple[Path, ...], vault: str | None, as_json: bool) -> None:
+def import_(places: tuple[Path, ...], connection: Connection, as_json: bool) -> None:
     """Make episodes of the past transcripts in PLACES: by default, all of Claude Code's and Codex's."""
     from rich.console import Console
     from rich.progress import track
 
     from vault_memory.cli.output import show
 
-    connection, console = Connection.to_folder(find_vault(vault), "cli"), Console(stderr=True)
+    console = Console(stderr=True)
     counts, warnings = Counter(dict.fromkeys(("created", "updated", "unchanged", "skipped", "failed"), 0)), []
     for file in track(
         _transcripts(places), "Importing", console=console, transient=True, disable=not console.is_terminal
@@ -67,15 +66,14 @@ def import_(places: tuple[Path, ...], vault: str | None, as_json: bool) -> None:
 @click.option("--below-utility", default=0.05, show_default=True, help="Only those with less utility.")
 @click.option("--min-retrievals", default=2, show_default=True, help="Only those retrieved at least this often.")
 @click.option("--yes", "-y", is_flag=True, help="Trash them without asking.")
-@vault_option
+@connected()
 @json_option
 def prune(
-    older_than_days: int, below_utility: float, min_retrievals: int, yes: bool, vault: str | None, as_json: bool
+    older_than_days: int, below_utility: float, min_retrievals: int, yes: bool, connection: Connection, as_json: bool
 ) -> None:
     """Propose the old episodes that have not helped, and move them to the trash if you agree."""
     from vault_memory.cli.output import show
 
-    connection = Connection.to_folder(find_vault(vault), "cli")
     bounds = {"olderThanDays": older_than_days, "belowUtility": below_utility, "minRetrievals": min_retrievals}
     show("episode_prune", result := connection.call("episode_prune", bounds | {"confirm": yes}), as_json=as_json)
     if yes or as_json or not (ids := [one["id"] for one in result["episodes"][:1000]]):

@@ -7,10 +7,9 @@ from typing import BinaryIO
 
 import click
 
-from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.options import connected, json_option
 from vault_memory.cli.reading import text_from
 from vault_memory.client.connection import Connection
-from vault_memory.config.vaults import find_vault
 from vault_memory.errors import Conflict
 
 
@@ -23,14 +22,14 @@ from vault_memory.errors import Conflict
     help="json has every memory; markdown has those that hold and may be shared. By default, as FILE ends, else json.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
-@vault_option
+@connected()
 @json_option
-def export(file: Path | None, form: str | None, overwrite: bool, vault: str | None, as_json: bool) -> None:
+def export(file: Path | None, form: str | None, overwrite: bool, connection: Connection, as_json: bool) -> None:
     """Write the memories to one FILE, such as MEMORY.md, or to standard output."""
     from vault_memory.cli.output import show
 
     form = form or ("markdown" if file and file.suffix.lower() == ".md" else "json")
-    result = Connection.to_folder(find_vault(vault), "cli").call("memory_export", {"format": form})
+    result = connection.call("memory_export", {"format": form})
     if file is None:
         show("memory_export", result, as_json=as_json and form != "json")
         return
@@ -47,13 +46,12 @@ def export(file: Path | None, form: str | None, overwrite: bool, vault: str | No
 @click.argument("file", type=click.File("rb"), default="-")
 @click.option("--text", help="The text itself, in place of a FILE.")
 @click.option("--yes", "-y", is_flag=True, help="Save every proposal without asking.")
-@vault_option
+@connected()
 @json_option
-def extract(file: BinaryIO, text: str | None, yes: bool, vault: str | None, as_json: bool) -> None:
+def extract(file: BinaryIO, text: str | None, yes: bool, connection: Connection, as_json: bool) -> None:
     """Propose memories from the text in FILE or on standard input, and save those that you confirm."""
     from vault_memory.cli.output import defused, show
 
-    connection = Connection.to_folder(find_vault(vault), "cli")
     result = connection.call("memory_extract", {"text": text or text_from(file)})
     can_ask = sys.stdin.isatty() and not as_json
     for proposal in result["proposals"]:

@@ -8,11 +8,10 @@ from typing import Any
 import click
 
 from vault_memory.cli.episodes import episode
-from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.options import connected, json_option
 from vault_memory.cli.reading import text_from
 from vault_memory.client.connection import Connection
 from vault_memory.client.manifest import meaning_of, operations
-from vault_memory.config.vaults import find_vault
 from vault_memory.errors import InvalidArgument
 
 _GROUPS = {
@@ -65,7 +64,7 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
     text = row["description"] + (
         f"\n\nThe {piped} is read from standard input, unless given as --{piped}." if piped else ""
     )
-    command = click.Command(
+    declare = click.command(
         word,
         help=text + "".join(f"\n\n{key.upper()}: {meaning_of(fields[_camel(key)])}." for key in positional + optional),
         # A query may start with an exclusion, and is often typed without quotes.
@@ -77,9 +76,8 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
             for key, field in fields.items()
             if key not in map(_camel, positional)
         ],
-        callback=partial(_run, name, piped),
     )
-    return json_option(vault_option(command))
+    return declare(connected(local=row.get("local", False))(json_option(partial(_run, name, piped))))
 
 
 def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
@@ -94,7 +92,7 @@ def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
     )
 
 
-def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool, **given: Any) -> None:
+def _run(operation: str, piped: str | None, /, connection: Connection, as_json: bool, **given: Any) -> None:
     from vault_memory.cli.output import show
     from vault_memory.cli.progress import follow
 
@@ -109,7 +107,6 @@ def _run(operation: str, piped: str | None, /, vault: str | None, as_json: bool,
     }
     if piped and piped not in arguments:
         arguments[piped] = _standard_input()
-    connection = Connection.to_folder(find_vault(vault), "cli")
     status = partial(connection.call, "memory_status", {})
     if operation in _NEED_THE_INDEX:
         follow(status, ["keyword"])

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vault_memory.cli.exposing import Plan, completed
 from vault_memory.cli.progress import follow
-from vault_memory.client.line import LOOPBACK
 from vault_memory.client.owner import running_owner, stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable
 from vault_memory.model.caller import Caller
+from vault_memory.server.exposure import Exposure
 from vault_memory.server.owner import leave, listen, own, take_seat
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _PORT = 8765
 
 
-def serve_vault(root: Path, host: str, port: int | None, *, open_browser: bool) -> None:
+def serve_vault(root: Path, host: str, port: int | None, plan: Plan, *, open_browser: bool) -> None:
     places = Places.of_user()
     seat = Seat(root, places)
     while (lock := take_seat(seat)) is None:
@@ -34,19 +35,25 @@ def serve_vault(root: Path, host: str, port: int | None, *, open_browser: bool) 
             address, line = found
             if not address.background:
                 _announce(f"{root} is already served", json.loads(line.exchange({"kind": "sign-in links"})))
+                if plan.exposure != Exposure():
+                    click.echo("Warning: it keeps its own options. To change them, `vault-memory stop` it.", err=True)
                 return
             line.close()
             stop_owner(seat)
+    listener = _listener(host, port)
+    plan = completed(plan, seat, places, host)
 
     def on_ready(context: "Context") -> None:
         _announce(f"Serving {root}", links := context.sign_in_links())
-        if host not in (LOOPBACK, "localhost", "::1"):
-            click.echo(f"Warning: other machines can reach {host}, and this connection is not encrypted.", err=True)
+        for fact in plan.facts:
+            click.echo(fact)
+        for warning in plan.warnings:
+            click.echo(f"Warning: {warning}", err=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[links["once"]], daemon=True).start()
         threading.Thread(target=_report, args=[context], daemon=True).start()
 
-    own(seat, places, _listener(host, port), host, on_ready)
+    own(seat, places, listener, host, plan.exposure, on_ready)
     if sys.stderr.isatty():
         # A progress bar that was cut short has hidden the cursor.
         click.echo("\x1b[?25h", err=True)

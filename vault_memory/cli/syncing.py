@@ -6,25 +6,28 @@ from pathlib import Path
 
 import click
 
-from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.options import connected, json_option
 from vault_memory.client.connection import Connection
-from vault_memory.config.vaults import find_vault
 
 
 @click.command()
-@vault_option
+@connected()
 @json_option
 @click.option("--setup", "url", metavar="URL", help="First connect the vault to this git repository.")
 @click.option("--allow", metavar="PATH", multiple=True, help="Share this file although it is held back.")
 @click.option("--auto/--no-auto", default=None, help="Sync unasked from now on, while vault-memory runs; or stop.")
 @click.option("--merge-driver/--no-merge-driver", default=None, help="Have your own git pull merge notes as sync does.")
 def sync(
-    vault: str | None, as_json: bool, url: str | None, allow: list[str], auto: bool | None, merge_driver: bool | None
+    connection: Connection,
+    as_json: bool,
+    url: str | None,
+    allow: list[str],
+    auto: bool | None,
+    merge_driver: bool | None,
 ) -> None:
     """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
     from vault_memory.cli.output import show
 
-    connection = Connection.to_folder(find_vault(vault), "cli")
     warnings = []
     if (url, auto, merge_driver) != (None, None, None):
         address = os.path.abspath(url) if url and os.path.exists(url) else url

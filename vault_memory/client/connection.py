@@ -11,15 +11,18 @@ from vault_memory.client.manifest import operations
 from vault_memory.client.owner import reach_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
-from vault_memory.errors import InvalidArgument, Unavailable, VaultError
+from vault_memory.errors import Unavailable, VaultError
 
+URL_VARIABLE = "VAULT_MEMORY_URL"
 _TRIES = 3
 _RUN_GIT = ("memory_sync", "sync_setup", "sync_allow")
 
 
 class Connection:
-    def __init__(self, dial: Callable[[], Line], agent: str) -> None:
+    def __init__(self, dial: Callable[[], Line], agent: str, url: str | None = None) -> None:
         self._dial = dial
+        self.url = url
+        """None for a vault that is reached by its folder."""
         self.agent = agent
         self._idle: list[Line] = []
 
@@ -29,12 +32,13 @@ class Connection:
         return Connection(lambda: reach_owner(seat), agent)
 
     @staticmethod
-    def to_url(url: str, token: str | None, agent: str) -> "Connection":
-        from vault_memory.client.http_line import HttpLine
+    def to_url(url: str, token: str | None, agent: str, cacert: str | os.PathLike[str] | None = None) -> "Connection":
+        """The environment gives the token, and the certificate to trust, where they are left out."""
+        from vault_memory.client.http_line import HttpLine, Remote
 
-        if token and not (token.isascii() and token.isprintable()):
-            raise InvalidArgument("The token holds a character that no token has. Copy it again.")
-        return Connection(lambda: HttpLine(url, token), agent)
+        token, cacert = token or os.environ.get("VAULT_MEMORY_TOKEN"), cacert or os.environ.get("VAULT_MEMORY_CACERT")
+        remote = Remote.checked(url, token, cacert)
+        return Connection(lambda: HttpLine(remote), agent, remote.url)
 
     def open(self) -> None:
         """Connects ahead of the first call. An owner stays for as long as a connection is open."""
@@ -66,6 +70,8 @@ class Connection:
             else:
                 self._idle.append(line)
                 return answer
+        if self.url:
+            raise Unavailable(f"{self.url} keeps closing the connection. Check the URL: the server may need https.")
         raise Unavailable("The vault's owner process keeps going away. See `vault-memory doctor`.")
 
     def _line(self) -> Line:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 from vault_memory.client.connection import Connection, only_reads
 from vault_memory.client.manifest import tools
 from vault_memory.client.mcp_texts import INSTRUCTIONS, NAME, TEMPLATES
-from vault_memory.errors import VaultError
+from vault_memory.errors import Unavailable, VaultError
 from vault_memory.model.release import VERSION
 
 _WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
@@ -50,6 +50,8 @@ def _encoded(value: object) -> bytes:
 class StdioServer:
     def __init__(self, connection: Connection, toolsets: Sequence[str], *, read_only: bool, output: BinaryIO) -> None:
         self._connection, self._toolsets, self._read_only = connection, toolsets, read_only
+        # Only a server knows what its release and the token allow.
+        self._relayed_methods = (*_RELAYED, "tools/list") if connection.url else _RELAYED
         self._output, self._writing = output, threading.Lock()
         self._wanted: set[str] = set()
         """The ids of the requests in hand that have not been cancelled."""
@@ -82,7 +84,7 @@ class StdioServer:
             return None
         if not isinstance(message, dict):
             return partial(self._answer_batch, message)
-        if message.get("method") not in _RELAYED:
+        if message.get("method") not in self._relayed_methods:
             self._send(self._answer(message))
             return None
         self._wanted.add(key := repr(message.get("id")))
@@ -138,7 +140,9 @@ class StdioServer:
         client = meta.get(f"{_META}clientInfo") or params.get("clientInfo")
         if isinstance(client, dict) and isinstance(client.get("name"), str):
             self._connection.agent = "".join(filter(str.isprintable, client["name"][:100]))
-        result = self._relayed(method, params) if method in _RELAYED else _encoded(self._own(method, params))
+        result = (
+            self._relayed(method, params) if method in self._relayed_methods else _encoded(self._own(method, params))
+        )
         if version is None:
             return result
         extra = _COMPLETE if method == "tools/call" else _NOT_TO_BE_KEPT
@@ -169,6 +173,9 @@ class StdioServer:
         except VaultError as error:
             if method == "tools/call":
                 return _encoded(tool_result(error.to_wire(), json.dumps(error.to_wire())))
+            if method == "tools/list" and isinstance(error, Unavailable):
+                # Clients ask once, and would be left with no tools when the server is back.
+                return _encoded(self._own(method, params))
             raise _Refusal(rpc_code(error), error.message, error.to_wire()) from error
 
 

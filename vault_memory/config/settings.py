@@ -3,15 +3,17 @@
 `config.toml` arrives from other people, so it can set nothing that reaches the network or discards history.
 """
 
+import ipaddress
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from vault_memory.config.places import VAULT_FOLDER, Places
 
@@ -121,7 +123,33 @@ class VectorSettings(Section):
 
 class ServerSettings(Section):
     allowed_hosts: tuple[str, ...] = ()
+    """Names and addresses, as a browser sends them but with no port."""
     trusted_proxies: tuple[str, ...] = ()
+    """Addresses and networks."""
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        def spelled(host: str) -> str:
+            if re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*", host, re.ASCII):
+                return host.lower()
+            try:
+                return str(ipaddress.IPv6Address(host.strip("[]")))
+            except ValueError:
+                raise ValueError(f"{host!a} is not a host name or address. Give no scheme, port or *") from None
+
+        return tuple(map(spelled, hosts))
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: tuple[str, ...]) -> tuple[str, ...]:
+        def spelled(proxy: str) -> str:
+            try:
+                return str(ipaddress.ip_network(proxy))
+            except ValueError:
+                raise ValueError(f"{proxy!a} is not an address, or a network such as 10.0.0.0/24") from None
+
+        return tuple(map(spelled, proxies))
 
 
 class RateSettings(Section):

@@ -11,29 +11,40 @@ from urllib.parse import parse_qsl
 
 from vault_memory.errors import VaultError
 from vault_memory.model.caller import Caller
+from vault_memory.model.limits import REQUEST_BYTES
 from vault_memory.operations.fitting import to_json
+from vault_memory.server.bodies import Bodies
 from vault_memory.server.context import Context
-from vault_memory.server.guard import CALLER, admit, token_needed
+from vault_memory.server.guard import CALLER, admit, has_body, token_holder, token_needed
 from vault_memory.server.mcp_service import MCP_SERVICE, McpService
+from vault_memory.server.rates import METER, Allowances, Meter
 
 if TYPE_CHECKING:
-    from starlette.types import ASGIApp, Receive, Scope, Send
+    from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _MCP_PATHS = ("/mcp", "/sse", "/messages")
 _THREADS = 32
+_ROOM_FOR_BODIES = 16 * REQUEST_BYTES
 
 
 class Application:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._pool = ThreadPoolExecutor(_THREADS, "request")
+        self._allowances = Allowances(context.vault)
+        # Strangers must not be able to take the room of those who have a token.
+        self._bodies, self._bodies_without_token = Bodies(_ROOM_FOR_BODIES), Bodies(_ROOM_FOR_BODIES)
         self._loaded: dict[Callable[[], ASGIApp], asyncio.Future[ASGIApp]] = {}
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         path = scope["path"].rstrip("/")
         try:
-            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-            caller = scope[CALLER] = admit(self._context, headers)
+            admit(self._context, scope)
+            caller = token_holder(self._context, scope)
+            if has_body(scope):
+                receive = await (self._bodies if caller else self._bodies_without_token).received(receive)
+                caller = token_holder(self._context, scope)
+            scope[CALLER], scope[METER] = caller, Meter(self._allowances)
             if path in _MCP_PATHS:
                 options = dict(parse_qsl(scope["query_string"].decode("latin-1")))
                 scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, _known(caller), options)
@@ -43,12 +54,12 @@ class Application:
         load = self._load_mcp if path in _MCP_PATHS else self._load_flask
         if load not in self._loaded:
             self._loaded[load] = asyncio.get_running_loop().run_in_executor(self._pool, load)
-        await (await asyncio.shield(self._loaded[load]))(scope, receive, send)
+        await (await asyncio.shield(self._loaded[load]))(scope, receive, _telling(scope[METER], send))
 
     def _load_mcp(self) -> "ASGIApp":
         from vault_memory.server.mcp_http import McpOverHttp
 
-        return McpOverHttp(self._pool)
+        return McpOverHttp(self._context, self._pool)
 
     def _load_flask(self) -> "ASGIApp":
         from a2wsgi import WSGIMiddleware
@@ -69,6 +80,18 @@ def _known(caller: Caller | None) -> Caller:
     if caller is None:
         raise token_needed()
     return caller
+
+
+def _telling(meter: Meter, send: "Send") -> "Send":
+    """Adds to the answer what is left of the token's allowance."""
+
+    async def tell(message: "Message") -> None:
+        if message["type"] == "http.response.start":
+            added = [(name.lower().encode(), value.encode()) for name, value in meter.headers.items()]
+            message["headers"] = [*message.get("headers", ()), *added]
+        await send(message)
+
+    return tell
 
 
 async def _respond(send: "Send", status: int, value: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from vault_memory.client.seat import Address
+from vault_memory.server.exposure import Exposure
 from vault_memory.vault.vault import Vault
 
 _ONE_TIME_SECONDS = 300
@@ -35,8 +36,17 @@ class Context:
     address: Address
     host: str
     """As given to listen on."""
+    exposure: Exposure = field(default_factory=Exposure)
     codes: SignInCodes = field(default_factory=SignInCodes)
     stopping: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def allowed_hosts(self) -> tuple[str, ...]:
+        return self.exposure.allowed_hosts + self.vault.settings.user.server.allowed_hosts
+
+    @property
+    def trusted_proxies(self) -> tuple[str, ...]:
+        return self.exposure.trusted_proxies + self.vault.settings.user.server.trusted_proxies
 
     def sign_in_links(self) -> dict[str, str]:
         base = f"{self.address.url}/signin?code="

@@ -1,7 +1,7 @@
 """The checks that every request passes, whether Flask or MCP will answer it."""
 
 import ipaddress
-from collections.abc import Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from vault_memory.client.line import too_large
@@ -9,45 +9,76 @@ from vault_memory.errors import Forbidden, Unauthorized
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import REQUEST_BYTES
 from vault_memory.server.context import Context
+from vault_memory.server.exposure import LOOPBACK_NAMES
+from vault_memory.server.proxies import DIALLED_HOST
+
+if TYPE_CHECKING:
+    from starlette.types import Scope
 
 CALLER = "vault_memory.caller"
 """The key, in a request's ASGI scope, of the caller that its bearer token names. None without one."""
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def token_needed() -> Unauthorized:
     return Unauthorized("Send `Authorization: Bearer` with a valid token. `vault-memory token create NAME` makes one.")
 
 
-def admit(context: Context, headers: Mapping[str, str]) -> Caller | None:
-    """Refuses what a foreign web page could have sent. Header names are in lower case."""
-    host = _endpoint(f"//{headers.get('host', '')}")
-    if not _is_ours(host[0], context.host):
-        raise Forbidden("This server does not answer to that host name. Use the address that `serve` printed.")
-    if "origin" in headers:
-        name, port = _endpoint(headers["origin"])
-        if port != host[1] or not (name == host[0] or {name, host[0]} <= set(_LOOPBACK_NAMES)):
-            raise Forbidden("Requests from other web pages are refused. Use the address that `serve` printed.")
-    if (length := headers.get("content-length", "")).isdecimal() and int(length) > REQUEST_BYTES:
+def admit(context: Context, scope: "Scope") -> None:
+    """Refuses what a foreign web page could have sent."""
+    host = _header(scope, b"host") or ""
+    # A page in a browser at the proxy's own address could send X-Forwarded-Host too, so both names must be ours.
+    for given in {host, scope.get(DIALLED_HOST, host)}:
+        if not _is_ours(name := _origin(f"//{given}")[1], context):
+            raise Forbidden(
+                f"This server does not answer to the host name {name[:100]!a}. "
+                "Use the address that `serve` printed, or give it this name with --allow-host."
+            )
+    origin = _header(scope, b"origin")
+    if origin is not None and _origin(origin, alike=True) != _origin(f"{scope['scheme']}://{host}", alike=True):
+        raise Forbidden(
+            "Requests from other web pages are refused. Use the address that `serve` printed. "
+            "A reverse proxy needs --trust-proxy, and must send X-Forwarded-Proto and X-Forwarded-Host."
+        )
+    if (length := _header(scope, b"content-length") or "").isdecimal() and int(length) > REQUEST_BYTES:
         raise too_large()
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return context.vault.tokens.caller(token.strip()) if scheme.lower() == "bearer" else None
 
 
-def _endpoint(url: str) -> tuple[str, int | None]:
+def has_body(scope: "Scope") -> bool:
+    return any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
+
+
+def bearer_token(scope: "Scope") -> str:
+    scheme, _, token = (_header(scope, b"authorization") or "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def token_holder(context: Context, scope: "Scope") -> Caller | None:
+    """As of now: nothing is remembered, so a revoked token names no one."""
+    return context.vault.tokens.caller(token) if (token := bearer_token(scope)) else None
+
+
+def _header(scope: "Scope", name: bytes) -> str | None:
+    return next((value.decode("latin-1") for key, value in reversed(scope["headers"]) if key == name), None)
+
+
+def _origin(url: str, *, alike: bool = False) -> tuple[str, str, int | None]:
+    """The scheme, name and port. With `alike`, the loopback names are all one."""
     try:
         parts = urlsplit(url)
-        return "" if parts.username is not None else parts.hostname or "", parts.port
+        name = "" if parts.username is not None else parts.hostname or ""
+        port = parts.port or _USUAL_PORTS.get(parts.scheme)
     except ValueError:
-        return "", None
+        return "", "", None
+    return parts.scheme, LOOPBACK_NAMES[0] if alike and name in LOOPBACK_NAMES else name, port
 
 
-def _is_ours(name: str, listening_on: str) -> bool:
+def _is_ours(name: str, context: Context) -> bool:
     """A page can point its own host name at us, but not an address."""
-    if name in (*_LOOPBACK_NAMES, listening_on.lower()):
+    if name in (*LOOPBACK_NAMES, context.host.lower(), *context.allowed_hosts):
         return True
     try:
         ipaddress.ip_address(name)
     except ValueError:
         return False
-    return listening_on not in _LOOPBACK_NAMES
+    return context.host not in LOOPBACK_NAMES

@@ -1,5 +1,6 @@
 """The OpenAPI document, made from the operation table."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from vault_memory.model.release import VERSION
 from vault_memory.operations.operation import Operation, Route
 from vault_memory.operations.schemas import arguments_schema
 from vault_memory.operations.table import OPERATIONS
+from vault_memory.server.rates import kind_of
 
 _SCHEMAS = "#/components/schemas/"
 _TEXT = {"type": "string"}
@@ -29,6 +31,12 @@ _ERROR = {
         }
     },
 }
+_RATE_HEADERS = {
+    "X-RateLimit-Limit": "The token's reads, writes or searches a minute, whichever this is. Absent if unlimited",
+    "X-RateLimit-Remaining": "How many of them are left",
+    "X-RateLimit-Reset": "When all are back, in Unix seconds",
+}
+_HEADERS = {**_RATE_HEADERS, "Retry-After": "The seconds to wait"}
 
 
 @cache
@@ -51,6 +59,7 @@ def openapi_document() -> dict[str, Any]:
         "security": [{"token": []}],
         "components": {
             "schemas": {**results["$defs"], "Error": _ERROR},
+            "headers": {name: {"description": text, "schema": {"type": "integer"}} for name, text in _HEADERS.items()},
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
@@ -58,6 +67,11 @@ def openapi_document() -> dict[str, Any]:
 
 def _json(schema: dict[str, Any]) -> dict[str, Any]:
     return {"content": {"application/json": {"schema": schema}}}
+
+
+def _response(description: str, schema: str, headers: Iterable[str] = _RATE_HEADERS) -> dict[str, Any]:
+    named = {name: {"$ref": f"#/components/headers/{name}"} for name in headers}
+    return {"description": description, "headers": named, **_json({"$ref": _SCHEMAS + schema})}
 
 
 def _described(operation: Operation, route: Route, identifier: str) -> dict[str, Any]:
@@ -68,8 +82,9 @@ def _described(operation: Operation, route: Route, identifier: str) -> dict[str,
         "summary": operation.description,
         "parameters": (parameters := []),
         "responses": {
-            str(route.status): {"description": "The result", **_json({"$ref": _SCHEMAS + operation.result.__name__})},
-            "default": {"description": "An error", **_json({"$ref": f"{_SCHEMAS}Error"})},
+            str(route.status): _response("The result", operation.result.__name__),
+            "429": _response(f"The token has used this minute's {kind_of(operation.name)}", "Error", _HEADERS),
+            "default": _response("An error", "Error"),
         },
     }
     if "{path}" in route.rule:

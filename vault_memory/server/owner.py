@@ -19,6 +19,7 @@ from vault_memory.client.seat import Address, Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable, VaultError
 from vault_memory.model.release import VERSION
+from vault_memory.server.exposure import Exposure
 
 if TYPE_CHECKING:
     from vault_memory.server.context import Context
@@ -46,11 +47,15 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def own(
-    seat: Seat, places: Places, listener: socket.socket, host: str, on_ready: "Callable[[Context], None] | None" = None
+    seat: Seat,
+    places: Places,
+    listener: socket.socket,
+    host: str,
+    exposure: Exposure,
+    on_ready: "Callable[[Context], None] | None" = None,
 ) -> None:
     """Serves until stopped. With no `on_ready` it is a background owner, which also stops when it is not needed."""
-    reachable = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
-    url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
+    url = exposure.url(host, listener.getsockname()[1])
     direct = listen(LOOPBACK, 0)
     address = Address(url, os.getpid(), secrets.token_hex(32), VERSION, on_ready is None, direct.getsockname()[1])
     seat.publish(address)
@@ -63,7 +68,7 @@ def own(
     try:
         from vault_memory.server.running import run
 
-        run(seat.root, places, (listener, direct), host, address, on_ready)
+        run(seat.root, places, (listener, direct), host, exposure, address, on_ready)
     finally:
         seat.withdraw()
 
@@ -74,7 +79,7 @@ def run_in_background(root: Path) -> NoReturn:
     if (lock := take_seat(seat)) is None:
         sys.exit(SEAT_TAKEN)
     try:
-        own(seat, places, listen(LOOPBACK, 0), LOOPBACK)
+        own(seat, places, listen(LOOPBACK, 0), LOOPBACK, Exposure())
     except VaultError as error:
         seat.leave_failure(error)
         leave(1, lock)

@@ -15,6 +15,7 @@ from vault_memory.operations.operation import Operation, Route
 from vault_memory.operations.table import OPERATIONS
 from vault_memory.server.guard import CALLER, token_needed
 from vault_memory.server.openapi import openapi_document
+from vault_memory.server.rates import METER, Kind, kind_of
 from vault_memory.vault.vault import Vault
 
 
@@ -37,6 +38,17 @@ def bearer() -> Caller | None:
     return caller
 
 
+def charge(caller: Caller, kind: Kind) -> None:
+    """Counts the request in hand against the caller's token, if it came through the HTTP server."""
+    if meter := request.environ["asgi.scope"].get(METER):
+        meter.charge(caller, kind)
+
+
+def _operation_asked() -> object:
+    """A route's endpoint is named for its operation."""
+    return (request.view_args or {}).get("name") or str(request.endpoint).removeprefix("api.")
+
+
 def _caller() -> Caller:
     if caller := bearer():
         return caller
@@ -48,7 +60,10 @@ def rest_api(vault: Vault) -> Blueprint:
 
     @api.before_app_request
     def require_token() -> Response | None:
-        if not request.path.startswith("/api/") or bearer():
+        if not request.path.startswith("/api/"):
+            return None
+        if caller := bearer():
+            charge(caller, kind_of(_operation_asked()))
             return None
         if request.path == "/api/health":
             return json_response({"status": call(vault, Caller("monitor", "read"), "memory_health", {})["status"]})

@@ -12,6 +12,7 @@ from vault_memory.client.seat import Address
 from vault_memory.config.places import Places
 from vault_memory.server.context import Context
 from vault_memory.server.direct import DirectServer
+from vault_memory.server.exposure import Exposure
 from vault_memory.vault.vault import Vault
 
 IDLE_SECONDS = 600
@@ -38,6 +39,7 @@ def run(
     places: Places,
     listeners: tuple[socket.socket, socket.socket],
     host: str,
+    exposure: Exposure,
     address: Address,
     on_ready: Callable[[Context], None] | None,
 ) -> None:
@@ -48,7 +50,7 @@ def run(
     gc.enable()
     vault = Vault(root, places)
     vault.url = address.url
-    context = Context(vault, address, host)
+    context = Context(vault, address, host, exposure)
     direct = DirectServer(context, listeners[1])
     try:
         # uvicorn raises a signal again once it has stopped, which must not cut the closing short.

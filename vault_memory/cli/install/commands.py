@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vault_memory.cli.options import json_option, vault_option
+from vault_memory.cli.options import json_option, no_url_option, vault_option
 from vault_memory.client.agent_clients import CLIENTS
 from vault_memory.client.manifest import DEFAULT_TOOLSETS, TOOLSETS
 from vault_memory.config.places import VAULT_FOLDER
@@ -23,6 +23,7 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show each file a
 @click.command("mcp-install")
 @click.option("--ide", multiple=True, type=click.Choice(list(CLIENTS)), help="Repeatable. By default, all installed.")
 @vault_option
+@no_url_option
 @_project_option
 @click.option("--tools", help=f"Toolsets: {', '.join(TOOLSETS)} or all.  [default: {DEFAULT_TOOLSETS}]")
 @click.option("--read-only", is_flag=True, help="Hide and refuse the tools that write.")
@@ -57,6 +58,7 @@ def hooks() -> None:
 
 @hooks.command()
 @vault_option
+@no_url_option
 @_project_option
 @_dry_run_option
 @json_option

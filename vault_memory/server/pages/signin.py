@@ -6,17 +6,16 @@ from urllib.parse import quote
 
 from flask import Blueprint, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
 
-from vault_memory.errors import Forbidden, Unauthorized
+from vault_memory.errors import Forbidden, RateLimited, Unauthorized
+from vault_memory.model.caller import Caller
+from vault_memory.server.page_rates import page_kind
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import ask, context, from_script
-from vault_memory.server.rest import bearer
+from vault_memory.server.rest import bearer, charge
+from vault_memory.server.tries import FailedTries
 from vault_memory.vault.tokens import SESSION_SECONDS
 
-_FAILURES = RateLimitItemPerMinute(10)
 _OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -46,11 +45,13 @@ def require_visitor() -> ResponseReturnValue | None:
         query = request.query_string.decode("latin-1")
         here = quote(request.path) + (f"?{query}" if query else "")
         return redirect(url("signin", next=None if here == "/" else here), 303)
+    if not reading:
+        _require_own_form()
+    if kind := page_kind(in_browser=bearer() is None, from_script=from_script()):
+        charge(g.caller, kind)
     if reading:
         # Taken before the page is made, so that a change made meanwhile is not missed.
         g.revision = ask("changes", limit=0)["revision"]
-    else:
-        _require_own_form()
     return None
 
 
@@ -59,32 +60,47 @@ def _require_own_form() -> None:
         raise Forbidden("This page is from an earlier sign-in, or is not ours. Reload it, then retry.")
 
 
+def _newcomer(tries: FailedTries) -> Caller | None:
+    """The holder of the token that was given; None for the vault's own user, who gives the link's code or the PIN."""
+    address, pin = request.remote_addr or "", context().exposure.pin
+    if pin and "pin" in request.form:
+        if tries.is_pin(request.form["pin"].strip(), pin, address):
+            return None
+        raise Unauthorized("That PIN is not right.")
+    if holder := context().vault.tokens.caller(request.form.get("token", "").strip()):
+        return holder
+    if (code := request.args.get("code")) and context().codes.redeem(code):
+        return None
+    tries.count(address)
+    raise Unauthorized("That token is not valid." if code is None else "That link has expired. Get a new one as below.")
+
+
 def door() -> Blueprint:
-    routes, limiter = Blueprint("door", __name__), MovingWindowRateLimiter(MemoryStorage())
+    routes, tries = Blueprint("door", __name__), FailedTries()
 
     @routes.route("/signin", methods=["GET", "POST"])
     def sign_in() -> ResponseReturnValue:
         wanted = request.values.get("next", "")
         destination = wanted if _OWN_PAGE.fullmatch(wanted) else "/"
-        tokens, code, address = context().vault.tokens, request.args.get("code"), request.remote_addr or ""
+        tokens = context().vault.tokens
 
         def page(problem: str | None = None) -> str:
-            return render_template("signin.html", problem=problem, next=destination)
+            takes_pin = context().exposure.pin is not None
+            return render_template("signin.html", problem=problem, next=destination, takes_pin=takes_pin)
 
-        if request.method != "POST" and code is None:
+        if request.method != "POST" and "code" not in request.args:
             return page()
-        if not limiter.test(_FAILURES, address):
-            return page("Too many failed tries. Wait a minute, then try again."), 429, {"Retry-After": "60"}
-        holder = tokens.caller(request.form.get("token", "").strip())
-        if not (holder or (code and context().codes.redeem(code))):
-            limiter.hit(_FAILURES, address)
-            problem = "That token is not valid." if code is None else "That link has expired. Get a new one as below."
-            return page(problem), 401
+        try:
+            holder = _newcomer(tries)
+        except Unauthorized as error:
+            return page(error.message), error.status
+        except RateLimited as error:
+            return page(error.message), error.status, {"Retry-After": str((error.details or {})["retryAfter"])}
         response = redirect(destination, 303)
         # A page that is open in another tab holds a CSRF token of the present session, which so must go on.
         if holder or (present := tokens.session_caller(_secret())) is None or present.role != "admin":
             tokens.close_session(_secret())
-            secret = tokens.open_session(holder.agent if holder else None)
+            secret = tokens.open_session(holder.token if holder else None)
             response.set_cookie(
                 _cookie_name(), secret, SESSION_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
             )

@@ -1,0 +1,31 @@
+"""Taking a request as its client made it, when a trusted reverse proxy has passed it on."""
+
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from vault_memory.server.context import Context
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+DIALLED_HOST = "vault_memory.dialled_host"
+"""The key, in a request's ASGI scope, of its own `Host`, where `X-Forwarded-Host` has taken the place of that."""
+
+
+class BehindProxies:
+    """uvicorn sets the client's address and the scheme. The host is set here."""
+
+    def __init__(self, context: Context, application: "ASGIApp") -> None:
+        self._context = context
+        self._trusting: Any = lru_cache(1)(partial(ProxyHeadersMiddleware, application))  # type: ignore[arg-type]
+
+    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+        forwarding = self._trusting(",".join(self._context.trusted_proxies))
+        if scope["client"] and scope["client"][0] in forwarding.trusted_hosts:
+            headers = dict(scope["headers"])
+            if host := headers.get(b"x-forwarded-host", b"").partition(b",")[0].strip():
+                scope[DIALLED_HOST] = headers.get(b"host", b"").decode("latin-1")
+                scope["headers"] = [*(header for header in scope["headers"] if header[0] != b"host"), (b"host", host)]
+        await forwarding(scope, receive, send)
