@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.benchmarks import inference, pages
 from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.inside import measure_inside
+from tests.benchmarks.load import measure_load
 from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
@@ -38,7 +39,9 @@ def run(kind, program, notes, measure):
 
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
-    parser.add_argument("kind", choices=["speed", "inside", "quality", "pages", "memories", "episodes", "inference"])
+    parser.add_argument(
+        "kind", choices=["speed", "inside", "quality", "pages", "load", "memories", "episodes", "inference"]
+    )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--seed", type=int, default=1)
@@ -57,6 +60,9 @@ def main():
         parser.error(f"{given.kind} needs the notes to measure on")
     if given.kind == "pages":
         pages.main([str(given.source)])
+        return
+    if given.kind == "load":
+        measure_load(notes_in(given.source), given.seed)
         return
     if given.kind == "inside":
         measure_inside(notes_in(given.source), given.seed)
