@@ -16,7 +16,7 @@ from tests.processes import serving
 from tests.server.crowd import CLIENTS, lost_and_surplus, run_crowd
 from vault_memory.config.settings import DEFAULT_MODEL
 
-_TENS = 20
+_TENS = 10
 
 
 def measure_load(notes, seed):

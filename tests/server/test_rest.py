@@ -77,6 +77,10 @@ def test_size_limits(served):
     assert failure(served.request("PUT", "/api/documents/big", {"content": "x" * (2**21 + 1)})) == (413, "TOO_LARGE")
     declared = {"Content-Length": str(REQUEST_BYTES + 1)}
     assert failure(served.request("PUT", "/api/documents/big", headers=declared)) == (413, "TOO_LARGE")
+    assert failure(served.request("PUT", "/api/documents/big", iter([b" " * REQUEST_BYTES, b"{}"]))) == (
+        413,
+        "TOO_LARGE",
+    )
 
 
 def test_a_body_may_come_in_chunks(served):

@@ -46,6 +46,13 @@ def test_a_token_cannot_use_anothers_stream(served):
         assert json.loads(data_in(stream))["id"] == 2
 
 
+def test_open_streams_keep_no_one_waiting(served):
+    with ExitStack() as stack:
+        for _ in range(5):
+            stack.enter_context(sse(served, served.token))
+        assert served.request("GET", "/api/tags").status == 200
+
+
 @contextmanager
 def half_sent(served, path, token):
     """Gives a function that sends the rest of a write, and returns its status."""

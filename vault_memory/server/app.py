@@ -18,6 +18,7 @@ from vault_memory.server.context import Context
 from vault_memory.server.guard import CALLER, admit, has_body, token_holder, token_needed
 from vault_memory.server.mcp_service import MCP_SERVICE, McpService
 from vault_memory.server.rates import METER, Allowances, Meter
+from vault_memory.server.turns import Turns
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -31,30 +32,39 @@ class Application:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._pool = ThreadPoolExecutor(_THREADS, "request")
-        self._allowances = Allowances(context.vault)
+        self._allowances, self._turns = Allowances(context.vault), Turns()
         # Strangers must not be able to take the room of those who have a token.
         self._bodies, self._bodies_without_token = Bodies(_ROOM_FOR_BODIES), Bodies(_ROOM_FOR_BODIES)
         self._loaded: dict[Callable[[], ASGIApp], asyncio.Future[ASGIApp]] = {}
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
-        path = scope["path"].rstrip("/")
         try:
             admit(self._context, scope)
-            caller = token_holder(self._context, scope)
             if has_body(scope):
-                receive = await (self._bodies if caller else self._bodies_without_token).received(receive)
-                caller = token_holder(self._context, scope)
-            scope[CALLER], scope[METER] = caller, Meter(self._allowances)
-            if path in _MCP_PATHS:
+                bodies = self._bodies if token_holder(self._context, scope) else self._bodies_without_token
+                receive = await bodies.received(receive)
+        except VaultError as error:
+            await _refuse(send, error)
+            return
+        async with self._turns.taken():
+            await self._answer(scope, receive, send)
+
+    async def _answer(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+        is_mcp = scope["path"].rstrip("/") in _MCP_PATHS
+        try:
+            # Looked up after all the waiting, during which the token may have been revoked.
+            caller = scope[CALLER] = token_holder(self._context, scope)
+            if is_mcp:
                 options = dict(parse_qsl(scope["query_string"].decode("latin-1")))
                 scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, _known(caller), options)
         except VaultError as error:
-            await _respond(send, error.status, error.to_wire())
+            await _refuse(send, error)
             return
-        load = self._load_mcp if path in _MCP_PATHS else self._load_flask
+        load = self._load_mcp if is_mcp else self._load_flask
         if load not in self._loaded:
             self._loaded[load] = asyncio.get_running_loop().run_in_executor(self._pool, load)
-        await (await asyncio.shield(self._loaded[load]))(scope, receive, _telling(scope[METER], send))
+        meter = scope[METER] = Meter(self._allowances)
+        await (await asyncio.shield(self._loaded[load]))(scope, receive, _telling(meter, send))
 
     def _load_mcp(self) -> "ASGIApp":
         from vault_memory.server.mcp_http import McpOverHttp
@@ -94,8 +104,8 @@ def _telling(meter: Meter, send: "Send") -> "Send":
     return tell
 
 
-async def _respond(send: "Send", status: int, value: dict[str, Any]) -> None:
-    body = to_json(value).encode(errors="replace")
+async def _refuse(send: "Send", error: VaultError) -> None:
+    status, body = error.status, to_json(error.to_wire()).encode(errors="replace")
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     headers += [(b"www-authenticate", b"Bearer")] if status == 401 else []
     await send({"type": "http.response.start", "status": status, "headers": headers})
