@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from vault_memory.client.line import ANSWER_SECONDS, encoded, is_quiet
-from vault_memory.errors import InvalidArgument, TooLarge, Unavailable, VaultError
+from vault_memory.errors import InvalidArgument, TooLarge, Unauthorized, Unavailable, VaultError
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 4
@@ -109,6 +109,11 @@ class HttpLine:
         self._last_used = time.monotonic()
         if response.status < 300 and response.headers.get_content_type() == "application/json":
             return body
+        if response.status == 401:
+            raise Unauthorized(
+                f"{self._url} needs a valid token: give one as --token or $VAULT_MEMORY_TOKEN. "
+                "`vault-memory token create NAME` makes one, on the vault's machine."
+            )
         try:
             failure = VaultError.from_wire(json.loads(body))
         except (ValueError, KeyError, TypeError):

@@ -54,8 +54,10 @@ def load_certificate(path: Path, key: Path) -> Certificate:
     try:
         tls.load_cert_chain(path, key, refuse_passphrase)
     except ssl.SSLError as error:
-        reason = (error.reason or "no key in PEM form").replace("_", " ").lower()
-        raise InvalidArgument(f"{key} holds no usable private key for {path}: {reason}. Check --key.") from None
+        reason = error.reason.replace("_", " ").lower() if error.reason else "none is in PEM form"
+        raise InvalidArgument(
+            f"{key} holds no usable private key: {reason}. Give the certificate's own as --key."
+        ) from None
     except OSError as error:
         raise InvalidArgument(f"Cannot read the key {key}: {error.strerror}. Check --key.") from None
     return Certificate(path, content, tls)
