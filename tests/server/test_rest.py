@@ -77,6 +77,10 @@ def test_size_limits(served):
     assert failure(served.request("PUT", "/api/documents/big", {"content": "x" * (2**21 + 1)})) == (413, "TOO_LARGE")
     declared = {"Content-Length": str(REQUEST_BYTES + 1)}
     assert failure(served.request("PUT", "/api/documents/big", headers=declared)) == (413, "TOO_LARGE")
+    assert failure(served.request("PUT", "/api/documents/big", iter([b" " * REQUEST_BYTES, b"{}"]))) == (
+        413,
+        "TOO_LARGE",
+    )
 
 
 def test_a_body_may_come_in_chunks(served):
@@ -91,5 +95,7 @@ def test_openapi_describes_every_route(served):
         assert "post" in document["paths"][f"/api/ops/{name}"]
         assert not operation.route or operation.route.method.lower() in document["paths"][operation.route.rule]
     references = {part.partition('"')[0] for part in json.dumps(document).split('"$ref": "')[1:]}
-    assert references == {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
+    parts = document["components"]
+    assert references == {f"#/components/{kind}/{name}" for kind in ("schemas", "headers") for name in parts[kind]}
+    assert "Retry-After" in document["paths"]["/api/search"]["get"]["responses"]["429"]["headers"]
     assert "q" in [parameter["name"] for parameter in document["paths"]["/api/search"]["get"]["parameters"]]
