@@ -23,6 +23,7 @@ def manifest():
             "effect": operation.effect,
             "toolset": operation.toolset,
             "command": operation.command,
+            "local": operation.local,
             "arguments": arguments_schema(operation),
         }
         for name, operation in OPERATIONS.items()

@@ -1,6 +1,6 @@
 """A Markdown knowledge base that people and AI agents share.
 
-The public surface is what this module exports, `vault_memory.errors`, and the result types in
+The public surface is what this module exports, `vault_memory.errors`, `vault_memory.langchain`, and the result types in
 `vault_memory.client.results`.
 """
 

@@ -58,7 +58,7 @@ def test_a_write_in_a_branch_starts_from_the_version_that_was_read(parent, branc
     parent.client.edit("/w/plan", old_text="First", new_text="Opening")
     with refused("CONFLICT"):
         child.write("/w/plan", "Lost update.", base_version=read["version"])
-    with refused("INVALID_ARGUMENT"):
+    with refused("NOT_FOUND", "oldText"):
         child.edit("/w/plan", old_text="absent", new_text="x")
     assert files_in(child.root) == {}
     saved = child.write("/w/plan", "More.\n", merge_strategy="append", base_version=child.read("/w/plan")["version"])

@@ -102,7 +102,8 @@ def calls(folder):
         "memory_restore": notes
         + each(notes, version=1, to="/team/stolen")
         + each([{"path": "/team/old"}], to=paths[0]),
-        "memory_move": each(notes[:7], to="/team/stolen") + [{"path": "/team/glaze", "to": path} for path in paths[:7]],
+        "memory_move": each([*notes[:7], {"path": "/private/"}, {"path": "/private/agents"}], to="/team/stolen")
+        + [{"path": "/team/glaze", "to": path} for path in paths[:7]],
         "memory_delete": notes + each(notes, permanent=True),
         "memory_add": [
             {"text": "The kiln fires zircon on Fridays.", "scope": scope} for scope in ("repo", "user", "global")
@@ -145,7 +146,7 @@ def fill(client, root, folders):
 
 _VARYING = re.compile(
     r'"(latencyMs|pid|vault|url|revision|\w*Latency\w+|hash|previousHash|head|itemId)": ("[^"]*"|[\d.e-]+)'
-    r"|\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=-)[0-9A-Z]{8,26}\b|(?<=[:-])[0-9a-f]{8,}\b"
+    r"|\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=-)[0-9A-Z]{8,26}\b|(?<=[:-])[0-9a-f]{6,}\b"
 )
 # An entry's place in the chain counts the entries before it, seen or not.
 _POSITION = re.compile(r'"(index|nextIndex|entries)": \d+')
@@ -179,20 +180,7 @@ def test_no_operation_is_open_to_a_caller_without_the_right(tmp_path):
             fill(server.client, root, hidden)
             tokens.append(server.client.token_create("bot", folder=["/team"])["token"])
         full, reader = servers[0], servers[0].client.token_create("reader", role="read")["token"]
-        everything, before = files_in(full.root), hidden_files(full.root, folders)
-
-        for name, operation in OPERATIONS.items():
-            route, given = operation.route, calls("private")[name]
-            ways = [("POST", f"/api/ops/{name}")]
-            ways += [(route.method, route.rule.format(path="team/plan"))] if route and name != "memory_health" else []
-            for method, address in ways:
-                for token in (None, "mem_" + "0" * 64):
-                    assert full.request(method, address, given[0], token=token).status == 401, address
-            for arguments in given if operation.effect != "read" or operation.local else given[:1]:
-                answer = full.request("POST", f"/api/ops/{name}", arguments, token=reader)
-                assert (answer.status == 403) == (operation.effect != "read") or name == "memory_source", name
-        assert full.request("GET", "/api/health", token=None).body.keys() == {"status"}
-        assert files_in(full.root) == everything
+        before = hidden_files(full.root, folders)
 
         succeeded = set()
         for name, given in calls("hr").items():
@@ -208,6 +196,20 @@ def test_no_operation_is_open_to_a_caller_without_the_right(tmp_path):
         reads = {name for name, one in OPERATIONS.items() if one.effect == "read" and not one.whole}
         assert reads - succeeded == {"agent_get", "session_get"}
         assert not [name for name in succeeded if OPERATIONS[name].effect == "admin" or OPERATIONS[name].local]
+
+        everything = files_in(full.root)
+        for name, operation in OPERATIONS.items():
+            route, given = operation.route, calls("private")[name]
+            ways = [("POST", f"/api/ops/{name}")]
+            ways += [(route.method, route.rule.format(path="team/plan"))] if route and name != "memory_health" else []
+            for method, address in ways:
+                for token in (None, "mem_" + "0" * 64):
+                    assert full.request(method, address, given[0], token=token).status == 401, address
+            for arguments in given if operation.effect != "read" or operation.local else given[:1]:
+                answer = full.request("POST", f"/api/ops/{name}", arguments, token=reader)
+                assert (answer.status == 403) == (operation.effect != "read") or name == "memory_source", name
+        assert full.request("GET", "/api/health", token=None).body.keys() == {"status"}
+        assert files_in(full.root) == everything
 
 
 def test_a_token_for_every_folder_sees_nothing_of_what_is_private_to_others(open_vault, tmp_path):

@@ -40,6 +40,8 @@ _NEED_THE_INDEX = (
     "episode_recall",
     "episode_list",
     "episode_stats",
+    "skill_list",
+    "skill_search",
 )
 
 
@@ -68,7 +70,7 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
     optional = [word[1:-1] for word in capitals if word.startswith("[")]
     fields, required = row["arguments"]["properties"], row["arguments"].get("required", ())
     text = row["description"] + (
-        f"\n\nThe {piped} is read from standard input, unless given as --{piped}." if piped else ""
+        f"\n\nStandard input is read, unless --{piped.replace('_', '-')} is given." if piped else ""
     )
     declare = click.command(
         word,
@@ -78,12 +80,12 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
         params=[click.Argument([key], nargs=-1 if key in ("query", "ids") else 1, required=True) for key in positional]
         + [click.Argument([f"{key}_"], required=False, metavar=f"[{key.upper()}]") for key in optional]
         + [
-            _option(key, field, required=key in required and key not in (piped, *optional))
+            _option(key, field, required=key in required and key not in map(_camel, (piped or "", *optional)))
             for key, field in fields.items()
             if key not in map(_camel, positional)
         ],
     )
-    return declare(connected(local=row.get("local", False))(json_option(partial(_run, name, piped))))
+    return declare(connected(local=row["local"])(json_option(partial(_run, name, piped))))
 
 
 def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
@@ -111,8 +113,8 @@ def _run(operation: str, piped: str | None, /, connection: Connection, as_json: 
         for key, value in given.items()
         if value not in (None, ())
     }
-    if piped and piped not in arguments:
-        arguments[piped] = _standard_input()
+    if piped and _camel(piped) not in arguments:
+        arguments[_camel(piped)] = _standard_input()
     status = partial(connection.call, "memory_status", {})
     if operation in _NEED_THE_INDEX:
         follow(status, ["keyword"])
@@ -120,6 +122,8 @@ def _run(operation: str, piped: str | None, /, connection: Connection, as_json: 
     if operation == "memory_reindex":
         result = follow(status, ["keyword", "vectors"])
     show(operation, result, as_json=as_json)
+    if operation == "journal_verify" and not result["ok"]:
+        sys.exit(1)
 
 
 def _typed(value: Any) -> Any:

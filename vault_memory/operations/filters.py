@@ -33,6 +33,11 @@ class Filtered(Request):
 
 
 def folder_warning(vault: Vault, scope: Scope) -> list[str]:
-    if not scope.folder or (vault.names.exactly(scope.folder) and (vault.root / scope.folder).is_dir()):
+    is_on_the_way = vault.sight.reaches(scope.folder) and not vault.sight.sees(scope.folder)
+    if (
+        not scope.folder
+        or is_on_the_way
+        or (vault.names.exactly(scope.folder) and (vault.root / scope.folder).is_dir())
+    ):
         return []
     return [f"There is no folder /{scope.folder}. List its parent to see the folders; their case matters."]

@@ -4,9 +4,9 @@ from flask import request
 
 from vault_memory.server.rates import Kind
 
-_SEARCHING = {"/search": "q", "/suggest/hits": "q", "/context": "task"}
+_SEARCHING = {"/search": "q", "/suggest/hits": "q", "/context": "task", "/skills": "q"}
 """The pages that search, and the parameter without which they do not."""
-_POSTED_READS = ("/preview",)
+_POSTED_READS = ("/preview", "/activity")
 
 
 def page_kind(*, in_browser: bool, from_script: bool) -> Kind | None:

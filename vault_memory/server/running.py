@@ -13,6 +13,7 @@ from vault_memory.config.places import Places
 from vault_memory.server.context import Context
 from vault_memory.server.direct import DirectServer
 from vault_memory.server.exposure import Exposure
+from vault_memory.team.webhooks.registry import resume_webhooks
 from vault_memory.vault.vault import Vault
 
 IDLE_SECONDS = 600
@@ -56,6 +57,7 @@ def run(
         # uvicorn raises a signal again once it has stopped, which must not cut the closing short.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: context.stopping.set())
+        resume_webhooks(vault)
         if on_ready:
             on_ready(context)
         _serve_http(context, listeners[0], _Lifetime(context, direct))

@@ -61,7 +61,7 @@ def _index_health(vault: Vault) -> Iterator[Finding]:
     elif not _keyword_index_agrees(vault):
         yield Finding("index", "/", "The keyword index disagrees with the notes. Run `vault-memory reindex`.")
     if failure := meaning_fault(vault):
-        step = "Search uses keywords alone. Check the network, or the embedding settings."
+        step = "Search uses keywords alone. Check the network, and the embedding and vector settings."
         yield Finding("index", "/", f"{failure}. {step}")
     if (failure := vault.watcher.worker.failure) and vault.watcher.polling:
         yield Finding("index", "/", f"File events failed ({failure}), so edits are found by polling. Mend the cause.")

@@ -1,4 +1,4 @@
-"""Deciding what to reconcile next: our own saves first, then a person's edits, then bulk work."""
+"""Deciding what to reconcile next: our own saves and a person's edits first, then bulk work."""
 
 import logging
 import os
@@ -27,6 +27,8 @@ _FEW = 50
 _FILES_A_SECOND = 500
 """More than it can index, so a longer backlog is not worth waiting for."""
 _PATIENCE, _PATIENCE_FOR_SAVES = 2.0, 60.0
+_TURNS = 8
+"""Bulk work gets one batch in this many, at least."""
 _COMMIT_AT = 200_000
 _QUIET = 2.0
 _SAVES_WAIT = 0.5
@@ -41,7 +43,7 @@ class Indexer:
         self._edited: dict[NotePath, int] = {}
         self._backlog: dict[NotePath, int] = {}
         """Each queue gives a path the ticket of its oldest change that is not yet indexed."""
-        self._tickets = 0
+        self._tickets = self._turn = 0
         self._in_hand: dict[NotePath, int | None] = {}
         """The paths being reconciled, with the ticket of any change that came meanwhile."""
         self._surveyed = False
@@ -132,7 +134,9 @@ class Indexer:
                 return bool(self.worker.failure) or min(self._saved.values(), default=last + 1) > last
 
             def idle() -> bool:
-                return self._surveyed and not (self._rebuild_wanted or self._edited or self._backlog)
+                # In a busy vault some later edit is always waiting.
+                edits_indexed = min(self._edited.values(), default=last + 1) > last
+                return self._surveyed and edits_indexed and not (self._rebuild_wanted or self._backlog)
 
             self._changed.wait_for(saves_indexed, _PATIENCE_FOR_SAVES)
             self._changed.wait_for(lambda: idle() or len(self._backlog) > _FILES_A_SECOND * patience, patience)
@@ -190,7 +194,7 @@ class Indexer:
             vault.meaning.compare()
             return 0
         with self._changed:
-            queue = self._saved or self._edited or self._backlog
+            queue = self._next_queue()
             batch = list(islice(queue, _BATCH))
             self._in_hand = dict.fromkeys(batch)
         if not batch:
@@ -206,6 +210,15 @@ class Indexer:
         if queue is self._backlog:
             self._commit_if_full(2 * _COMMIT_AT)
         return 0
+
+    def _next_queue(self) -> dict[NotePath, int]:
+        """By urgency, but saves that never stop must not keep the others waiting for ever."""
+        waiting = [queue for queue in (self._saved, self._edited, self._backlog) if queue]
+        self._turn = (self._turn + 1) % _TURNS if len(waiting) > 1 else 1
+        if self._backlog and not self._turn:
+            return self._backlog
+        urgent = (queue for queue in waiting if queue is not self._backlog)
+        return min(urgent, key=lambda queue: min(queue.values()), default=self._backlog)
 
     def _disagreements(self) -> list[NotePath]:
         """The files on which the stores differ, as after a crash or with the cache deleted."""

@@ -80,7 +80,7 @@ def _origin(vault: Vault, text: str) -> tuple[NotePath, bool]:
         return file, False
     if vault.names.exactly(folder) and (vault.root / folder).is_dir():
         return folder, True
-    raise missing(vault, file)
+    raise missing(vault, file) if vault.sight.sees(folder) else vault.sight.refusal(text)
 
 
 def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> NotePath:

@@ -107,7 +107,8 @@ class _History(History):
         text = "SELECT digest FROM main.changes WHERE note = c.note AND version = c.version AND digest NOT NULL"
         self.database = _Rows(
             whole.history.database,
-            **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "commits", "trash", "inherited")},
+            **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "trash", "inherited")},
+            commits=f"SELECT rowid, * FROM main.commits WHERE {here}",
             changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), digest) AS digest"
             f" FROM main.changes c WHERE {sight.condition('c.file')} OR {sight.condition('c.previous_file')}",
             journal="SELECT number, at, agent, source, version, digest, subject, key, signed, signature, previous,"
@@ -134,7 +135,7 @@ class _Names(Names):
         return path
 
     def exactly(self, path: str) -> bool:
-        return self._sight.reaches(path) and super().exactly(path)
+        return self._sight.sees(path) and super().exactly(path)
 
     def require_creatable(self, path: str, *, renaming: str = "", portable: bool = True) -> None:
         if not self._sight.sees(path):

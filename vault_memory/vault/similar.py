@@ -39,7 +39,7 @@ def nearest_notes(
 
     A server is never asked from here. If its proposal is not enough, the admitted notes are compared one by one.
     """
-    count, indexed = int(admitted.sum()), int(np.count_nonzero(vault.keyword.stamps))
+    count, indexed = int(admitted.sum()), int(np.count_nonzero(vault.whole.keyword.stamps))
     if count > _NARROW or count == indexed:
         if proposal:
             notes = _admitted(proposal.nearest, admitted)

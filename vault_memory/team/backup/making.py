@@ -7,6 +7,7 @@ notes and history agree although writers wait only for the copying.
 import hashlib
 import io
 import json
+import math
 import os
 import stat
 import tarfile
@@ -23,7 +24,6 @@ import tomlkit
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.git.command import without_credentials
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath
 from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
 from vault_memory.notes import files
@@ -145,13 +145,14 @@ class _Writer:
                 return
         except FileNotFoundError:
             pass
-        # A save renames the file and logs it under this lock.
-        with vault.disk_lock:
-            found = files.snapshot(vault.root / path, float("inf"))
-            sql = "file = ? AND number > ? AND agent != ? AND version NOT NULL"
-            key = os.fsencode(path).decode(errors="replace")
-            since = vault.history.journal.entries(sql, key, moment, EXTERNAL, limit=1)
-        if since and (head := then.head(NotePath(key))) and head.state == "present":
+        found, key = files.snapshot(vault.root / path, math.inf), os.fsencode(path).decode(errors="replace")
+        head, since = then.head(key), []
+        if not (found and head and head.state == "present" and head.digest == found.digest):
+            # A save renames the file and logs it under this lock.
+            with vault.disk_lock:
+                sql = "file = ? AND number > ? AND agent != ? AND version NOT NULL"
+                since = vault.history.journal.entries(sql, key, moment, EXTERNAL, limit=1)
+        if since and head and head.state == "present":
             self._add_bytes(name, then.content(head.digest), head.changed)
         elif found and not (since and since[0].action == "created"):
             self._add_bytes(name, found.data, found.stat.st_mtime, found.stat.st_mode)
