@@ -84,6 +84,8 @@ def test_skills_are_listed_and_found_until_revoked_and_one_typed_by_hand_counts(
     assert "stays revoked" in vault.skill_upload(typed)["warnings"][0]
     vault.skill_upload(typed + "With gloves.")
     assert [one["status"] for one in vault.skill_versions("mix")["versions"]] == ["active", "revoked"]
+    vault.restore("/skills/mix/SKILL", version=1)
+    assert ((read := vault.skill_read("mix"))["version"], read["status"]) == (1, "revoked")
 
 
 def test_a_signed_skill_warns_once_it_is_changed_or_its_key_is_revoked(open_vault):

@@ -2,8 +2,11 @@
 
 import os
 
+from click.testing import CliRunner
+
 from tests.harness import eventually, refused, write_files
-from tests.sync.team import in_turn, run_git
+from tests.sync.team import identify, in_turn, run_git
+from vault_memory.cli.team import restore_backup
 
 KEY = "AKIA" + "Q7X2M4RTB5KD9WZP"
 
@@ -127,3 +130,19 @@ def test_automatic_sync_sends_after_a_quiet_spell_and_fetches_on_the_interval(te
     eventually(lambda: "Kiln.md" in team.shared())
     ben.save({"Glaze.md": "Celadon"}).sync()
     eventually(lambda: ana.find("celadon"))
+
+
+def test_a_restored_backup_joins_the_team_where_it_left_off(team, tmp_path):
+    ana = team.join("Ana").save({"n.md": "One\n\nTwo\n", "gone.md": "x", "mv.md": "Moving.", ".github/a.yml": "kept"})
+    ana.git("add", ".github")
+    ana.git("commit", "-m", "Add a workflow")
+    ana.sync()
+    ana.write("/unsynced", "Mine.")
+    ana.backup(str(archive := tmp_path / "vault.tar.gz"))
+    ana.save({"n.md": "Uno\n\nTwo\n"}).delete("/gone"), ana.move("/mv", "/moved"), ana.sync()
+    CliRunner().invoke(restore_backup, [str(archive), "--vault", str(root := tmp_path / "restored")])
+    (back := team.open(root)).sync_setup(url=str(team.remote))
+    identify(root, "Ana")
+    assert back.sync()["conflicts"] == []
+    assert back.files() == ana.files() == {"n.md": b"Uno\n\nTwo\n", "moved.md": b"Moving.", "unsynced.md": b"Mine."}
+    assert ".github/a.yml" in team.shared()

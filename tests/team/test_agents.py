@@ -136,3 +136,15 @@ def test_a_disabled_agent_is_refused_until_an_admin_enables_it(open_vault, by_no
         bot.read("/a")
     assert vault.agent_upsert("bot", status="active")["status"] == "active"
     assert bot.read("/a")["content"] == "x"
+
+
+def test_no_note_in_the_way_and_no_spelling_keeps_an_agent_from_being_disabled(open_vault):
+    vault = open_vault()
+    bot = vault.as_token("Rene\u0301")
+    bot.write("/agents/René", "In the way.")
+    assert "no agent" in vault.agent_disable("Rene\u0301")["warnings"][0]
+    with refused("FORBIDDEN", "disabled"):
+        bot.status()
+    vault.agent_upsert("René", status="active")
+    bot.attach("/board.canvas", "e30=")
+    assert [one["source"] for one in vault.history("/board.canvas")["versions"]] == ["René"]

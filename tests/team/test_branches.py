@@ -110,6 +110,53 @@ def test_a_merge_follows_the_rules_of_sync_and_loses_nothing(parent, branch_of):
     assert child.branch_merge()["merged"] == [{"path": "/m/both", "action": "updated"}]
 
 
+def test_a_merge_follows_notes_wherever_either_side_has_moved_them(parent, branch_of):
+    texts = {f"v/{name}.md": f"Note {name}.\n\nIts end.\n" for name in "abcdexy"}
+    child, theirs = branch_of(texts | {"v/links.md": "[[a]] [[b]]", "v/see.md": "See [[a]] now"}), parent.client
+    child.write("/v/draft", "Draft.")
+    for path, to in (("/v/draft", "/v/a"), ("/v/", "/elsewhere")):
+        with refused("CONFLICT"):
+            child.move(path, to)
+    child.edit("/v/see", old_text="now", new_text="today")
+    for path, to in ("bf", "ab", "cg", "dh", "xt", "yx", "ty"):
+        child.move(f"/v/{path}", f"/v/{to}")
+    for name in "ehy":
+        child.edit(f"/v/{name}", old_text="Its end", new_text="Our end")
+    for path, to in ("ci", "dj", "ek"):
+        theirs.move(f"/v/{path}", f"/v/{to}")
+    theirs.write("/v/d", "Another note.")
+    theirs.edit("/v/x", old_text="Note", new_text="Their note")
+
+    done = child.branch_merge()
+    assert {name[:-3]: " ".join(data.decode().split()) for name, data in files_in(parent.root / "v").items()} == {
+        "b": "Note a. Its end.",
+        "f": "Note b. Its end.",
+        "i": "Note c. Its end.",
+        "j": "Note d. Our end.",
+        "d": "Another note.",
+        "k": "Note e. Our end.",
+        "x": "Their note x. Our end.",
+        "y": "Note y. Its end.",
+        "links": "[[b]] [[f]]",
+        "see": "See [[b]] today",
+        "draft": "Draft.",
+    }
+    assert (done["conflicts"], done["left"], len(done["warnings"])) == ([], [], 5)
+
+
+def test_a_branch_s_weak_hit_does_not_come_first_and_it_leaves_the_parent_s_skills_alone(parent, branch_of):
+    skill = "---\nname: glaze\ndescription: Glaze it\n---\n"
+    parent.client.skill_upload(skill)
+    parent.client.add("The celadon kiln fires at cone 10.")
+    child = branch_of({"k/answer.md": "Tenmoku needs iron oxide."})
+    child.write("/k/shopping", "Buy milk and an iron.")
+    child.add("The wifi is slow near the kiln.")
+    assert child.find("tenmoku iron oxide") == ["/k/answer", "/k/shopping"]
+    assert "cone 10" in child.recall("what cone does the celadon kiln fire at")["memories"][0]["text"]
+    with refused("CONFLICT", "Upload it there"):
+        child.skill_upload(skill + "More.")
+
+
 def test_memories_of_a_parent_are_recalled_and_may_be_related_to_and_superseded(parent, branch_of):
     ours = parent.client
     first, rule = ours.add("The raku kiln fires at cone 6."), ours.add("Raku needs tongs.")
@@ -172,9 +219,9 @@ def test_the_commands_work_from_either_side_even_in_a_circle_of_parents(parent, 
 
     try:
         run("branch", "create", "idea")
-        run("write", "/c/idea", "--vault", "idea", stdin="Celadon.")
+        run("write", "/c/idea", "--vault", "idea", stdin="Shino.")
         parent.client.parent_add(str(tmp_path / "idea"))
-        assert json.loads(run("search", "celadon", "--json"))["total"] == 1
+        assert json.loads(run("search", "shino", "--json"))["total"] == 1
         assert run("branch", "merge", "idea").startswith("Created /c/idea\nMerged 1 change")
     finally:
         parent.client.parent_remove(str(tmp_path / "idea"))

@@ -86,6 +86,7 @@ def test_changing_or_removing_any_entry_is_found_and_named(open_vault):
             for field in Entry._fields[1:]:
                 for value in ("other", b"other", 77):
                     assert found_after(f"UPDATE journal SET {field} = ? {where}", value) == [entry.number], field
+            assert found_after(f"UPDATE journal SET agent = CAST(x'ff' AS TEXT) {where}") == [entry.number]
             forged = entry._replace(agent="mallory").own_hash()
             assert found_after(f"UPDATE journal SET agent = 'mallory', hash = ? {where}", forged) == [entry.number]
         assert found_after("DELETE FROM journal WHERE number > 3") == [4]

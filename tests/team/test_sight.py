@@ -42,6 +42,7 @@ def test_a_folder_is_a_whole_segment_in_either_unicode_form(open_vault):
         ({"name": "a", "folder": ["Private/memory"]}, "INVALID_ARGUMENT", "own folder"),
         ({"name": "a", "folder": ["team"], "role": "admin"}, "INVALID_ARGUMENT", "admin"),
         ({"name": "bot."}, "INVALID_ARGUMENT", "folder's name"),
+        ({"name": "external"}, "INVALID_ARGUMENT", "other programs"),
         ({"name": "Bot"}, "CONFLICT", "only by case"),
         ({"name": "bot"}, "CONFLICT", "exists"),
     ],
@@ -137,3 +138,33 @@ def test_no_page_shows_what_is_hidden(open_vault):
     assert {"/notes/team/plan", "/neighbours/team/plan", "/activity", "/agents", "/skills"} <= seen
     for address in ("/notes/hr/wages", "/files/hr/chart.png", "/edit/private/diary", "/history/hr/wages"):
         assert visitor.client.get(address).status_code in (403, 404)
+
+
+def test_a_token_cannot_retire_or_vote_on_what_it_does_not_see(open_vault):
+    vault = open_vault()
+    bot, other = vault.as_token("bot", folder=["team"]), vault.as_token("other")
+    shared, own = vault.add("The kiln fires on Fridays."), other.add("I like the kiln.", scope="user")
+    for name, target in (("supersedes", shared["id"]), ("invalidates", f"[[{own['path'][1:]}]]"), ("id", own["id"])):
+        with refused("FORBIDDEN", "reach"):
+            bot.write("/team/a", "x", metadata={name: [target]})
+
+    other.update(shared["id"], text="The kiln fires on Mondays.", scope="user")
+    assert "Fridays" not in str(other.recall("kiln fires"))
+    assert "Fridays" in str(vault.recall("kiln fires"))
+    for voter in (other, vault.as_token("third")):
+        votes = voter.feedback([shared["id"]], True, session_id="main")
+    assert votes["utilities"][0]["helpful"] == 2
+
+
+def test_a_move_leaves_the_registry_and_links_that_mean_a_hidden_note(open_vault):
+    files = {"plan.md": "Hidden.", "team/sub/plan.md": "x", "team/x/ref.md": "[[plan]]", "team/Ola.md": "x"}
+    vault = open_vault(files | {"hr/list.md": "[[Ola]]"})
+    vault.agent_upsert("helper", owner="[[Ola]]")
+    bot, agent = vault.as_token("bot", folder=["team", "agents"]), vault.text("agents/helper.md")
+    bot.move("/team/sub/plan", "/team/sub/schedule")
+    assert "Only an admin" in bot.move("/team/Ola", "/private/agents/bot/Secret")["warnings"][0]
+    assert [vault.text(name) for name in ("team/x/ref.md", "hr/list.md", "agents/helper.md")] == [
+        "[[plan]]",
+        "[[Ola]]",
+        agent,
+    ]

@@ -94,6 +94,23 @@ def test_each_kind_of_change_is_one_event_and_none_waits_for_the_receiver(open_v
     ]
 
 
+def test_an_editor_s_rename_and_its_way_of_saving_delete_nothing(open_vault, receiver):
+    vault = open_vault({"a.md": "one", "b.md": "two", "c.md": "three"})
+    secret, journal = vault.webhook_register(receiver.url)["secret"], vault.vault.history.journal
+    for name, back, text in (("a.md", "z.md", "one"), ("b.md", "b.md", "more"), ("c.md", None, "")):
+        head = journal.head
+        with vault.vault.disk_lock:
+            # As when the watcher is quicker than the editor.
+            (vault.root / name).unlink()
+            vault.vault.history.removed(name, "external")
+            assert journal.head != head
+            if back:
+                write_files(vault.root, {back: text})
+                vault.read(f"/{back}")
+    told = [(one["event"][9:], one["path"]) for one in receiver.events(secret, 3)]
+    assert told == [("moved", "/z"), ("updated", "/b"), ("deleted", "/c")]
+
+
 def test_an_event_is_given_up_after_five_tries_and_gone_ends_the_webhook(open_vault, receiver):
     vault, receiver.answers = open_vault({"a.md": "x", "b.md": "y"}), [500] * 5 + [410]
     name = vault.webhook_register(receiver.url, events=["document.deleted"])["id"]

@@ -10,8 +10,8 @@ from vault_memory.config.settings import load_settings
 from vault_memory.config.vaults import copy_template, default_vault
 from vault_memory.errors import Forbidden, VaultError
 from vault_memory.model.caller import Caller
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.parents import Elsewhere, parents_to_search
-from vault_memory.vault.save import PRIVATE
 from vault_memory.vault.vault import Vault
 
 GLOBAL = "global"

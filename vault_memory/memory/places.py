@@ -1,8 +1,7 @@
 """Where private records go."""
 
 from vault_memory.model.caller import Caller
-from vault_memory.vault.save import PRIVATE
-from vault_memory.vault.sight import agent_folder
+from vault_memory.model.privacy import PRIVATE, agent_folder
 
 
 def private_folder(caller: Caller) -> str:

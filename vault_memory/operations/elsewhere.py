@@ -1,10 +1,11 @@
 """Passing a request on to another vault: a parent, or the global one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from vault_memory.errors import NotFound
 from vault_memory.memory import global_vault
+from vault_memory.memory.context.briefing import content_terms
 from vault_memory.memory.memories.shelf import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.operations.wire import Request, Result
@@ -65,3 +66,10 @@ def here_or_in_parents(
                 answer["version"] = inherited_version(vault, path, answer["version"]) if parent.is_origin else None
             return _marked(answer, parent, result)
         raise
+
+
+def weights_by_words(query: str, texts: Mapping[str, Iterable[str]]) -> dict[str, float]:
+    """For each vault, given its hits. By words alone a vault's best hit scores 1, however little it matches."""
+    asked = content_terms(query)
+    most = {name: max((len(asked & content_terms(hit)) for hit in hits), default=0) for name, hits in texts.items()}
+    return {name: (1 + count) / (1 + max(most.values())) for name, count in most.items()}

@@ -8,6 +8,7 @@ from vault_memory.errors import Conflict
 from vault_memory.memory.episodes.upkeep import diff_beside
 from vault_memory.memory.memories.revising import reporting_revivals
 from vault_memory.model.caller import Caller
+from vault_memory.model.privacy import is_private
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, VersionNumber
 from vault_memory.operations.writing import WriteResult, written
@@ -15,7 +16,7 @@ from vault_memory.vault import move as moving
 from vault_memory.vault import trash
 from vault_memory.vault.lookup import as_remembered, known_head
 from vault_memory.vault.past import past_version
-from vault_memory.vault.save import Current, is_private, save, take_from_parent
+from vault_memory.vault.save import Current, save, take_from_parent
 from vault_memory.vault.vault import Vault
 
 

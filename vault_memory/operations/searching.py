@@ -8,7 +8,7 @@ from vault_memory.errors import VaultError
 from vault_memory.index.snippets import highlights
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
-from vault_memory.operations.elsewhere import arguments_of, pages_of
+from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.filters import Filtered, folder_warning
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Result, Shape, Sort, Summary, summary_of
@@ -93,9 +93,16 @@ def _with_parents(vault: Vault, caller: Caller, request: SearchRequest, parents:
             warnings.append(parent.missing(error))
     # Of one path, the nearest vault's note is the hit.
     hits: dict[str, Hit] = {}
-    total = 0
+    total, texts = (
+        0,
+        {name: [f"{h.title} {h.snippet}" for h in found[0].results[:5]] for name, found in answers.items()},
+    )
+    weights = weights_by_words(request.query, texts)
     for name, found in answers.items():
-        theirs = [hit.model_copy(update={"vault": hit.vault or name}) for page in found for hit in page.results]
+        theirs = [hit for page in found for hit in page.results]
+        for hit in theirs:
+            hit.vault = hit.vault or name
+            hit.score = round(hit.score * (weights[name] if found[0].mode == "keyword" else 1), 4)
         total += found[0].total - sum(hit.path in hits for hit in theirs)
         hits |= {hit.path: hit for hit in theirs if hit.path not in hits}
     firsts = [found[0] for found in answers.values()]

@@ -11,14 +11,15 @@ from typing import Any, Literal
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import agent_folder, may_be_private
 from vault_memory.model.text import caseless, nfc
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
 from vault_memory.notes.splice import set_properties
+from vault_memory.vault.history import EXTERNAL
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.protected import AGENT
 from vault_memory.vault.save import Current, Saved, current, save
-from vault_memory.vault.sight import agent_folder, may_be_private
 from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "disabled"]
@@ -89,6 +90,8 @@ def require_distinct(vault: Vault, agent: str) -> None:
     """Two agents must not share a private folder, on any disk."""
     if agent_folder(agent).rpartition("/")[2] != agent:
         raise InvalidArgument(f"{agent} cannot be a folder's name, so no agent can have it. Choose a plainer name.")
+    if caseless(agent) == EXTERNAL:
+        raise InvalidArgument(f"History calls other programs {EXTERNAL}, so no agent can be. Choose another name.")
     for other in (*token_holders(vault), *notes_by_agent(vault)):
         if other != agent and caseless(other) == caseless(agent):
             raise Conflict(f"The agent {other} differs from {agent} only by case. Use that spelling, or another name.")

@@ -42,7 +42,7 @@ def key_in(text: str) -> str | None:
 
 
 def key_id(key: str) -> str:
-    return hashlib.sha256(base64.b64decode(key)).hexdigest()[:16]
+    return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
 def signature_in(text: str) -> bytes:

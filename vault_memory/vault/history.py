@@ -40,7 +40,7 @@ CREATE TABLE commits (
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE unfinished_moves (id INTEGER PRIMARY KEY, plan BLOB NOT NULL)
 """
-_INHERITED = "CREATE TABLE inherited (file TEXT PRIMARY KEY, note INTEGER NOT NULL, compressed BLOB NOT NULL)"
+_INHERITED = "CREATE TABLE inherited (file TEXT PRIMARY KEY, note INTEGER, version INTEGER, compressed BLOB)"
 FORMATS = (_SCHEMA, f"{journal.SCHEMA}; {_INHERITED}")
 FILE = "history.sqlite"
 _HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed FROM notes"

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_memory.vault.database import Database
 
@@ -15,6 +15,7 @@ CREATE TABLE journal (
     signature BLOB, previous BLOB NOT NULL, hash BLOB NOT NULL);
 CREATE INDEX journal_by_agent ON journal (agent, number);
 CREATE INDEX journal_by_file ON journal (file);
+CREATE INDEX journal_by_former_file ON journal (previous_file) WHERE previous_file NOT NULL;
 CREATE TABLE journal_head (number INTEGER NOT NULL, hash BLOB NOT NULL);
 INSERT INTO journal_head VALUES (0, zeroblob(32))
 """
@@ -58,7 +59,22 @@ class Entry(NamedTuple):
         return hashlib.sha256(fields.encode()).digest()
 
 
-_ENTRY = f"SELECT {', '.join(Entry._fields)} FROM journal"
+_NUMBERS, _BYTES = ("number", "at", "version"), ("digest", "signed", "signature", "previous", "hash")
+
+
+def _typed(name: str) -> str:
+    """A column that was tampered with may hold anything, and its entry must still be read, so as to be named."""
+    kind, wrong = ("integer", "-1") if name in _NUMBERS else ("blob" if name in _BYTES else "text", "x'ff'")
+    value = f"CAST({name} AS BLOB)" if kind == "text" else name
+    return f"iif(typeof({name}) IN ('{kind}', 'null'), {value}, {wrong})"
+
+
+def _entry(row: Any) -> Entry:
+    values = zip(Entry._fields, row, strict=True)
+    return Entry._make(v.decode(errors="replace") if isinstance(v, bytes) and n not in _BYTES else v for n, v in values)
+
+
+_ENTRY = f"SELECT {', '.join(map(_typed, Entry._fields))} FROM journal"
 
 
 class Journal:
@@ -102,7 +118,7 @@ class Journal:
 
     def entries(self, condition: str, *values: object, limit: int, newest_first: bool = False) -> list[Entry]:
         sql = f"{_ENTRY} WHERE {condition} ORDER BY number {'DESC' if newest_first else ''} LIMIT ?"
-        return [Entry(*row) for row in self.database.rows(sql, *values, limit)]
+        return [_entry(row) for row in self.database.rows(sql, *values, limit)]
 
     def every_entry(self) -> Iterator[Entry]:
         """A page at a time, so that writers are not kept waiting."""

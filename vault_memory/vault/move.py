@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.paths import NotePath, segments_of
+from vault_memory.model.privacy import is_private
 from vault_memory.notes.canvas import relink_canvas
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.facts import type_of
 from vault_memory.notes.files import reported_for
 from vault_memory.notes.relink import relink
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.move_plan import Plan, carry_out, identity_of
-from vault_memory.vault.protected import require_unprotected
+from vault_memory.vault.parents import inherited, is_folder_of_origin
+from vault_memory.vault.protected import Protected, require_unprotected
 from vault_memory.vault.records import VERSIONED, kind_of
 from vault_memory.vault.save import current
 from vault_memory.vault.vault import Vault
@@ -78,6 +82,8 @@ def _origin(vault: Vault, text: str) -> tuple[NotePath, bool]:
     vault.names.require_no_link(text)
     if not text.endswith("/") and vault.names.exactly(file) and (vault.root / file).is_file():
         return file, False
+    if is_folder_of_origin(vault, folder):
+        raise Conflict(f"/{folder} is the parent's, and a branch moves only notes. Move them one by one, or it there.")
     if vault.names.exactly(folder) and (vault.root / folder).is_dir():
         return folder, True
     raise missing(vault, file) if vault.sight.sees(folder) else vault.sight.refusal(text)
@@ -90,7 +96,7 @@ def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> Not
     elif not is_folder and not segments[-1].lower().endswith(extension := os.path.splitext(old)[1].lower()):
         segments[-1] += extension
     new = NotePath(vault.names.folder("/".join(segments)))
-    if vault.names.exactly(new):
+    if vault.names.exactly(new) or (vault.sight.sees(new) and inherited(vault, new)):
         raise Conflict(f"{new.wire} exists, and a move never overwrites. Choose another path.", path=new.wire)
     if new.startswith(f"{old}/"):
         raise InvalidPath(f"/{old} cannot be moved into itself. Choose another path.")
@@ -101,24 +107,31 @@ def _destination(vault: Vault, old: NotePath, text: str, is_folder: bool) -> Not
 def _rewrites(
     vault: Vault, moved: dict[str, str], unindexed: list[NotePath]
 ) -> tuple[dict[str, tuple[str, str]], list[str]]:
-    """A note that the caller can read gets no link spelled out to one that the caller cannot."""
-    whole = vault.whole
-    in_sight, beyond = ((Linker(one.catalog), Linker(one.catalog, moved)) for one in (vault, whole))
-    affected = {*map(NotePath, moved), *beyond[0].mentioning([*moved, *moved.values()]), *unindexed}
+    """Also in notes that the caller cannot see, unless that would tell their readers a private name."""
+    whole, sight = vault.whole, vault.sight
+    linker, after = Linker(whole.catalog), Linker(whole.catalog, moved)
+    affected = {*map(NotePath, moved), *linker.mentioning([*moved, *moved.values()]), *unindexed}
+    goes_private = any(map(is_private, moved.values()))
+
+    def in_sight(target: str, source: str) -> NotePath | None:
+        """A note that the caller can read gets no link spelled out to one that the caller cannot."""
+        return file if (file := linker(target, source)) and sight.sees(file) else None
+
     rewrites, warnings = {}, []
     for path in sorted(affected):
         if kind_of(path) not in VERSIONED or (path not in moved and vault.exclusions.ignores(path)):
             continue
         rewrite = relink if path.is_note else relink_canvas
-        before, after = in_sight if (is_seen := vault.sight.sees(path)) else beyond
+        if not (is_seen := sight.sees(path)) and goes_private:
+            continue
         try:
             if not (note := current(whole, path)):
                 continue
             with reported_for(path.wire):
-                text = rewrite(note.text, path, moved.get(path, path), moved, before, after)
-        except (TooLarge, InvalidArgument) as error:
+                text = rewrite(note.text, path, moved.get(path, path), moved, in_sight if is_seen else linker, after)
+            if text != note.text:
+                require_unprotected(vault, path, type_of(parse_document(note.text)))
+                rewrites[str(path)] = (note.text, text)
+        except (TooLarge, InvalidArgument, Protected) as error:
             warnings += [f"The links in {path.wire} were left. {error.message}"] * is_seen
-            continue
-        if text != note.text:
-            rewrites[str(path)] = (note.text, text)
     return rewrites, warnings

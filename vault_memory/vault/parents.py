@@ -66,6 +66,16 @@ def parents_of(vault: "Vault", caller: Caller) -> list[Parent]:
     ]
 
 
+def origin_of(vault: "Vault", caller: Caller) -> Parent | None:
+    """None unless the vault is a branch."""
+    return next((parent for parent in parents_of(vault, caller) if parent.is_origin), None)
+
+
+def is_folder_of_origin(vault: "Vault", folder: str) -> bool:
+    origin = origin_of(vault, Caller(SOURCE, "read"))
+    return origin is not None and vault.sight.sees(folder) and Path(origin.name, folder).is_dir()
+
+
 def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: float | None = None) -> list[Parent]:
     """They leave out what this vault shadows; and, unless `archived`, the memories that it retires."""
     if not (parents := parents_of(vault, caller)):
@@ -103,22 +113,25 @@ def path_in_parents(vault: "Vault", caller: Caller, name: str) -> tuple[NotePath
 class Inherited(NamedTuple):
     text: str
     version: int
+    their_version: int
 
 
 def inherited(vault: "Vault", path: NotePath) -> Inherited | None:
     """The note that a branch shows at this path, if that is its parent's."""
-    origin = next((parent for parent in parents_of(vault, Caller(SOURCE, "read")) if parent.is_origin), None)
+    origin = origin_of(vault, Caller(SOURCE, "read"))
     if origin is None or not path.is_note or is_shadowed(vault, path):
         return None
     try:
         found = origin.ask("memory_source", {"path": f"/{path}"})
     except NotFound:
         return None
-    return Inherited(found["text"], inherited_version(vault, path, found["version"]))
+    version = found.get("version", 1)
+    return Inherited(found["text"], inherited_version(vault, path, version), version)
 
 
 def take_over(vault: "Vault", path: NotePath, note: Inherited) -> None:
     """Records what the branch's own note starts from, which a merge will need. The caller holds the disk lock."""
     data = note.text.encode()
     head = vault.history.record(path, data, SOURCE, action="inherited", version=note.version)
-    vault.history.database.run("REPLACE INTO inherited VALUES (?,?,?)", path, head.id, zlib.compress(data))
+    values = (path, head.id, note.their_version, zlib.compress(data))
+    vault.history.database.run("REPLACE INTO inherited VALUES (?,?,?,?)", *values)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from vault_memory.errors import Conflict, InvalidPath, TooLarge, Unavailable
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import PRIVATE, is_private
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
 from vault_memory.vault.history import EXTERNAL, Head
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-PRIVATE = "private"
 _TRIES = 20
 _TAKING_OVER = "inherited"
 
@@ -66,11 +66,6 @@ def current(vault: "Vault", path: NotePath) -> Current | None:
             raise Unavailable(message) from error
 
 
-def is_private(path: str) -> bool:
-    """Of a file's path or its wire form."""
-    return path.removeprefix("/").startswith(f"{PRIVATE}/")
-
-
 def prepare_place(vault: "Vault", path: str) -> None:
     """Before anything new lands at `path`."""
     if is_private(path):
@@ -80,17 +75,23 @@ def prepare_place(vault: "Vault", path: str) -> None:
 def put_attachment(
     vault: "Vault", source: str, path: NotePath, data: bytes, before: files.Snapshot | None = None
 ) -> bool:
-    """Writes a file that has no history. False if it is no longer as `before` found it; None expects no file."""
+    """Writes a file that is no note. False if it is no longer as `before` found it; None expects no file."""
     if before is None:
         vault.names.require_creatable(path)
     prepare_place(vault, path)
     target = vault.root / path
-    with files.new_folders(target.parent), files.staged(target, data, before.stat if before else None) as temporary:
+    with (
+        files.new_folders(target.parent),
+        files.staged(target, data, before.stat if before else None) as temporary,
+        vault.disk_lock,
+    ):
         written = files.put_in_place(temporary, target, before.data if before else None)
         files.sync_folder(target.parent)
-    if written:
-        action = "updated" if before else "created"
-        vault.history.journal.append(Writer(source), action, path, digest=files.digest_of(data))
+        if written and path.lower().endswith(".canvas") and data.decode(errors="replace").encode() == data:
+            vault.history.record(path, data, source)
+        elif written:
+            action = "updated" if before else "created"
+            vault.history.journal.append(Writer(source), action, path, digest=files.digest_of(data))
     return written
 
 

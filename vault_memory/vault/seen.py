@@ -178,7 +178,7 @@ class _Keywords(KeywordIndex):
 
 def _followers(whole: Vault, sight: Sight) -> tuple[_Catalog, Succession]:
     """They follow the vault's changes, so they are kept from one request to the next."""
-    return (catalog := _Catalog(whole.catalog, sight)), Succession(catalog)
+    return (catalog := _Catalog(whole.catalog, sight)), Succession(catalog, sight.own)
 
 
 class _SeenVault(Vault):

@@ -1,26 +1,12 @@
 """Which paths a caller may see. `vault.seen` applies it to every store."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 
 from vault_memory.errors import Forbidden
 from vault_memory.model.caller import Caller
-from vault_memory.model.paths import portable_name
+from vault_memory.model.privacy import PRIVATE, agent_folder, may_be_private
 from vault_memory.model.text import nfc
-from vault_memory.vault.save import PRIVATE
-
-AGENTS = f"{PRIVATE}/agents"
-
-
-def agent_folder(agent: str) -> str:
-    name = re.sub(r"[][/#^]", " ", agent)[:60]
-    return f"{AGENTS}/{portable_name(name)}"
-
-
-def may_be_private(path: str) -> bool:
-    """In any case, since the disk may ignore it."""
-    return f"{path}/".lower().startswith(f"{PRIVATE}/")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from vault_memory.model.privacy import agent_folder_of
 from vault_memory.model.text import caseless
 from vault_memory.notes.resolve import link_name
 from vault_memory.notes.structure import inline_links
@@ -79,7 +80,9 @@ def _fates(claims: dict[int, Claim], moment: float, *, by_creation: bool = False
 class Succession:
     """Every method is for a caller that holds the view lock."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, own: str | None = None) -> None:
+        """`own` is the private folder of the agent that it is for."""
+        self._own = own
         self._catalog, self._changes = catalog, catalog.follow()
         self._claims: dict[int, Claim] = {}
         self._naming: defaultdict[str, set[int]] = defaultdict(set)
@@ -154,6 +157,11 @@ class Succession:
                 elsewhere,
             )
 
+    def _binds(self, source: Entry, target: Entry) -> bool:
+        """What an agent keeps to itself retires nothing outside its folder for anyone else."""
+        folder = agent_folder_of(source.path)
+        return folder in (None, self._own, agent_folder_of(target.path))
+
     def _resolved(self, values: list[str], source: Entry, linker: Linker, elsewhere: list[str]) -> list[int]:
         memories = []
         for target in (target for value in values for target in targets_in(value)):
@@ -161,7 +169,7 @@ class Succession:
                 self._naming[name].add(source.id)
             if entry := entry_named(self._catalog, linker, target, source.path):
                 self._aiming[entry.id].add(source.id)
-                if is_memory(entry.type) and entry.id != source.id:
+                if is_memory(entry.type) and entry.id != source.id and self._binds(source, entry):
                     memories.append(entry.id)
             else:
                 elsewhere.append(target)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import nfc
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
@@ -17,7 +18,7 @@ from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.protected import require_changeable
 from vault_memory.vault.records import VERSIONED, kind_of
-from vault_memory.vault.save import PRIVATE, Saved, current, prepare_place
+from vault_memory.vault.save import Saved, current, prepare_place
 from vault_memory.vault.vault import Vault
 
 

@@ -17,10 +17,11 @@ from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.service import given_to
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.save import Current, is_private, put_attachment, save
+from vault_memory.vault.save import Current, put_attachment, save
 from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 

@@ -26,12 +26,12 @@ from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.memory_notes import TYPE, time_in
 from vault_memory.vault.parents import path_in_parents
-from vault_memory.vault.save import is_private
 from vault_memory.vault.search import unfinished_warning
 from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault

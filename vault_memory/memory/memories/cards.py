@@ -12,11 +12,10 @@ from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Scope, Sensitivity
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import AGENTS, is_private
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog import Catalog, Entry
 from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
-from vault_memory.vault.save import is_private
-from vault_memory.vault.sight import AGENTS
 
 ID_PREFIX = "mem:"
 IMPORTANCE, CONFIDENCE = 0.5, 1.0

@@ -16,11 +16,11 @@ from vault_memory.memory.memories.twins import same_text
 from vault_memory.memory.places import private_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
-from vault_memory.vault.save import is_private
 from vault_memory.vault.vault import Vault
 
 _FORMAT, _VERSION = "vault-memory", 1

@@ -14,6 +14,7 @@ from vault_memory.memory.memories.shelf import is_id
 from vault_memory.memory.places import private_folder, sessions_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import agent_folder, is_private
 from vault_memory.model.text import nfc
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import with_newline
@@ -21,8 +22,7 @@ from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.secrets import REDACTED
 from vault_memory.notes.splice import with_properties
 from vault_memory.vault.memory_notes import NAME_END, private_marking
-from vault_memory.vault.save import Current, Saved, is_private, save
-from vault_memory.vault.sight import agent_folder
+from vault_memory.vault.save import Current, Saved, save
 from vault_memory.vault.succession import holder_of
 from vault_memory.vault.vault import Vault
 

@@ -15,6 +15,7 @@ from vault_memory.memory.memories.shelf import find_card, shelf_of, writing_lock
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import redact
@@ -24,7 +25,7 @@ from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.memory_notes import time_in
 from vault_memory.vault.parents import path_in_parents
-from vault_memory.vault.save import Current, is_private, save, take_from_parent
+from vault_memory.vault.save import Current, save, take_from_parent
 from vault_memory.vault.vault import Vault
 
 _ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)

@@ -10,8 +10,8 @@ from vault_memory.index.query import Filter
 from vault_memory.memory.memories.cards import LISTS
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.model.caller import Caller
+from vault_memory.model.privacy import agent_folder
 from vault_memory.vault.selection import mask_of, matching
-from vault_memory.vault.sight import agent_folder
 from vault_memory.vault.vault import Vault
 
 

@@ -9,14 +9,15 @@ from vault_memory.memory.skills.definition import Definition, is_name
 from vault_memory.memory.skills.versions import Status, Version, new_version, versions_of
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.splice import set_properties
 from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
+from vault_memory.vault.parents import is_folder_of_origin
 from vault_memory.vault.protected import require_changeable
 from vault_memory.vault.save import Current, Saved, current, save
-from vault_memory.vault.sight import may_be_private
 from vault_memory.vault.vault import Vault
 
 _FILE = "SKILL.md"
@@ -62,10 +63,19 @@ def path_of(vault: Vault, name: str) -> NotePath:
 def skill_at(vault: Vault, name: str, path: NotePath, number: int | None = None) -> Skill | None:
     """As its note is now, or as one version has it."""
     versions = [one for one in versions_of(vault, path, last=not number) if number in (None, one.number)]
-    version, rivals = (versions[-1], tuple(versions[:-1])) if versions else (None, ())
     if number:
-        return Skill(name, path, version.markdown, version, rivals) if version else None
-    return Skill(name, path, note.text, version, rivals) if (note := current(vault, path)) else None
+        return Skill(name, path, versions[-1].markdown, versions[-1], tuple(versions[:-1])) if versions else None
+    if (note := current(vault, path)) is None:
+        return None
+    # A restore or a merge may have put an earlier text back, and the status must be that text's.
+    saying = _saying(note.text, versions) or _saying(note.text, versions_of(vault, path))
+    version = saying or next(reversed(versions), None)
+    rivals = (one for one in versions if version and one != version and one.number == version.number)
+    return Skill(name, path, note.text, version, tuple(rivals))
+
+
+def _saying(text: str, versions: list[Version]) -> Version | None:
+    return next((one for one in reversed(versions) if with_newline(one.markdown) == with_newline(text)), None)
 
 
 def find_skill(vault: Vault, name: str, number: int | None = None) -> Skill:
@@ -79,6 +89,8 @@ def find_skill(vault: Vault, name: str, number: int | None = None) -> Skill:
 
 def upload(vault: Vault, path: NotePath, skill: Definition, content: str, writer: Writer, base: int | None) -> Saved:
     """A new version, unless the last has this content and is as well signed. `base` must be the last, if given."""
+    if is_folder_of_origin(vault, path.folder):
+        raise Conflict(f"{skill.name} is the parent's skill, whose versions a branch cannot count on. Upload it there.")
     with vault.kept(Skill, threading.Lock):
         last = next(reversed(versions_of(vault, path, last=True)), None)
         if base is not None and base != (now := last.number if last else 0):

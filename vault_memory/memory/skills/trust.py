@@ -37,5 +37,6 @@ def warnings_on(vault: Vault, skill: Skill) -> list[str]:
     warnings += filter(None, [doubt_of(vault, skill), document.problem or fault_in(document.properties)])
     if (name := document.properties.get("name")) and str(name) != skill.name:
         warnings.append(f"Its name is not that of its folder, {skill.name}, so clients may not load it.")
-    warnings += [f"A teammate made another version {one.number}, which is in {one.path.wire}." for one in skill.rivals]
+    for one in skill.rivals:
+        warnings.append(f"A teammate made another version {one.number}, which is {one.status}: {one.path.wire}.")
     return warnings

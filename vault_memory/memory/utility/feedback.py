@@ -12,6 +12,7 @@ from vault_memory.memory.utility.books import Books, books_of
 from vault_memory.memory.utility.entries import anonymous
 from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.review import used_by
+from vault_memory.memory.utility.service import session_key
 from vault_memory.model.caller import Caller
 from vault_memory.vault.vault import Vault
 
@@ -19,7 +20,8 @@ from vault_memory.vault.vault import Vault
 def vote(vault: Vault, records: Sequence[Record], *, helpful: bool, session: str | None) -> None:
     """It replaces the session's earlier vote on each."""
     with books_of(vault) as books:
-        entry = books.new_entry("vote", "helpful" if helpful else "unhelpful", anonymous(session) if session else "")
+        task = anonymous(session_key(vault, session)) if session else ""
+        entry = books.new_entry("vote", "helpful" if helpful else "unhelpful", task)
         for shared in (True, False):
             if keys := [record.key for record in records if record.shared == shared]:
                 books.publish(entry, keys, private=not shared)

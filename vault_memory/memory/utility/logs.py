@@ -10,9 +10,9 @@ from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.errors import Forbidden
 from vault_memory.memory.utility.entries import Entry, NewerFormat, parse_entry
 from vault_memory.memory.utility.ledger import Ledger
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
-from vault_memory.vault.save import PRIVATE
 
 SHARED_LOGS = f"{VAULT_FOLDER}/feedback"
 PRIVATE_LOGS = f"{PRIVATE}/.feedback"

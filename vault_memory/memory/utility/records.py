@@ -9,7 +9,7 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.shelf import find_note, shelf_of
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.save import is_private
+from vault_memory.model.privacy import is_private
 from vault_memory.vault.vault import Vault
 
 

@@ -24,21 +24,26 @@ def rank(vault: Vault, records: Sequence[str], relevances: Sequence[float], limi
     return [replace(one, score=min(1, max(0, (one.score - weight * NEUTRAL) * scale))) for one in order]
 
 
+def session_key(vault: Vault, session_id: str) -> str:
+    """Two tokens' agents may give their sessions the same name."""
+    return f"{vault.sight.own}/{session_id}" if vault.sight.own else session_id
+
+
 def count_retrievals(vault: Vault, records: Iterable[str], session_id: str | None = None) -> None:
     """Writes nothing in the vault. What a session was given shares in the outcome of its episode."""
     with books_of(vault) as books:
-        books.retrievals.count(records, session_id)
+        books.retrievals.count(records, session_id and session_key(vault, session_id))
 
 
 def given_to(vault: Vault, session_id: str) -> list[str]:
     with books_of(vault) as books:
-        return books.retrievals.given_to(session_id)
+        return books.retrievals.given_to(session_key(vault, session_id))
 
 
 def end_task(vault: Vault, session_id: str) -> None:
     """What the session has been given so far takes no share in its next task."""
     with books_of(vault) as books:
-        books.retrievals.end_task(session_id)
+        books.retrievals.end_task(session_key(vault, session_id))
 
 
 def standings(vault: Vault, records: Iterable[str]) -> dict[str, Standing]:

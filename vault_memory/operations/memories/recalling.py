@@ -19,7 +19,7 @@ from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import parse_time
-from vault_memory.operations.elsewhere import arguments_of, pages_of
+from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
 from vault_memory.operations.wire import Count, Request, Result, Share, Texts, Time
@@ -97,7 +97,11 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     if is_search:
         ours = pipeline.by_utility(vault, pipeline.reranked(vault, request.query, ours, warnings), request.limit)
     theirs, more = _from_other_vaults(vault, caller, request, warnings)
-    page = _interleaved(ours, theirs)[request.offset : end]
+    weights = {"ours": 1.0, "theirs": 1.0}
+    if ours and theirs and ours[0].similarity is None:
+        own = [one.text for one in read_memories(vault, (one.card for one in ours[:POOL]))]
+        weights = weights_by_words(request.query, {"ours": own, "theirs": [one.text for one in theirs[:POOL]]})
+    page = _interleaved(ours, theirs, weights["theirs"] / weights["ours"])[request.offset : end]
     opened = {one.path: one for one in read_memories(vault, (r.card for r in page if isinstance(r, pipeline.Recalled)))}
     shown = (
         one if isinstance(one, RecalledMemory) else _shown(vault, caller, one, opened[one.card.path], request)
@@ -138,11 +142,13 @@ def _unknown_kinds(vault: Vault, sieve: Sieve) -> list[str]:
 
 
 def _interleaved(
-    ours: list[pipeline.Recalled], theirs: list[RecalledMemory]
+    ours: list[pipeline.Recalled], theirs: list[RecalledMemory], their_weight: float
 ) -> list[pipeline.Recalled | RecalledMemory]:
     """Each list keeps its order, which an LLM may have chosen."""
     lists: list[Sequence[pipeline.Recalled | RecalledMemory]] = [ours, theirs]
-    return list(heapq.merge(*lists, key=lambda one: -one.score))
+    return list(
+        heapq.merge(*lists, key=lambda one: -one.score * (their_weight if isinstance(one, RecalledMemory) else 1))
+    )
 
 
 def _from_other_vaults(

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.caller import Caller, Role
+from vault_memory.model.privacy import may_be_private
+from vault_memory.model.text import nfc
 from vault_memory.model.times import iso
 from vault_memory.operations.wire import Request, Result, Shape, Texts
 from vault_memory.team.agents import require_distinct
 from vault_memory.vault.journal import Writer
-from vault_memory.vault.sight import may_be_private
 from vault_memory.vault.vault import Vault
 
 NAME = r"^\w[\w .@-]{0,59}$"
@@ -57,7 +58,7 @@ def _wire(folders: tuple[str, ...] | None) -> list[str] | None:
 
 def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> NewTokenResult:
     """Make a token. It is shown once; only its hash is kept."""
-    agent, folders = request.agent or request.name, _folders(vault, request)
+    agent, folders = nfc(request.agent or request.name), _folders(vault, request)
     require_distinct(vault, agent)
     secret = vault.tokens.create(request.name, agent, request.role, folders)
     subject = f"{request.name}: {request.role} for {agent}" + (f" in {', '.join(_wire(folders) or ())}" * bool(folders))

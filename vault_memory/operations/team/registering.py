@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from vault_memory.errors import InvalidArgument
+from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import nfc
 from vault_memory.model.times import iso
@@ -93,15 +93,20 @@ def upsert(vault: Vault, caller: Caller, request: UpsertRequest) -> UpsertResult
     name, given = nfc(request.id), request.model_dump(exclude_none=True, exclude={"id"})
     if request.status == "disabled" and caller.token and name == caller.agent:
         raise InvalidArgument("That is your own agent, and you would be locked out. Have another admin disable it.")
-    before = agents.status_of(vault, name)
-    if request.status == "disabled":
-        agents.set_status(vault, caller, name, "disabled")
+    before, action, warnings = agents.status_of(vault, name), "unchanged", None
+    has_token = name in agents.token_holders(vault)
     changes = {"title" if field == "display_name" else field: value or None for field, value in given.items()}
-    action = agents.change_agent(vault, caller, name, changes).action
-    if request.status == "active":
-        agents.set_status(vault, caller, name, "active")
+    try:
+        action = agents.change_agent(vault, caller, name, changes).action
+    except VaultError as error:
+        # Any writer can put a note in the way, which must not keep an admin from disabling an agent.
+        if not (has_token and changes.keys() == {"status"}):
+            raise
+        warnings = [f"It is {request.status} on this server, but has no note that says so. {error.message}"]
+    if request.status:
+        agents.set_status(vault, caller, name, request.status)
     action = "updated" if action == "unchanged" and request.status not in (None, before) else action
-    return UpsertResult.model_validate(_as_it_is(vault, name) | {"action": action})
+    return UpsertResult.model_validate(_as_it_is(vault, name) | {"action": action, "warnings": warnings})
 
 
 def disable(vault: Vault, caller: Caller, request: AgentRequest) -> UpsertResult:

@@ -50,7 +50,8 @@ def edit(name: str | None = None) -> str:
     require_writer()
     found = run("skill_read", name=name) if name else {"content": _BLANK}
     text = with_newline(found["content"].removeprefix(BOM))
-    return render_template("edit_skill.html", name=name, text=text, base=found.get("version", 0))
+    versions = run("skill_versions", name=name)["versions"] if name else []
+    return render_template("edit_skill.html", name=name, text=text, base=versions[0]["version"] if versions else 0)
 
 
 @routes.post("/edit-skill")

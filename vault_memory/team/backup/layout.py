@@ -3,8 +3,8 @@
 import re
 
 from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault import history
-from vault_memory.vault.save import PRIVATE
 
 FORMAT = 1
 MARK = "vault-memory-backup.json"

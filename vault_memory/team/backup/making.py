@@ -52,16 +52,24 @@ def back_up(vault: Vault, target: Path) -> Backup:
         vault.move_lock,
     ):
         temporary.chmod(0o600)
+        commit = _shared_commit(vault)
         with vault.disk_lock:
             vault.history.database.copy_to(Path(scratch, history.FILE))
         with temporary.open("wb") as output:
             with tarfile.open(fileobj=output, mode="w:gz", compresslevel=3) as tar:
-                backup = _Writer(vault, tar).write(Path(scratch))
+                backup = _Writer(vault, tar, commit).write(Path(scratch))
             output.flush()
             os.fsync(output.fileno())
         temporary.replace(target)
         files.sync_folder(target.parent)
     return backup
+
+
+def _shared_commit(vault: Vault) -> str | None:
+    """From which a restored vault can sync again, so that its old notes are not taken for new ones."""
+    if (home := vault.commits.home) is None or home.repository.prefix:
+        return vault.syncer.state.restored_from
+    return home.repository.git.value("merge-base", "HEAD", "@{upstream}")
 
 
 def _require_usable(vault: Vault, target: Path) -> None:
@@ -90,13 +98,16 @@ class _Hashing:
 
 
 class _Writer:
-    def __init__(self, vault: Vault, tar: tarfile.TarFile) -> None:
+    def __init__(self, vault: Vault, tar: tarfile.TarFile, commit: str | None) -> None:
+        self._commit = {"commit": commit} if commit else {}
         self._vault, self._tar, self._backup = vault, tar, Backup()
         self._sums: dict[str, str] = {}
 
     def write(self, scratch: Path) -> Backup:
         vault = self._vault
-        self._add_json(layout.MARK, {"format": layout.FORMAT, "release": VERSION, "created": iso(time.time())})
+        self._add_json(
+            layout.MARK, {"format": layout.FORMAT, "release": VERSION, "created": iso(time.time())} | self._commit
+        )
         with closing((then := History(scratch)).database):
             self._backup.versions = then.database.value("SELECT count(*) FROM changes WHERE digest NOT NULL")
             moment = then.journal.head[0]

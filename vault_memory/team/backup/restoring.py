@@ -1,7 +1,9 @@
 """Putting a checked backup in place. Whatever it displaces is kept."""
 
 import filecmp
+import json
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -12,6 +14,7 @@ from pathlib import Path
 
 from vault_memory.config.places import Places
 from vault_memory.errors import Conflict, InvalidArgument
+from vault_memory.model.privacy import PRIVATE, is_private
 from vault_memory.notes import files
 from vault_memory.team.audit import faults_in
 from vault_memory.team.backup import layout
@@ -19,7 +22,7 @@ from vault_memory.team.backup.checking import content_of, path_in_vault
 from vault_memory.vault import history
 from vault_memory.vault.checkout import claim_checkout, keep_out_of_git
 from vault_memory.vault.history import History
-from vault_memory.vault.save import PRIVATE, is_private
+from vault_memory.vault.sync.state import SyncState
 
 
 @dataclass
@@ -49,7 +52,7 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
     label = f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     with tempfile.TemporaryDirectory(prefix="restore-", dir=data) as scratch:
         _unpack(tar, tar.getmember(layout.HISTORY), Path(scratch, history.FILE))
-        _prepare_history(Path(scratch), done)
+        _prepare_history(Path(scratch), json.load(content_of(tar, tar.getmember(layout.MARK))).get("commit"), done)
         for member in tar:
             if (path := path_in_vault(member)) and member.isdir():
                 (root / path).mkdir(parents=True, exist_ok=True)
@@ -90,7 +93,7 @@ def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None
         os.fsync(file.fileno())
 
 
-def _prepare_history(folder: Path, done: Restored) -> None:
+def _prepare_history(folder: Path, commit: object, done: Restored) -> None:
     with closing((past := History(folder)).database) as database:
         if database.set_aside or not database.is_sound():
             raise InvalidArgument(
@@ -99,6 +102,8 @@ def _prepare_history(folder: Path, done: Restored) -> None:
         # Unfinished work names files to write at the next start, and a new identity has the indexes rebuilt.
         for table in ("unfinished_moves", "state", "identity"):
             database.run(f"DELETE FROM {table}")
+        if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit):
+            SyncState(restored_from=commit).store(database)
         if fault := next(faults_in(past.journal), None):
             done.warnings.append(f"The backup's journal does not verify. {fault.message}")
 

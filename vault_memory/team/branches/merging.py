@@ -3,25 +3,23 @@
 A file leaves the branch, for its trash, only once the parent has it. So a merge that was cut short can be run again.
 """
 
-import base64
 import threading
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
-from vault_memory.errors import Conflict, InvalidArgument, NotFound, Unavailable, VaultError
+from vault_memory.errors import Conflict, InvalidArgument, Unavailable, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.notes.merge.files import merge_files
+from vault_memory.team.branches.origin import Origin
 from vault_memory.vault import trash
 from vault_memory.vault.conflict_copies import copy_names
 from vault_memory.vault.family import Family
-from vault_memory.vault.parents import Parent, parents_of
+from vault_memory.vault.parents import origin_of
 from vault_memory.vault.transient import is_session
 from vault_memory.vault.vault import Vault
 
@@ -37,14 +35,27 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _Taken:
+    """A note that the branch took over, with where each side has it now. None is deleted."""
+
+    path: NotePath
+    base: bytes
+    ours: NotePath | None
+    theirs: NotePath | None
+    is_untouched: bool
+    """In the parent, before the merge began."""
+
+
 def merge_branch(vault: Vault, caller: Caller) -> Report:
     with vault.kept(Report, threading.Lock), vault.move_lock:
-        if (parent := next((one for one in parents_of(vault, caller) if one.is_origin), None)) is None:
+        if (parent := origin_of(vault, caller)) is None:
             raise InvalidArgument("This vault is no branch. Give the branch's folder; `branch list` shows them.")
-        parent.ask("memory_status", {})
+        # It looks at every file, so that what an editor has just moved there is known.
+        parent.ask("memory_doctor", {})
         if not vault.indexer.catch_up_with_disk():
             raise Unavailable("The branch is still being indexed, so nothing was merged. Retry then.")
-        report = _Merge(vault, parent, Family.load(vault.checkout.data).branched or 0).run()
+        report = _Merge(vault, caller, Origin(parent), Family.load(vault.checkout.data).branched or 0).run()
         with vault.disk_lock:
             family = Family.load(vault.checkout.data)
             family.branched = family.branched if report.left else time.time()
@@ -53,102 +64,125 @@ def merge_branch(vault: Vault, caller: Caller) -> Report:
 
 
 class _Merge:
-    def __init__(self, vault: Vault, parent: Parent, since: float) -> None:
-        self._vault, self._parent, self._since, self._report = vault, parent, since, Report(parent.name)
-        self._database = vault.history.database
+    def __init__(self, vault: Vault, caller: Caller, origin: Origin, since: float) -> None:
+        self._vault, self._caller, self._origin, self._since = vault, caller, origin, since
+        self._report, self._database = Report(origin.name), vault.history.database
 
     def run(self) -> Report:
-        taken = self._database.rows("SELECT file, note, compressed FROM inherited ORDER BY file")
-        for file, note, compressed in taken:
-            self._attempt(self._follow, NotePath(file), note, zlib.decompress(compressed))
-        for path in map(NotePath, sorted(self._vault.catalog.signatures(""))):
-            self._attempt(self._fold, path)
+        """Deletions free paths for moves. Texts go in last, since their links expect the notes at their new paths."""
+        taken = [self._located(*row) for row in self._database.rows("SELECT * FROM inherited ORDER BY file")]
+        for one in taken:
+            if one.ours is None:
+                self._delete(one)
+        self._move([one for one in taken if one.theirs == one.path and one.ours not in (None, one.path)])
+        for one in taken:
+            if one.ours:
+                self._settle(one, one.ours)
+        settled = {one.ours for one in taken}
+        for path in map(NotePath, sorted(self._vault.catalog.signatures("").keys() - settled)):
+            with self._folding(path) as ours:
+                if ours is not None and path.is_note:
+                    self._fold_note(path, path, self._origin.text_as_of(path, self._since), ours)
+                elif ours is not None:
+                    self._fold_other(path, ours)
         return self._report
 
-    def _attempt(self, step: Any, path: NotePath, *arguments: object) -> None:
+    def _located(self, file: str, note: int, version: int, compressed: bytes) -> _Taken:
+        path, base, head = NotePath(file), zlib.decompress(compressed), self._vault.history.head_by_id(note)
+        ours = NotePath(head.file) if head and head.state == "present" else None
+        theirs = self._origin.place_of(path, version, base)
+        now = self._origin.note(theirs) if theirs else None
+        return _Taken(path, base, ours, theirs, now is not None and now.data == base)
+
+    def _move(self, waiting: list[_Taken]) -> None:
+        """One move may free the path for another."""
+        while arrived := [one for one in waiting if one.ours and self._origin.move(one.path, one.ours)]:
+            for one in arrived:
+                one.theirs = one.ours
+                waiting.remove(one)
+                self._report.changes.append((NotePath(one.ours or ""), "moved"))
+
+    def _delete(self, one: _Taken) -> None:
+        with self._attempt(one.path):
+            if one.theirs and self._origin.delete(one.theirs, one.base):
+                self._report.changes.append((one.theirs, "deleted"))
+            elif one.theirs:
+                self._report.warnings.append(f"{one.theirs.wire} was deleted here but changed there, so it stays.")
+            self._database.run("DELETE FROM inherited WHERE file = ?", one.path)
+
+    def _settle(self, one: _Taken, path: NotePath) -> None:
+        warnings = self._report.warnings
+        with self._folding(path, one.path) as ours:
+            if ours is not None and one.theirs:
+                self._fold_note(path, one.theirs, one.base, ours, is_untouched=one.is_untouched)
+                if one.theirs != path:
+                    cause = "the parent moved it" if one.theirs != one.path else "the parent cannot give it that path"
+                    warnings.append(f"{path.wire} went into {one.theirs.wire}, since {cause}.")
+            elif ours is not None and (ours, path) != (one.base, one.path):
+                self._add(path, ours)
+                warnings.append(f"{one.path.wire} was deleted in the parent but changed here, so it is back.")
+
+    @contextmanager
+    def _attempt(self, path: NotePath) -> Iterator[None]:
         try:
             with files.reported_for(path.wire):
-                step(path, *arguments)
+                yield
         except VaultError as error:
             self._report.left.append(path)
             self._report.warnings.append(f"{path.wire} was left in the branch. {error.message}")
 
-    def _theirs(self, path: NotePath, version: int | None = None) -> dict[str, Any] | None:
-        with suppress(NotFound):
-            return self._parent.ask("memory_source", {"path": f"/{path}", "version": version})
-        return None
+    @contextmanager
+    def _folding(self, path: NotePath, taken_at: NotePath | None = None) -> Iterator[bytes | None]:
+        """Gives the file's bytes, or None if it stays. Unless the block fails, the file then leaves the branch."""
+        vault, ours = self._vault, None
+        with self._attempt(path):
+            found = files.snapshot(vault.root / path)
+            ours = found.data if found and not is_session(path, found.data) else None
+        with self._attempt(path):
+            yield ours
+            with vault.note_lock(path):
+                if ours is None:
+                    return
+                if (now := files.snapshot(vault.root / path)) and now.data != ours:
+                    raise Conflict("It was changed during the merge. Merge again.")
+                # Killed in between, the branch has a plain copy. The other way round it would seem to have deleted it.
+                self._database.run("DELETE FROM inherited WHERE file = ?", taken_at)
+                trash.trash(vault, self._caller.agent, path)
 
-    def _follow(self, path: NotePath, note: int, base: bytes) -> None:
-        """Moves or deletes the parent's note, if the branch did."""
-        head = self._vault.history.head_by_id(note)
-        if head and head.state == "present" and head.file != path:
-            with suppress(Conflict, NotFound):
-                self._parent.ask("memory_move", {"path": f"/{path}", "to": f"/{head.file}"})
-                self._database.run("UPDATE OR REPLACE inherited SET file = ? WHERE file = ?", head.file, path)
-                self._report.changes.append((NotePath(head.file), "moved"))
-                return
-        if self._vault.names.exactly(path):
-            return
-        if (theirs := self._theirs(path)) and theirs["text"].encode() == base:
-            self._parent.ask("memory_delete", {"path": f"/{path}"})
-            self._report.changes.append((path, "deleted"))
-        elif theirs:
-            self._report.warnings.append(f"{path.wire} left the branch but was changed in the parent, so it stays.")
-        self._database.run("DELETE FROM inherited WHERE file = ?", path)
-
-    def _fold(self, path: NotePath) -> None:
-        vault = self._vault
-        if (ours := files.snapshot(vault.root / path)) is None or is_session(path, ours.data):
-            return
-        (self._fold_note if path.is_note else self._fold_other)(path, ours.data)
-        with vault.note_lock(path):
-            if (now := files.snapshot(vault.root / path)) and now.data != ours.data:
-                # What the parent has of it is the new base.
-                self._database.run("DELETE FROM inherited WHERE file = ?", path)
-                if head := vault.history.head(path):
-                    self._database.run("INSERT INTO inherited VALUES (?,?,?)", path, head.id, zlib.compress(ours.data))
-                raise Conflict("It was changed during the merge. Merge again.")
-            trash.trash(vault, self._parent.caller.agent, path)
-            self._database.run("DELETE FROM inherited WHERE file = ?", path)
-
-    def _fold_note(self, path: NotePath, ours: bytes) -> None:
+    def _fold_note(
+        self, path: NotePath, place: NotePath, base: bytes | None, ours: bytes, *, is_untouched: bool = False
+    ) -> None:
+        """Into the parent's note at `place`."""
         files.decode(ours)
-        base, theirs = self._base_of(path), self._theirs(path)
-        if theirs is None:
-            if ours != base:
-                self._save(path, ours, 0)
-                if base is not None:
-                    self._report.warnings.append(f"{path.wire} left the parent but was changed here, so it is back.")
+        if (theirs := self._origin.note(place)) is None:
+            self._add(path, ours)
             return
-        kept, copy = merge_files(path, base or b"", theirs["text"].encode(), ours)
-        if copy is not None:
-            name = next(name for name in copy_names(path, self._vault.root.name) if self._theirs(name) is None)
-            self._parent.ask("memory_save", {"path": f"/{name}", "text": copy.decode(), "baseVersion": 0})
-            self._report.conflicts.append((path, name))
-        if kept != theirs["text"].encode():
-            self._save(path, kept, theirs["version"])
+        kept, copy = merge_files(place, base or b"", theirs.data, ours)
+        if copy is not None and is_untouched:
+            # All that the parent changed is the links that this merge's own moves rewrote.
+            kept = copy
+        elif copy is not None:
+            self._add_copy(place, copy)
+        if kept != theirs.data:
+            self._origin.save(place, kept, theirs.version)
+            self._report.changes.append((place, "updated"))
 
-    def _base_of(self, path: NotePath) -> bytes | None:
-        """The text that the branch took over; or, if an editor put the note there, the parent's when they parted."""
-        if compressed := self._database.value("SELECT compressed FROM inherited WHERE file = ?", path):
-            return zlib.decompress(compressed)
-        with suppress(NotFound):
-            then = self._parent.ask("memory_read", {"path": f"/{path}", "asOf": iso(self._since)})
-            return str(found["text"]).encode() if (found := self._theirs(path, then["version"])) else None
-        return None
+    def _add(self, path: NotePath, ours: bytes) -> None:
+        if (other := self._origin.note(path)) is None:
+            self._origin.save(path, ours, 0)
+            self._report.changes.append((path, "created"))
+        elif other.data != ours:
+            self._add_copy(path, ours)
 
-    def _save(self, path: NotePath, data: bytes, version: int) -> None:
-        saved = self._parent.ask("memory_save", {"path": f"/{path}", "text": data.decode(), "baseVersion": version})
-        self._report.changes.append((path, "updated" if version else saved["action"]))
+    def _add_copy(self, path: NotePath, data: bytes) -> None:
+        name = next(name for name in copy_names(path, self._vault.root.name) if self._origin.note(name) is None)
+        self._origin.save(name, data, 0)
+        self._report.conflicts.append((path, name))
 
     def _fold_other(self, path: NotePath, ours: bytes) -> None:
         """A branch inherits no such file, so one that differs is a conflict."""
-        theirs = files.snapshot(Path(self._parent.name, path))
-        if theirs and theirs.data == ours:
-            return
-        name = next(copy_names(path, self._vault.root.name)) if theirs else path
-        added = self._parent.ask("memory_attach", {"path": f"/{name}", "data": base64.b64encode(ours).decode()})
-        if theirs:
-            self._report.conflicts.append((path, NotePath(added["path"][1:])))
-        else:
-            self._report.changes.append((path, "created"))
+        if (theirs := self._origin.file(path)) is None:
+            self._report.changes.append((self._origin.attach(path, ours), "created"))
+        elif theirs != ours:
+            copy = self._origin.attach(next(copy_names(path, self._vault.root.name)), ours)
+            self._report.conflicts.append((path, copy))

@@ -8,20 +8,42 @@ from vault_memory.vault.journal import Entry, Journal
 
 Event = Literal["document.created", "document.updated", "document.moved", "document.deleted"]
 EVENTS: tuple[Event, ...] = get_args(Event)
+GRACE_MS = 2000
+"""An editor renames and saves by way of a file's going. One that comes back so soon was never deleted."""
 _GOING = ("trashed", "deleted", "erased")
+_TOUCHING = "(file = ?1 OR previous_file = ?1) AND number {} ?2"
 
 
 def event_of(journal: Journal, entry: Entry) -> dict[str, Any] | None:
-    """None for what is no change to a note or a canvas."""
-    if entry.file is None or entry.version is None:
+    """None for what a receiver would see no change in. An entry `deleted` must be older than the grace."""
+    if entry.file is None or entry.version is None or (action := _action_of(journal, entry)) is None:
         return None
-    action = entry.action
-    if action in ("restored", "erased"):
-        earlier = journal.entries("file = ? AND number < ?", entry.file, entry.number, limit=1, newest_first=True)
-        was_there = not earlier or earlier[0].action not in _GOING
-        action = ("updated" if earlier and was_there else "created") if action == "restored" else "deleted" * was_there
-    if (event := f"document.{'deleted' if action in _GOING else action}") not in EVENTS:
-        return None
-    moved = {"previousPath": NotePath(entry.previous_file).wire} if entry.previous_file else {}
-    what = {"event": event, "path": NotePath(entry.file).wire, "version": entry.version}
+    moved = {"previousPath": NotePath(entry.previous_file or "").wire} if action == "moved" else {}
+    what = {"event": f"document.{action}", "path": NotePath(entry.file).wire, "version": entry.version}
     return what | {"timestamp": iso(entry.at / 1000)} | moved
+
+
+def _action_of(journal: Journal, entry: Entry) -> str | None:
+    if entry.action == "inherited":
+        return None
+    if entry.action == "deleted":
+        later = journal.entries(_TOUCHING.format(">"), entry.file, entry.number, limit=1)
+        return None if later and _is_undone(entry, later[0]) else "deleted"
+    if entry.action in ("created", "trashed"):
+        return "created" if entry.action == "created" else "deleted"
+    source = entry.previous_file or entry.file
+    earlier = journal.entries(_TOUCHING.format("<"), source, entry.number, limit=1, newest_first=True)
+    is_back = bool(earlier) and _is_undone(earlier[0], entry)
+    was_gone = bool(earlier) and earlier[0].action in _GOING and not is_back
+    if entry.action == "erased":
+        return None if was_gone else "deleted"
+    if was_gone or (entry.action == "restored" and not earlier):
+        return "created"
+    if entry.action == "restored" and not entry.digest:
+        return None
+    return "moved" if entry.action == "moved" else "updated"
+
+
+def _is_undone(going: Entry, following: Entry) -> bool:
+    is_same_note = following.action in ("updated", "restored") or following.previous_file == going.file
+    return going.action == "deleted" and is_same_note and following.at - going.at <= GRACE_MS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.caller import Caller
-from vault_memory.team.webhooks.events import event_of
+from vault_memory.team.webhooks.events import GRACE_MS, event_of
 from vault_memory.team.webhooks.posting import post
 from vault_memory.vault.database import Database
 from vault_memory.vault.seen import seen_by
@@ -45,13 +45,13 @@ class Sender:
 
     def _step(self) -> float | None:
         hook = self._hook
-        self._queue_new_events()
+        rest = self._queue_new_events()
         sql = "SELECT entry, body, tries, due FROM deliveries WHERE hook = ? ORDER BY due, entry LIMIT 1"
         if (delivery := self._database.row(sql, hook.id)) is None:
-            return 0 if self._position < self._vault.history.journal.head[0] else None
+            return rest
         entry, body, tries, due = delivery
-        if due > time.time():
-            return 0 if self._position < self._vault.history.journal.head[0] else due - time.time()
+        if (wait := due - time.time()) > 0:
+            return wait if rest is None else min(wait, rest)
         status, error = None, None
         try:
             status = post(hook.url, hook.secret, f"msg_{hook.id}_{entry}", body)
@@ -64,21 +64,27 @@ class Sender:
             self._note(entry, tries + 1, error, is_gone=status == _GONE)
         return 0
 
-    def _queue_new_events(self) -> None:
-        hook, head = self._hook, self._vault.history.journal.head[0]
-        if head == self._position:
-            return
+    def _queue_new_events(self) -> float | None:
+        """Returns the seconds until there are more, if it knows of any."""
+        hook, whole = self._hook, self._vault.history.journal
+        if (head := whole.head[0]) == self._position:
+            return None
         journal = seen_by(self._vault, Caller(hook.agent, "admin", token=hook.token)).history.journal
         entries = journal.entries("number > ? AND number <= ?", self._position, head, limit=_AT_ONCE)
-        events = {entry.number: event_of(journal, entry) for entry in entries}
+        position, rest = (entries[-1].number, 0.0) if len(entries) == _AT_ONCE else (head, None)
+        for entry in entries:
+            if entry.action == "deleted" and 0 <= (age := time.time() * 1000 - entry.at) <= GRACE_MS:
+                position, rest = entry.number - 1, (GRACE_MS - age + 1) / 1000
+                break
+        events = {entry.number: event_of(whole, entry) for entry in entries if entry.number <= position}
         wanted = {number: event for number, event in events.items() if event and event["event"] in hook.events.split()}
-        position = entries[-1].number if len(entries) == _AT_ONCE else head
         with self._database.transaction():
             if not self.worker.stopping.is_set():
                 rows = ((hook.id, number, json.dumps(event), time.time()) for number, event in wanted.items())
                 self._database.run_each("REPLACE INTO deliveries VALUES (?,?,?,0,?)", rows)
                 self._database.run("UPDATE hooks SET position = ? WHERE id = ?", position, hook.id)
         self._position = position
+        return rest
 
     def _note(self, entry: int, tries: int, error: str | None, *, is_gone: bool) -> None:
         database, hook, waits = self._database, self._hook.id, self._vault.settings.user.webhooks.retry_seconds

@@ -12,10 +12,10 @@ from vault_memory.git.log import traced_differences
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, Entry, set_entries
-from vault_memory.vault.save import PRIVATE
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.outgoing import commit_changes
-from vault_memory.vault.sync.setup import hide_local_folders
+from vault_memory.vault.sync.setup import hide_local_folders, resume_from
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
 from vault_memory.vault.vault import Vault
@@ -80,9 +80,15 @@ class Cycle:
         try:
             remote.fetch()
         except Unavailable:
-            with self._vault.move_lock:
-                self._commit()
+            # A restored vault's first commit must wait until it can follow the team's.
+            if not self._state.restored_from:
+                with self._vault.move_lock:
+                    self._commit()
             raise
+        if self._state.restored_from:
+            with self._vault.move_lock:
+                resume_from(remote, self._state.restored_from)
+            self._state.restored_from = None
         for attempt in range(_PUSHES):
             branch, theirs = remote.shared()
             with self._vault.move_lock:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.vault.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
-from vault_memory.vault.save import PRIVATE
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")

@@ -37,6 +37,17 @@ def connect_remote(git: Git, url: str) -> list[str]:
     return notices
 
 
+def resume_from(remote: Remote, commit: str) -> None:
+    """Has a new repository, around restored notes, go on from the commit that they had shared."""
+    repository, theirs = remote.repository, remote.shared()[1]
+    if repository.head() is None and theirs and repository.common_ancestor(commit, theirs) == commit:
+        git = repository.git
+        git.run("read-tree", commit)
+        # What a backup leaves out was not deleted.
+        git.attempt("checkout-index", "-z", "--stdin", stdin=git.run("ls-files", "-z", "--deleted").output)
+        repository.move_branch(remote.local_branch, None, commit)
+
+
 def hide_local_folders(repository: Repository) -> None:
     """From the user's own `git add` too, whichever program makes them."""
     with reported_for("/.git/info/exclude"):

@@ -37,6 +37,8 @@ class SyncState(BaseModel):
     pushed_to: int = 0
     """What `committed_to` was before the first of them."""
     unfinished: Step | None = None
+    restored_from: str | None = None
+    """The last commit that the vault shared with its team, before it was backed up."""
     synced_at: float | None = None
     error: str | None = None
 
