@@ -33,7 +33,7 @@ def manifest():
 
 def annotation(schema, sequence="list", mapping="dict"):
     if "anyOf" in schema:
-        return annotation(schema["anyOf"][0])
+        return " | ".join(annotation(option) for option in schema["anyOf"] if option.get("type") != "null")
     if "$ref" in schema:
         return repr(schema["$ref"].rpartition("/")[2])
     if "enum" in schema or "const" in schema:

@@ -14,7 +14,7 @@ from typing import Any
 
 from vault_memory.client.connection import Connection
 from vault_memory.client.owner import DETACHED
-from vault_memory.errors import InvalidArgument, NotFound, VaultError
+from vault_memory.errors import InvalidArgument, NotFound
 
 PATIENCE = 5.0
 """Seconds, well inside the timeouts that `hooks install` sets."""
@@ -68,7 +68,7 @@ def _in_time(work: Callable[[], str]) -> tuple[int, str] | None:
     def run() -> None:
         try:
             done.append((0, work()))
-        except (VaultError, OSError) as error:
+        except Exception as error:
             done.append((1, f"vault-memory: {error}\n"))
 
     (thread := threading.Thread(target=run, daemon=True)).start()

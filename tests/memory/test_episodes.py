@@ -123,7 +123,7 @@ def test_an_outcome_that_a_person_corrects_counts(open_vault):
     vault = open_vault({"Typed.md": "---\ntype: Episode\noutcome: Failed\n---\nThe glaze ran.\n"})
     made = ingest(vault, Claude().ask("Fix the ramp").mend())
     vault.edit(made["path"], metadata={"outcome": "failure"})
-    assert vault.episode_propagate()["outcomes"] == 2
+    assert vault.episode_propagate()["outcomeCount"] == 2
     assert [vault.episode_show(name)["standing"]["value"] for name in (made["id"], "/Typed")] == [0.45, 0.45]
     assert "The glaze ran." in vault.episode_recall("glaze")["episodes"][0]["brief"]
 

@@ -149,7 +149,7 @@ _VARYING = re.compile(
     r"|\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=-)[0-9A-Z]{8,26}\b|(?<=[:-])[0-9a-f]{6,}\b"
 )
 # An entry's place in the chain counts the entries before it, seen or not.
-_POSITION = re.compile(r'"(index|nextIndex|entries)": \d+')
+_POSITION = re.compile(r'"(index|nextIndex|entryCount)": \d+')
 
 
 def comparable(name, answer):

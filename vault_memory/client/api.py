@@ -545,10 +545,10 @@ class Client(BaseClient):
         user_id: str | None = None,
         org_id: str | None = None,
         max_tokens: int | None = None,
-    ) -> results.StartResult:
+    ) -> results.SessionStartResult:
         """Start or resume a session: private working memory for one task, which expires when it is idle."""
         return cast(
-            results.StartResult,
+            results.SessionStartResult,
             self.call("session_start", sessionId=session_id, userId=user_id, orgId=org_id, maxTokens=max_tokens),
         )
 
@@ -560,10 +560,10 @@ class Client(BaseClient):
         content_type: Literal["message", "task_state", "scratchpad", "system", "retrieved_memory"] = "message",
         pinned: bool = False,
         relevance: float = 0.5,
-    ) -> results.ItemResult:
+    ) -> results.SessionAddResult:
         """Add an item to a session. Over its budget, unpinned items are evicted."""
         return cast(
-            results.ItemResult,
+            results.SessionAddResult,
             self.call(
                 "session_add",
                 sessionId=session_id,
@@ -574,16 +574,16 @@ class Client(BaseClient):
             ),
         )
 
-    def session_get(self, session_id: str, *, token_budget: int | None = None) -> results.ItemsResult:
+    def session_get(self, session_id: str, *, token_budget: int | None = None) -> results.SessionGetResult:
         """Get a session's items, in the order that they were added."""
-        return cast(results.ItemsResult, self.call("session_get", sessionId=session_id, tokenBudget=token_budget))
+        return cast(results.SessionGetResult, self.call("session_get", sessionId=session_id, tokenBudget=token_budget))
 
     def session_clear(
         self, session_id: str, *, checkpoint: bool = True, summarize: bool = False
-    ) -> results.ClearResult:
+    ) -> results.SessionClearResult:
         """Empty a session, and trash the memories of its scope."""
         return cast(
-            results.ClearResult,
+            results.SessionClearResult,
             self.call("session_clear", sessionId=session_id, checkpoint=checkpoint, summarize=summarize),
         )
 
@@ -607,10 +607,10 @@ class Client(BaseClient):
         diff: str = "",
         recalled: Sequence[str] = [],
         session_id: str | None = None,
-    ) -> results.CaptureResult:
+    ) -> results.EpisodeCaptureResult:
         """Record a finished piece of work as an episode. Its outcome credits what was recalled for it."""
         return cast(
-            results.CaptureResult,
+            results.EpisodeCaptureResult,
             self.call(
                 "episode_capture",
                 task=task,
@@ -664,10 +664,10 @@ class Client(BaseClient):
         past: bool = False,
         skip_deleted: bool = False,
         reply: str | None = None,
-    ) -> results.CaptureResult:
+    ) -> results.EpisodeCaptureResult:
         """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
         return cast(
-            results.CaptureResult,
+            results.EpisodeCaptureResult,
             self.call(
                 "episode_ingest",
                 transcript=transcript,
@@ -686,9 +686,9 @@ class Client(BaseClient):
         """Count episodes and the votes on them. The weeks have all votes, those on memories too."""
         return cast(results.EpisodeStatsResult, self.call("episode_stats", project=project))
 
-    def episode_propagate(self) -> results.PropagateResult:
+    def episode_propagate(self) -> results.EpisodePropagateResult:
         """Log the outcomes that people have typed into episodes, and carry credit back now instead of at midnight."""
-        return cast(results.PropagateResult, self.call("episode_propagate"))
+        return cast(results.EpisodePropagateResult, self.call("episode_propagate"))
 
     def episode_prune(
         self,
@@ -698,10 +698,10 @@ class Client(BaseClient):
         min_retrievals: int = 2,
         confirm: bool = False,
         ids: Sequence[str] | None = None,
-    ) -> results.PruneResult:
+    ) -> results.EpisodePruneResult:
         """Propose the old episodes that have not helped, or move them and their diffs to the trash."""
         return cast(
-            results.PruneResult,
+            results.EpisodePruneResult,
             self.call(
                 "episode_prune",
                 olderThanDays=older_than_days,
@@ -718,17 +718,19 @@ class Client(BaseClient):
 
     def skill_upload(
         self, content: str, *, signature: str | None = None, base_version: int | None = None
-    ) -> results.UploadResult:
+    ) -> results.SkillUploadResult:
         """Add a skill, or a new version of one. Earlier versions never change."""
         return cast(
-            results.UploadResult,
+            results.SkillUploadResult,
             self.call("skill_upload", content=content, signature=signature, baseVersion=base_version),
         )
 
-    def skill_list(self, *, include_revoked: bool = False, offset: int = 0, limit: int = 100) -> results.SkillsResult:
+    def skill_list(
+        self, *, include_revoked: bool = False, offset: int = 0, limit: int = 100
+    ) -> results.SkillListResult:
         """List the skills by name, and the fields that a search can test."""
         return cast(
-            results.SkillsResult, self.call("skill_list", includeRevoked=include_revoked, offset=offset, limit=limit)
+            results.SkillListResult, self.call("skill_list", includeRevoked=include_revoked, offset=offset, limit=limit)
         )
 
     def skill_search(
@@ -750,9 +752,9 @@ class Client(BaseClient):
 
     def skill_read(
         self, name: str, *, version: int | None = None, format: Literal["markdown", "json"] = "markdown"
-    ) -> results.SkillResult:
+    ) -> results.SkillReadResult:
         """Read a skill. Heed its warnings: it may be unsigned, deprecated, revoked or changed since signing."""
-        return cast(results.SkillResult, self.call("skill_read", name=name, version=version, format=format))
+        return cast(results.SkillReadResult, self.call("skill_read", name=name, version=version, format=format))
 
     def skill_versions(self, name: str, *, offset: int = 0) -> results.SkillVersionsResult:
         """List a skill's versions, newest first."""
@@ -760,15 +762,17 @@ class Client(BaseClient):
 
     def skill_deprecate(
         self, name: str, *, reason: str | None = None, version: int | None = None
-    ) -> results.WithdrawResult:
+    ) -> results.SkillWithdrawResult:
         """Mark a skill as outdated. It is still found, and read with a warning. A new version is active again."""
-        return cast(results.WithdrawResult, self.call("skill_deprecate", name=name, reason=reason, version=version))
+        return cast(
+            results.SkillWithdrawResult, self.call("skill_deprecate", name=name, reason=reason, version=version)
+        )
 
     def skill_revoke(
         self, name: str, *, reason: str | None = None, version: int | None = None
-    ) -> results.WithdrawResult:
+    ) -> results.SkillWithdrawResult:
         """Mark a skill as unsafe, for good. It is no longer listed or found. A new version is active again."""
-        return cast(results.WithdrawResult, self.call("skill_revoke", name=name, reason=reason, version=version))
+        return cast(results.SkillWithdrawResult, self.call("skill_revoke", name=name, reason=reason, version=version))
 
     def agent_upsert(
         self,
@@ -779,10 +783,10 @@ class Client(BaseClient):
         description: str | None = None,
         aliases: Sequence[str] | None = None,
         status: Literal["active", "disabled"] | None = None,
-    ) -> results.UpsertResult:
+    ) -> results.AgentUpsertResult:
         """Register an agent, or change it. What is left out stays as it is."""
         return cast(
-            results.UpsertResult,
+            results.AgentUpsertResult,
             self.call(
                 "agent_upsert",
                 id=id,
@@ -798,25 +802,25 @@ class Client(BaseClient):
         """Show an agent, with its keys and how much it has changed."""
         return cast(results.AgentResult, self.call("agent_get", id=id))
 
-    def agent_list(self, *, limit: int = 100, offset: int = 0) -> results.AgentsResult:
+    def agent_list(self, *, limit: int = 100, offset: int = 0) -> results.AgentListResult:
         """List the agents with their activity. An admin also gets those that have a token but no note."""
-        return cast(results.AgentsResult, self.call("agent_list", limit=limit, offset=offset))
+        return cast(results.AgentListResult, self.call("agent_list", limit=limit, offset=offset))
 
-    def agent_add_key(self, id: str, public_key: str) -> results.KeyResult:
+    def agent_add_key(self, id: str, public_key: str) -> results.AgentKeyResult:
         """Trust a public key for an agent's signatures."""
-        return cast(results.KeyResult, self.call("agent_add_key", id=id, publicKey=public_key))
+        return cast(results.AgentKeyResult, self.call("agent_add_key", id=id, publicKey=public_key))
 
-    def agent_revoke_key(self, id: str, key_id: str) -> results.KeyResult:
+    def agent_revoke_key(self, id: str, key_id: str) -> results.AgentKeyResult:
         """Refuse a key's signatures from now on, for good."""
-        return cast(results.KeyResult, self.call("agent_revoke_key", id=id, keyId=key_id))
+        return cast(results.AgentKeyResult, self.call("agent_revoke_key", id=id, keyId=key_id))
 
-    def agent_disable(self, id: str) -> results.UpsertResult:
+    def agent_disable(self, id: str) -> results.AgentUpsertResult:
         """Refuse an agent's tokens and signatures, at once. agent_upsert with the status active undoes it."""
-        return cast(results.UpsertResult, self.call("agent_disable", id=id))
+        return cast(results.AgentUpsertResult, self.call("agent_disable", id=id))
 
-    def journal_head(self) -> results.HeadResult:
+    def journal_head(self) -> results.JournalHeadResult:
         """Get the journal's last entry that you may see. Keep its hash elsewhere, to verify against later."""
-        return cast(results.HeadResult, self.call("journal_head"))
+        return cast(results.JournalHeadResult, self.call("journal_head"))
 
     def journal_list(
         self,
@@ -830,10 +834,10 @@ class Client(BaseClient):
         since: str | None = None,
         until: str | None = None,
         limit: int = 50,
-    ) -> results.JournalResult:
+    ) -> results.JournalListResult:
         """List who changed what, in order."""
         return cast(
-            results.JournalResult,
+            results.JournalListResult,
             self.call(
                 "journal_list",
                 fromIndex=from_index,
@@ -848,41 +852,41 @@ class Client(BaseClient):
             ),
         )
 
-    def journal_verify(self, *, hash: str | None = None) -> results.VerifyResult:
+    def journal_verify(self, *, hash: str | None = None) -> results.JournalVerifyResult:
         """Check that no entry of the journal was changed, removed or added, and that every signature holds."""
-        return cast(results.VerifyResult, self.call("journal_verify", hash=hash))
+        return cast(results.JournalVerifyResult, self.call("journal_verify", hash=hash))
 
-    def webhook_register(self, url: str, *, events: Sequence[str] | None = None) -> results.RegisterResult:
+    def webhook_register(self, url: str, *, events: Sequence[str] | None = None) -> results.WebhookRegisterResult:
         """Have changes posted to a URL, signed as Standard Webhooks. The secret is shown once."""
-        return cast(results.RegisterResult, self.call("webhook_register", url=url, events=events))
+        return cast(results.WebhookRegisterResult, self.call("webhook_register", url=url, events=events))
 
-    def webhook_list(self) -> results.WebhooksResult:
+    def webhook_list(self) -> results.WebhookListResult:
         """List the webhooks, with how their deliveries have gone."""
-        return cast(results.WebhooksResult, self.call("webhook_list"))
+        return cast(results.WebhookListResult, self.call("webhook_list"))
 
-    def webhook_delete(self, id: str) -> results.WebhookDeletedResult:
+    def webhook_delete(self, id: str) -> results.WebhookDeleteResult:
         """Delete a webhook, with the events that still wait for it."""
-        return cast(results.WebhookDeletedResult, self.call("webhook_delete", id=id))
+        return cast(results.WebhookDeleteResult, self.call("webhook_delete", id=id))
 
-    def branch_create(self, path: str) -> results.FamilyResult:
+    def branch_create(self, path: str) -> results.BranchChangeResult:
         """Make an empty child of this vault. It finds and reads this one's notes, and changes only its own copies."""
-        return cast(results.FamilyResult, self.call("branch_create", path=path))
+        return cast(results.BranchChangeResult, self.call("branch_create", path=path))
 
-    def branch_list(self) -> results.FamilyListResult:
+    def branch_list(self) -> results.BranchListResult:
         """List this vault's branches and its parents."""
-        return cast(results.FamilyListResult, self.call("branch_list"))
+        return cast(results.BranchListResult, self.call("branch_list"))
 
-    def branch_merge(self, *, path: str | None = None) -> results.MergeResult:
+    def branch_merge(self, *, path: str | None = None) -> results.BranchMergeResult:
         """Fold a branch into its parent, which leaves it empty. A conflict keeps both texts."""
-        return cast(results.MergeResult, self.call("branch_merge", path=path))
+        return cast(results.BranchMergeResult, self.call("branch_merge", path=path))
 
-    def parent_add(self, path: str, *, branch: bool = False) -> results.FamilyResult:
+    def parent_add(self, path: str, *, as_branch: bool = False) -> results.BranchChangeResult:
         """Have search, recall and read take in another vault. Whoever can use this one can then read that one."""
-        return cast(results.FamilyResult, self.call("parent_add", path=path, branch=branch))
+        return cast(results.BranchChangeResult, self.call("parent_add", path=path, asBranch=as_branch))
 
-    def parent_remove(self, path: str) -> results.FamilyResult:
+    def parent_remove(self, path: str) -> results.BranchChangeResult:
         """Stop taking in a parent vault. No note is changed."""
-        return cast(results.FamilyResult, self.call("parent_remove", path=path))
+        return cast(results.BranchChangeResult, self.call("parent_remove", path=path))
 
     def backup(self, file: str) -> results.BackupResult:
         """Write one archive of the notes, the trash, history and the settings, with no keys or tokens."""
@@ -983,14 +987,16 @@ class Client(BaseClient):
         role: Literal["read", "write", "admin"] = "write",
         folder: Sequence[str] | None = None,
         agent: str | None = None,
-    ) -> results.NewTokenResult:
+    ) -> results.TokenCreateResult:
         """Make a token. It is shown once; only its hash is kept."""
-        return cast(results.NewTokenResult, self.call("token_create", name=name, role=role, folder=folder, agent=agent))
+        return cast(
+            results.TokenCreateResult, self.call("token_create", name=name, role=role, folder=folder, agent=agent)
+        )
 
-    def token_list(self) -> results.TokensResult:
+    def token_list(self) -> results.TokenListResult:
         """List the tokens by name."""
-        return cast(results.TokensResult, self.call("token_list"))
+        return cast(results.TokenListResult, self.call("token_list"))
 
-    def token_revoke(self, name: str) -> results.RevokedResult:
+    def token_revoke(self, name: str) -> results.TokenRevokeResult:
         """Revoke a token, at once."""
-        return cast(results.RevokedResult, self.call("token_revoke", name=name))
+        return cast(results.TokenRevokeResult, self.call("token_revoke", name=name))

@@ -41,6 +41,31 @@ class AgentKey(TypedDict):
     status: Literal["trusted", "untrusted", "revoked"]
 
 
+class AgentKeyResult(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    keyId: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
+
+
+class AgentListResult(TypedDict):
+    agents: list["Agent"]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
 class AgentResult(TypedDict):
     id: str
     status: Literal["active", "disabled"]
@@ -56,13 +81,20 @@ class AgentResult(TypedDict):
     description: NotRequired[str]
 
 
-class AgentsResult(TypedDict):
-    agents: list["Agent"]
-    total: int
+class AgentUpsertResult(TypedDict):
+    id: str
+    status: Literal["active", "disabled"]
+    aliases: list[str]
+    keys: list["AgentKey"]
+    activity: "Activity"
+    action: Literal["created", "updated", "unchanged"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-    nextOffset: NotRequired[int]
+    path: NotRequired[str]
+    displayName: NotRequired[str]
+    owner: NotRequired[str]
+    description: NotRequired[str]
 
 
 class AttachResult(TypedDict):
@@ -81,8 +113,8 @@ class Backlink(TypedDict):
 
 class BackupResult(TypedDict):
     file: str
-    files: int
-    versions: int
+    fileCount: int
+    versionCount: int
     bytes: int
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
@@ -95,19 +127,36 @@ class Branch(TypedDict):
     children: list["Branch"]
 
 
-class BriefResult(TypedDict):
-    context: str
-    ids: list[str]
+class BranchChangeResult(TypedDict):
+    path: str
+    action: Literal["created", "added", "removed", "unchanged"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
 
 
-class CaptureResult(TypedDict):
-    id: str
-    path: str
-    outcome: Literal["success", "partial", "failure", "unknown"]
-    action: Literal["created", "updated", "unchanged", "skipped"]
+class BranchListResult(TypedDict):
+    branches: list["ListedBranch"]
+    parents: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    branchOf: NotRequired[str]
+
+
+class BranchMergeResult(TypedDict):
+    parent: str
+    merged: list["SyncedChange"]
+    conflicts: list["ConflictCopy"]
+    left: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class BriefResult(TypedDict):
+    context: str
+    ids: list[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -124,21 +173,6 @@ class ChainLink(TypedDict):
 class ChangesResult(TypedDict):
     changes: list["NoteChange"]
     revision: str
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
-class ChildVault(TypedDict):
-    path: str
-    name: str
-    createdAt: str
-
-
-class ClearResult(TypedDict):
-    sessionId: str
-    cleared: int
-    memories: list[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -216,6 +250,16 @@ class Download(TypedDict):
     totalBytes: int
 
 
+class EpisodeCaptureResult(TypedDict):
+    id: str
+    path: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    action: Literal["created", "updated", "unchanged", "skipped"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class EpisodeListResult(TypedDict):
     episodes: list["EpisodeSummary"]
     total: int
@@ -223,6 +267,22 @@ class EpisodeListResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     nextOffset: NotRequired[int]
+
+
+class EpisodePropagateResult(TypedDict):
+    outcomeCount: int
+    propagated: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class EpisodePruneResult(TypedDict):
+    episodes: list["EpisodeSummary"]
+    trashed: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class EpisodeRecallResult(TypedDict):
@@ -312,23 +372,6 @@ class ExtractResult(TypedDict):
     latencyMs: float
 
 
-class FamilyListResult(TypedDict):
-    branches: list["ChildVault"]
-    parents: list[str]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-    branchOf: NotRequired[str]
-
-
-class FamilyResult(TypedDict):
-    path: str
-    action: Literal["created", "added", "removed", "unchanged"]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
 class FeedbackResult(TypedDict):
     utilities: list["Utility"]
     warnings: NotRequired[list[str]]
@@ -376,19 +419,10 @@ class FoundSkill(TypedDict):
 
 
 class GraphResult(TypedDict):
-    rows: list[dict[str, str]]
+    rows: list[dict[str, str | int | float | bool]]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-
-
-class HeadResult(TypedDict):
-    index: int
-    hash: str
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-    at: NotRequired[str]
 
 
 class Heading(TypedDict):
@@ -479,23 +513,6 @@ class Indexes(TypedDict):
     vectors: "IndexState"
 
 
-class ItemResult(TypedDict):
-    itemId: str
-    tokens: int
-    evicted: list[str]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
-class ItemsResult(TypedDict):
-    items: list["SessionItem"]
-    totalTokens: int
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
 class JournalEntry(TypedDict):
     index: int
     at: str
@@ -519,7 +536,16 @@ class JournalFault(TypedDict):
     index: NotRequired[int]
 
 
-class JournalResult(TypedDict):
+class JournalHeadResult(TypedDict):
+    index: int
+    hash: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    at: NotRequired[str]
+
+
+class JournalListResult(TypedDict):
     entries: list["JournalEntry"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
@@ -527,20 +553,14 @@ class JournalResult(TypedDict):
     nextIndex: NotRequired[int]
 
 
-class KeyResult(TypedDict):
-    id: str
-    status: Literal["active", "disabled"]
-    aliases: list[str]
-    keys: list["AgentKey"]
-    activity: "Activity"
-    keyId: str
+class JournalVerifyResult(TypedDict):
+    ok: bool
+    entryCount: int
+    hash: str
+    faults: list["JournalFault"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-    path: NotRequired[str]
-    displayName: NotRequired[str]
-    owner: NotRequired[str]
-    description: NotRequired[str]
 
 
 class LinksResult(TypedDict):
@@ -566,6 +586,12 @@ class ListResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     nextOffset: NotRequired[int]
+
+
+class ListedBranch(TypedDict):
+    path: str
+    name: str
+    createdAt: str
 
 
 class ListedMemory(TypedDict):
@@ -615,16 +641,6 @@ class MemoryRelation(TypedDict):
     vault: NotRequired[str]
 
 
-class MergeResult(TypedDict):
-    parent: str
-    merged: list["SyncedChange"]
-    conflicts: list["ConflictCopy"]
-    left: list[str]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
 class Metrics(TypedDict):
     readLatencyP50Ms: float
     readLatencyP99Ms: float
@@ -639,17 +655,6 @@ class MoveResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-
-
-class NewTokenResult(TypedDict):
-    name: str
-    agent: str
-    role: Literal["read", "write", "admin"]
-    token: str
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-    folders: NotRequired[list[str]]
 
 
 class NoteChange(TypedDict):
@@ -673,25 +678,9 @@ class Problem(TypedDict):
     message: str
 
 
-class PropagateResult(TypedDict):
-    outcomes: int
-    propagated: bool
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-
-
 class ProposedMemory(TypedDict):
     text: str
     kind: str
-
-
-class PruneResult(TypedDict):
-    episodes: list["EpisodeSummary"]
-    trashed: bool
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class ReadResult(TypedDict):
@@ -778,22 +767,12 @@ class RecentResult(TypedDict):
     total: int
     kinds: dict[str, int]
     scopes: dict[str, int]
-    prompt: str
+    context: str
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
     summary: NotRequired[str]
     nextOffset: NotRequired[int]
-
-
-class RegisterResult(TypedDict):
-    id: str
-    url: str
-    events: list[str]
-    secret: str
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class Related(TypedDict):
@@ -806,14 +785,6 @@ class ResolveResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     file: NotRequired[str]
-
-
-class RevokedResult(TypedDict):
-    name: str
-    action: Literal["revoked"]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class SaveResult(TypedDict):
@@ -839,6 +810,32 @@ class SearchResult(TypedDict):
     suggestion: NotRequired[str]
 
 
+class SessionAddResult(TypedDict):
+    itemId: str
+    tokens: int
+    evicted: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class SessionClearResult(TypedDict):
+    sessionId: str
+    cleared: int
+    memories: list[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class SessionGetResult(TypedDict):
+    items: list["SessionItem"]
+    totalTokens: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class SessionItem(TypedDict):
     itemId: str
     content: str
@@ -847,6 +844,14 @@ class SessionItem(TypedDict):
     relevance: float
     tokens: int
     addedAt: NotRequired[str]
+
+
+class SessionStartResult(TypedDict):
+    sessionId: str
+    created: bool
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
 
 
 class Signal(TypedDict):
@@ -861,7 +866,17 @@ class SimilarMemory(TypedDict):
     similarity: float
 
 
-class SkillResult(TypedDict):
+class SkillListResult(TypedDict):
+    skills: list["SkillSummary"]
+    fields: list[str]
+    total: int
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextOffset: NotRequired[int]
+
+
+class SkillReadResult(TypedDict):
     name: str
     description: str
     path: str
@@ -894,6 +909,16 @@ class SkillSummary(TypedDict):
     version: NotRequired[int]
 
 
+class SkillUploadResult(TypedDict):
+    name: str
+    version: int
+    path: str
+    action: Literal["created", "updated", "unchanged"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class SkillVersion(TypedDict):
     version: int
     path: str
@@ -913,14 +938,13 @@ class SkillVersionsResult(TypedDict):
     nextOffset: NotRequired[int]
 
 
-class SkillsResult(TypedDict):
-    skills: list["SkillSummary"]
-    fields: list[str]
-    total: int
+class SkillWithdrawResult(TypedDict):
+    name: str
+    status: Literal["active", "deprecated", "revoked"]
+    versions: list[int]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-    nextOffset: NotRequired[int]
 
 
 class SourceResult(TypedDict):
@@ -934,14 +958,6 @@ class SourceResult(TypedDict):
     version: NotRequired[int]
     conflictCopies: NotRequired[list[str]]
     vault: NotRequired[str]
-
-
-class StartResult(TypedDict):
-    sessionId: str
-    created: bool
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class Stats(TypedDict):
@@ -1035,37 +1051,30 @@ class TagsResult(TypedDict):
     latencyMs: float
 
 
-class TokensResult(TypedDict):
+class TokenCreateResult(TypedDict):
+    name: str
+    agent: str
+    role: Literal["read", "write", "admin"]
+    token: str
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    folders: NotRequired[list[str]]
+
+
+class TokenListResult(TypedDict):
     tokens: list["ListedToken"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
 
 
-class UploadResult(TypedDict):
+class TokenRevokeResult(TypedDict):
     name: str
-    version: int
-    path: str
-    action: Literal["created", "updated", "unchanged"]
+    action: Literal["revoked"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
-
-
-class UpsertResult(TypedDict):
-    id: str
-    status: Literal["active", "disabled"]
-    aliases: list[str]
-    keys: list["AgentKey"]
-    activity: "Activity"
-    action: Literal["created", "updated", "unchanged"]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
-    path: NotRequired[str]
-    displayName: NotRequired[str]
-    owner: NotRequired[str]
-    description: NotRequired[str]
 
 
 class Utility(TypedDict):
@@ -1076,16 +1085,6 @@ class Utility(TypedDict):
     wilson: float
     value: float
     utility: float
-
-
-class VerifyResult(TypedDict):
-    ok: bool
-    entries: int
-    head: str
-    faults: list["JournalFault"]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class Version(TypedDict):
@@ -1111,7 +1110,7 @@ class Webhook(TypedDict):
     lastError: NotRequired[str]
 
 
-class WebhookDeletedResult(TypedDict):
+class WebhookDeleteResult(TypedDict):
     id: str
     action: Literal["deleted"]
     warnings: NotRequired[list[str]]
@@ -1119,8 +1118,18 @@ class WebhookDeletedResult(TypedDict):
     latencyMs: float
 
 
-class WebhooksResult(TypedDict):
+class WebhookListResult(TypedDict):
     webhooks: list["Webhook"]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
+class WebhookRegisterResult(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    secret: str
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1130,15 +1139,6 @@ class WeekOfVotes(TypedDict):
     week: str
     helpful: int
     unhelpful: int
-
-
-class WithdrawResult(TypedDict):
-    name: str
-    status: Literal["active", "deprecated", "revoked"]
-    versions: list[int]
-    warnings: NotRequired[list[str]]
-    truncated: NotRequired[bool]
-    latencyMs: float
 
 
 class WriteResult(TypedDict):

@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from vault_memory.errors import Conflict
-from vault_memory.memory.episodes.upkeep import diff_beside
-from vault_memory.memory.memories.revising import reporting_revivals
+from vault_memory.memory.removal import remove
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import is_private
 from vault_memory.operations.fitting import Room
@@ -66,15 +65,7 @@ def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult
     vault.names.require_no_link(request.path)
     take_from_parent(vault, caller.agent, path)
     warnings: list[str] = []
-    with reporting_revivals(vault, path, warnings):
-        diff = diff_beside(vault, caller, path)
-        if request.permanent:
-            path = trash.erase(vault, caller.agent, path)
-        else:
-            trash.trash(vault, caller.agent, path)
-    if diff:
-        (trash.erase if request.permanent else trash.trash)(vault, caller.agent, diff)
-        warnings.append(f"The episode's diff, {diff.wire}, went with it.")
+    path = remove(vault, caller.agent, path, warnings, permanent=request.permanent)
     return DeleteResult(path=path.wire, action="deleted" if request.permanent else "trashed", warnings=warnings or None)
 
 

@@ -6,7 +6,7 @@ import time
 from pydantic import Field
 
 from vault_memory.errors import InvalidArgument
-from vault_memory.memory.memories.adding import redaction_warning
+from vault_memory.memory.redaction import redaction_warning
 from vault_memory.memory.sessions import clearing, store
 from vault_memory.memory.sessions.items import RELEVANCE, ContentType, Item, total_tokens, within
 from vault_memory.memory.sessions.note import MAX_TOKENS
@@ -29,17 +29,17 @@ class StartRequest(Request):
     max_tokens: int | None = Field(None, ge=1, le=_MOST_TOKENS, description=f"Its budget; {MAX_TOKENS} if never given")
 
 
-class StartResult(Result):
+class SessionStartResult(Result):
     session_id: str
     created: bool
 
 
-def start(vault: Vault, caller: Caller, request: StartRequest) -> StartResult:
+def start(vault: Vault, caller: Caller, request: StartRequest) -> SessionStartResult:
     """Start or resume a session: private working memory for one task, which expires when it is idle."""
     given = {"user_id": request.user_id, "org_id": request.org_id, "max_tokens": request.max_tokens}
     properties, kinds = redact_values({name: value for name, value in given.items() if value})
     session_id, created = store.start(vault, caller, request.session_id, properties)
-    return StartResult(session_id=session_id, created=created, warnings=redaction_warning(kinds) or None)
+    return SessionStartResult(session_id=session_id, created=created, warnings=redaction_warning(kinds) or None)
 
 
 class SessionRequest(Request):
@@ -53,13 +53,13 @@ class ItemRequest(SessionRequest):
     relevance: Share = Field(RELEVANCE, description="The least relevant items are evicted first, then the oldest")
 
 
-class ItemResult(Result):
+class SessionAddResult(Result):
     item_id: str
     tokens: int
     evicted: list[str]
 
 
-def add(vault: Vault, caller: Caller, request: ItemRequest) -> ItemResult:
+def add(vault: Vault, caller: Caller, request: ItemRequest) -> SessionAddResult:
     """Add an item to a session. Over its budget, unpinned items are evicted."""
     require_small(request.content)
     content, kinds = redact(with_newline(request.content))
@@ -71,7 +71,7 @@ def add(vault: Vault, caller: Caller, request: ItemRequest) -> ItemResult:
     evicted, warnings = store.add_item(vault, caller, request.session_id, item), redaction_warning(kinds)
     if item in evicted:
         warnings.append("The session is full of more relevant items, so this one was not kept. Pin it to keep it.")
-    return ItemResult(
+    return SessionAddResult(
         item_id=item.id, tokens=item.tokens, evicted=[one.id for one in evicted], warnings=warnings or None
     )
 
@@ -90,12 +90,12 @@ class SessionItem(Shape):
     added_at: str | None = None
 
 
-class ItemsResult(Result):
+class SessionGetResult(Result):
     items: list[SessionItem]
     total_tokens: int
 
 
-def get(vault: Vault, caller: Caller, request: ItemsRequest) -> ItemsResult:
+def get(vault: Vault, caller: Caller, request: ItemsRequest) -> SessionGetResult:
     """Get a session's items, in the order that they were added."""
     every = store.read(vault, caller, request.session_id).items
     fitting = {
@@ -103,7 +103,9 @@ def get(vault: Vault, caller: Caller, request: ItemsRequest) -> ItemsResult:
         for one in Room(caller).take(map(_shown, within(every, request.token_budget or total_tokens(every))))
     }
     items = [fitting[item.id] for item in every if item.id in fitting]
-    return ItemsResult(items=items, total_tokens=sum(item.tokens for item in items), truncated=len(items) < len(every))
+    return SessionGetResult(
+        items=items, total_tokens=sum(item.tokens for item in items), truncated=len(items) < len(every)
+    )
 
 
 def _shown(item: Item) -> SessionItem:
@@ -125,20 +127,20 @@ class ClearRequest(SessionRequest):
     summarize: bool = Field(False, description="First save the LLM's summary of it as a memory")
 
 
-class ClearResult(Result):
+class SessionClearResult(Result):
     session_id: str
     cleared: int
     memories: list[str]
 
 
-def clear(vault: Vault, caller: Caller, request: ClearRequest) -> ClearResult:
+def clear(vault: Vault, caller: Caller, request: ClearRequest) -> SessionClearResult:
     """Empty a session, and trash the memories of its scope."""
     warnings: list[str] = []
     count, saved = clearing.clear(
         vault, caller, request.session_id, checkpoint=request.checkpoint, summarize=request.summarize, warnings=warnings
     )
     warnings += [warning for one in saved if one.action != "duplicate" for warning in one.warnings]
-    return ClearResult(
+    return SessionClearResult(
         session_id=request.session_id,
         cleared=count,
         memories=list(dict.fromkeys(one.id for one in saved)),

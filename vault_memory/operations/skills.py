@@ -36,14 +36,14 @@ class UploadRequest(Request):
     base_version: Count | None = Field(None, description="Refuse unless this is the last version")
 
 
-class UploadResult(Result):
+class SkillUploadResult(Result):
     name: str
     version: int
     path: str
     action: Literal["created", "updated", "unchanged"]
 
 
-def upload(vault: Vault, caller: Caller, request: UploadRequest) -> UploadResult:
+def upload(vault: Vault, caller: Caller, request: UploadRequest) -> SkillUploadResult:
     """Add a skill, or a new version of one. Earlier versions never change."""
     require_small(request.content)
     path = registry.path_of(vault, (skill := definition_of(request.content)).name)
@@ -53,7 +53,7 @@ def upload(vault: Vault, caller: Caller, request: UploadRequest) -> UploadResult
     saved = registry.upload(vault, path, skill, request.content, writer, request.base_version)
     if (status := registry.find_skill(vault, skill.name).status) != "active":
         saved.warnings.append(f"Version {saved.version} says the same, and stays {status}.")
-    return UploadResult(
+    return SkillUploadResult(
         name=skill.name, version=saved.version, path=path.wire, action=saved.action, warnings=saved.warnings or None
     )
 
@@ -96,7 +96,7 @@ class SkillsRequest(Offered):
     limit: int = Field(100, ge=1, le=1000, description="How many")
 
 
-class SkillsResult(Result):
+class SkillListResult(Result):
     skills: list[SkillSummary]
     fields: list[str]
     """Those that a query can test, as in `[license:MIT]`."""
@@ -104,12 +104,12 @@ class SkillsResult(Result):
     next_offset: int | None = None
 
 
-def list_skills(vault: Vault, caller: Caller, request: SkillsRequest) -> SkillsResult:
+def list_skills(vault: Vault, caller: Caller, request: SkillsRequest) -> SkillListResult:
     """List the skills by name, and the fields that a search can test."""
     warnings, skills, room = unfinished_warning(vault), request.skills(vault), Room(caller)
     fields = dict.fromkeys([*_FIELDS, *(name for one in skills for name in parse_document(one.text).properties)])
     shown = room.take(SkillSummary(**_summary(vault, one)) for one in skills[request.offset :][: request.limit])
-    return SkillsResult(
+    return SkillListResult(
         skills=shown,
         fields=list(fields)[:50],
         total=len(skills),
@@ -161,24 +161,24 @@ class SkillReadRequest(SkillRequest):
     format: Literal["markdown", "json"] = Field("markdown", description="Of the content")
 
 
-class SkillResult(SkillSummary, Result):
+class SkillReadResult(SkillSummary, Result):
     content: str
     agent: str | None = None
     reason: str | None = None
 
 
-def read(vault: Vault, caller: Caller, request: SkillReadRequest) -> SkillResult:
+def read(vault: Vault, caller: Caller, request: SkillReadRequest) -> SkillReadResult:
     """Read a skill. Heed its warnings: it may be unsigned, deprecated, revoked or changed since signing."""
     skill = registry.find_skill(vault, request.name, request.version)
     content, version = skill.text, skill.version
     if request.format == "json":
         content = version.content if version and is_json(version.content) and not skill.is_edited else json_of(content)
     warnings, room = warnings_on(vault, skill), Room(caller)
-    result = SkillResult(
+    result = SkillReadResult(
         **_summary(vault, skill),
         content="",
-        agent=(version and version.text_of("agent")) or None,
-        reason=(version and version.text_of("reason")) or None,
+        agent=(version and version.properties.text("agent")) or None,
+        reason=(version and version.properties.text("reason")) or None,
     )
     room.take([result])
     result.content = room.take_text(content)
@@ -217,9 +217,9 @@ def versions(vault: Vault, caller: Caller, request: SkillVersionsRequest) -> Ski
             path=one.path.wire,
             status=one.status,
             signed=doubt_of(vault, Skill(skill.name, skill.path, one.markdown, one)) is None,
-            agent=one.text_of("agent"),
-            created_at=one.text_of("created"),
-            reason=one.text_of("reason") or None,
+            agent=one.properties.text("agent"),
+            created_at=one.properties.text("created"),
+            reason=one.properties.text("reason") or None,
         )
         for one in every[request.offset :]
     )
@@ -232,23 +232,23 @@ class WithdrawRequest(SkillRequest):
     version: Ordinal | None = Field(None, description="By default, every version so far")
 
 
-class WithdrawResult(Result):
+class SkillWithdrawResult(Result):
     name: str
     status: Status
     versions: list[int]
 
 
-def _withdraw(vault: Vault, caller: Caller, request: WithdrawRequest, status: Status) -> WithdrawResult:
+def _withdraw(vault: Vault, caller: Caller, request: WithdrawRequest, status: Status) -> SkillWithdrawResult:
     skill = registry.find_skill(vault, request.name, request.version)
     marked = registry.withdraw(vault, caller, skill, status, request.reason or None, every=request.version is None)
-    return WithdrawResult(name=skill.name, status=status, versions=marked)
+    return SkillWithdrawResult(name=skill.name, status=status, versions=marked)
 
 
-def deprecate(vault: Vault, caller: Caller, request: WithdrawRequest) -> WithdrawResult:
+def deprecate(vault: Vault, caller: Caller, request: WithdrawRequest) -> SkillWithdrawResult:
     """Mark a skill as outdated. It is still found, and read with a warning. A new version is active again."""
     return _withdraw(vault, caller, request, "deprecated")
 
 
-def revoke(vault: Vault, caller: Caller, request: WithdrawRequest) -> WithdrawResult:
+def revoke(vault: Vault, caller: Caller, request: WithdrawRequest) -> SkillWithdrawResult:
     """Mark a skill as unsafe, for good. It is no longer listed or found. A new version is active again."""
     return _withdraw(vault, caller, request, "revoked")

@@ -5,7 +5,7 @@ server, and an agent that was disabled here stays so whatever its note comes to 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, NotFound
@@ -16,6 +16,7 @@ from vault_memory.model.text import caseless, nfc
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
 from vault_memory.notes.splice import set_properties
+from vault_memory.notes.stated import Stated
 from vault_memory.vault.history import EXTERNAL
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.protected import AGENT
@@ -34,19 +35,7 @@ class Agent:
     id: str
     path: NotePath | None
     """None if it has a token but no note."""
-    properties: Mapping[str, Any]
-    """By their names in lower case."""
-
-    def texts(self, name: str) -> list[str]:
-        value = self.properties.get(name)
-        return [str(item) for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
-
-    def text(self, name: str) -> str | None:
-        return ", ".join(self.texts(name)) or None
-
-
-def agent_of(path: NotePath, text: str) -> Agent:
-    return Agent(nfc(path.name), path, {name.lower(): value for name, value in parse_document(text).properties.items()})
+    properties: Stated = field(default_factory=Stated)
 
 
 def notes_by_agent(vault: Vault) -> dict[str, NotePath]:
@@ -63,8 +52,8 @@ def _home(vault: Vault, agent: str) -> NotePath:
 def read_agent(vault: Vault, agent: str) -> Agent | None:
     """By its id alone. Its usual place is tried on the disk, since indexing may not have reached it."""
     for path in filter(None, (_home(vault, agent), notes_by_agent(vault).get(nfc(agent)))):
-        if (note := current(vault, path)) and caseless(type_of(parse_document(note.text))) == AGENT:
-            return agent_of(path, note.text)
+        if (note := current(vault, path)) and caseless(type_of(document := parse_document(note.text))) == AGENT:
+            return Agent(nfc(path.name), path, Stated(document.properties))
     return None
 
 
@@ -78,7 +67,7 @@ def find_agent(vault: Vault, name: str) -> Agent:
     if agent := read_agent(vault, name):
         return agent
     if nfc(name) in token_holders(vault):
-        return Agent(nfc(name), None, {})
+        return Agent(nfc(name), None)
     aliased = set(vault.catalog.having("alias", caseless(name)))
     for known, path in notes_by_agent(vault).items():
         if path in aliased and (agent := read_agent(vault, known)):
@@ -117,9 +106,8 @@ def change_agent(vault: Vault, caller: Caller, agent: str, changes: Mapping[str,
 
 def set_status(vault: Vault, caller: Caller, agent: str, status: Status) -> None:
     """On this server. The note should say the same."""
-    if (status == "disabled") != bool(vault.tokens.database.row("SELECT 1 FROM disabled WHERE agent = ?", agent)):
-        sql = "INSERT INTO disabled VALUES (?)" if status == "disabled" else "DELETE FROM disabled WHERE agent = ?"
-        vault.tokens.database.run(sql, agent)
+    if (status == "disabled") != vault.tokens.is_disabled(agent):
+        vault.tokens.set_disabled(agent, disabled=status == "disabled")
         action = "agent.disabled" if status == "disabled" else "agent.enabled"
         vault.history.journal.append(Writer(caller.agent), action, subject=agent)
 
@@ -132,7 +120,7 @@ def status_of(vault: Vault, agent: str) -> Status:
             nfc(NotePath(file).name) for file in catalog.database.column(_DISABLED, AGENT) if not may_be_private(file)
         }
 
-    is_off = vault.tokens.database.row("SELECT 1 FROM disabled WHERE agent = ?", agent)
+    is_off = vault.tokens.is_disabled(agent)
     return "disabled" if is_off or agent in catalog.remembered("disabled agents", by_their_notes) else "active"
 
 

@@ -15,11 +15,11 @@ _FAULTS = {"untrusted": "that no admin has accepted on this server", "revoked": 
 
 
 def _listed(agent: Agent, name: str) -> list[str]:
-    return list(filter(None, map(key_in, agent.texts(name))))
+    return list(filter(None, map(key_in, agent.properties.texts(name))))
 
 
 def keys_of(vault: Vault, agent: Agent) -> dict[str, KeyStatus]:
-    known = dict(vault.tokens.database.rows("SELECT key, revoked FROM keys WHERE agent = ?", agent.id))
+    known = vault.tokens.known_keys(agent.id)
     held: dict[str, KeyStatus] = {key: "trusted" if key in known else "untrusted" for key in _listed(agent, "keys")}
     revoked = [*_listed(agent, "revoked_keys"), *(key for key, is_revoked in known.items() if is_revoked)]
     return held | dict.fromkeys(revoked, "revoked")
@@ -37,7 +37,7 @@ def accept_key(vault: Vault, caller: Caller, agent: Agent, text: str) -> str:
     if (status := keys_of(vault, agent).get(key)) == "revoked":
         raise Conflict(f"The key {key_id(key)} was revoked, which is for good. Make a new one.")
     if key not in _listed(agent, "keys"):
-        change_agent(vault, caller, agent.id, {"keys": [*agent.texts("keys"), key]})
+        change_agent(vault, caller, agent.id, {"keys": [*agent.properties.texts("keys"), key]})
     if status != "trusted":
         _record(vault, caller, agent, key, revoked=False)
     return key
@@ -48,14 +48,14 @@ def revoke_key(vault: Vault, caller: Caller, agent: Agent, text: str) -> str:
         raise NotFound(f"{agent.id} has no such key. Give the id of one that the agent lists.")
     # The server first, so that it holds even if the note cannot be written.
     _record(vault, caller, agent, key, revoked=True)
-    kept = [text for text in agent.texts("keys") if key_in(text) != key]
-    revoked = list(dict.fromkeys([*agent.texts("revoked_keys"), key]))
+    kept = [text for text in agent.properties.texts("keys") if key_in(text) != key]
+    revoked = list(dict.fromkeys([*agent.properties.texts("revoked_keys"), key]))
     change_agent(vault, caller, agent.id, {"keys": kept or None, "revoked_keys": revoked})
     return key
 
 
 def _record(vault: Vault, caller: Caller, agent: Agent, key: str, *, revoked: bool) -> None:
-    vault.tokens.database.run("REPLACE INTO keys VALUES (?,?,?)", agent.id, key, revoked)
+    vault.tokens.record_key(agent.id, key, revoked=revoked)
     action = "key.revoked" if revoked else "key.accepted"
     vault.history.journal.append(Writer(caller.agent), action, subject=f"{key_id(key)} of {agent.id}")
 
@@ -63,7 +63,7 @@ def _record(vault: Vault, caller: Caller, agent: Agent, key: str, *, revoked: bo
 def fault_of(vault: Vault, agent: str, key: str) -> str | None:
     """Why this agent's signature with this key does not count, if it does not."""
     known = read_agent(vault.whole, agent)
-    status = keys_of(vault, known or Agent(agent, None, {})).get(key, "untrusted")
+    status = keys_of(vault, known or Agent(agent, None)).get(key, "untrusted")
     if status != "trusted":
         return f"a key {_FAULTS[status]}"
     return "the key of an agent that is disabled" if status_of(vault, agent) == "disabled" else None

@@ -1,6 +1,9 @@
 """A checkout's parents and branches. They are kept in the data folder, so nothing that arrives by git names one."""
 
 import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +11,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.notes.files import staged
 
 _FILE, _FORMAT = "family.json", 1
+_CHANGING = threading.Lock()
 
 
 @dataclass
@@ -30,6 +34,14 @@ class Family:
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise Unavailable(f"{data / _FILE} is damaged ({error}). Delete it, and add the parents again.") from None
         raise Unavailable(f"{data / _FILE} was written by a newer vault-memory, and is untouched. Upgrade.")
+
+    @staticmethod
+    @contextmanager
+    def changing(data: Path) -> Iterator["Family"]:
+        """It is stored unless the block fails."""
+        with _CHANGING:
+            yield (family := Family.load(data))
+            family.store(data)
 
     def store(self, data: Path) -> None:
         with staged(data / _FILE, json.dumps({"format": _FORMAT, **vars(self)}).encode(), None) as temporary:

@@ -1,7 +1,6 @@
 """Asking a vault's parents. Each has an owner of its own, which answers as it would answer the caller."""
 
 import json
-import zlib
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from vault_memory.errors import NotFound, VaultError
 from vault_memory.model.caller import Caller, Shadowed
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.family import Family
+from vault_memory.vault.inheritance import Heirloom, heirloom_paths, is_heirloom, keep_heirloom
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
@@ -81,7 +81,7 @@ def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: 
     if not (parents := parents_of(vault, caller)):
         return []
     vault.indexer.catch_up()
-    taken = vault.history.database.column("SELECT file FROM inherited")
+    taken = heirloom_paths(vault.history)
     with vault.view_lock:
         paths = vault.catalog.database.column("SELECT file FROM files WHERE digest NOT NULL")
         targets = [] if archived else vault.succession.retired_elsewhere(as_of)
@@ -92,7 +92,7 @@ def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: 
 
 def is_shadowed(vault: "Vault", path: NotePath) -> bool:
     """The vault has a note of its own there, or has moved or deleted the one that it took over."""
-    return vault.names.exactly(path) or bool(vault.history.database.row("SELECT 1 FROM inherited WHERE file = ?", path))
+    return vault.names.exactly(path) or is_heirloom(vault.history, path)
 
 
 def inherited_version(vault: "Vault", path: NotePath, theirs: int) -> int:
@@ -133,5 +133,4 @@ def take_over(vault: "Vault", path: NotePath, note: Inherited) -> None:
     """Records what the branch's own note starts from, which a merge will need. The caller holds the disk lock."""
     data = note.text.encode()
     head = vault.history.record(path, data, SOURCE, action="inherited", version=note.version)
-    values = (path, head.id, note.their_version, zlib.compress(data))
-    vault.history.database.run("REPLACE INTO inherited VALUES (?,?,?,?)", *values)
+    keep_heirloom(vault.history, Heirloom(path, head.id, note.their_version, data))

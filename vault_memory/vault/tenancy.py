@@ -41,7 +41,11 @@ def take_tenancy(data: Path, settings: VectorSettings, before: VectorSettings) -
     file = data / "chroma-server.json"
     try:
         record = _Record.model_validate_json(file.read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError:
+        record = _Record()
+    except ValidationError as error:
+        if any(fault["loc"] == ("format",) for fault in error.errors()):
+            raise Unavailable(f"{file} was written by a newer vault-memory, and is untouched. Upgrade") from None
         record = _Record()
     prefix = f"vault-memory-{record.name}-"
     server = settings.model_copy(update={"key": None}) if _is_storable(settings.url) else VectorSettings()

@@ -103,3 +103,17 @@ class Tokens:
 
     def close_session(self, secret: str) -> None:
         self.database.run("DELETE FROM sessions WHERE hash = ?", _hash(secret))
+
+    def known_keys(self, agent: str) -> dict[str, bool]:
+        """Those that an admin has accepted or revoked here, each with whether it is revoked."""
+        return dict(self.database.rows("SELECT key, revoked FROM keys WHERE agent = ?", agent))
+
+    def record_key(self, agent: str, key: str, *, revoked: bool) -> None:
+        self.database.run("REPLACE INTO keys VALUES (?,?,?)", agent, key, revoked)
+
+    def is_disabled(self, agent: str) -> bool:
+        return self.database.row("SELECT 1 FROM disabled WHERE agent = ?", agent) is not None
+
+    def set_disabled(self, agent: str, *, disabled: bool) -> None:
+        sql = "REPLACE INTO disabled VALUES (?)" if disabled else "DELETE FROM disabled WHERE agent = ?"
+        self.database.run(sql, agent)

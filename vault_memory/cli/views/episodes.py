@@ -63,7 +63,7 @@ def _stats(result: Result) -> Iterator[str]:
 
 def _propagated(result: Result) -> Iterator[str]:
     carried = "credit was carried back" if result["propagated"] else "no credit was waiting"
-    yield f"Logged {counted(result['outcomes'], 'new outcome')}; {carried}"
+    yield f"Logged {counted(result['outcomeCount'], 'new outcome')}; {carried}"
 
 
 def _pruned(result: Result) -> Iterator[str]:

@@ -48,7 +48,7 @@ def _explained(result: Result) -> Iterator[str]:
 def _recent(result: Result) -> Iterator[str]:
     if "summary" in result:
         yield f"{result['summary']}\n"
-    yield result["prompt"]
+    yield result["context"]
 
 
 def _context(result: Result) -> Iterator[str]:

@@ -56,8 +56,8 @@ def _journal(result: Result) -> Iterator[str]:
 
 def _verified(result: Result) -> Iterator[str]:
     yield from (fault["message"] for fault in result["faults"])
-    entries = f"{result['entries']:,} {'entry' if result['entries'] == 1 else 'entries'}"
-    yield f"The journal is intact: {entries}, up to {result['head']}" if result["ok"] else "The journal is NOT intact"
+    entries = f"{result['entryCount']:,} {'entry' if result['entryCount'] == 1 else 'entries'}"
+    yield f"The journal is intact: {entries}, up to {result['hash']}" if result["ok"] else "The journal is NOT intact"
 
 
 def _registered(result: Result) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _merged(result: Result) -> Iterator[str]:
 
 
 def _backed_up(result: Result) -> Iterator[str]:
-    held = f"{counted(result['files'], 'file')} and {counted(result['versions'], 'version')}"
+    held = f"{counted(result['fileCount'], 'file')} and {counted(result['versionCount'], 'version')}"
     yield f"Wrote {held} to {result['file']} ({result['bytes'] / 2**20:.1f} MB)"
 
 

@@ -66,7 +66,7 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
     why = [_MUST_HOLD if must else f"{card.label('kind')} ({card.label('subtype')})"]
     why += [f"relevance {recalled.relevance:.2f}"] * bool(recalled.relevance)
     why += [f"the query names its {name}" for name in ("tag", "ref", "kind") if name in recalled.bonuses]
-    content = "\n".join([memory.text, *(f"Rationale: {text}" for text in memory.texts("rationale"))])
+    content = "\n".join([memory.text, *(f"Rationale: {text}" for text in memory.properties.texts("rationale"))])
     matched = _matched(card.labels.get("entities", ()), content, focus)
     score = recalled.score if recalled.relevance or not matched else floor
     one = Candidate(

@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from vault_memory.memory.redaction import redaction_warning
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact
 
@@ -41,7 +42,7 @@ class Scrubber:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"Secrets were replaced by [REDACTED]: {', '.join(self.kinds)}."] if self.kinds else []
+        return redaction_warning(self.kinds)
 
 
 def cut(text: str, most: int) -> str:

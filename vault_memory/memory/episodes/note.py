@@ -13,6 +13,7 @@ from vault_memory.memory.inference.intent import intent_of
 from vault_memory.model.times import iso
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
+from vault_memory.notes.fences import fence_for
 from vault_memory.notes.splice import set_properties
 
 TYPE = "episode"
@@ -25,7 +26,6 @@ _CORRECTABLE = (
 _MARK = "<!-- A new capture rewrites the text above, unless you have edited it. Your notes can go below. {} -->"
 _MARKED = re.compile(r"^<!-- A new capture [^\n]{0,200} ([0-9a-f]{8}):([0-9a-f]{0,200}) -->", re.MULTILINE)
 """It holds a digest of the text and of each correctable property, as they were captured."""
-_BACKTICKS = re.compile(r"`+")
 _WORDS = re.compile(r"[^\W_]+")
 _NAME_BYTES = 60
 
@@ -138,14 +138,10 @@ def _command(command: Command) -> str:
     return _code(command.text) + (f" ({', '.join(remarks)})" if remarks else "")
 
 
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
-
-
 def _block(text: str) -> str:
-    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+    return f"{fence_for(text)}text\n{text}\n{fence_for(text)}"
 
 
 def _code(text: str) -> str:
-    fence, gap = _fence(text, 1), " " * ("`" in text)
+    fence, gap = fence_for(text, 1), " " * ("`" in text)
     return f"{fence}{gap}{text}{gap}{fence}" if text else ""

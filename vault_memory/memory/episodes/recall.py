@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from vault_memory.index.ranking import top
 from vault_memory.memory.episodes.shelf import Shelved, episodes_among, scope_of
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
@@ -32,12 +35,16 @@ def matches(
     with vault.view_lock:
         if not in_scope(vault, scope)[vault.keyword.stamps != 0].any():
             return []
-    found = search(vault, Search(task[:QUERY_CHARACTERS], scope, "hybrid", limit=count, literal=True))
+    found = search(vault, Search(task[:QUERY_CHARACTERS], scope, "hybrid", limit=0, literal=True))
     warnings += found.warnings
-    relevance = {hit.entry.id: hit.score for hit in found.hits}
+    ranking = found.ranking
+    with vault.view_lock:
+        entries = vault.catalog.entries(
+            top(ranking.scores, np.flatnonzero(ranking.found), vault.keyword.stamps, count).tolist()
+        )
     return [
-        Match(one, relevance[one.entry.id], found.ranking.similarity(one.entry.id))
-        for one in episodes_among(vault, caller, [hit.entry for hit in found.hits])
+        Match(one, min(1.0, float(ranking.scores[one.entry.id])), ranking.similarity(one.entry.id))
+        for one in episodes_among(vault, entries)
     ]
 
 

@@ -1,4 +1,4 @@
-"""The episodes of a vault, as the catalog knows them. Every read of one passes through here."""
+"""The episodes of a vault, as the catalog knows them."""
 
 import json
 from collections import defaultdict
@@ -58,8 +58,8 @@ def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
     return Scope(type=TYPE, properties={"project": f'"{name}"'} if name else {})
 
 
-def episodes_among(vault: Vault, caller: Caller, entries: Sequence[Entry]) -> list[Shelved]:
-    """Those that are episodes which this caller may see, in the order given."""
+def episodes_among(vault: Vault, entries: Sequence[Entry]) -> list[Shelved]:
+    """Those that are episodes, in the order given."""
     facets: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for note, kind, value in vault.catalog.database.rows(_FACETS, json.dumps([entry.id for entry in entries])):
         facets[note][kind] = value or ""
@@ -83,14 +83,14 @@ def all_episodes(vault: Vault, caller: Caller, project: str | None = None) -> li
     vault.indexer.catch_up()
     with vault.view_lock:
         newest = vault.catalog.ordered("-created")
-        return episodes_among(vault, caller, vault.catalog.entries(newest[in_scope(vault, scope)[newest]].tolist()))
+        return episodes_among(vault, vault.catalog.entries(newest[in_scope(vault, scope)[newest]].tolist()))
 
 
-def episodes_at(vault: Vault, caller: Caller, paths: Iterable[str]) -> list[Shelved]:
-    return episodes_among(vault, caller, [entry for path in paths if (entry := vault.catalog.entry(path))])
+def episodes_at(vault: Vault, paths: Iterable[str]) -> list[Shelved]:
+    return episodes_among(vault, [entry for path in paths if (entry := vault.catalog.entry(path))])
 
 
-def episode_named(vault: Vault, caller: Caller, id_or_path: str) -> Shelved | None:
+def episode_named(vault: Vault, id_or_path: str) -> Shelved | None:
     vault.indexer.catch_up()
     paths: list[str] = []
     if is_episode_id(id_or_path):
@@ -98,10 +98,10 @@ def episode_named(vault: Vault, caller: Caller, id_or_path: str) -> Shelved | No
     elif not is_id(id_or_path):
         with suppress(InvalidPath):
             paths = [lookup.find(vault, id_or_path)]
-    return next(iter(episodes_at(vault, caller, paths)), None)
+    return next(iter(episodes_at(vault, paths)), None)
 
 
-def find_episode(vault: Vault, caller: Caller, id_or_path: str) -> Shelved:
-    if found := episode_named(vault, caller, id_or_path):
+def find_episode(vault: Vault, id_or_path: str) -> Shelved:
+    if found := episode_named(vault, id_or_path):
         return found
     raise NotFound(f"There is no episode {id_or_path[:200]}. List the episodes, and give an id or a path.")

@@ -10,7 +10,7 @@ from vault_memory.memory.episodes.diffs import sealed, unsealed
 from vault_memory.memory.episodes.episode import Episode, Outcome
 from vault_memory.memory.episodes.note import file_name, note_text
 from vault_memory.memory.episodes.shelf import Shelved, episode_named, episodes_at
-from vault_memory.memory.episodes.telling import diff_path_of, read_episode, told_by
+from vault_memory.memory.episodes.telling import Told, diff_path_of, read_episode
 from vault_memory.memory.places import private_folder
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record, records_among
@@ -25,9 +25,6 @@ from vault_memory.vault.save import Current, put_attachment, save
 from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
-_KEEPING = threading.Lock()
-"""Two hooks may capture one session at once."""
-
 
 @dataclass(frozen=True)
 class Kept:
@@ -40,8 +37,9 @@ class Kept:
 
 def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool = False) -> Kept:
     episode = capture.episode
-    with _KEEPING:
-        known = episode_named(vault, caller, episode.id)
+    # Two hooks may capture one session at once.
+    with vault.kept(Kept, threading.Lock):
+        known = episode_named(vault, episode.id)
         path = known.path if known else _new_path(vault, caller, episode)
         if skip_deleted and not known and vault.history.head(path) and not vault.names.exactly(path):
             return Kept(episode.id, path, episode.outcome, "skipped", [])
@@ -49,11 +47,11 @@ def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool =
             # The earlier capture saw the working tree, which has moved on since.
             return Kept(episode.id, path, known.outcome, "unchanged", [])
         given = given_to(vault, episode.session) if episode.session else []
-        used = [one for one in records_among(vault, caller, [*given, *capture.recalled]) if one.key != episode.id]
+        used = [one for one in records_among(vault, [*given, *capture.recalled]) if one.key != episode.id]
         action, warnings = _write(vault, caller, capture, path, known, used)
         vault.indexer.catch_up()
-        outcome = next((one.outcome for one in episodes_at(vault, caller, [path])), episode.outcome)
-        log_outcome(vault, caller, Record(episode.id, path, not is_private(path)), outcome, used)
+        outcome = next((one.outcome for one in episodes_at(vault, [path])), episode.outcome)
+        log_outcome(vault, Record(episode.id, path, not is_private(path)), outcome, used)
     return Kept(episode.id, path, outcome, action, [*capture.warnings, *warnings])
 
 
@@ -66,7 +64,7 @@ def _new_path(vault: Vault, caller: Caller, episode: Episode) -> NotePath:
 def _write(
     vault: Vault, caller: Caller, capture: Capture, path: NotePath, known: Shelved | None, used: list[Record]
 ) -> tuple[Literal["created", "updated", "unchanged"], list[str]]:
-    told = read_episode(vault, known) if known else told_by("")
+    told = read_episode(vault, known) if known else Told("")
     diff = diff_path_of(vault, known, told) if known else None
     # If the agent has only talked since the last capture, what has changed in the project is someone else's work.
     is_idle = (captured := time_in(told.text("ended"))) is not None and (capture.worked or 0) <= captured

@@ -1,9 +1,6 @@
 """What an episode's note says, in short. It goes by the note as it is now, so a person's corrections count."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
 
 from vault_memory.memory.episodes.diffs import unsealed
 from vault_memory.memory.episodes.excerpts import cut
@@ -15,6 +12,7 @@ from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import redact
+from vault_memory.notes.stated import Stated
 from vault_memory.notes.structure import scan
 from vault_memory.vault.links import Linker
 from vault_memory.vault.succession import targets_in
@@ -27,30 +25,19 @@ _FILES = 6
 _FENCE = re.compile(r"\s*`{3,}\w*\s*")
 
 
-@dataclass(frozen=True)
-class Told:
-    properties: Mapping[str, Any]
-    """By their caseless names."""
-    body: str
+class Told(Stated):
+    """An episode's properties, and its body."""
 
-    def text(self, name: str) -> str:
-        return next(iter(self.texts(name)), "")
-
-    def texts(self, name: str) -> list[str]:
-        value = self.properties.get(name)
-        return [str(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
-
-
-def told_by(text: str) -> Told:
-    document = parse_document(text)
-    return Told({caseless(str(name)): value for name, value in document.properties.items()}, document.body)
+    def __init__(self, text: str) -> None:
+        super().__init__((document := parse_document(text)).properties)
+        self.body = document.body
 
 
 def read_episode(vault: Vault, episode: Shelved) -> Told:
     """Empty if the note has only just gone."""
     with files.reported_for(episode.path.wire):
         found = files.snapshot(vault.root / episode.path)
-    return told_by(found.data.decode(errors="replace") if found else "")
+    return Told(found.data.decode(errors="replace") if found else "")
 
 
 def diff_path_of(vault: Vault, episode: Shelved, told: Told) -> NotePath | None:

@@ -23,6 +23,7 @@ from vault_memory.memory.memories.note import (
 )
 from vault_memory.memory.memories.shelf import find_note, is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
+from vault_memory.memory.redaction import redaction_warning
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -59,10 +60,6 @@ class Added:
     action: Literal["created", "duplicate", "superseded"]
     similar: list[tuple[Memory, float]]
     warnings: list[str]
-
-
-def redaction_warning(kinds: Sequence[str]) -> list[str]:
-    return [f"What looked like a secret ({', '.join(kinds)}) was replaced with [REDACTED]."] if kinds else []
 
 
 def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> Added:

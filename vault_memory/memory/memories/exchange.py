@@ -9,17 +9,19 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from vault_memory.errors import InvalidArgument, InvalidPath
-from vault_memory.memory.memories.adding import Draft, add, redaction_warning
+from vault_memory.memory.memories.adding import Draft, add
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
 from vault_memory.memory.memories.shelf import is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import same_text
 from vault_memory.memory.places import private_folder
+from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.secrets import redact_values
+from vault_memory.notes.stated import Stated
 from vault_memory.vault.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
 from vault_memory.vault.vault import Vault
 
@@ -108,7 +110,7 @@ def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None], warn
     seen = set()
     for raw in arriving:
         values, kinds = redact_values(raw.model_dump())
-        one, stated = Packed(**values), {name.lower(): value for name, value in values["properties"].items()}
+        one, stated = Packed(**values), Stated(values["properties"])
         secrets.update(dict.fromkeys(kinds))
         title = caseless(str(stated.get("title") or ""))
         key = text_key(one.text)

@@ -50,7 +50,9 @@ def chain_of(vault: Vault, card: Card) -> list[Card]:
 
 
 def relations_from(vault: Vault, memory: Memory) -> list[Tie]:
-    stated = [(kind, target) for kind in RELATIONS for value in memory.texts(kind) for target in targets_in(value)]
+    stated = [
+        (kind, target) for kind in RELATIONS for value in memory.properties.texts(kind) for target in targets_in(value)
+    ]
     with vault.view_lock:
         linker = Linker(vault.catalog)
         return [Tie(kind, target, entry_named(vault.catalog, linker, target, memory.path)) for kind, target in stated]

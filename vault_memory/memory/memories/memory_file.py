@@ -29,7 +29,9 @@ def as_markdown(memories: list[Memory]) -> tuple[str, list[str]]:
 
 
 def _section(memory: Memory, secrets: dict[str, None]) -> str:
-    (values, text, title), kinds = redact_values([packed(memory).model_dump(), memory.text, memory.texts("title")])
+    (values, text, title), kinds = redact_values(
+        [packed(memory).model_dump(), memory.text, memory.properties.texts("title")]
+    )
     secrets.update(dict.fromkeys(kinds))
     body = trimmed(values.pop("text"))
     head = json.dumps(values, ensure_ascii=False).replace(">", "\\u003e")

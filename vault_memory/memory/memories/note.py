@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from vault_memory.errors import Conflict, VaultError
@@ -21,6 +22,7 @@ from vault_memory.notes.endings import with_newline
 from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.secrets import REDACTED
 from vault_memory.notes.splice import with_properties
+from vault_memory.notes.stated import Stated
 from vault_memory.vault.memory_notes import NAME_END, private_marking
 from vault_memory.vault.save import Current, Saved, save
 from vault_memory.vault.succession import holder_of
@@ -41,10 +43,9 @@ class Memory:
     def path(self) -> NotePath:
         return self.card.path
 
-    @property
-    def properties(self) -> dict[str, Any]:
-        """By their names in lower case."""
-        return {name.lower(): value for name, value in self.document.properties.items()}
+    @cached_property
+    def properties(self) -> Stated:
+        return Stated(self.document.properties)
 
     @property
     def id(self) -> str:
@@ -56,19 +57,9 @@ class Memory:
         """A note with nothing under its header says it all in its name."""
         return trimmed(self.document.body) or self.card.entry.title
 
-    def texts(self, name: str) -> list[str]:
-        """A property's values as written."""
-        return texts_in(self.properties.get(name))
-
     def items(self, name: str) -> list[str]:
         """A list of labels as written, or else as inferred."""
-        return items_in(self.texts(name)) or list(self.card.labels.get(name, ()))
-
-
-def texts_in(value: Any) -> list[str]:
-    if isinstance(value, list):
-        return [text for item in value for text in texts_in(item)]
-    return [] if value in (None, "") else [str(value)]
+        return items_in(self.properties.texts(name)) or list(self.card.labels.get(name, ()))
 
 
 def trimmed(text: str) -> str:

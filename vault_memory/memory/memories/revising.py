@@ -1,8 +1,6 @@
 """Superseding and forgetting."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from vault_memory.errors import Conflict, Forbidden, NotFound
@@ -12,6 +10,7 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
 from vault_memory.memory.memories.note import Memory, read_memories, trimmed
 from vault_memory.memory.memories.shelf import find_card, shelf_of, writing_lock
+from vault_memory.memory.removal import remove
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -20,7 +19,6 @@ from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import redact
 from vault_memory.notes.splice import set_properties
-from vault_memory.vault import trash
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.memory_notes import time_in
@@ -144,27 +142,10 @@ def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *,
             _end(vault, caller, earlier.path, end)
         with vault.view_lock:
             links = Linker(vault.catalog).arriving(card.path) if permanent else []
-        with reporting_revivals(vault, card.path, warnings):
-            (trash.erase if permanent else trash.trash)(vault, caller.agent, card.path)
+        remove(vault, caller.agent, card.path, warnings, permanent=permanent)
         if naming := sorted({NotePath(link.source).wire for link in links}):
             warnings.append(f"Its name, which repeats its first words, is still in {', '.join(naming[:5])}.")
         return card.path
-
-
-@contextmanager
-def reporting_revivals(vault: Vault, path: NotePath, warnings: list[str]) -> Iterator[None]:
-    """Around the removal of a note, which may have superseded memories."""
-    vault.indexer.catch_up(patience=0)
-    with vault.view_lock:
-        entry = vault.catalog.entry(path)
-        behind = list(vault.succession.predecessors(entry.id)) if entry else []
-    yield
-    if behind:
-        vault.indexer.catch_up()
-        with shelf_of(vault) as shelf:
-            valid = shelf.valid()
-            revived = [shelf.cards[note].path.wire for note in behind if valid[note]]
-        warnings += [f"{name}, which it superseded, holds again. If it should not, forget it." for name in revived]
 
 
 def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:

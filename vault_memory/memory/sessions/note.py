@@ -12,14 +12,16 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import count
-from typing import Any, get_args
+from typing import get_args
 
 from vault_memory.errors import InvalidArgument, Unavailable
 from vault_memory.memory.sessions.items import RELEVANCE, ContentType, Item
 from vault_memory.model.times import iso, parse_time
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import on_fresh_line, with_newline
+from vault_memory.notes.fences import fence_for
 from vault_memory.notes.splice import require_readable, set_properties
+from vault_memory.notes.stated import Stated
 from vault_memory.vault.transient import MARKER, NAME
 
 MAX_TOKENS = 8000
@@ -46,7 +48,7 @@ class SessionNote:
     def __init__(self, text: str) -> None:
         self._document = document = parse_document(text)
         require_readable(document)
-        self.properties: dict[str, Any] = {name.lower(): value for name, value in document.properties.items()}
+        self.properties = Stated(document.properties)
         if str(self.properties.get(MARKER)) != str(_FORMAT):
             raise Unavailable(f"This release reads only sessions with {MARKER}: {_FORMAT}. Upgrade vault-memory.")
         self._missing_fence = ""
@@ -125,6 +127,6 @@ class SessionNote:
 
 def _written(item: Item) -> str:
     details = ["pinned"] * item.pinned + [f"relevance {item.relevance:g}", iso(item.added or 0), f"id {item.id}"]
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", item.content)), default=0))
+    fence = fence_for(item.content)
     title = item.content_type.replace("_", " ").capitalize()
     return f"## {title} ({', '.join(details)})\n\n{fence}text\n{item.content}\n{fence}\n"

@@ -98,7 +98,12 @@ def upload(vault: Vault, path: NotePath, skill: Definition, content: str, writer
                 f"{skill.name} is at version {now}, not {base}. Read it again.", details={"currentVersion": now}
             )
         require_changeable(vault, path, note.text if (note := current(vault, path)) else None, skill.text)
-        if last and last.is_intact and last.content == content and writer.key in (None, last.text_of("public_key")):
+        if (
+            last
+            and last.is_intact
+            and last.content == content
+            and writer.key in (None, last.properties.text("public_key"))
+        ):
             saved = Saved(path, "unchanged", last.number)
         else:
             saved = _add(vault, path, skill.name, content, writer, last)

@@ -16,14 +16,14 @@ def doubt_of(vault: Vault, skill: Skill) -> str | None:
     if (version := skill.version) is None:
         return "It is unsigned, and was never uploaded, so it has no version."
     is_changed = skill.is_edited or not version.is_intact
-    if not version.text_of("signature"):
+    if not version.properties.text("signature"):
         return "It is unsigned" + f", and has changed since version {version.number} was uploaded" * is_changed + "."
-    agent, key = version.text_of("agent"), version.text_of("public_key")
-    digest, is_sound = signed_digest(version.text_of("signed_path"), version.content), False
+    agent, key = version.properties.text("agent"), version.properties.text("public_key")
+    digest, is_sound = signed_digest(version.properties.text("signed_path"), version.content), False
     with suppress(InvalidArgument):
-        is_sound = is_signed_by(key, digest, signature_in(version.text_of("signature")))
+        is_sound = is_signed_by(key, digest, signature_in(version.properties.text("signature")))
     # A version that was copied into another skill's folder was not signed for that one.
-    if is_changed or not is_sound or not version.text_of("signed_path").endswith(f"/{skill.name}/SKILL"):
+    if is_changed or not is_sound or not version.properties.text("signed_path").endswith(f"/{skill.name}/SKILL"):
         step = f" Version {version.number} has the text that was signed." * (is_sound and skill.is_edited)
         return f"It has changed since signing.{step}"
     return (fault := fault_of(vault, agent, key)) and f"It was signed by {agent} with {fault}."
@@ -32,7 +32,7 @@ def doubt_of(vault: Vault, skill: Skill) -> str | None:
 def warnings_on(vault: Vault, skill: Skill) -> list[str]:
     warnings, document = [], parse_document(skill.text)
     if skill.version and skill.status != "active":
-        reason = f" The reason: {reason}" if (reason := skill.version.text_of("reason")) else ""
+        reason = f" The reason: {reason}" if (reason := skill.version.properties.text("reason")) else ""
         warnings.append(f"It is {skill.status}{'. Do not follow it' * (skill.status == 'revoked')}.{reason}")
     warnings += filter(None, [doubt_of(vault, skill), document.problem or fault_in(document.properties)])
     if (name := document.properties.get("name")) and str(name) != skill.name:

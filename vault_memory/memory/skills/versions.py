@@ -4,10 +4,9 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from vault_memory.errors import VaultError
 from vault_memory.memory.skills.definition import is_json, markdown_of
@@ -16,7 +15,9 @@ from vault_memory.model.times import iso
 from vault_memory.notes import files
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
+from vault_memory.notes.fences import fence_for
 from vault_memory.notes.splice import with_properties
+from vault_memory.notes.stated import Stated
 from vault_memory.team.signatures import encoded
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.protected import SKILL_VERSION, VERSIONS
@@ -32,21 +33,18 @@ _FENCED = re.compile(r"\s*(`{3,})\w*\r?\n(.*)\n\1\s*", re.DOTALL)
 class Version:
     number: int
     path: NotePath
-    properties: Mapping[str, Any]
+    properties: Stated
     content: str
     """As it was uploaded, unless the note has been tampered with."""
 
-    def text_of(self, name: str) -> str:
-        return str(self.properties.get(name) or "")
-
     @property
     def status(self) -> Status:
-        word = self.text_of("status").strip().lower()
+        word = self.properties.text("status").strip().lower()
         return "revoked" if word == "revoked" else "deprecated" if word == "deprecated" else "active"
 
     @property
     def is_intact(self) -> bool:
-        return _sum(self.content) == self.text_of("digest")
+        return _sum(self.content) == self.properties.text("digest")
 
     @property
     def markdown(self) -> str:
@@ -65,7 +63,7 @@ def new_version(skill: NotePath, name: str, number: int, content: str, writer: W
     properties |= {"status": "active", "agent": writer.agent, "created": iso(time.time()), "digest": _sum(content)}
     if writer.signature:
         properties |= {"signed_path": skill.wire, "public_key": writer.key, "signature": encoded(writer.signature)}
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    fence = fence_for(content)
     body = f"{fence}{'json' if is_json(content) else 'markdown'}\n{content}\n{fence}\n"
     path = NotePath(f"{skill.folder}/{VERSIONS}/{number}-{os.urandom(4).hex()}.md")
     return path, with_properties(parse_document(""), properties) + body
@@ -81,7 +79,7 @@ def versions_of(vault: Vault, skill: NotePath, *, last: bool = False) -> list[Ve
         if last and versions and numbered[path] < versions[0].number:
             break
         versions += filter(None, [_read(vault, path, numbered[path])])
-    return sorted(versions, key=lambda version: (version.number, version.text_of("created"), version.path))
+    return sorted(versions, key=lambda version: (version.number, version.properties.text("created"), version.path))
 
 
 def _read(vault: Vault, path: NotePath, number: int) -> Version | None:
@@ -95,5 +93,7 @@ def _read(vault: Vault, path: NotePath, number: int) -> Version | None:
             plain = with_newline(content.removesuffix("\r"))
             forms = (content, plain, with_newline(plain, "\r\n"))
             stated = document.properties.get("digest")
-            return Version(number, path, document.properties, next((f for f in forms if _sum(f) == stated), content))
+            return Version(
+                number, path, Stated(document.properties), next((f for f in forms if _sum(f) == stated), content)
+            )
     return None

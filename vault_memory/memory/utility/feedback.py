@@ -13,7 +13,6 @@ from vault_memory.memory.utility.entries import anonymous
 from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.review import used_by
 from vault_memory.memory.utility.service import session_key
-from vault_memory.model.caller import Caller
 from vault_memory.vault.vault import Vault
 
 
@@ -27,9 +26,9 @@ def vote(vault: Vault, records: Sequence[Record], *, helpful: bool, session: str
                 books.publish(entry, keys, private=not shared)
 
 
-def log_outcome(vault: Vault, caller: Caller, episode: Record, outcome: Outcome, used: Sequence[Record]) -> bool:
+def log_outcome(vault: Vault, episode: Record, outcome: Outcome, used: Sequence[Record]) -> bool:
     """`used` adds to what is already logged for the episode. Returns whether anything was new."""
-    used = [*used, *records_among(vault, caller, used_by(vault, episode.key))]
+    used = [*used, *records_among(vault, used_by(vault, episode.key))]
     ours, own = ({one.key for one in used if one.shared == shared} - {episode.key} for shared in (True, False))
     with books_of(vault) as books:
         if episode.shared:

@@ -91,9 +91,6 @@ class Ledger:
         known = self._standings.get(record)
         return replace(known, value=known.value_on(day), day=day) if known else Standing()
 
-    def records(self) -> list[str]:
-        return sorted(self._standings)
-
     def first_named(self, path: str) -> float:
         """When the logs first spoke of the note that they take to be at this path."""
         return self._paths.get(path, math.inf)

@@ -29,8 +29,8 @@ class Record:
         return Record(episode.id, episode.path, not is_private(episode.path))
 
 
-def find_record(vault: Vault, caller: Caller, id_or_path: str) -> Record:
-    if episode := episode_named(vault, caller, id_or_path):
+def find_record(vault: Vault, id_or_path: str) -> Record:
+    if episode := episode_named(vault, id_or_path):
         return Record.of_episode(episode)
     if is_episode_id(id_or_path):
         raise NotFound(f"There is no episode {id_or_path[:100]}. It may have been pruned.")
@@ -41,12 +41,12 @@ def find_record(vault: Vault, caller: Caller, id_or_path: str) -> Record:
     raise InvalidArgument(f"{entry.path.wire} is neither a memory nor an episode, so it has no utility.")
 
 
-def records_among(vault: Vault, caller: Caller, names: list[str]) -> list[Record]:
+def records_among(vault: Vault, names: list[str]) -> list[Record]:
     """Each once, without what is gone or is an ordinary note."""
     found: dict[str, Record] = {}
     for name in dict.fromkeys(names):
         with suppress(InvalidArgument, InvalidPath, NotFound):
-            record = find_record(vault, caller, name)
+            record = find_record(vault, name)
             found.setdefault(record.key, record)
     return list(found.values())
 

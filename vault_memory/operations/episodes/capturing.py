@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -18,20 +17,21 @@ from vault_memory.memory.episodes.project import name_of_project
 from vault_memory.memory.utility.service import end_task
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
+from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Texts
 from vault_memory.operations.writing import require_small
 from vault_memory.vault.vault import Vault
 
 
-class CaptureResult(Result):
+class EpisodeCaptureResult(Result):
     id: str
     path: str
     outcome: Outcome
     action: Literal["created", "updated", "unchanged", "skipped"]
 
 
-def _result(kept: store.Kept) -> CaptureResult:
-    return CaptureResult(
+def _result(kept: store.Kept) -> EpisodeCaptureResult:
+    return EpisodeCaptureResult(
         id=kept.id, path=kept.path.wire, outcome=kept.outcome, action=kept.action, warnings=kept.warnings or None
     )
 
@@ -56,7 +56,7 @@ class CaptureRequest(Request):
     session_id: str | None = Field(None, max_length=200, description="What was recalled with this id counts as given")
 
 
-def capture(vault: Vault, caller: Caller, request: CaptureRequest) -> CaptureResult:
+def capture(vault: Vault, caller: Caller, request: CaptureRequest) -> EpisodeCaptureResult:
     """Record a finished piece of work as an episode. Its outcome credits what was recalled for it."""
     if not request.task.strip():
         raise InvalidArgument("The task is empty. Say what was asked.")
@@ -96,13 +96,10 @@ class IngestRequest(Request):
     reply: str | None = Field(None, description="The agent's last message, which the file may not hold yet")
 
 
-def ingest(vault: Vault, caller: Caller, request: IngestRequest) -> CaptureResult:
+def ingest(vault: Vault, caller: Caller, request: IngestRequest) -> EpisodeCaptureResult:
     """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
 
-    def local(name: str) -> Path:
-        return Path(caller.directory or "", Path(name).expanduser())
-
-    folder = local(request.project) if request.project else None
+    folder = local_path(caller, request.project) if request.project else None
     project = str(folder) if folder and folder.is_dir() else request.project
-    made = capture_transcript(local(request.transcript), project, past=request.past, reply=request.reply)
+    made = capture_transcript(local_path(caller, request.transcript), project, past=request.past, reply=request.reply)
     return _result(store.keep(vault, caller, made, skip_deleted=request.skip_deleted))

@@ -141,12 +141,12 @@ class EpisodeShowResult(EpisodeSummary, Result):
 
 def show(vault: Vault, caller: Caller, request: EpisodeShowRequest) -> EpisodeShowResult:
     """Show an episode with its diff, what was recalled for it, and the tasks that it was recalled for."""
-    episode = find_episode(vault, caller, request.id)
+    episode = find_episode(vault, request.id)
     told, standing = read_episode(vault, episode), standings(vault, [episode.id])[episode.id]
     diff, everyone = diff_path_of(vault, episode, told), all_episodes(vault, caller)
 
     def earlier(key: str) -> list[Record]:
-        return records_among(vault, caller, review.used_by(vault, key))
+        return records_among(vault, review.used_by(vault, key))
 
     def later(key: str) -> list[Record]:
         tasks = review.tasks_using(vault, key)
@@ -157,14 +157,14 @@ def show(vault: Vault, caller: Caller, request: EpisodeShowRequest) -> EpisodeSh
         brief=brief_of(episode, told),
         content=without_mark(told.body),
         standing=utility_of(episode.id, standing),
-        helped_by=[_link(vault, caller, *step) for step in review.walk(episode.id, earlier, _LONGEST_CHAIN)],
-        helped=[_link(vault, caller, *step) for step in review.walk(episode.id, later, _LONGEST_CHAIN)],
+        helped_by=[_link(vault, *step) for step in review.walk(episode.id, earlier, _LONGEST_CHAIN)],
+        helped=[_link(vault, *step) for step in review.walk(episode.id, later, _LONGEST_CHAIN)],
         diff=read_diff(vault, diff) if diff else None,
     )
 
 
-def _link(vault: Vault, caller: Caller, record: Record, depth: int) -> ChainLink:
-    if episode := episode_named(vault, caller, record.key):
+def _link(vault: Vault, record: Record, depth: int) -> ChainLink:
+    if episode := episode_named(vault, record.key):
         return ChainLink(
             path=record.path.wire, title=episode.entry.title, type="episode", depth=depth, outcome=episode.outcome
         )

@@ -1,14 +1,17 @@
 """Statistics, propagation and pruning."""
 
 from collections import Counter
+from contextlib import suppress
 from statistics import mean
 from typing import get_args
 
 from pydantic import Field
 
+from vault_memory.errors import NotFound
 from vault_memory.memory.episodes import upkeep
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.shelf import all_episodes
+from vault_memory.memory.removal import remove
 from vault_memory.memory.utility.feedback import carry_back
 from vault_memory.memory.utility.records import every_record
 from vault_memory.memory.utility.review import votes_by_week
@@ -72,14 +75,14 @@ def stats(vault: Vault, caller: Caller, request: EpisodeStatsRequest) -> Episode
     )
 
 
-class PropagateResult(Result):
-    outcomes: int
+class EpisodePropagateResult(Result):
+    outcome_count: int
     propagated: bool
 
 
-def propagate(vault: Vault, caller: Caller, request: Request) -> PropagateResult:
+def propagate(vault: Vault, caller: Caller, request: Request) -> EpisodePropagateResult:
     """Log the outcomes that people have typed into episodes, and carry credit back now instead of at midnight."""
-    return PropagateResult(outcomes=upkeep.log_corrections(vault, caller), propagated=carry_back(vault))
+    return EpisodePropagateResult(outcome_count=upkeep.log_corrections(vault, caller), propagated=carry_back(vault))
 
 
 class PruneRequest(Request):
@@ -90,16 +93,17 @@ class PruneRequest(Request):
     ids: Texts | None = Field(None, description="Only these, such as the ones that were proposed")
 
 
-class PruneResult(Result):
+class EpisodePruneResult(Result):
     episodes: list[EpisodeSummary]
     trashed: bool
 
 
-def prune(vault: Vault, caller: Caller, request: PruneRequest) -> PruneResult:
+def prune(vault: Vault, caller: Caller, request: PruneRequest) -> EpisodePruneResult:
     """Propose the old episodes that have not helped, or move them and their diffs to the trash."""
     found = upkeep.useless(vault, caller, request.older_than_days, request.below_utility, request.min_retrievals)
     found = [one for one in found if request.ids is None or {one.id, one.path.wire} & set(request.ids)]
-    result = PruneResult(episodes=summaries(vault, found), trashed=request.confirm)
+    result = EpisodePruneResult(episodes=summaries(vault, found), trashed=request.confirm)
     for episode in found if request.confirm else ():
-        upkeep.discard(vault, caller, episode)
+        with suppress(NotFound):
+            remove(vault, caller.agent, episode.path, [])
     return result

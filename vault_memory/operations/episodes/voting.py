@@ -50,7 +50,7 @@ def feedback(vault: Vault, caller: Caller, request: FeedbackRequest) -> Feedback
     theirs: defaultdict[Elsewhere, list[str]] = defaultdict(list)
     for name in dict.fromkeys(request.ids):
         try:
-            ours[name] = find_record(vault, caller, name)
+            ours[name] = find_record(vault, name)
         except NotFound:
             if inherited := path_in_parents(vault, caller, name):
                 theirs[inherited[1]].append(name)

@@ -9,9 +9,9 @@ from vault_memory.memory import assistant
 from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.inference.proposals import propose
 from vault_memory.memory.memories import exchange
-from vault_memory.memory.memories.adding import redaction_warning
 from vault_memory.memory.memories.memory_file import as_markdown, from_markdown
 from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import IMPORT_BYTES
 from vault_memory.notes.secrets import redact

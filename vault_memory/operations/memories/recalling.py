@@ -111,7 +111,8 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     # Escaping makes the XML longer than the JSON that it repeats.
     memories = room.take(shown, 0.4 if request.format == "context" else 1)
     total, given = found.total + more, {one.path for one in memories if not one.vault}
-    if is_search:
+    # A child vault asks for more than it will show.
+    if is_search and not caller.children:
         count_retrievals(vault, (one.card.key for one in opened.values() if one.path.wire in given), request.session_id)
     warnings += _disagreements(vault, opened.values()) if sieve.as_of is None else []
     warnings += _unknown_kinds(vault, sieve) if not total else []

@@ -36,7 +36,7 @@ class ListedMemory(MemorySummary):
 def _listed(vault: Vault, memory: Memory) -> ListedMemory:
     with shelf_of(vault) as shelf:
         state = shelf.state_of(memory.card)
-    origin = {name: next(iter(memory.texts(name)), None) for name in ("agent", "branch")}
+    origin = {name: memory.properties.text(name) or None for name in ("agent", "branch")}
     return ListedMemory(**summary_of(memory), state=state, **origin)
 
 
@@ -116,7 +116,8 @@ class RecentResult(Result):
     total: int
     kinds: dict[str, int]
     scopes: dict[str, int]
-    prompt: str
+    context: str
+    """A prompt to resume from."""
     summary: str | None = None
     next_offset: int | None = None
 
@@ -140,7 +141,7 @@ def recent(vault: Vault, caller: Caller, request: RecentRequest) -> RecentResult
         total=len(notes),
         kinds=counts_by(vault, "kind"),
         scopes=counts_by(vault, "scope"),
-        prompt=f"{_RESUME}\n\n{as_xml(memories, request.offset, len(notes), following)}",
+        context=f"{_RESUME}\n\n{as_xml(memories, request.offset, len(notes), following)}",
         summary=summary,
         next_offset=following,
         warnings=warnings or None,

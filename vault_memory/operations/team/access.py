@@ -35,7 +35,7 @@ class Token(Shape):
     folders: list[str] | None = None
 
 
-class NewTokenResult(Token, Result):
+class TokenCreateResult(Token, Result):
     token: str
 
 
@@ -56,7 +56,7 @@ def _wire(folders: tuple[str, ...] | None) -> list[str] | None:
     return None if folders is None else [f"/{folder}" for folder in folders]
 
 
-def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> NewTokenResult:
+def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> TokenCreateResult:
     """Make a token. It is shown once; only its hash is kept."""
     agent, folders = nfc(request.agent or request.name), _folders(vault, request)
     require_distinct(vault, agent)
@@ -64,7 +64,7 @@ def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> NewT
     subject = f"{request.name}: {request.role} for {agent}" + (f" in {', '.join(_wire(folders) or ())}" * bool(folders))
     vault.history.journal.append(Writer(caller.agent), "token.created", subject=subject)
     absent = [folder for folder in folders or () if not (vault.root / folder).is_dir()]
-    return NewTokenResult(
+    return TokenCreateResult(
         name=request.name,
         agent=agent,
         role=request.role,
@@ -78,13 +78,13 @@ class ListedToken(Token):
     created_at: str
 
 
-class TokensResult(Result):
+class TokenListResult(Result):
     tokens: list[ListedToken]
 
 
-def list_tokens(vault: Vault, caller: Caller, request: Request) -> TokensResult:
+def list_tokens(vault: Vault, caller: Caller, request: Request) -> TokenListResult:
     """List the tokens by name."""
-    return TokensResult(
+    return TokenListResult(
         tokens=[
             ListedToken(name=t.name, agent=t.agent, role=t.role, folders=_wire(t.folders), created_at=iso(t.created))
             for t in vault.tokens.all()
@@ -92,13 +92,13 @@ def list_tokens(vault: Vault, caller: Caller, request: Request) -> TokensResult:
     )
 
 
-class RevokedResult(Result):
+class TokenRevokeResult(Result):
     name: str
     action: Literal["revoked"]
 
 
-def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> RevokedResult:
+def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> TokenRevokeResult:
     """Revoke a token, at once."""
     vault.tokens.revoke(request.name)
     vault.history.journal.append(Writer(caller.agent), "token.revoked", subject=request.name)
-    return RevokedResult(name=request.name, action="revoked")
+    return TokenRevokeResult(name=request.name, action="revoked")

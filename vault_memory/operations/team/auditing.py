@@ -59,18 +59,18 @@ def _shown(entry: Entry) -> JournalEntry:
     )
 
 
-class HeadResult(Result):
+class JournalHeadResult(Result):
     index: int
     hash: str
     at: str | None = None
 
 
-def head(vault: Vault, caller: Caller, request: Request) -> HeadResult:
+def head(vault: Vault, caller: Caller, request: Request) -> JournalHeadResult:
     """Get the journal's last entry that you may see. Keep its hash elsewhere, to verify against later."""
     vault.indexer.catch_up()
     for last in vault.history.journal.entries("1", limit=1, newest_first=True):
-        return HeadResult(index=last.number, hash=last.hash.hex(), at=iso(last.at / 1000))
-    return HeadResult(index=0, hash=ORIGIN.hex())
+        return JournalHeadResult(index=last.number, hash=last.hash.hex(), at=iso(last.at / 1000))
+    return JournalHeadResult(index=0, hash=ORIGIN.hex())
 
 
 class JournalRequest(Request):
@@ -85,7 +85,7 @@ class JournalRequest(Request):
     limit: int = Field(50, ge=1, le=1000, description="How many")
 
 
-class JournalResult(Result):
+class JournalListResult(Result):
     entries: list[JournalEntry]
     next_index: int | None = None
 
@@ -100,7 +100,7 @@ def _start(vault: Vault, request: JournalRequest) -> int | None:
     raise NotFound("The journal has no entry with that hash. If it once had, verify it.")
 
 
-def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> JournalResult:
+def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> JournalListResult:
     """List who changed what, in order."""
     vault.indexer.catch_up()
     backward, room = request.direction == "backward", Room(caller)
@@ -121,7 +121,7 @@ def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> Journ
     )
     entries = room.take(map(_shown, found[: request.limit]))
     following = found[len(entries)].number if len(found) > len(entries) else None
-    return JournalResult(entries=entries, next_index=following, truncated=room.cut)
+    return JournalListResult(entries=entries, next_index=following, truncated=room.cut)
 
 
 class VerifyRequest(Request):
@@ -133,14 +133,14 @@ class JournalFault(Shape):
     index: int | None = None
 
 
-class VerifyResult(Result):
+class JournalVerifyResult(Result):
     ok: bool
-    entries: int
-    head: str
+    entry_count: int
+    hash: str
     faults: list[JournalFault]
 
 
-def verify(vault: Vault, caller: Caller, request: VerifyRequest) -> VerifyResult:
+def verify(vault: Vault, caller: Caller, request: VerifyRequest) -> JournalVerifyResult:
     """Check that no entry of the journal was changed, removed or added, and that every signature holds."""
     history = vault.whole.history
     faults = [JournalFault(index=n, message=text) for n, text in islice(faults_in(history.journal), _MOST_FAULTS)]
@@ -150,4 +150,4 @@ def verify(vault: Vault, caller: Caller, request: VerifyRequest) -> VerifyResult
     if history.database.set_aside:
         faults.append(JournalFault(message="An earlier journal was damaged and set aside. See the status."))
     count, last = history.journal.head
-    return VerifyResult(ok=not faults, entries=count, head=last.hex(), faults=faults)
+    return JournalVerifyResult(ok=not faults, entry_count=count, hash=last.hex(), faults=faults)

@@ -24,51 +24,51 @@ class FolderRequest(Request):
     path: str = Field(description="A folder on this machine")
 
 
-class FamilyResult(Result):
+class BranchChangeResult(Result):
     path: str
     action: Literal["created", "added", "removed", "unchanged"]
 
 
-def create(vault: Vault, caller: Caller, request: FolderRequest) -> FamilyResult:
+def create(vault: Vault, caller: Caller, request: FolderRequest) -> BranchChangeResult:
     """Make an empty child of this vault. It finds and reads this one's notes, and changes only its own copies."""
     making.create_branch(vault, root := local_path(caller, request.path))
-    return FamilyResult(path=str(root), action="created")
+    return BranchChangeResult(path=str(root), action="created")
 
 
 class ParentRequest(FolderRequest):
-    branch: bool = Field(False, description="Make this vault its branch, as after either has been moved or restored")
+    as_branch: bool = Field(False, description="Make this vault its branch, as after either has been moved or restored")
 
 
-def add_parent(vault: Vault, caller: Caller, request: ParentRequest) -> FamilyResult:
+def add_parent(vault: Vault, caller: Caller, request: ParentRequest) -> BranchChangeResult:
     """Have search, recall and read take in another vault. Whoever can use this one can then read that one."""
-    is_new = making.add_parent(vault, root := local_path(caller, request.path), as_origin=request.branch)
-    return FamilyResult(path=str(root), action="added" if is_new else "unchanged")
+    is_new = making.add_parent(vault, root := local_path(caller, request.path), as_origin=request.as_branch)
+    return BranchChangeResult(path=str(root), action="added" if is_new else "unchanged")
 
 
-def remove_parent(vault: Vault, caller: Caller, request: FolderRequest) -> FamilyResult:
+def remove_parent(vault: Vault, caller: Caller, request: FolderRequest) -> BranchChangeResult:
     """Stop taking in a parent vault. No note is changed."""
     making.remove_parent(vault, root := local_path(caller, request.path))
-    return FamilyResult(path=str(root), action="removed")
+    return BranchChangeResult(path=str(root), action="removed")
 
 
-class ChildVault(Shape):
+class ListedBranch(Shape):
     path: str
     name: str
     created_at: str
 
 
-class FamilyListResult(Result):
-    branches: list[ChildVault]
+class BranchListResult(Result):
+    branches: list[ListedBranch]
     parents: list[str]
     branch_of: str | None = None
 
 
-def list_family(vault: Vault, caller: Caller, request: Request) -> FamilyListResult:
+def list_family(vault: Vault, caller: Caller, request: Request) -> BranchListResult:
     """List this vault's branches and its parents."""
     family = Family.load(vault.checkout.data)
     branches = {root: made for root, made in family.branches.items() if os.path.isdir(root)}
-    return FamilyListResult(
-        branches=[ChildVault(path=root, name=Path(root).name, created_at=iso(at)) for root, at in branches.items()],
+    return BranchListResult(
+        branches=[ListedBranch(path=root, name=Path(root).name, created_at=iso(at)) for root, at in branches.items()],
         parents=family.parents,
         branch_of=None if family.branched is None else family.parents[0],
     )
@@ -78,22 +78,22 @@ class MergeRequest(Request):
     path: str | None = Field(None, description="The branch's folder, if this vault is its parent")
 
 
-class MergeResult(Result):
+class BranchMergeResult(Result):
     parent: str
     merged: list[SyncedChange]
     conflicts: list[ConflictCopy]
     left: list[str]
 
 
-def merge(vault: Vault, caller: Caller, request: MergeRequest) -> MergeResult:
+def merge(vault: Vault, caller: Caller, request: MergeRequest) -> BranchMergeResult:
     """Fold a branch into its parent, which leaves it empty. A conflict keeps both texts."""
     if request.path and (root := local_path(caller, request.path)) != vault.root:
         seat = Seat(root, vault.places)
         if not root.is_dir() or ask_owner(seat, caller, "branch_list", {}).get("branchOf") != str(vault.root):
             raise NotFound(f"{root} is no branch of this vault. See `vault-memory branch list`.")
-        return MergeResult.model_validate(ask_owner(seat, caller, "branch_merge", {}))
+        return BranchMergeResult.model_validate(ask_owner(seat, caller, "branch_merge", {}))
     report = merge_branch(vault, caller)
-    return MergeResult(
+    return BranchMergeResult(
         parent=report.parent,
         merged=[SyncedChange(path=path.wire, action=action) for path, action in report.changes],
         conflicts=[ConflictCopy(path=path.wire, copy_path=copy.wire) for path, copy in report.conflicts],

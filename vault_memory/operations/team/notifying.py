@@ -19,14 +19,14 @@ class RegisterRequest(Request):
     events: Texts | None = Field(None, description=f"By default all: {', '.join(EVENTS)}")
 
 
-class RegisterResult(Result):
+class WebhookRegisterResult(Result):
     id: str
     url: str
     events: list[str]
     secret: str
 
 
-def register(vault: Vault, caller: Caller, request: RegisterRequest) -> RegisterResult:
+def register(vault: Vault, caller: Caller, request: RegisterRequest) -> WebhookRegisterResult:
     """Have changes posted to a URL, signed as Standard Webhooks. The secret is shown once."""
     events, parts, warnings = list(dict.fromkeys(request.events or EVENTS)), parts_of(request.url), None
     if unknown := [event for event in events if event not in EVENTS]:
@@ -38,7 +38,7 @@ def register(vault: Vault, caller: Caller, request: RegisterRequest) -> Register
     # What the disk holds now is no news.
     vault.indexer.catch_up()
     hook = webhooks_of(vault).register(caller, request.url, events)
-    return RegisterResult(id=hook.id, url=hook.url, events=events, secret=hook.secret, warnings=warnings)
+    return WebhookRegisterResult(id=hook.id, url=hook.url, events=events, secret=hook.secret, warnings=warnings)
 
 
 class Webhook(Shape):
@@ -54,13 +54,13 @@ class Webhook(Shape):
     last_error: str | None = None
 
 
-class WebhooksResult(Result):
+class WebhookListResult(Result):
     webhooks: list[Webhook]
 
 
-def list_webhooks(vault: Vault, caller: Caller, request: Request) -> WebhooksResult:
+def list_webhooks(vault: Vault, caller: Caller, request: Request) -> WebhookListResult:
     """List the webhooks, with how their deliveries have gone."""
-    return WebhooksResult(
+    return WebhookListResult(
         webhooks=[
             Webhook(
                 id=hook.id,
@@ -83,12 +83,12 @@ class WebhookRequest(Request):
     id: str = Field(max_length=100, description="The webhook's id")
 
 
-class WebhookDeletedResult(Result):
+class WebhookDeleteResult(Result):
     id: str
     action: Literal["deleted"]
 
 
-def delete(vault: Vault, caller: Caller, request: WebhookRequest) -> WebhookDeletedResult:
+def delete(vault: Vault, caller: Caller, request: WebhookRequest) -> WebhookDeleteResult:
     """Delete a webhook, with the events that still wait for it."""
     webhooks_of(vault).delete(caller, request.id)
-    return WebhookDeletedResult(id=request.id, action="deleted")
+    return WebhookDeleteResult(id=request.id, action="deleted")

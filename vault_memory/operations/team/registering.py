@@ -51,13 +51,13 @@ def _shown(vault: Vault, agent: agents.Agent) -> Agent:
     return Agent(
         id=agent.id,
         status=agents.status_of(vault, agent.id),
-        aliases=agent.texts("aliases"),
+        aliases=agent.properties.texts("aliases"),
         keys=[AgentKey(id=key_id(k), public_key=k, status=state) for k, state in keys.keys_of(vault, agent).items()],
         activity=Activity(changes=changes, last_change_at=iso(last / 1000) if last else None),
         path=agent.path.wire if agent.path else None,
-        display_name=agent.text("title"),
-        owner=agent.text("owner"),
-        description=agent.text("description"),
+        display_name=agent.properties.text("title") or None,
+        owner=agent.properties.text("owner") or None,
+        description=agent.properties.text("description") or None,
     )
 
 
@@ -84,11 +84,11 @@ class UpsertRequest(Request):
     status: Status | None = Field(None, description="A disabled agent's tokens and signatures are refused")
 
 
-class UpsertResult(AgentResult):
+class AgentUpsertResult(AgentResult):
     action: Literal["created", "updated", "unchanged"]
 
 
-def upsert(vault: Vault, caller: Caller, request: UpsertRequest) -> UpsertResult:
+def upsert(vault: Vault, caller: Caller, request: UpsertRequest) -> AgentUpsertResult:
     """Register an agent, or change it. What is left out stays as it is."""
     name, given = nfc(request.id), request.model_dump(exclude_none=True, exclude={"id"})
     if request.status == "disabled" and caller.token and name == caller.agent:
@@ -106,10 +106,10 @@ def upsert(vault: Vault, caller: Caller, request: UpsertRequest) -> UpsertResult
     if request.status:
         agents.set_status(vault, caller, name, request.status)
     action = "updated" if action == "unchanged" and request.status not in (None, before) else action
-    return UpsertResult.model_validate(_as_it_is(vault, name) | {"action": action, "warnings": warnings})
+    return AgentUpsertResult.model_validate(_as_it_is(vault, name) | {"action": action, "warnings": warnings})
 
 
-def disable(vault: Vault, caller: Caller, request: AgentRequest) -> UpsertResult:
+def disable(vault: Vault, caller: Caller, request: AgentRequest) -> AgentUpsertResult:
     """Refuse an agent's tokens and signatures, at once. agent_upsert with the status active undoes it."""
     return upsert(vault, caller, UpsertRequest(id=agents.find_agent(vault, request.id).id, status="disabled"))
 
@@ -119,20 +119,20 @@ class AgentsRequest(Request):
     offset: Count = Field(0, description="How many to skip; pass nextOffset")
 
 
-class AgentsResult(Result):
+class AgentListResult(Result):
     agents: list[Agent]
     total: int
     next_offset: int | None = None
 
 
-def list_agents(vault: Vault, caller: Caller, request: AgentsRequest) -> AgentsResult:
+def list_agents(vault: Vault, caller: Caller, request: AgentsRequest) -> AgentListResult:
     """List the agents with their activity. An admin also gets those that have a token but no note."""
     vault.indexer.catch_up()
     names, room = sorted({*agents.notes_by_agent(vault), *agents.token_holders(vault)}), Room(caller)
-    page = (agents.read_agent(vault, n) or agents.Agent(n, None, {}) for n in names[request.offset :][: request.limit])
+    page = (agents.read_agent(vault, n) or agents.Agent(n, None) for n in names[request.offset :][: request.limit])
     shown = room.take(_shown(vault, agent) for agent in page)
     following = next_offset(request.offset, len(shown), len(names))
-    return AgentsResult(agents=shown, total=len(names), next_offset=following, truncated=room.cut)
+    return AgentListResult(agents=shown, total=len(names), next_offset=following, truncated=room.cut)
 
 
 class AddKeyRequest(AgentRequest):
@@ -141,21 +141,21 @@ class AddKeyRequest(AgentRequest):
     )
 
 
-class KeyResult(AgentResult):
+class AgentKeyResult(AgentResult):
     key_id: str
 
 
-def add_key(vault: Vault, caller: Caller, request: AddKeyRequest) -> KeyResult:
+def add_key(vault: Vault, caller: Caller, request: AddKeyRequest) -> AgentKeyResult:
     """Trust a public key for an agent's signatures."""
     key = keys.accept_key(vault, caller, agent := agents.find_agent(vault, request.id), request.public_key)
-    return KeyResult.model_validate(_as_it_is(vault, agent.id) | {"key_id": key_id(key)})
+    return AgentKeyResult.model_validate(_as_it_is(vault, agent.id) | {"key_id": key_id(key)})
 
 
 class RevokeKeyRequest(AgentRequest):
     key_id: str = Field(max_length=5000, description="The key's id, or the public key")
 
 
-def revoke_key(vault: Vault, caller: Caller, request: RevokeKeyRequest) -> KeyResult:
+def revoke_key(vault: Vault, caller: Caller, request: RevokeKeyRequest) -> AgentKeyResult:
     """Refuse a key's signatures from now on, for good."""
     key = keys.revoke_key(vault, caller, agent := agents.find_agent(vault, request.id), request.key_id)
-    return KeyResult.model_validate(_as_it_is(vault, agent.id) | {"key_id": key_id(key)})
+    return AgentKeyResult.model_validate(_as_it_is(vault, agent.id) | {"key_id": key_id(key)})

@@ -16,8 +16,8 @@ class BackupRequest(Request):
 
 class BackupResult(Result):
     file: str
-    files: int
-    versions: int
+    file_count: int
+    version_count: int
     bytes: int
 
 
@@ -26,4 +26,6 @@ def backup(vault: Vault, caller: Caller, request: BackupRequest) -> BackupResult
     made = back_up(vault, file := local_path(caller, request.file))
     vault.history.journal.append(Writer(caller.agent), "backup.made", subject=file.name)
     size, warnings = file.stat().st_size, made.warnings[:20] or None
-    return BackupResult(file=str(file), files=made.files, versions=made.versions, bytes=size, warnings=warnings)
+    return BackupResult(
+        file=str(file), file_count=made.files, version_count=made.versions, bytes=size, warnings=warnings
+    )

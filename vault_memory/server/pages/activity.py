@@ -25,6 +25,6 @@ def journal() -> str:
 @routes.post("/activity")
 def verify() -> ResponseReturnValue:
     if (found := run("journal_verify"))["ok"]:
-        notify(f"The journal is intact, up to entry {found['entries']:,}.")
+        notify(f"The journal is intact, up to entry {found['entryCount']:,}.")
         return redirect("/activity", 303)
     return render_template("activity.html", faults=found["faults"])

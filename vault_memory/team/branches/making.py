@@ -3,6 +3,7 @@
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import Timeout
@@ -36,10 +37,8 @@ def create_branch(vault: Vault, root: Path) -> None:
                 Family([str(vault.root)], now := time.time()).store(claim_checkout(root, vault.places).data)
         except Timeout:
             raise Conflict(f"{root} is open as a vault. Stop it first.") from None
-    with vault.disk_lock:
-        family = Family.load(vault.checkout.data)
+    with Family.changing(vault.checkout.data) as family:
         family.branches[str(root)] = now
-        family.store(vault.checkout.data)
 
 
 def add_parent(vault: Vault, root: Path, *, as_origin: bool) -> bool:
@@ -47,21 +46,19 @@ def add_parent(vault: Vault, root: Path, *, as_origin: bool) -> bool:
     if not root.is_dir():
         raise NotFound(f"There is no folder at {root}. Check the path.")
     _require_apart(vault, root)
-    with vault.disk_lock:
-        family, before = Family.load(vault.checkout.data), Family.load(vault.checkout.data)
+    with Family.changing(vault.checkout.data) as family:
+        before = replace(family)
         if as_origin:
             others = family.parents[family.branched is not None :]
             # Nothing is known to be shared from before, so a merge drops nothing on that account.
             family.parents, family.branched = [str(root), *others], family.branched or 0
         family.parents = list(dict.fromkeys([*family.parents, str(root)]))
-        family.store(vault.checkout.data)
     return family != before
 
 
 def remove_parent(vault: Vault, root: Path) -> None:
-    with vault.disk_lock:
-        if str(root) not in (family := Family.load(vault.checkout.data)).parents:
+    with Family.changing(vault.checkout.data) as family:
+        if str(root) not in family.parents:
             raise NotFound(f"{root} is no parent of this vault. See `vault-memory branch list`.")
         family.branched = None if family.parents[0] == str(root) else family.branched
         family.parents.remove(str(root))
-        family.store(vault.checkout.data)

@@ -5,7 +5,6 @@ A file leaves the branch, for its trash, only once the parent has it. So a merge
 
 import threading
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from vault_memory.team.branches.origin import Origin
 from vault_memory.vault import trash
 from vault_memory.vault.conflict_copies import copy_names
 from vault_memory.vault.family import Family
+from vault_memory.vault.inheritance import drop_heirloom, heirlooms
 from vault_memory.vault.parents import origin_of
 from vault_memory.vault.transient import is_session
 from vault_memory.vault.vault import Vault
@@ -56,21 +56,20 @@ def merge_branch(vault: Vault, caller: Caller) -> Report:
         if not vault.indexer.catch_up_with_disk():
             raise Unavailable("The branch is still being indexed, so nothing was merged. Retry then.")
         report = _Merge(vault, caller, Origin(parent), Family.load(vault.checkout.data).branched or 0).run()
-        with vault.disk_lock:
-            family = Family.load(vault.checkout.data)
-            family.branched = family.branched if report.left else time.time()
-            family.store(vault.checkout.data)
+        if not report.left:
+            with Family.changing(vault.checkout.data) as family:
+                family.branched = time.time()
         return report
 
 
 class _Merge:
     def __init__(self, vault: Vault, caller: Caller, origin: Origin, since: float) -> None:
         self._vault, self._caller, self._origin, self._since = vault, caller, origin, since
-        self._report, self._database = Report(origin.name), vault.history.database
+        self._report = Report(origin.name)
 
     def run(self) -> Report:
         """Deletions free paths for moves. Texts go in last, since their links expect the notes at their new paths."""
-        taken = [self._located(*row) for row in self._database.rows("SELECT * FROM inherited ORDER BY file")]
+        taken = [self._located(*one) for one in heirlooms(self._vault.history)]
         for one in taken:
             if one.ours is None:
                 self._delete(one)
@@ -87,8 +86,8 @@ class _Merge:
                     self._fold_other(path, ours)
         return self._report
 
-    def _located(self, file: str, note: int, version: int, compressed: bytes) -> _Taken:
-        path, base, head = NotePath(file), zlib.decompress(compressed), self._vault.history.head_by_id(note)
+    def _located(self, path: NotePath, note: int, version: int, base: bytes) -> _Taken:
+        head = self._vault.history.head_by_id(note)
         ours = NotePath(head.file) if head and head.state == "present" else None
         theirs = self._origin.place_of(path, version, base)
         now = self._origin.note(theirs) if theirs else None
@@ -108,7 +107,7 @@ class _Merge:
                 self._report.changes.append((one.theirs, "deleted"))
             elif one.theirs:
                 self._report.warnings.append(f"{one.theirs.wire} was deleted here but changed there, so it stays.")
-            self._database.run("DELETE FROM inherited WHERE file = ?", one.path)
+            drop_heirloom(self._vault.history, one.path)
 
     def _settle(self, one: _Taken, path: NotePath) -> None:
         warnings = self._report.warnings
@@ -146,7 +145,8 @@ class _Merge:
                 if (now := files.snapshot(vault.root / path)) and now.data != ours:
                     raise Conflict("It was changed during the merge. Merge again.")
                 # Killed in between, the branch has a plain copy. The other way round it would seem to have deleted it.
-                self._database.run("DELETE FROM inherited WHERE file = ?", taken_at)
+                if taken_at:
+                    drop_heirloom(vault.history, taken_at)
                 trash.trash(vault, self._caller.agent, path)
 
     def _fold_note(

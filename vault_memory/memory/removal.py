@@ -1,0 +1,35 @@
+"""Deleting a note that may be a record, with what follows from that."""
+
+from vault_memory.memory.episodes.shelf import episodes_at
+from vault_memory.memory.episodes.telling import diff_path_of, read_episode
+from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.model.paths import NotePath
+from vault_memory.vault import trash
+from vault_memory.vault.vault import Vault
+
+
+def remove(vault: Vault, source: str, path: NotePath, warnings: list[str], *, permanent: bool = False) -> NotePath:
+    """An episode's diff goes with it. A memory that holds again is named. Returns the path as the disk spelled it."""
+    vault.indexer.catch_up(patience=0)
+    with vault.view_lock:
+        entry = vault.catalog.entry(path)
+        behind = list(vault.succession.predecessors(entry.id)) if entry else []
+    diffs = [diff_path_of(vault, one, read_episode(vault, one)) for one in episodes_at(vault, [path])]
+    path = _take_away(vault, source, path, permanent=permanent)
+    for diff in filter(None, diffs):
+        _take_away(vault, source, diff, permanent=permanent)
+        warnings.append(f"The episode's diff, {diff.wire}, went with it.")
+    if behind:
+        vault.indexer.catch_up()
+        with shelf_of(vault) as shelf:
+            valid = shelf.valid()
+            revived = [shelf.cards[note].path.wire for note in behind if valid[note]]
+        warnings += [f"{name}, which it superseded, holds again. If it should not, forget it." for name in revived]
+    return path
+
+
+def _take_away(vault: Vault, source: str, path: NotePath, *, permanent: bool) -> NotePath:
+    if permanent:
+        return trash.erase(vault, source, path)
+    trash.trash(vault, source, path)
+    return path
