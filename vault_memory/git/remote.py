@@ -39,7 +39,7 @@ class Remote:
 
     @staticmethod
     def of(repository: Repository, branch: str) -> "Remote | None":
-        names = repository.git.run("remote").text.splitlines()
+        names = repository.remotes()
         wanted = (repository.config(f"branch.{branch}.remote"), "origin", *names[: len(names) == 1])
         return next((Remote(repository, name, branch) for name in wanted if name and name in names), None)
 
@@ -82,4 +82,4 @@ class Remote:
         """So that a plain `git pull` and `git push` work too."""
         for key, value in (("remote", self.name), ("merge", f"refs/heads/{branch}"), (_AGREED, branch)):
             if self.repository.config(key := f"branch.{self.local_branch}.{key}") != value:
-                self.repository.git.run("config", key, value)
+                self.repository.configure("config", key, value)

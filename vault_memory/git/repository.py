@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable
@@ -65,8 +66,25 @@ class Repository:
         name = self.git.value("symbolic-ref", "--quiet", "HEAD")
         return name and name.removeprefix("refs/heads/")
 
-    def config(self, key: str, *options: str) -> str | None:
-        return self.git.value("config", *options, "--get", key)
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        """Read once, since a sync asks for many. One `Repository` serves one job."""
+        return {
+            key: value for key, _, value in (i.partition("\n") for i in self.git.run("config", "--list", "-z").items)
+        }
+
+    def config(self, key: str) -> str | None:
+        """The last part of the key may be in any case."""
+        section, _, name = key.rpartition(".")
+        return self._settings.get(f"{section}.{name.lower()}")
+
+    def configure(self, *arguments: str) -> None:
+        """Runs a command that changes the settings."""
+        self.git.run(*arguments)
+        vars(self).pop("_settings", None)
+
+    def remotes(self) -> list[str]:
+        return sorted({key[7:].rpartition(".")[0] for key in self._settings if key.startswith("remote.")} - {""})
 
     def tree_of(self, commit: str | None) -> str:
         """The empty tree for None."""
@@ -99,6 +117,7 @@ class Repository:
                 )
             time.sleep(0.05)
 
+    @cached_property
     def author(self) -> str:
         """The user's name. A name that git would only guess from the computer's is refused."""
         asked = (f"GIT_{role}_IDENT" for role in ("AUTHOR", "COMMITTER"))
@@ -112,8 +131,9 @@ class Repository:
 
     def commit(self, tree: str, parents: list[str], message: str) -> str:
         """Makes a commit and moves no branch. No hook runs, since one might rewrite or stash the notes."""
-        self.author()
-        signed = ["-S"] if self.config("commit.gpgSign", "--type=bool") == "true" else []
+        _ = self.author
+        is_set = self.config("commit.gpgSign") is not None
+        signed = ["-S"] if is_set and self.git.value("config", "--type=bool", "commit.gpgSign") == "true" else []
         options = [*signed, *(word for parent in parents for word in ("-p", parent))]
         return self.git.run("commit-tree", *options, tree, stdin=message.encode(errors="replace")).text
 

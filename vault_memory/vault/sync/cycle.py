@@ -113,7 +113,7 @@ class Cycle:
         """Receiving takes no commit, so a stray file must not leave a replica that can make none behind for ever."""
         repository = self._repository
         try:
-            repository.author()
+            _ = repository.author
         except Unavailable:
             if theirs and (head := repository.head()) and repository.common_ancestor(head, theirs) == head:
                 self._join(head, theirs)

@@ -29,7 +29,7 @@ def connect_remote(git: Git, url: str) -> list[str]:
         git.run("symbolic-ref", "HEAD", f"refs/heads/{(branch := theirs or 'main')}")
     before = Remote.of(repository, branch)
     notices = [f"It synced with {without_credentials(before.url)} before."] if before and before.url != url else []
-    git.run("remote", *(["set-url", "--", before.name] if before else ["add", "--", "origin"]), url)
+    repository.configure("remote", *(["set-url", "--", before.name] if before else ["add", "--", "origin"]), url)
     remote = Remote(repository, before.name if before else "origin", branch)
     name, commit = remote.shared()
     remote.track(name if before and commit and not notices else theirs or name)

@@ -39,9 +39,10 @@ class Syncer:
 
     def repository(self, environment: Environment = None) -> Repository:
         self._vault.require_root()
-        (git := self.git(environment)).run("version")
-        if repository := Repository.around(git):
+        if repository := Repository.around(git := self.git(environment)):
             return repository
+        # A missing git is the first thing to mend.
+        git.run("version")
         raise NotFound("The vault is not in a git repository. Set it up with `vault-memory sync --setup URL`.")
 
     @contextmanager

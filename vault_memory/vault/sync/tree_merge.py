@@ -47,7 +47,7 @@ class _Tree:
         self._added = {change.path for change in theirs if not change.old}
         self._taken: dict[str, str] = {}
         """The spelling of each file and folder, by its caseless path."""
-        self._whose = repository.author()
+        self._whose = repository.author
         self.changes: dict[str, Entry | None] = {}
         self.copies: list[str] = []
         self.notices: list[str] = []
