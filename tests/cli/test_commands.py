@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -94,3 +95,10 @@ def test_help_imports_nothing_heavy():
     heavy = "chromadb flask markdown_it mcp numpy onnxruntime pydantic rich uvicorn watchfiles whoosh yaml"
     heavy += " cryptography limits ssl"
     assert not set(heavy.split()) & set(done.stdout.splitlines()[-1].split())
+
+
+def test_setting_the_merge_driver_says_so(root, home):
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    assert "now merges" in cli("sync", "--merge-driver", "--vault", root).stdout
+    assert "no longer merges" in cli("sync", "--no-merge-driver", "--vault", root).stdout
+    assert "sync" in json.loads(cli("sync", "--merge-driver", "--json", "--vault", root).stdout)

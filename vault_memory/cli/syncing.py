@@ -32,6 +32,8 @@ def sync(
     if (url, auto, merge_driver) != (None, None, None):
         address = os.path.abspath(url) if url and os.path.exists(url) else url
         result = connection.call("sync_setup", {"url": address, "auto": auto, "mergeDriver": merge_driver})
+        if merge_driver is not None and not as_json:
+            click.echo(f"Your own git pull {'now merges' if merge_driver else 'no longer merges'} notes as sync does")
         if not (url or allow):
             show("sync_setup", result, as_json=as_json)
             return
