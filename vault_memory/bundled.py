@@ -7,4 +7,4 @@ _HOME = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 WEB = _HOME / "web"
 TEMPLATE = _HOME / "vault-template"
-SKILLS = _HOME / "skills"
+SKILLS = _PACKAGE / "cli" / "skills"

@@ -13,7 +13,6 @@ def test_the_wheel_holds_the_code_the_pages_and_the_template(tmp_path):
         ("vault_memory", ""),
         ("web", "vault_memory/_bundled/"),
         ("vault-template", "vault_memory/_bundled/"),
-        ("skills", "vault_memory/_bundled/"),
     ):
         files = (path for path in (PROJECT / folder).rglob("*") if path.is_file() and path.suffix != ".pyc")
         assert {prefix + path.relative_to(PROJECT).as_posix() for path in files} <= held

@@ -1,5 +1,6 @@
 """The `episode` commands that deal with files and questions on this side."""
 
+import json
 import shutil
 import sys
 from collections import Counter
@@ -45,11 +46,8 @@ def import_(places: tuple[Path, ...], connection: Connection, as_json: bool) -> 
         _transcripts(places), "Importing", console=console, transient=True, disable=not console.is_terminal
     ):
         try:
-            counts[
-                connection.call("episode_ingest", {"transcript": str(file), "past": True, "skipDeleted": True})[
-                    "action"
-                ]
-            ] += 1
+            arguments = {"transcript": str(file), "past": True, "skipDeleted": True}
+            counts[connection.call("episode_ingest", arguments)["action"]] += 1
         except Unavailable:
             raise
         except VaultError as error:
@@ -86,10 +84,11 @@ def prune(
 
 @episode.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def skills(folder: Path) -> None:
+@click.option("--vault", hidden=True, expose_value=False)
+@json_option
+def skills(folder: Path, as_json: bool) -> None:
     """Copy the capture and recall skills into FOLDER, where a client with no hooks reads its skills."""
-    for skill in sorted(SKILLS.iterdir()):
-        if (target := folder / skill.name).exists():
-            click.echo(f"Left {target} as it is")
-        else:
-            click.echo(f"Added {shutil.copytree(skill, target)}")
+    there = {folder / skill.name: (folder / skill.name).exists() for skill in sorted(SKILLS.iterdir())}
+    added = [str(shutil.copytree(SKILLS / target.name, target)) for target, exists in there.items() if not exists]
+    lines = (f"Left {target} as it is" if exists else f"Added {target}" for target, exists in there.items())
+    click.echo(json.dumps({"created": added}) if as_json else "\n".join(lines))

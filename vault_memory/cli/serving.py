@@ -13,13 +13,14 @@ import click
 
 from vault_memory.cli.exposing import Plan, completed
 from vault_memory.cli.progress import follow
-from vault_memory.client.owner import running_owner, stop_owner
+from vault_memory.cli.seating import take_over
+from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable
 from vault_memory.model.caller import Caller
 from vault_memory.server.exposure import Exposure
-from vault_memory.server.owner import leave, listen, own, take_seat
+from vault_memory.server.owner import leave, listen, own
 
 if TYPE_CHECKING:
     from vault_memory.server.context import Context
@@ -30,16 +31,11 @@ _PORT = 8765
 def serve_vault(root: Path, host: str, port: int | None, plan: Plan, *, open_browser: bool) -> None:
     places = Places.of_user()
     seat = Seat(root, places)
-    while (lock := take_seat(seat)) is None:
-        if found := running_owner(seat):
-            address, line = found
-            if not address.background:
-                _announce(f"{root} is already served", json.loads(line.exchange({"kind": "sign-in links"})))
-                if plan.exposure != Exposure():
-                    click.echo("Warning: it keeps its own options. To change them, `vault-memory stop` it.", err=True)
-                return
-            line.close()
-            stop_owner(seat)
+    if isinstance(lock := take_over(seat), DirectLine):
+        _announce(f"{root} is already served", json.loads(lock.exchange({"kind": "sign-in links"})))
+        if plan.exposure != Exposure():
+            click.echo("Warning: it keeps its own options. To change them, `vault-memory stop` it.", err=True)
+        return
     listener = _listener(host, port)
     plan = completed(plan, seat, places, host)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from vault_memory.cli.options import json_option
-from vault_memory.client.owner import running_owner, stop_owner
+from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Conflict
@@ -21,7 +21,7 @@ from vault_memory.errors import Conflict
 def restore_backup(file: Path, vault: str, overwrite: bool, as_json: bool) -> None:
     """Check a backup, then restore its notes and their history. Existing files stay unless you say otherwise."""
     from vault_memory.cli.output import show
-    from vault_memory.server.owner import take_seat
+    from vault_memory.cli.seating import take_over
     from vault_memory.team.backup.checking import check, opened
     from vault_memory.team.backup.restoring import require_clear_way, restore
 
@@ -29,13 +29,9 @@ def restore_backup(file: Path, vault: str, overwrite: bool, as_json: bool) -> No
     with opened(file) as tar:
         check(file, tar, shutil.disk_usage(next(path for path in (root, *root.parents) if path.exists())).free)
         require_clear_way(tar, root)
-        seat = Seat(root, places)
-        while (lock := take_seat(seat)) is None:
-            if found := running_owner(seat):
-                found[1].close()
-                if not found[0].background:
-                    raise Conflict(f"{root} is being served. Stop it with `vault-memory stop`, then restore.")
-                stop_owner(seat)
+        if isinstance(lock := take_over(Seat(root, places)), DirectLine):
+            lock.close()
+            raise Conflict(f"{root} is being served. Stop it with `vault-memory stop`, then restore.")
         try:
             done = restore(tar, root, places, overwrite=overwrite)
         finally:

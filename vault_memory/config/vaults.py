@@ -9,7 +9,7 @@ from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.errors import NotFound
 
 
-def find_vault(given: str | os.PathLike[str] | None = None) -> Path:
+def find_vault(given: str | os.PathLike[str] | None = None, *, make: bool = True) -> Path:
     """The real path of the vault that was named, else of the one around the working folder, else of the default."""
     if named := given or os.environ.get("VAULT_MEMORY_VAULT"):
         root = Path(named).expanduser().resolve()
@@ -20,7 +20,7 @@ def find_vault(given: str | os.PathLike[str] | None = None) -> Path:
     for folder in (here, *here.parents):
         if (folder / VAULT_FOLDER).is_dir() or (folder / ".obsidian").is_dir():
             return folder
-    if not (root := default_vault()).exists():
+    if not (root := default_vault()).exists() and make:
         copy_template(root)
     return root.resolve()
 

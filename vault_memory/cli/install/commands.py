@@ -1,6 +1,5 @@
 """`mcp-install` and `hooks`. Each imports its work when it runs."""
 
-import os
 from pathlib import Path
 
 import click
@@ -8,8 +7,7 @@ import click
 from vault_memory.cli.options import json_option, no_url_option, vault_option
 from vault_memory.client.agent_clients import CLIENTS
 from vault_memory.client.manifest import DEFAULT_TOOLSETS, TOOLSETS
-from vault_memory.config.places import VAULT_FOLDER
-from vault_memory.config.vaults import default_vault, find_vault
+from vault_memory.config.vaults import find_vault
 
 _project_option = click.option(
     "--project",
@@ -46,7 +44,7 @@ def mcp_install(
     from vault_memory.cli.install.connecting import connect_clients
     from vault_memory.cli.install.servers import Setup
 
-    setup = Setup(_vault_unmade(vault), project, tools, read_only, rules=not no_rules)
+    setup = Setup(find_vault(vault, make=False), project, tools, read_only, rules=not no_rules)
     if not connect_clients(ide, setup, yes=yes, dry_run=dry_run, as_json=as_json):
         raise SystemExit(1)
 
@@ -67,7 +65,7 @@ def install(vault: str | None, project: Path | None, dry_run: bool, as_json: boo
     from vault_memory.cli.install.hook_files import install_hooks
     from vault_memory.cli.install.report import show_json, show_steps
 
-    root = _vault_unmade(vault) if dry_run else find_vault(vault)
+    root = find_vault(vault, make=False) if dry_run else find_vault(vault)
     steps = [install_hooks(root, project, dry_run=dry_run)]
     if as_json:
         show_json(steps, root, dry_run=dry_run)
@@ -90,10 +88,3 @@ def uninstall(project: Path | None, dry_run: bool, as_json: bool) -> None:
         show_json(steps, None, dry_run=dry_run)
     else:
         show_steps(steps, dry_run=dry_run)
-
-
-def _vault_unmade(given: str | None) -> Path:
-    """As `find_vault`, without making the default vault: nothing may be written before the user agrees."""
-    here = Path.cwd()
-    around = any((folder / mark).is_dir() for folder in (here, *here.parents) for mark in (VAULT_FOLDER, ".obsidian"))
-    return find_vault(given) if given or os.environ.get("VAULT_MEMORY_VAULT") or around else default_vault().resolve()
