@@ -83,6 +83,19 @@ def test_size_limits(served):
     )
 
 
+def test_a_path_from_a_result_can_be_put_in_a_url_as_it_is(served):
+    path = served.request("PUT", "/api/documents//slashed/note", {"content": "ash"}).body["path"]
+    assert served.request("GET", f"/api/documents/{path}").body["content"] == "ash"
+    assert served.request("DELETE", "/api/documents/%2Fslashed%2Fnote").body["path"] == path == "/slashed/note"
+
+
+def test_openapi_describes_health_without_a_token(served):
+    health = served.request("GET", "/api/openapi.json").body["paths"]["/api/health"]["get"]
+    assert {} in health["security"]
+    alone = health["responses"]["200"]["content"]["application/json"]["schema"]["anyOf"][1]
+    assert alone["required"] == list(served.request("GET", "/api/health", token=None).body)
+
+
 def test_a_body_may_come_in_chunks(served):
     chunks = iter([b'{"content":', b'"chunked"}'])
     assert served.request("PUT", "/api/documents/chunks", chunks).status == 200

@@ -31,6 +31,13 @@ _ERROR = {
         }
     },
 }
+_STATUS_ALONE = {
+    "description": "The answer without a token",
+    "type": "object",
+    "required": ["status"],
+    "properties": {"status": _TEXT},
+    "additionalProperties": False,
+}
 _RATE_HEADERS = {
     "X-RateLimit-Limit": "The token's reads, writes or searches a minute, whichever this is. Absent if unlimited",
     "X-RateLimit-Remaining": "How many of them are left",
@@ -49,6 +56,9 @@ def openapi_document() -> dict[str, Any]:
             paths.setdefault(route.rule, {})[route.method.lower()] = _described(
                 operation, route, f"{operation.name}_route"
             )
+    health = paths["/api/health"]["get"]
+    health["security"] = [{"token": []}, {}]
+    health["responses"]["200"] |= _json({"anyOf": [{"$ref": _SCHEMAS + "HealthResult"}, _STATUS_ALONE]})
     _, results = models_json_schema(
         [(o.result, "validation") for o in OPERATIONS.values()], ref_template=_SCHEMAS + "{model}"
     )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, request
+from werkzeug.routing import PathConverter
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.caller import Caller
@@ -17,6 +18,16 @@ from vault_memory.server.guard import CALLER, token_needed
 from vault_memory.server.openapi import openapi_document
 from vault_memory.server.rates import METER, Kind, kind_of
 from vault_memory.vault.vault import Vault
+
+
+class _NotePath(PathConverter):
+    """It may start with a slash, as the paths in results do."""
+
+    regex = "/*[^/].*?"
+    part_isolating = False
+
+    def to_python(self, value: str) -> str:
+        return value.lstrip("/")
 
 
 def json_response(value: object, status: int = 200) -> Response:
@@ -57,6 +68,7 @@ def _caller() -> Caller:
 
 def rest_api(vault: Vault) -> Blueprint:
     api = Blueprint("api", __name__)
+    api.record_once(lambda state: state.app.url_map.converters.update(note=_NotePath))
 
     @api.before_app_request
     def require_token() -> Response | None:
@@ -80,7 +92,7 @@ def rest_api(vault: Vault) -> Blueprint:
     for operation in OPERATIONS.values():
         if route := operation.route:
             view = partial(_routed, vault, operation, route)
-            api.add_url_rule(route.rule.replace("{path}", "<path:path>"), operation.name, view, methods=[route.method])
+            api.add_url_rule(route.rule.replace("{path}", "<note:path>"), operation.name, view, methods=[route.method])
     return api
 
 
