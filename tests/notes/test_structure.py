@@ -1,6 +1,7 @@
 import pytest
 
 from vault_memory.notes.structure import Block, Heading, scan
+from vault_memory.notes.syntax.effort import MOST_MARKS
 
 
 def targets(body: str) -> list[str]:
@@ -140,8 +141,22 @@ def test_a_deep_outline_keeps_its_links() -> None:
     assert targets("".join(f"{'  ' * depth}- [[n{depth}]]\n" for depth in range(25))) == [f"n{n}" for n in range(25)]
 
 
+def test_past_the_limit_on_marks_the_rest_is_text() -> None:
+    structure = scan(f"[[a]] {'$ ' * MOST_MARKS}[[b]]\n\n# Heading")
+    assert [link.target for link in structure.links] == ["a"]
+    assert structure.headings[0].text == "Heading"
+    assert structure.problem
+
+
+@pytest.mark.parametrize("depth", [1, 32, 33])
+def test_a_destination_may_hold_32_levels_of_parentheses(depth: int) -> None:
+    name = "(" * depth + "a" + ")" * depth
+    assert targets(f"[x]({name})") == [name] * (depth <= 32)
+
+
 def test_past_the_limit_on_blocks_the_rest_is_code(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr("vault_memory.notes.syntax.dispatch.MOST_TOKENS", 50)
     structure = scan("- [[a]]\n" * 100)
     assert structure.blocks[-1] == Block("code", 10, 100)
     assert len(structure.links) == 10
+    assert structure.problem

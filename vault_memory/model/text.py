@@ -2,12 +2,23 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+# Combining marks are among the characters that are not of words, but for two that only NFKC makes into marks.
+_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")
+_SHORT = 256
+
+
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python sorts a run of combining marks in quadratic time, so one longer than any script needs goes in pieces."""
+    if len(text) <= _SHORT or text.isascii():
+        return unicodedata.normalize(form, text)
+    return "".join(unicodedata.normalize(form, piece) for piece in _MARKS.split(text))
 
 
 def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return normalized("NFC", text)
 
 
 def caseless(text: str) -> str:

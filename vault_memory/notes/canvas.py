@@ -10,7 +10,7 @@ from vault_memory.errors import InvalidArgument
 from vault_memory.model.text import caseless, lines_of, nfc
 from vault_memory.notes.relink import Edits, Move, Resolver, apply_edits, link_edits
 from vault_memory.notes.spelling import fits_wikilink
-from vault_memory.notes.structure import scan
+from vault_memory.notes.structure import scan_blocks
 
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\?.")
@@ -80,7 +80,7 @@ def _contained(card: str) -> str:
     """A card that leaves a fence or comment open is quoted, so that it cannot swallow the cards after it."""
     if any(opener in card for opener in ("```", "~~~", "%%", "$$", "<")):
         lines = lines_of(card)
-        if scan(f"{card}\n\n$$").blocks[-1].line < len(lines):
+        if scan_blocks(f"{card}\n\n$$").blocks[-1].line < len(lines):
             return "".join(f"> {line}" for line in lines)
     return card
 

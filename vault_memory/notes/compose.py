@@ -122,7 +122,7 @@ def _with_content(note: Document, content: str, strategy: Strategy) -> tuple[str
     if strategy == "replace":
         body = keep_endings(note.body, content, newline)
     elif strategy == "merge":
-        body = union(note.body, content, newline)
+        body = union(note.body, content, newline, strict=True)
     else:
         body = on_fresh_line(note.body, newline) + with_newline(content, newline) if content else note.body
     head = note.head

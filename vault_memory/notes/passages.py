@@ -1,12 +1,12 @@
 """Cutting a note into passages along its headings and blocks."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from vault_memory.model.passage import Passage
-from vault_memory.model.text import lines_of
 from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 
@@ -15,6 +15,9 @@ TARGET = 350
 SMALLEST = 175
 """A heading starts a new passage once the current one has this many: stubs say too little to embed."""
 _MOST_HIDDEN = 8000
+_LONG_BODY, _STRIDE = 2**20, 60
+"""In a body so long, breaks are sought this far apart: weighing millions of words one by one takes a minute."""
+_LINE_END = re.compile(r"\r\n?|\n")
 _BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[.!?]\s+|[。！？]", r"\s+")]
 
 
@@ -42,7 +45,10 @@ class _Spans:
 def passages_of(document: Document, structure: Structure) -> list[Passage]:
     """Passages that together hold every word of the body, in order."""
     body = document.body
-    offsets = [0, *accumulate(map(len, lines_of(body)))]
+    offsets = array("q", [0])
+    offsets.extend(map(re.Match.end, _LINE_END.finditer(body)))
+    if offsets[-1] < len(body):
+        offsets.append(len(body))
     last = len(offsets) - 1
     headings = [(offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text) for h in structure.headings]
     starts = [start for start, _, _ in headings]
@@ -82,7 +88,9 @@ def _pieces(body: str, start: int, end: int, muted: _Spans, level: int = 0) -> I
     elif level == len(_BREAKS):
         yield from pairwise([*range(start, end, TARGET), end])
     else:
-        breaks = (found.end() for found in _BREAKS[level].finditer(body, start, end))
-        for a, b in pairwise([start, *breaks, end]):
-            if a < b:
-                yield from _pieces(body, a, b, muted, level + 1)
+        stride = _STRIDE if len(body) > _LONG_BODY else 0
+        while start < end:
+            found = _BREAKS[level].search(body, start + stride, end)
+            stop = found.end() if found else end
+            yield from _pieces(body, start, stop, muted, level + 1)
+            start = stop

@@ -10,7 +10,7 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.header import BOM, Header, find_header
 from vault_memory.notes.yaml_editor import YamlEditor
 from vault_memory.notes.yaml_reader import same_value
-from vault_memory.notes.yaml_writer import storable
+from vault_memory.notes.yaml_writer import require_room, storable
 
 # YAML allows 1,024 characters for a name as written, and an escape takes six.
 _NAME_CHARACTERS = 170
@@ -37,6 +37,7 @@ def set_properties(text: str, changes: Mapping[str, Any]) -> str:
 
 def with_properties(document: Document, properties: Mapping[str, Any]) -> str:
     """The note's text holding exactly `properties`, as `set_properties` does it. Here None is an empty value."""
+    require_room(properties)
     wanted = {storable(name, name): storable(value, name) for name, value in properties.items()}
     if same_value(wanted, document.properties):
         return document.text

@@ -4,12 +4,13 @@ Lines are 0-based indexes into `lines_of(body)` and spans are character offsets 
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from markdown_it.token import Token
 
 from vault_memory.notes.syntax.dialect import BARE, STYLED
+from vault_memory.notes.syntax.effort import effort_of
 from vault_memory.notes.syntax.markup import HTML_MARKUP
 from vault_memory.notes.syntax.plain import plain_text
 from vault_memory.notes.syntax.source import Source
@@ -29,6 +30,7 @@ _KINDS: dict[str, BlockKind] = {
     "callout_title_open": "paragraph",
 }
 _WORTH_PARSING = re.compile(r"[\[#<]|%%")
+_CUT_SHORT = "It has too many lines, blocks or marks, so its later headings, links and tags are plain text. Split it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,8 @@ class Structure:
     """All in the order of the body.
 
     Blocks never share a line. `block_ids` gives the lines that each id names, the first if it is repeated. `tags` has
-    every occurrence, without `#`. `muted` has the sorted, disjoint spans that are not prose for a reader.
+    every occurrence, without `#`. `muted` has the sorted, disjoint spans that are not prose for a reader. `problem`
+    is set if the body is past the parser's limits.
     """
 
     headings: list[Heading] = field(default_factory=list)
@@ -82,14 +85,20 @@ class Structure:
     tags: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     muted: list[Span] = field(default_factory=list)
+    problem: str | None = None
 
 
 def scan(body: str) -> Structure:
     """Read a body as Obsidian does. Any text is accepted, at a cost in proportion to its length.
 
-    After some 200,000 blocks, the rest is one "code" block.
+    After some 100,000 blocks or `MOST_LINES`, the rest is "code". After `MOST_MARKS`, the rest has no links or tags.
     """
     return _Scanner(body).run()
+
+
+def scan_blocks(body: str) -> Structure:
+    """As `scan` but quicker, for what needs only the blocks and the headings' levels and lines."""
+    return _Scanner(body, inlines=False).run()
 
 
 def inline_links(text: str) -> list[Link]:
@@ -98,8 +107,8 @@ def inline_links(text: str) -> list[Link]:
 
 
 class _Scanner:
-    def __init__(self, body: str) -> None:
-        self._source = Source(body)
+    def __init__(self, body: str, *, inlines: bool = True) -> None:
+        self._source, self._inlines = Source(body), inlines
         self._env: dict[str, Any] = {}
         self._found = Structure()
         self._muted: list[Span] = []
@@ -115,13 +124,13 @@ class _Scanner:
                 continue
             if token.type != "inline" and token.map and not in_comment:
                 self._outline(tokens, index, parents[-1] if parents else "", *token.map)
-            if token.meta:
+            if token.meta and self._inlines:
                 self._contents(token)
             if token.nesting:
                 parents.append(token.type)
                 in_comment |= token.type == "comment_open"
         self._found.muted.extend(self._source.saved_span(*span) for span in _merged(self._muted))
-        return self._found
+        return replace(self._found, problem=_CUT_SHORT) if effort_of(self._env).is_spent else self._found
 
     def run_inline(self) -> Structure:
         self._inline(self._source.text, 0)
@@ -153,7 +162,7 @@ class _Scanner:
             blocks.append(Block(kind, line, end))
 
     def _plain(self, inline: Token) -> str:
-        if STYLED.inline.trigger.search(inline.content):
+        if self._inlines and STYLED.inline.trigger.search(inline.content):
             return plain_text(STYLED.inlines_of(inline.content, self._env))
         return " ".join(inline.content.split())
 

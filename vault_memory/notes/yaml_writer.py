@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
-from vault_memory.errors import InvalidArgument
+from vault_memory.errors import InvalidArgument, TooLarge
+from vault_memory.model.limits import FRONTMATTER_BYTES
 from vault_memory.notes.yaml_reader import MAX_DEPTH, plain_value
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -16,6 +17,22 @@ _SYNTAX = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`=<~+.\s]|:\s|\s#|[:\s]$""")
 _FLOW_SYNTAX = re.compile(r"[,\[\]{}?:]")
 _OTHER_TYPE = re.compile(r"(?i:yes|no|on|off|true|false|null|0[xob][0-9a-f_]+|[0-9][0-9_:.]*(?:e[-+]?[0-9]+)?)")
 _DATE_LIKE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt ]+[0-9]{1,2}:[0-9:.Z+\- ]*)?")
+
+
+def require_room(properties: Mapping[str, Any]) -> None:
+    """Refuses properties that cannot fit a header however they are written, without looking at them all."""
+    room, pending = FRONTMATTER_BYTES, list[Any]([properties])
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Mapping):
+            value = [*value, *value.values()]
+        if isinstance(value, list):
+            room -= len(value)
+            pending += value
+        elif isinstance(value, str):
+            room -= max(len(value) - 1, 0)
+        if room < 0:
+            raise TooLarge(f"The properties are over {FRONTMATTER_BYTES // 1024} KB. Move long values into the body.")
 
 
 def storable(value: Any, name: str, depth: int = 1) -> Any:

@@ -21,6 +21,7 @@ from vault_memory.vault.vault import Vault
 log = logging.getLogger(__name__)
 
 _ROLES = get_args(Role)
+_MESSAGE_END = 5000
 
 
 def call(vault: Vault, caller: Caller, name: str, arguments: object) -> dict[str, Any]:
@@ -50,7 +51,10 @@ def _run(vault: Vault, caller: Caller, operation: Operation, request: Request, *
     try:
         require_enabled(vault, caller)
         return operation.run(seen_by(vault, caller), caller, request)
-    except VaultError:
+    except VaultError as error:
+        # A message may quote an argument of any size. Its ends hold the cause and the next step.
+        if len(error.message) > 2 * _MESSAGE_END:
+            error.message = f"{error.message[:_MESSAGE_END]}…{error.message[-_MESSAGE_END:]}"
         raise
     except Exception as error:
         log.exception("%s failed", operation.name)

@@ -1,8 +1,10 @@
 """The filters that search and list share."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from vault_memory.model.limits import QUERY_CHARACTERS
 from vault_memory.model.times import parse_time
+from vault_memory.operations.fitting import to_json
 from vault_memory.operations.wire import Count, Map, Request, Texts, Time
 from vault_memory.vault.selection import Scope
 from vault_memory.vault.vault import Vault
@@ -18,6 +20,14 @@ class Filtered(Request):
     since: Time | None = Field(None, description="Only notes updated at or after this ISO date or time")
     until: Time | None = Field(None, description="Only notes updated at or before this ISO date or time")
     offset: Count = Field(0, description="How many to skip; pass nextOffset")
+
+    @field_validator("properties")
+    @classmethod
+    def _no_longer_than_a_query(cls, properties: Map | None) -> Map | None:
+        """Each value is a pass over the catalog, during which no other search runs."""
+        if len(to_json(properties)) > QUERY_CHARACTERS:
+            raise ValueError(f"it is over {QUERY_CHARACTERS} characters long as JSON. Filter by fewer values")
+        return properties
 
     def scope(self, vault: Vault, *, recursive: bool = True, archived: bool = True) -> Scope:
         return Scope(

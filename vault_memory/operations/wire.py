@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 
 from vault_memory.model.times import iso, parse_time
+from vault_memory.notes.yaml_writer import require_room
 from vault_memory.vault.catalog import Entry
 
 
@@ -34,6 +35,11 @@ def _time(text: str) -> str:
     return text
 
 
+def _fitting(properties: dict[str, Any]) -> dict[str, Any]:
+    require_room(properties)
+    return properties
+
+
 def _not_zero(number: int) -> int:
     if not number:
         raise ValueError("versions count from 1")
@@ -41,7 +47,7 @@ def _not_zero(number: int) -> int:
 
 
 Texts = Annotated[list[str], BeforeValidator(listed), Field(max_length=1000)]
-Map = Annotated[dict[str, Any], BeforeValidator(decoded)]
+Map = Annotated[dict[str, Any], BeforeValidator(decoded), AfterValidator(_fitting)]
 Time = Annotated[str, AfterValidator(_time)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from vault_memory.model.text import caseless, lines_of, nfc
-from vault_memory.notes.structure import Structure, scan
+from vault_memory.notes.structure import Structure, scan_blocks
 
 _MARKER = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]+|$)")
 _UNTITLED_CALLOUT = re.compile(r">\s*\[![^\]]*\][-+]?")
@@ -42,11 +42,13 @@ class Piece:
 class Outline:
     lines: list[str]
     root: Piece
+    is_whole: bool
+    """False if the body is past the parser's limits, and its end so is one piece."""
 
 
 def outline(body: str) -> Outline:
     lines = lines_of(body)
-    structure = scan(body)
+    structure = scan_blocks(body)
     levels = {heading.line: heading.level for heading in structure.headings}
     root = Piece("section", "", 0, 0, 0)
     sections = [root]
@@ -75,7 +77,7 @@ def outline(body: str) -> Outline:
                     items.append(piece)
         for parent in (*sections, *items):
             parent.end = end
-    return Outline(lines, root)
+    return Outline(lines, root, structure.problem is None)
 
 
 def indent_of(line: str) -> str:

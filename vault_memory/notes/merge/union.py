@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from itertools import groupby
 
+from vault_memory.errors import TooLarge
 from vault_memory.notes.endings import on_fresh_line, with_newline
 from vault_memory.notes.merge.outline import Outline, Piece, indent_of, outline
 
@@ -12,11 +13,12 @@ from vault_memory.notes.merge.outline import Outline, Piece, indent_of, outline
 _BLOCK_DEPTH = 7
 
 
-def union(current: str, incoming: str, newline: str = "\n") -> str:
+def union(current: str, incoming: str, newline: str = "\n", *, strict: bool = False) -> str:
     """`current` plus whatever `incoming` has and it lacks, each part under its heading and beside its neighbours.
 
     Lines are only ever added, and doing it again changes nothing. Code, maths and HTML blocks are never split.
     If placing the parts would change how the rest reads (an unclosed fence, say), `incoming` is appended whole.
+    So it may be if either is past the parser's limits, where `strict` raises `TooLarge` instead.
     """
     wanted, held = with_newline(incoming).strip("\n"), "\n" + with_newline(current).rstrip("\n")
     if not wanted.strip() or held.endswith("\n" + wanted):
@@ -27,6 +29,8 @@ def union(current: str, incoming: str, newline: str = "\n") -> str:
     ours, theirs = outline(current), outline(on_fresh_line(incoming, newline))
     if (at := held.find(f"\n{wanted}\n")) >= 0 and not _is_in_code(ours.root, held.count("\n", 0, at)):
         return current
+    if strict and not (ours.is_whole and theirs.is_whole):
+        raise TooLarge("There are too many lines or blocks to merge by heading. Append, or merge from a baseVersion.")
     if title := _missing_title(ours.root, theirs.root):
         current = "".join(theirs.lines[title.start : title.own_end]) + newline * bool(ours.lines[0].strip()) + current
         ours = outline(current)

@@ -11,6 +11,8 @@ from vault_memory.notes.render.parsing import note_tokens, value_tokens
 from vault_memory.notes.render.phrases import Budget, PhraseWriter
 from vault_memory.notes.render.site import Site
 from vault_memory.notes.render.writer import BlockWriter, OutlineEntry
+from vault_memory.notes.syntax.effort import Effort
+from vault_memory.notes.syntax.leaves import MOST_TOKENS
 from vault_memory.notes.syntax.links import Target
 from vault_memory.notes.syntax.plain import plain_text, shown_target
 
@@ -30,11 +32,12 @@ def render(document: Document, source: str, site: Site, *, tickable: bool = True
     """The body of the note `source` as Obsidian's reading view shows it.
 
     An embed becomes a link if it names a missing heading or block, would show itself, lies more than four deep, or
-    comes after the page's first hundred or two million characters of them.
+    comes after the page's first hundred or two million characters of them, or once it has a whole note's markup.
     """
     page = _Page(document, source, site)
     phrases = page.phrases(Linker(site, source, on_page=True), ((source, ""),), "")
-    writer = BlockWriter(note_tokens(document.body) or [], phrases, document.body_line, tickable=tickable)
+    tokens = note_tokens(document.body, "", page.effort) or []
+    writer = BlockWriter(tokens, phrases, document.body_line, tickable=tickable)
     return Rendered(clean(writer.write(), remote_media=site.remote_images), writer.outline)
 
 
@@ -53,7 +56,7 @@ def render_plain(markdown: str) -> str:
 class _Page:
     def __init__(self, document: Document, source: str, site: Site) -> None:
         self._site = site
-        self._budget = Budget()
+        self._budget, self.effort = Budget(), Effort()
         # The document may be a draft, newer than what the site has.
         self._bodies: dict[str, str | None] = {source: document.body}
 
@@ -66,10 +69,14 @@ class _Page:
             return None
         if len(trail) > _DEEPEST_EMBED or budget.embeds <= 0 or budget.embedded_characters <= 0:
             return None
+        if self.effort.is_spent or self.effort.tokens >= MOST_TOKENS:
+            return None
         budget.embeds -= 1
         body = self._body(file)
         budget.embedded_characters -= len(body or "")
-        if body is None or budget.embedded_characters < 0 or (tokens := note_tokens(body, target.fragment)) is None:
+        if body is None or budget.embedded_characters < 0:
+            return None
+        if (tokens := note_tokens(body, target.fragment, self.effort)) is None:
             return None
         inner = Linker(self._site, file, on_page=False)
         phrases = self.phrases(inner, (*trail, (file, target.fragment)), f"-e{budget.embeds}")

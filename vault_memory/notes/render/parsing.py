@@ -13,6 +13,7 @@ from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 from vault_memory.model.text import caseless
 from vault_memory.notes.render.elements import heading_anchor
 from vault_memory.notes.syntax.dialect import STYLED, Dialect
+from vault_memory.notes.syntax.effort import Effort
 from vault_memory.notes.syntax.plain import plain_text
 from vault_memory.notes.syntax.source import Source
 
@@ -35,10 +36,12 @@ def value_tokens(text: str) -> list[Token]:
     return _VALUE.inlines_of(Source(text).text, {})
 
 
-def note_tokens(body: str, fragment: str = "") -> list[Token] | None:
+def note_tokens(body: str, fragment: str = "", effort: Effort | None = None) -> list[Token] | None:
     """The body without comments and with its footnotes last. None if `fragment` names no heading or block in it."""
-    env: dict[str, Any] = {}
-    tokens = _visible(_NOTE.blocks_of(Source(body).text, env))
+    effort = effort or Effort()
+    env: dict[str, Any] = {"effort": effort}
+    tokens = _visible(blocks := _NOTE.blocks_of(Source(body).text, env))
+    effort.tokens += len(blocks)
     if fragment:
         part = _block(tokens, fragment[1:]) if fragment.startswith("^") else _section(tokens, fragment, env)
         if part is None:
@@ -96,7 +99,7 @@ def _block(tokens: list[Token], name: str) -> list[Token] | None:
 def _section(tokens: list[Token], fragment: str, env: dict[str, Any]) -> list[Token] | None:
     """Each part of `Heading#Subheading` is sought under the one before: as written, else by its words alone."""
     # Reading a heading numbers the footnotes in it.
-    scratch = deepcopy(env)
+    scratch = {name: deepcopy(value) if name == "footnotes" else value for name, value in env.items()}
     for depth, name in enumerate(filter(str.strip, fragment.split("#"))):
         starts = [n for n, token in enumerate(tokens) if token.type == "heading_open" and not token.level]
         texts = {n: plain_text(STYLED.inlines_of(tokens[n + 1].content, scratch)) for n in starts[bool(depth) :]}

@@ -8,6 +8,7 @@ from mdit_py_plugins.footnote.index import footnote_def
 
 from vault_memory.notes.syntax import blocks, inlines, leaves, links, tables
 from vault_memory.notes.syntax.dispatch import BlockParser, InlineParser
+from vault_memory.notes.syntax.effort import MOST_LINES, effort_of, parsed_length
 from vault_memory.notes.syntax.marks import mark_block_ids, mark_tasks
 
 _STYLING = ["newline", "emphasis", "strikethrough", "highlight", "entity", "footnote_ref"]
@@ -57,7 +58,12 @@ class Dialect(MarkdownIt):
     def blocks_of(self, source: str, env: dict[str, Any]) -> list[Token]:
         """The block tokens of `source` (see `Source`), with their inline content still unparsed."""
         tokens: list[Token] = []
-        self.block.parse(source, self, env, tokens)
+        end = parsed_length(source)
+        self.block.parse(source[:end], self, env, tokens)
+        if rest := source[end:]:
+            effort_of(env).blocks_cut = True
+            lines = [MOST_LINES, MOST_LINES + rest.count("\n") + (not rest.endswith("\n"))]
+            tokens.append(Token("code_block", "code", 0, map=lines, content=rest, block=True))
         mark_tasks(tokens)
         if "^" in source:
             mark_block_ids(tokens)

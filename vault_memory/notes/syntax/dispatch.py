@@ -14,6 +14,7 @@ from markdown_it.ruler import Ruler
 from markdown_it.rules_block import StateBlock, code
 from markdown_it.rules_inline import StateInline
 
+from vault_memory.notes.syntax.effort import effort_of
 from vault_memory.notes.syntax.leaves import MOST_TOKENS, paragraph, remainder
 from vault_memory.notes.syntax.tables import table
 
@@ -121,7 +122,10 @@ class BlockParser(ParserBlock):
 
 
 class InlineParser(ParserInline):
-    """Its rules are fixed at first use. Without `keep_text` it emits no tokens for the text between constructs."""
+    """Its rules are fixed at first use. Without `keep_text` it emits no tokens for the text between constructs.
+
+    Once the note's `Effort` has no marks left, all is text.
+    """
 
     def __init__(self, *, keep_text: bool) -> None:
         super().__init__()
@@ -142,9 +146,11 @@ class InlineParser(ParserInline):
 
     def tokenize(self, state: StateInline) -> None:
         source, end, keep_text = state.src, state.posMax, self._keep_text
-        search, rules = self.trigger.search, self._rules
-        while found := search(source, state.pos, end):
+        search, rules, effort = self.trigger.search, self._rules, effort_of(state.env)
+        while effort.marks >= 0 and (found := search(source, state.pos, end)):
             position = found.start()
+            # Bare addresses make a mark of every `w`, which plain prose must not pay for.
+            effort.marks -= source[position] != "w"
             if keep_text and position > state.pos:
                 state.append_pending(source[state.pos : position])
             state.pos = position
@@ -162,7 +168,11 @@ class InlineParser(ParserInline):
         state.pos = end
 
     def skipToken(self, state: StateInline) -> None:
-        start = state.pos
+        start, effort = state.pos, effort_of(state.env)
+        effort.marks -= 1
+        if effort.marks < 0:
+            state.pos = state.posMax
+            return
         if start not in state.cache:
             state.cache[start] = self._end_of_token(state)
         state.pos = state.cache[start]

@@ -7,6 +7,7 @@ from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from vault_memory.notes.syntax.effort import effort_of
 from vault_memory.notes.syntax.links import target_of
 
 if TYPE_CHECKING:
@@ -14,11 +15,11 @@ if TYPE_CHECKING:
 
 _UNDERLINE = re.compile(r"(?:-+|=+)[ \t]*")
 _HASHES = re.compile(r"(#{1,6})(?:[ \t]+|$)")
-_RULE = re.compile(r"([-*_])[ \t]*\1")
+_RULE = re.compile(r"-[- \t]*+|\*[* \t]*+|_[_ \t]*+")
 _DEFINED = re.compile(r"\[(?:[^\]\\]|\\.)*+\]:[ \t\n]*", re.DOTALL)
 _DEFINITION_LINES = 8
-# About 200,000 list items and 400 MB. Ten megabytes of tiny blocks would otherwise take ten times that memory.
-MOST_TOKENS = 1_000_000
+# About 100,000 list items and 200 MB. Ten megabytes of tiny blocks would otherwise take twenty times that memory.
+MOST_TOKENS = 500_000
 
 
 def first_character(state: StateBlock, line: int) -> int:
@@ -70,6 +71,7 @@ def paragraph(state: StateBlock, start: int, _end: int, _silent: bool) -> bool:
 
 def remainder(state: StateBlock, start: int, end: int) -> None:
     """All that is left once there are too many blocks, as code: it can be read and searched, and no move edits it."""
+    effort_of(state.env).blocks_cut = True
     token = state.push("code_block", "code", 0)
     token.map, token.content = [start, end], text_of_lines(state, start, end)
     state.line = end
@@ -91,7 +93,8 @@ def heading(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
 
 def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Tried at every list item, so the library's slower test comes second."""
-    return bool(_RULE.match(state.src, first_character(state, start))) and rules_block.hr(state, start, end, silent)
+    is_marks_alone = _RULE.fullmatch(state.src, first_character(state, start), state.eMarks[start]) is not None
+    return is_marks_alone and rules_block.hr(state, start, end, silent)
 
 
 def reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:

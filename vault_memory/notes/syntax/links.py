@@ -21,6 +21,9 @@ _PLAIN_TAIL = re.compile(r'\(([^\x00-\x20\x7f()\\<]++)(?: "([^"\\&]*+)")?\)')
 _SPACE = re.compile(r"[ \t\n]*")
 _EXTERNAL = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*:|//)")
 _BEFORE_FRAGMENT = re.compile(r"(?:[^#&\\]++|&#[xX]?[0-9a-fA-F]+;|\\[^#]|&)*+")
+# The library follows 32 levels of parentheses a character at a time, at every `](`, before it gives up.
+_IN_DESTINATION = r"(?:[^\x00-\x20\x7f()\\]++|\\[^ ]"
+_UNBALANCED = re.compile(rf"(?!<){_IN_DESTINATION}" + rf"|\({_IN_DESTINATION}" * 32 + r")*+\)" * 32 + r")*+\(")
 _LABEL_LENGTH = 999
 _TARGET_LENGTH = 4096
 
@@ -130,6 +133,8 @@ def _inline_tail(source: str, start: int, limit: int) -> _Tail | None:
     if not source.startswith("(", start, limit):
         return None
     at = stop = position = _skip_space(source, start + 1, limit)
+    if _UNBALANCED.match(source, at, limit):
+        return None
     title = ""
     if (destination := parseLinkDestination(source, at, limit)).ok:
         stop = destination.pos

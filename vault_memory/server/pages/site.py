@@ -2,7 +2,6 @@
 
 import posixpath
 from dataclasses import dataclass
-from functools import cache
 
 from markupsafe import Markup
 
@@ -16,6 +15,8 @@ from vault_memory.server.pages.visit import ask, context, may_write
 from vault_memory.vault.records import kind_of
 
 _MOST_LINKED_VALUES = 500
+_MOST_TARGETS = 10_000
+"""The different links that one page looks up. Any more are shown as unresolved."""
 
 
 class VisitedSite:
@@ -23,11 +24,12 @@ class VisitedSite:
 
     def __init__(self) -> None:
         self.remote_images = context().vault.settings.user.web.remote_images
-        self._resolved = cache(lambda target, source: ask("resolve", target=target, source=source).get("file"))
+        self._resolved: dict[tuple[str, str], str | None] = {}
 
     def resolve(self, target: str, source: str) -> str | None:
-        file: str | None = self._resolved(target, source)
-        return file
+        if (target, source) not in self._resolved and len(self._resolved) < _MOST_TARGETS:
+            self._resolved[target, source] = ask("resolve", target=target, source=source).get("file")
+        return self._resolved.get((target, source))
 
     def note_url(self, file: str, anchor: str) -> str:
         return anchored(url("notes", NotePath(file).wire), anchor)
