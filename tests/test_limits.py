@@ -1,4 +1,4 @@
-"""The worst input for each stated limit, in one process under caps on memory and CPU time."""
+"""The worst input for each stated limit, in one process under caps on memory, file size and CPU time."""
 
 import base64
 import os
@@ -15,6 +15,7 @@ from vault_memory.notes.structure import scan
 from vault_memory.notes.syntax.effort import MOST_LINES
 
 MEMORY_BYTES = 2**30
+FILE_SIZE = 2**28
 CPU_SECONDS = 60
 
 _ALIASES = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
@@ -23,6 +24,7 @@ HEADERS = {
     "itself": ("a: &a [*a]\n", "INVALID_ARGUMENT", "names no earlier value"),
     "flow": (f"a: {'[' * 100_000}\n", "INVALID_ARGUMENT", "levels deep"),
     "block": (f"a:\n{'- ' * 100_000}b\n", "INVALID_ARGUMENT", "levels deep"),
+    "name": (f"b: c\n? {'a' * 100_000}\n: [{'b,' * 10}]\n", "INVALID_ARGUMENT", "a name is over"),
     "long": (f"a: {'b' * FRONTMATTER_BYTES}\n", "TOO_LARGE", "larger than"),
 }
 BODIES = {
@@ -50,7 +52,7 @@ def hostile_headers(root):
 
 def hostile_files(root):
     write_files(root, {"vast.md": "", "deep.canvas": "[" * 2**20, "latin.md": b"\xe9", "folder/kiln.md": "kiln"})
-    os.truncate(root / "vast.md", 8 * MEMORY_BYTES)
+    os.truncate(root / "vast.md", FILE_SIZE)
     os.mkfifo(root / "pipe.md")
     for name, target in {"itself.md": "itself.md", "one": "other", "other": "one", "folder/up": ".."}.items():
         (root / name).symlink_to(target)
@@ -87,8 +89,9 @@ def embeds(root):
 
 
 def huge_lines(root):
-    vault = opened(root, {"line": "x" * (FILE_BYTES - 5) + " kiln", "blank": "\n" * 3 * MOST_LINES + "kiln"})
+    vault = opened(root, {"line": "# " + "x" * CONTENT_BYTES + " kiln", "blank": "\n" * MOST_LINES + "kiln " * 120_000})
     assert scan("[" * FILE_BYTES + "](a)").problem
+    assert len(scan(f"[a]: {'b' * 4000}\n\n{'[a] ' * 100_000}").links) < 2000
     assert sorted(vault.find("kiln")) == ["/blank", "/line"]
     with refused("TOO_LARGE", "too many lines"):
         vault.write("/blank", "ash", merge_strategy="merge")
@@ -147,6 +150,7 @@ def run_capped(folder):
     import resource
 
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_SIZE, FILE_SIZE))
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     for case in CASES:
         print(case.__name__, flush=True)

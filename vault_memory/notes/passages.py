@@ -15,6 +15,8 @@ TARGET = 350
 SMALLEST = 175
 """A heading starts a new passage once the current one has this many: stubs say too little to embed."""
 _MOST_HIDDEN = 8000
+LONGEST_HEADING = 500
+"""Every passage under a heading has a copy of it."""
 _LONG_BODY, _STRIDE = 2**20, 60
 """In a body so long, breaks are sought this far apart: weighing millions of words one by one takes a minute."""
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -50,7 +52,10 @@ def passages_of(document: Document, structure: Structure) -> list[Passage]:
     if offsets[-1] < len(body):
         offsets.append(len(body))
     last = len(offsets) - 1
-    headings = [(offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text) for h in structure.headings]
+    headings = [
+        (offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text[:LONGEST_HEADING])
+        for h in structure.headings
+    ]
     starts = [start for start, _, _ in headings]
     muted = _Spans(list(structure.muted))
     blocks = sorted({0, len(body), *(offsets[min(block.line, last)] for block in structure.blocks)})

@@ -10,6 +10,8 @@ import yaml
 from vault_memory.model.limits import FRONTMATTER_BYTES
 
 MAX_DEPTH = 64
+# YAML's own limit, but for names after `?`. The catalog repeats a name for each of its values.
+_NAME_CHARACTERS = 1024
 # Past this, a JavaScript client would round the number and write the wrong one back.
 MAX_INTEGER = 2**53
 
@@ -178,6 +180,8 @@ def _mapping(node: Node) -> dict[str, Any]:
         if not isinstance(key.value, str):
             fix = 'Put quotes around a placeholder, as in "{{date}}"'
             raise YamlProblem(key.start, "a name must be text, not a list or mapping", fix)
+        if len(key.value) > _NAME_CHARACTERS:
+            raise YamlProblem(key.start, f"a name is over {_NAME_CHARACTERS} characters long", "Shorten it")
         if key.value in values:
             raise YamlProblem(key.start, f"{key.value[:80]!r} appears twice", "Remove or rename one of them")
         values[key.value] = value.value

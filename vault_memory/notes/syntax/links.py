@@ -13,6 +13,8 @@ from markdown_it.common.utils import normalizeReference, unescapeAll
 from markdown_it.helpers import parseLinkDestination, parseLinkLabel, parseLinkTitle
 from markdown_it.rules_inline import StateInline
 
+from vault_memory.notes.syntax.effort import effort_of
+
 IMAGE_SIZE = re.compile(r"\s*([0-9]{1,5})(?:x([0-9]{1,5}))?\s*")
 
 _WIKILINK = re.compile(r"!?\[\[((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
@@ -163,4 +165,6 @@ def _reference_tail(state: StateInline, bracket: int, label_end: int) -> _Tail |
     if label not in state.env["destinations"]:
         return None
     destination, target = state.env["destinations"][label]
+    # Each use of a definition is stored as a link of its own, with the whole target.
+    effort_of(state.env).marks -= len(target.path) // 16 if target else 0
     return _Tail(destination, target, state.env["references"][label]["title"], end)
