@@ -1,6 +1,7 @@
 """A bound on the work of parsing, whatever a note holds. No note of an ordinary shape comes near it."""
 
 import re
+from collections.abc import MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ class Effort:
         return self.blocks_cut or self.marks < 0
 
 
-def effort_of(env: dict[str, Any]) -> Effort:
+def effort_of(env: MutableMapping[str, Any]) -> Effort:
     effort: Effort = env.get("effort") or env.setdefault("effort", Effort())
     return effort
 
