@@ -10,6 +10,8 @@ import yaml
 from vault_memory.model.limits import FRONTMATTER_BYTES
 
 MAX_DEPTH = 64
+# YAML's own limit, but for names after `?`. The catalog repeats a name for each of its values.
+_NAME_CHARACTERS = 1024
 # Past this, a JavaScript client would round the number and write the wrong one back.
 MAX_INTEGER = 2**53
 
@@ -97,6 +99,9 @@ class NodeLoader(yaml.CSafeLoader):
         try:
             return self._document()
         except yaml.MarkedYAMLError as error:
+            # Reading ahead over brackets, the parser can reach its own limit before we reach ours.
+            if "nesting depth" in str(error.problem):
+                raise _too_deep(error.problem_mark.index if error.problem_mark else 0) from error
             # The parser notices an unclosed quote or a missing colon only some lines later.
             unfinished = "quoted scalar" in str(error.context) or "simple key" in str(error.context)
             mark = error.context_mark if unfinished or "flow" in str(error.context) else error.problem_mark
@@ -162,7 +167,11 @@ class NodeLoader(yaml.CSafeLoader):
             reason = f"its aliases expand past {FRONTMATTER_BYTES // 1024} KB"
             raise YamlProblem(node.start, reason, "Use fewer aliases", too_large=True)
         if depth + node.height > MAX_DEPTH:
-            raise YamlProblem(node.start, f"it nests more than {MAX_DEPTH} levels deep", "Flatten the value")
+            raise _too_deep(node.start)
+
+
+def _too_deep(index: int) -> YamlProblem:
+    return YamlProblem(index, f"it nests more than {MAX_DEPTH} levels deep", "Flatten the value")
 
 
 def _mapping(node: Node) -> dict[str, Any]:
@@ -171,6 +180,8 @@ def _mapping(node: Node) -> dict[str, Any]:
         if not isinstance(key.value, str):
             fix = 'Put quotes around a placeholder, as in "{{date}}"'
             raise YamlProblem(key.start, "a name must be text, not a list or mapping", fix)
+        if len(key.value) > _NAME_CHARACTERS:
+            raise YamlProblem(key.start, f"a name is over {_NAME_CHARACTERS} characters long", "Shorten it")
         if key.value in values:
             raise YamlProblem(key.start, f"{key.value[:80]!r} appears twice", "Remove or rename one of them")
         values[key.value] = value.value

@@ -13,6 +13,8 @@ from markdown_it.common.utils import normalizeReference, unescapeAll
 from markdown_it.helpers import parseLinkDestination, parseLinkLabel, parseLinkTitle
 from markdown_it.rules_inline import StateInline
 
+from vault_memory.notes.syntax.effort import effort_of
+
 IMAGE_SIZE = re.compile(r"\s*([0-9]{1,5})(?:x([0-9]{1,5}))?\s*")
 
 _WIKILINK = re.compile(r"!?\[\[((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
@@ -21,6 +23,9 @@ _PLAIN_TAIL = re.compile(r'\(([^\x00-\x20\x7f()\\<]++)(?: "([^"\\&]*+)")?\)')
 _SPACE = re.compile(r"[ \t\n]*")
 _EXTERNAL = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*:|//)")
 _BEFORE_FRAGMENT = re.compile(r"(?:[^#&\\]++|&#[xX]?[0-9a-fA-F]+;|\\[^#]|&)*+")
+# The library follows 32 levels of parentheses a character at a time, at every `](`, before it gives up.
+_IN_DESTINATION = r"(?:[^\x00-\x20\x7f()\\]++|\\[^ ]"
+_UNBALANCED = re.compile(rf"(?!<){_IN_DESTINATION}" + rf"|\({_IN_DESTINATION}" * 32 + r")*+\)" * 32 + r")*+\(")
 _LABEL_LENGTH = 999
 _TARGET_LENGTH = 4096
 
@@ -130,6 +135,8 @@ def _inline_tail(source: str, start: int, limit: int) -> _Tail | None:
     if not source.startswith("(", start, limit):
         return None
     at = stop = position = _skip_space(source, start + 1, limit)
+    if _UNBALANCED.match(source, at, limit):
+        return None
     title = ""
     if (destination := parseLinkDestination(source, at, limit)).ok:
         stop = destination.pos
@@ -158,4 +165,6 @@ def _reference_tail(state: StateInline, bracket: int, label_end: int) -> _Tail |
     if label not in state.env["destinations"]:
         return None
     destination, target = state.env["destinations"][label]
+    # Each use of a definition is stored as a link of its own, with the whole target.
+    effort_of(state.env).marks -= len(target.path) // 16 if target else 0
     return _Tail(destination, target, state.env["references"][label]["title"], end)
