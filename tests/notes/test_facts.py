@@ -1,8 +1,9 @@
 import pytest
 
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.facts import Facts, describe, is_tag, property_tags
+from vault_memory.notes.facts import Facts, describe, property_tags
 from vault_memory.notes.structure import scan
+from vault_memory.notes.syntax.inlines import is_tag
 
 
 def facts(text: str) -> Facts:

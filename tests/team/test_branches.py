@@ -39,7 +39,8 @@ def test_a_branch_finds_and_reads_its_parent_s_notes_and_shadows_them(parent, br
     child.write("/s/1", "Quartz, changed.")
     child.write("/s/2", "No longer about it.")
     child.delete("/s/3")
-    child.write("/s/new", "Quartz, new.")
+    child.write("/s/new", "Quartz, new. [[7]]")
+    assert child.links("/s/new")["outgoing"] == [{"path": "/s/7", "line": 1}]
     first = child.search("quartz", limit=50, sort="path")
     hits = first["results"] + child.search("quartz", limit=50, sort="path", offset=first["nextOffset"])["results"]
     assert first["total"] == len(hits) == 59

@@ -1,5 +1,6 @@
 """What a token sees, where notes cross the edge of it."""
 
+import io
 import random
 import sqlite3
 import unicodedata
@@ -136,6 +137,7 @@ def test_no_page_shows_what_is_hidden(open_vault):
             assert not any(word in html for word in ("zircon", "hr/", "private/diary")), address
             waiting += links_in(html) if len(seen) < 150 else []
     assert {"/notes/team/plan", "/neighbours/team/plan", "/activity", "/agents", "/skills"} <= seen
+    assert "/team/a.png" in visitor.post("/attach", file=(io.BytesIO(b"new"), "a.png"), source="/team/plan")
     for address in ("/notes/hr/wages", "/files/hr/chart.png", "/edit/private/diary", "/history/hr/wages"):
         assert visitor.client.get(address).status_code in (403, 404)
 
@@ -161,6 +163,8 @@ def test_a_move_leaves_the_registry_and_links_that_mean_a_hidden_note(open_vault
     vault = open_vault(files | {"hr/list.md": "[[Ola]]"})
     vault.agent_upsert("helper", owner="[[Ola]]")
     bot, agent = vault.as_token("bot", folder=["team", "agents"]), vault.text("agents/helper.md")
+    linked = bot.kg_query("SELECT ?p WHERE { <note:/team/x/ref> mem:linksTo/mem:path ?p }")["rows"]
+    assert linked == [{"p": "/team/sub/plan"}]
     bot.move("/team/sub/plan", "/team/sub/schedule")
     assert "Only an admin" in bot.move("/team/Ola", "/private/agents/bot/Secret")["warnings"][0]
     assert [vault.text(name) for name in ("team/x/ref.md", "hr/list.md", "agents/helper.md")] == [

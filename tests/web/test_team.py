@@ -45,3 +45,10 @@ def test_editing_a_skill_makes_a_version_and_a_refusal_keeps_the_text(visit):
     assert "More." not in visitor.page("/skills/fire?version=1")
     assert "Do not follow it" in visitor.post("/skills/fire", status="revoked", reason="Unsafe.")
     assert "revoked" in visitor.page("/skills?q=slowly")
+
+
+def test_the_link_signs_in_as_the_vault_s_own_user_also_after_an_admin_s_token(open_vault):
+    vault = open_vault({"private/diary.md": "Mine."})
+    visitor = Visitor(vault.vault).signed_in(vault.token_create("boss", role="admin")["token"])
+    visitor.page("/notes/private/diary", 403)
+    assert "Mine." in visitor.signed_in().page("/notes/private/diary")

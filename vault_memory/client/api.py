@@ -944,21 +944,21 @@ class Client(BaseClient):
             results.WriteResult, self.call("memory_tick", path=path, line=line, baseVersion=base_version, done=done)
         )
 
-    def attach(self, path: str, data: str, *, source: str = "") -> results.AttachResult:
+    def attach(self, path: str, data: str, *, from_path: str = "") -> results.AttachResult:
         """Add an image or another attachment. It never overwrites."""
-        return cast(results.AttachResult, self.call("memory_attach", path=path, data=data, source=source))
+        return cast(results.AttachResult, self.call("memory_attach", path=path, data=data, fromPath=from_path))
 
     def changes(self, *, limit: int = 20) -> results.ChangesResult:
         """List the notes changed last, and by whom. The revision differs whenever a file or an index has changed."""
         return cast(results.ChangesResult, self.call("memory_changes", limit=limit))
 
-    def resolve(self, target: str, *, source: str = "") -> results.ResolveResult:
+    def resolve(self, target: str, *, from_path: str = "") -> results.ResolveResult:
         """Find the file that a link means, as Obsidian would."""
-        return cast(results.ResolveResult, self.call("memory_resolve", target=target, source=source))
+        return cast(results.ResolveResult, self.call("memory_resolve", target=target, fromPath=from_path))
 
-    def complete(self, *, source: str = "", text: str = "", limit: int = 10) -> results.CompleteResult:
+    def complete(self, *, from_path: str = "", text: str = "", limit: int = 10) -> results.CompleteResult:
         """Complete a note's name, best fit first. It forgives a typing mistake."""
-        return cast(results.CompleteResult, self.call("memory_complete", source=source, text=text, limit=limit))
+        return cast(results.CompleteResult, self.call("memory_complete", fromPath=from_path, text=text, limit=limit))
 
     def folders(self) -> results.FoldersResult:
         """Get the tree of folders that hold notes."""

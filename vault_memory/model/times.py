@@ -14,7 +14,7 @@ def iso(seconds: float) -> str:
 
 
 def to_milliseconds(seconds: float) -> float:
-    """The time at the wire's precision, so that one read from a result compares equal when it is sent back."""
+    """Still in seconds, at the wire's precision: a time read from a result compares equal when it is sent back."""
     return int(seconds * 1000) / 1000
 
 

@@ -10,8 +10,6 @@ from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.syntax.inlines import is_tag
 
-__all__ = ["Facts", "describe", "is_tag", "property_tags", "type_of"]
-
 _SEPARATORS = re.compile(r"[,\s]+")
 
 

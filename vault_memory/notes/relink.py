@@ -11,8 +11,6 @@ from vault_memory.notes.resolve import Resolver
 from vault_memory.notes.spelling import in_markdown, in_wikilink, spellings
 from vault_memory.notes.structure import Link, Span, scan
 
-__all__ = ["Edits", "Move", "Resolver", "apply_edits", "link_edits", "relink"]
-
 Edits = dict[Span, str]
 
 

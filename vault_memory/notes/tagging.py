@@ -5,7 +5,8 @@ from typing import Any
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.text import caseless
-from vault_memory.notes.facts import is_tag, property_tags
+from vault_memory.notes.facts import property_tags
+from vault_memory.notes.syntax.inlines import is_tag
 
 
 def _tag_keys(properties: Mapping[str, Any]) -> list[str]:

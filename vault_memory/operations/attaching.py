@@ -27,7 +27,7 @@ class AttachRequest(Linking):
 class AttachResult(Result):
     path: str
     link: str
-    """The Markdown that links to it from the source."""
+    """The Markdown that links to it from `fromPath`."""
 
 
 def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult:
@@ -50,4 +50,4 @@ def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult
         )
     vault.indexer.saved([path])
     vault.indexer.catch_up(patience=0)
-    return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.source.removeprefix("/")))
+    return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.from_path.removeprefix("/")))

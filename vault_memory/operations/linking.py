@@ -1,6 +1,7 @@
 """A note's neighbours."""
 
 from functools import partial
+from itertools import islice
 
 from pydantic import Field
 
@@ -10,11 +11,14 @@ from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import find, missing
+from vault_memory.vault.parents import parents_of, path_in_parents
 from vault_memory.vault.search import unfinished_warning
 from vault_memory.vault.similar import related
 from vault_memory.vault.vault import Vault
 
 _RELATED = 8
+_ASKED = 200
+"""Of a note's unresolved links, so many are sought in the parents."""
 
 
 class LinksRequest(Request):
@@ -63,6 +67,10 @@ def _links(vault: Vault, caller: Caller, request: LinksRequest) -> LinksResult:
         leaving, arriving = linker.leaving(path), linker.arriving(path)
     if entry is None:
         raise missing(vault, path)
+    if parents_of(vault, caller):
+        written = dict.fromkeys(edge.text for edge in leaving if not edge.target)
+        theirs = {text: found[0] for text in islice(written, _ASKED) if (found := path_in_parents(vault, caller, text))}
+        leaving = [edge._replace(target=edge.target or theirs.get(edge.text)) for edge in leaving]
     outgoing = list(dict.fromkeys((edge.target.wire, edge.line) for edge in leaving if edge.target))
     backlinks = list({(edge.source, edge.line): edge for edge in arriving}.values())
     unresolved = list(dict.fromkeys(edge.text for edge in leaving if not edge.target))

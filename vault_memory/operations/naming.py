@@ -13,7 +13,7 @@ from vault_memory.vault.vault import Vault
 
 
 class Linking(Request):
-    source: str = Field("", max_length=1024, description="The path of the note that holds the link")
+    from_path: str = Field("", max_length=1024, description="The path of the note that holds the link")
 
 
 class ResolveRequest(Linking):
@@ -29,7 +29,7 @@ def resolve(vault: Vault, caller: Caller, request: ResolveRequest) -> ResolveRes
     """Find the file that a link means, as Obsidian would."""
     # A child vault may have started this one just to ask.
     vault.indexer.catch_up(patience=5 if caller.children else 0)
-    target, source = request.target, request.source.removeprefix("/")
+    target, source = request.target, request.from_path.removeprefix("/")
     if file := Linker(vault.catalog)(target, source) or (is_id(target) and holder_of(vault.catalog, target.strip())):
         return ResolveResult(file=file)
     return ResolveResult(file=found[0] if target and (found := path_in_parents(vault, caller, target)) else None)
@@ -45,7 +45,7 @@ class Completion(Shape):
     title: str
     alias: str | None = None
     link: str
-    """The Markdown that links to it from the source."""
+    """The Markdown that links to it from `fromPath`."""
 
 
 class CompleteResult(Result):
@@ -55,7 +55,7 @@ class CompleteResult(Result):
 def complete(vault: Vault, caller: Caller, request: CompleteRequest) -> CompleteResult:
     """Complete a note's name, best fit first. It forgives a typing mistake."""
     vault.indexer.catch_up(patience=0)
-    linker, source = Linker(vault.catalog), request.source.removeprefix("/")
+    linker, source = Linker(vault.catalog), request.from_path.removeprefix("/")
     return CompleteResult(
         notes=[
             Completion(path=n.path.wire, title=n.title, alias=n.alias, link=link_to(linker, n.path, source))

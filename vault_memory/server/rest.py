@@ -114,6 +114,8 @@ def _arguments(names: Any, path: str | None) -> dict[str, Any]:
             raise InvalidArgument("The body names another path than the URL. Leave path out of the body.")
         arguments["path"] = f"/{path}"
     if request.method not in ("GET", "HEAD") and (tag := request.headers.get("If-Match", "*").strip()) != "*":
+        if request.method == "DELETE":
+            raise InvalidArgument("A delete takes no If-Match, so nothing was deleted. Leave the header out.")
         if not (found := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', tag)):
             raise InvalidArgument("If-Match must be the ETag that a read of this note gave.")
         arguments["baseVersion"] = int(found[1])

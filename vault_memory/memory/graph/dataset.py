@@ -16,6 +16,7 @@ from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.resolve import resolve
 from vault_memory.vault.catalog import Catalog, Entry
 from vault_memory.vault.selection import Scope, in_scope, mask_of
+from vault_memory.vault.sight import Sight
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
 
@@ -48,15 +49,15 @@ class _Dataset:
         self._view = _View([], [], [], [])
         self._resolve = _resolver(self._view)
         self._notes: dict[tuple[str, bytes | None], Statements] = {}
-        self._latest: tuple[list[int], bytes] | None = None
+        self._latest: tuple[tuple[list[int], Sight], bytes] | None = None
 
-    def triples(self, vault: Vault, view: _View, visible: Mask) -> bytes:
+    def triples(self, vault: Vault, view: _View, visible: Mask, sight: Sight) -> bytes:
         if view is not self._view:
             self._move_to(view)
         entries = [entry for entry in view.entries if entry.id < len(visible) and visible[entry.id]]
         numbers = [entry.id for entry in entries]
-        if self._latest is None or self._latest[0] != numbers:
-            self._latest = numbers, self._assemble(vault, entries)
+        if self._latest is None or self._latest[0] != (numbers, sight):
+            self._latest = (numbers, sight), self._assemble(vault, entries, self._resolver_for(sight))
         return self._latest[1]
 
     def _move_to(self, view: _View) -> None:
@@ -66,7 +67,21 @@ class _Dataset:
         self._notes = {key: self._notes[key] for key in keys if key in self._notes}
         self._view, self._latest = view, None
 
-    def _assemble(self, vault: Vault, entries: list[Entry]) -> bytes:
+    def _resolver_for(self, sight: Sight) -> _Resolver:
+        """Where a link means a hidden file, it means what it would if that were not there."""
+
+        @cache
+        def without_hidden() -> _Resolver:
+            names, aliases = ([pair for pair in pairs if sight.sees(pair[1])] for pairs in self._view[2:])
+            return _resolver(self._view._replace(names=names, aliases=aliases))
+
+        def resolved(target: str, folder: str) -> str | None:
+            file = self._resolve(target, folder)
+            return without_hidden()(target, folder) if file and not sight.sees(file) else file
+
+        return resolved
+
+    def _assemble(self, vault: Vault, entries: list[Entry], resolver: _Resolver) -> bytes:
         notes: dict[str | None, Statements] = {entry.path: self._statements(vault, entry) for entry in entries}
         written = defaultdict(list)
         for number, target in self._view.links:
@@ -74,17 +89,20 @@ class _Dataset:
         parts: list[bytes] = []
         for entry in entries:
             note = notes[entry.path]
-            pairs = [(mem("linksTo"), term) for term in self._linked(written[entry.id], entry, notes)]
+            pairs = [(mem("linksTo"), term) for term in self._linked(written[entry.id], entry, notes, resolver)]
             for predicate, targets, text in note.linking:
-                terms = self._linked(targets, entry, notes)
+                terms = self._linked(targets, entry, notes, resolver)
                 # The text would name a note that is out of sight. A broken link must look no different.
                 pairs += [(predicate, term) for term in terms + ([text] if text and len(terms) == len(targets) else [])]
             parts += note.triples, triples_of(note.subject, pairs)
         return b"".join(parts)
 
-    def _linked(self, targets: list[str], source: Entry, notes: dict[str | None, Statements]) -> list[str]:
+    @staticmethod
+    def _linked(
+        targets: list[str], source: Entry, notes: dict[str | None, Statements], resolver: _Resolver
+    ) -> list[str]:
         folder = source.path.folder
-        files = (self._resolve(target, folder) if target else source.path for target in targets)
+        files = (resolver(target, folder) if target else source.path for target in targets)
         return [notes[file].subject for file in files if file in notes]
 
     def _statements(self, vault: Vault, entry: Entry) -> Statements:
@@ -98,7 +116,7 @@ class _Dataset:
 
 
 def _resolver(view: _View) -> _Resolver:
-    """From a target and the folder in which it is written. It knows every file, so a link means the same to all."""
+    """From a target and the folder in which it is written."""
     named, aliased = _lookup(view.names), _lookup(view.aliases)
     return cache(lambda target, folder: resolve(target, f"{folder}/-" if folder else "-", named, aliased))
 
@@ -129,8 +147,8 @@ def notes_in_graph(vault: Vault) -> Mask:
 
 def visible_triples(vault: Vault, visible: Mask) -> bytes:
     """N-Triples about the listed documents in the mask, and the links between them."""
-    vault = vault.whole
+    vault, sight = vault.whole, vault.sight
     with vault.view_lock:
         view = vault.catalog.remembered("graph", lambda: _view_of(vault.catalog))
     with (dataset := vault.kept(_Dataset, _Dataset)).lock:
-        return dataset.triples(vault, view, visible)
+        return dataset.triples(vault, view, visible, sight)

@@ -100,7 +100,12 @@ def _section(tokens: list[Token], fragment: str, env: dict[str, Any]) -> list[To
     """Each part of `Heading#Subheading` is sought under the one before: as written, else by its words alone."""
     # Reading a heading numbers the footnotes in it.
     scratch = {name: deepcopy(value) if name == "footnotes" else value for name, value in env.items()}
-    for depth, name in enumerate(filter(str.strip, fragment.split("#"))):
+    # A heading may hold a `#` of its own.
+    whole = (tokens[n + 1].content for n, token in enumerate(tokens) if token.type == "heading_open")
+    names = (
+        [fragment] if "#" in fragment and caseless(fragment.strip()) in map(caseless, whole) else fragment.split("#")
+    )
+    for depth, name in enumerate(filter(str.strip, names)):
         starts = [n for n, token in enumerate(tokens) if token.type == "heading_open" and not token.level]
         texts = {n: plain_text(STYLED.inlines_of(tokens[n + 1].content, scratch)) for n in starts[bool(depth) :]}
         exact = [n for n, text in texts.items() if caseless(text) == caseless(name.strip())]

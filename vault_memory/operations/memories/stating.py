@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel, to_snake
 from vault_memory.memory.memories.adding import Draft
 from vault_memory.memory.sessions.store import require_id
 from vault_memory.memory.taxonomy import KINDS, RELATIONS, Category, Role, Scope, Sensitivity, Severity
-from vault_memory.notes.facts import is_tag
+from vault_memory.notes.syntax.inlines import is_tag
 from vault_memory.operations.wire import Map, Request, Share, Texts, Time, decoded, listed
 
 _OURS = ("type", "id", "agent")

@@ -56,7 +56,7 @@ def hits() -> str:
 @routes.get("/suggest/notes")
 def notes() -> str:
     text = request.args.get("q", "")[:200]
-    found = ask("complete", text=text, source=request.args.get("source"), limit=_SUGGESTED)["notes"]
+    found = ask("complete", text=text, fromPath=request.args.get("source"), limit=_SUGGESTED)["notes"]
     return render_template("parts/suggested_notes.html", notes=found, text=text.strip())
 
 

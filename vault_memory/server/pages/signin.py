@@ -98,7 +98,7 @@ def door() -> Blueprint:
             return page(error.message), error.status, {"Retry-After": str((error.details or {})["retryAfter"])}
         response = redirect(destination, 303)
         # A page that is open in another tab holds a CSRF token of the present session, which so must go on.
-        if holder or (present := tokens.session_caller(_secret())) is None or present.role != "admin":
+        if holder or (present := tokens.session_caller(_secret())) is None or present.token:
             tokens.close_session(_secret())
             secret = tokens.open_session(holder.token if holder else None)
             response.set_cookie(

@@ -28,7 +28,7 @@ class VisitedSite:
 
     def resolve(self, target: str, source: str) -> str | None:
         if (target, source) not in self._resolved and len(self._resolved) < _MOST_TARGETS:
-            self._resolved[target, source] = ask("resolve", target=target, source=source).get("file")
+            self._resolved[target, source] = ask("resolve", target=target, fromPath=source).get("file")
         return self._resolved.get((target, source))
 
     def note_url(self, file: str, anchor: str) -> str:
