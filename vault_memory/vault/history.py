@@ -241,7 +241,10 @@ class History:
         return self.database.column("SELECT file FROM notes WHERE state = 'present'")
 
     def erase(self, path: NotePath, source: str, only: Head | None = None) -> None:
-        """Forgets one note, or else all whose last place was `path`, leaving only the journal's entries."""
+        """Forgets one note, or else all whose last place was `path`, leaving only the journal's entries.
+
+        The text stays in the write-ahead log until the database is scrubbed.
+        """
         which, value = ("id = ?", only.id) if only else ("file = ?", path)
         with self.database.transaction():
             head = only or self.head(path)
@@ -252,7 +255,6 @@ class History:
                 values = (head.version, time.time(), source, path)
                 self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL)", *values)
                 self.journal.append(Writer(source), "erased", path, version=head.version)
-        self.database.scrub()
 
     def prune(self, before: float) -> None:
         """Drops the versions that were replaced before this time. A note's last version always stays."""

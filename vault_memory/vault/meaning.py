@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -72,7 +73,8 @@ class Meaning:
         self._backlog: set[int] = set()
         self._wanted = threading.Event()
         self._since = time.monotonic()
-        self._distrust = self._purge_wanted = False
+        self._distrust, self._purges = False, 0
+        self._purge_mark = vault.checkout.cache / "purge-vectors"
         self._retry = _FIRST_RETRY
         self._server = VectorSettings()
         self.model: Model | None = None
@@ -146,8 +148,10 @@ class Meaning:
         self.worker.wake()
 
     def purge(self) -> None:
-        """Forgets the embeddings of removed text."""
-        self._purge_wanted = True
+        """Forgets the embeddings of removed text, if need be after the next start."""
+        with self._changed, suppress(OSError):
+            self._purges += 1
+            self._purge_mark.touch()
         self.worker.wake()
 
     def close(self) -> None:
@@ -231,8 +235,11 @@ class Meaning:
             return 0
         if self._urgent:
             return 0.1
-        purge, self._purge_wanted = self._purge_wanted, False
+        asked, purge = self._purges, self._purge_mark.exists()
         model.store.drop_unused(beyond=0 if purge else _SPARE_TEXTS)
+        with self._changed:
+            if purge and asked == self._purges:
+                self._purge_mark.unlink(missing_ok=True)
         return 3600
 
     def _step_urgent(self) -> float | None:

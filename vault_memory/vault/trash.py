@@ -1,7 +1,6 @@
 """The `.trash` folder, which Obsidian shares. Nothing that goes in or comes out overwrites a file."""
 
 import os
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -13,11 +12,11 @@ from vault_memory.model.text import nfc
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
 from vault_memory.vault.history import Head
-from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.protected import require_changeable
 from vault_memory.vault.records import VERSIONED, kind_of
 from vault_memory.vault.save import PRIVATE, Saved, current, prepare_place
+from vault_memory.vault.trash_plan import TRASH, TrashPlan, carry_out, digest_of_text, purge
 from vault_memory.vault.vault import Vault
 
 
@@ -31,7 +30,7 @@ class Trashed:
 
 
 def _bin(vault: Vault) -> Path:
-    return vault.root / ".trash"
+    return vault.root / TRASH
 
 
 def contents(vault: Vault) -> list[Trashed]:
@@ -91,21 +90,11 @@ def trash(vault: Vault, source: str, path: NotePath) -> None:
                 require_changeable(vault, path, note.text)
         stored = _free_place(vault, path)
         keep_out_of_git(_bin(vault))
-        with files.new_folders(stored.parent), vault.history.database.transaction():
-            head = vault.history.removed(path, source, trashed=True)
-            _log_attachment(vault, source, "trashed", path)
-            values = (stored.relative_to(_bin(vault)).as_posix(), path, head.id if head else None, time.time())
-            vault.history.database.run("REPLACE INTO trash VALUES (?,?,?,?)", *values)
-            files.rename_new(vault.root / path, stored)
-            files.sync_folder(stored.parent)
-            files.sync_folder((vault.root / path).parent)
-    vault.indexer.saved([path])
+        carry_out(vault, TrashPlan("trashed", source, path, [path, _from_root(vault, stored)]))
 
 
-def _log_attachment(vault: Vault, source: str, action: str, path: NotePath) -> None:
-    """History logs the files that it keeps."""
-    if kind_of(path) not in VERSIONED:
-        vault.history.journal.append(Writer(source), action, path)
+def _from_root(vault: Vault, file: Path) -> str:
+    return file.relative_to(vault.root).as_posix()
 
 
 def _require_changeable(vault: Vault, path: NotePath, file: Path) -> None:
@@ -150,27 +139,11 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
         vault.names.require_creatable(to, portable=to != item.path)
         _require_changeable(vault, to, item.stored)
         prepare_place(vault, to)
-        with files.new_folders((vault.root / to).parent):
-            files.rename_new(item.stored, vault.root / to)
-        files.sync_folder((vault.root / to).parent)
-        _forget(vault, item)
-        vault.indexer.saved([to])
-        _log_attachment(vault, source, "restored", to)
-        version = _resume_history(vault, source, item, to)
-    return Saved(to, "created", version)
-
-
-def _resume_history(vault: Vault, source: str, item: Trashed, to: NotePath) -> int:
-    try:
-        content = files.snapshot(vault.root / to) if kind_of(to) in VERSIONED else None
-        if content is None:
-            return 1
-        files.decode(content.data)
-    except VaultError:
-        return 1
-    if item.head and item.head.state != "present" and item.head.file != to and item.head.digest == content.digest:
-        vault.history.moved(item.head, to, source)
-    return vault.history.record(to, content.data, source, action="restored").version
+        digest = digest_of_text(item.stored) if kind_of(to) in VERSIONED else None
+        ends = [_from_root(vault, item.stored), to]
+        carry_out(vault, TrashPlan("restored", source, to, ends, item.head.id if item.head else None, digest))
+        head = vault.history.head(to) if digest else None
+    return Saved(to, "created", head.version if head else 1)
 
 
 def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
@@ -183,20 +156,10 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
             raise missing(vault, path)
         for file in (vault.root / path, *(item.stored for item in copies)):
             _require_changeable(vault, path, file)
-        if exists:
-            (vault.root / path).unlink()
-            files.sync_folder((vault.root / path).parent)
-        for item in copies:
-            item.stored.unlink()
-            _forget(vault, item)
         path = path if exists or not copies else copies[0].path
-        vault.history.erase(path, source, own)
-        _log_attachment(vault, source, "erased", path)
-    vault.indexer.saved([path])
-    vault.indexer.catch_up()
-    vault.pdfs.keep_only(vault.whole.catalog.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'"))
-    vault.indexer.purge()
-    vault.meaning.purge()
+        doomed = [path] * exists + [_from_root(vault, item.stored) for item in copies]
+        carry_out(vault, TrashPlan("erased", source, path, doomed, own.id if own else None))
+    purge(vault)
     return path
 
 
@@ -219,11 +182,3 @@ def _is_copy_of(vault: Vault, path: NotePath, own: Head | None, item: Trashed) -
         if found := files.snapshot(item.stored):
             return any(change.digest == found.digest for change in vault.history.changes_of(own))
     return False
-
-
-def _forget(vault: Vault, item: Trashed) -> None:
-    relative = item.stored.relative_to(_bin(vault))
-    vault.history.database.run("DELETE FROM trash WHERE stored = ?", relative.as_posix())
-    for folder in relative.parents[:-1]:
-        with suppress(OSError):
-            (_bin(vault) / folder).rmdir()
