@@ -59,7 +59,7 @@ class Embeddings:
         if distrust and not self._database.is_sound():
             self._database.start_afresh()
         self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)
-        self._writing = threading.Lock()
+        self._writing, self._writing_mark = threading.Lock(), folder / "writing"
         self.index = None if tenancy else self._open_index(folder, distrust=distrust)
         self.stamps: dict[int, int] = dict(self._database.rows("SELECT note, stamp FROM notes"))
         self.remote: RemoteVectors | None = None
@@ -73,12 +73,13 @@ class Embeddings:
     def _open_index(self, folder: Path, *, distrust: bool) -> VectorIndex:
         # A damaged store can hang or crash the process that opens it. The mark stops it doing so twice.
         opening = folder / "opening"
-        distrust |= opening.exists()
+        distrust |= opening.exists() or self._writing_mark.exists()
         opening.touch()
         index = None if distrust else self._open_if_sound(folder / "chroma")
         if index is None:
             self._database.run("DELETE FROM notes")
         index = index or VectorIndex(folder / "chroma", fresh=True)
+        self._writing_mark.unlink(missing_ok=True)
         opening.unlink()
         return index
 
@@ -122,12 +123,13 @@ class Embeddings:
         return {note: found for note, found in known.items() if found is not None}
 
     def mirror(self, notes: Mapping[int, Embedded]) -> None:
-        """Chroma first: after a crash between the two, the note still looks stale and is done again.
+        """Chroma is sent only what differs from this store, so a crash between the two has it filled afresh.
 
         A server gets them later, and is compared with this store at each start.
         """
         with self._writing:
             if self.index:
+                self._writing_mark.touch()
                 self.index.replace({note: e.vectors for note, e in notes.items()}, self.of_notes(notes))
             with self._database.transaction():
                 for note, (stamp, digests, vectors) in notes.items():
@@ -138,6 +140,7 @@ class Embeddings:
                     else:
                         self._database.run("DELETE FROM notes WHERE note = ?", note)
                         self.stamps.pop(note, None)
+            self._writing_mark.unlink(missing_ok=True)
             if self.remote:
                 self.remote.changed(notes)
 
