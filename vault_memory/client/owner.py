@@ -17,6 +17,8 @@ from vault_memory.model.release import VERSION
 SEAT_TAKEN = 75
 """The exit code of an owner that found another."""
 _START_SECONDS = _STOP_SECONDS = 120
+_MOST_KILLS = 2
+"""An owner that a signal ends as it starts is replaced, unless that keeps happening."""
 _PATH_VARIABLES = ("VAULT_MEMORY_HOME", "HF_HOME", "HF_HUB_CACHE")
 DETACHED: dict[str, Any] = {"start_new_session": True}
 """How a process is started that is to outlive this one."""
@@ -33,7 +35,7 @@ def running_owner(seat: Seat) -> tuple[Address, DirectLine] | None:
 def reach_owner(seat: Seat) -> DirectLine:
     """Starts one in the background if there is none, or only an older release that was started so."""
     deadline = time.monotonic() + _START_SECONDS
-    child, began = None, time.time()
+    child, began, kills = None, time.time(), 0
     while time.monotonic() < deadline:
         if found := running_owner(seat):
             address, line = found
@@ -47,6 +49,8 @@ def reach_owner(seat: Seat) -> DirectLine:
             child = _start(seat)
         elif child.returncode == 0:
             child = None
+        elif (child.returncode or 0) < 0 and kills < _MOST_KILLS:
+            child, kills = None, kills + 1
         elif child.returncode not in (None, SEAT_TAKEN):
             unexplained = Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
             raise seat.failure_since(began) or unexplained
