@@ -129,6 +129,10 @@ class Segments:
     def load(self) -> None:
         with _guarded():
             (current,) = self._folder.iterdir()
+            # A commit that was cut short leaves these.
+            shutil.rmtree(current / "MAIN.tmp", ignore_errors=True)
+            for unfinished in current.glob("*.toc.*"):
+                unfinished.unlink()
             self._index = FileStorage(str(current), supports_mmap=False).open_index()
 
     def start_afresh(self) -> None:

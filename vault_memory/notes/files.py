@@ -102,6 +102,13 @@ def is_abandoned(name: str) -> bool:
     return found is not None and found[1] != _RUN
 
 
+def remove_abandoned(folder: Path) -> None:
+    """Those directly in this folder."""
+    with suppress(OSError):
+        for name in filter(is_abandoned, os.listdir(folder)):
+            (folder / name).unlink(missing_ok=True)
+
+
 def rename_new(source: Path, target: Path) -> None:
     """Renames a file or folder, or raises FileExistsError: `os.rename` would overwrite."""
     if not source.is_dir() and not (os.path.lexists(target) and source.samefile(target)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.config.places import VAULT_FOLDER, Places, path_digest, private_folder
-from vault_memory.notes.files import staged
+from vault_memory.notes.files import remove_abandoned, staged
 
 _MARK = Path(VAULT_FOLDER, "local", "checkout-id")
 _ID = re.compile(r"[0-9a-f]{24}")
@@ -42,6 +42,11 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
     data = private_folder(places.data / "vaults" / name)
     _write(data / "checkout.json", {"format": 1, "path": str(root)})
     _write(last_here, {"format": 1, "id": name, "inode": inode})
+    # The survey of the notes, which removes the others, enters no hidden folder.
+    ours = (Path(folder) for folder, _, _ in os.walk(root / VAULT_FOLDER))
+    for folder in (data, last_here.parent, root / ".trash", *ours):
+        if folder.resolve() == folder or not folder.is_relative_to(root):
+            remove_abandoned(folder)
     return Checkout(name, data, private_folder(places.cache / "vaults" / name))
 
 
@@ -75,7 +80,7 @@ def keep_out_of_git(folder: Path) -> None:
 def _read(path: Path) -> dict[str, object]:
     try:
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return {}
 
 

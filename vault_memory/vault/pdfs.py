@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.files import snapshot, staged
+from vault_memory.notes.files import remove_abandoned, snapshot, staged
 from vault_memory.notes.pdf import pdf_text
 from vault_memory.vault.worker import Worker
 
@@ -16,6 +16,7 @@ class PdfTexts:
 
     def __init__(self, root: Path, cache: Path, done: Callable[[NotePath], None]) -> None:
         self._root, self._folder, self._done = root, cache / "pdf-texts", done
+        remove_abandoned(self._folder)
         self._queue: dict[NotePath, bytes] = {}
         self.worker = Worker("pdf", self._step)
 
