@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.harness import eventually, refused
+from tests.harness import eventually, refused, write_files
 from vault_memory.vault import history
 
 PAGE = 4096
@@ -47,6 +47,10 @@ def empty(path):
     path.write_bytes(b"")
 
 
+def fill(path):
+    path.write_bytes(b"\xff" * path.stat().st_size)
+
+
 def remove(path):
     path.unlink()
 
@@ -66,7 +70,7 @@ def test_a_damaged_cache_heals(open_vault, checkout, pattern, damage):
     assert vault.doctor()["findings"] == []
 
 
-@pytest.mark.parametrize("damage", [halve, scramble])
+@pytest.mark.parametrize("damage", [halve, scramble, empty])
 @pytest.mark.parametrize("name", ["history.sqlite", "tokens.sqlite"])
 def test_a_damaged_store_is_set_aside_and_reported(open_vault, checkout, name, damage):
     damage(checkout.data / name)
@@ -77,6 +81,44 @@ def test_a_damaged_store_is_set_aside_and_reported(open_vault, checkout, name, d
     assert (checkout.data / aside).read_bytes() == damaged
     previous = vault.write("/a", "mud")["previousVersion"]
     assert vault.read("/a", version=previous)["content"] == "salt"
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("history.sqlite", empty),
+        ("history.sqlite", remove),
+        ("history.sqlite-wal", halve),
+        ("history.sqlite-wal", fill),
+    ],
+)
+def test_the_log_that_a_crash_left_is_never_thrown_away(open_vault, checkout, name, damage):
+    (vault := open_vault()).write("/a", "mud")
+    at_the_crash = {file.name: file.read_bytes() for file in checkout.data.glob("history.*")}
+    vault.close()
+    write_files(checkout.data, at_the_crash)
+    damage(checkout.data / name)
+    log = (checkout.data / "history.sqlite-wal").read_bytes()
+    vault = open_vault()
+    assert len(vault.problems()) == 1
+    assert log in [file.read_bytes() for file in checkout.data.glob("*.damaged-*")]
+    assert vault.read("/a")["content"] == "mud"
+
+
+def test_a_cache_that_is_deleted_in_use_heals(home, open_vault, checkout):
+    vault = open_vault()
+    shutil.rmtree(home / "cache")
+    vault.write("/b", "ash")
+    vault.reindex()
+    assert vault.settled().search("ash")["total"] == 31
+
+
+def test_temporary_files_in_hidden_places_are_removed(root, open_vault, checkout):
+    places = (root / ".trash", root / ".vault-memory/local", checkout.data, checkout.cache / "pdf-texts")
+    for place in places:
+        write_files(place, {".vault-memory-00000000-00000000.tmp": ""})
+    open_vault()
+    assert not [file for place in places for file in place.glob("*.tmp")]
 
 
 def test_history_from_a_newer_release_is_refused_untouched(open_vault, checkout):

@@ -3,17 +3,20 @@
 import logging
 import sqlite3
 import threading
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from vault_memory.config.places import private_folder
 from vault_memory.errors import Unavailable
+from vault_memory.vault import database_files
 
 log = logging.getLogger(__name__)
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_CHECKED_BYTES = 2**22
+"""A smaller file that cannot be rebuilt is checked all through when it is opened."""
 
 
 def is_damage(error: BaseException) -> bool:
@@ -41,6 +44,9 @@ class Database:
         self.lock = lock or threading.RLock()
         try:
             self._connect()
+            if precious and path.stat().st_size < _CHECKED_BYTES and not self.is_sound():
+                log.warning("%s is damaged", path)
+                self.start_afresh()
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
@@ -48,6 +54,9 @@ class Database:
             self.start_afresh()
 
     def _connect(self) -> None:
+        private_folder(self._path.parent)
+        if self._precious:
+            database_files.prepare(self._path)
         self._connection = sqlite3.connect(self._path, check_same_thread=False, isolation_level=None)
         found = self.value("PRAGMA user_version")
         if found > self._version and self._precious:
@@ -71,12 +80,7 @@ class Database:
     def start_afresh(self) -> None:
         with self.lock:
             self.close()
-            aside = f"{self._path.name}.damaged-{time.time_ns()}"
-            for suffix in ("-wal", "-shm", ""):
-                file = self._path.with_name(self._path.name + suffix)
-                if self._precious and file.exists():
-                    file.rename(file.with_name(aside + suffix))
-                file.unlink(missing_ok=True)
+            database_files.discard(self._path, keep=self._precious)
             self._connect()
 
     def is_sound(self) -> bool:
@@ -87,7 +91,7 @@ class Database:
 
     @property
     def set_aside(self) -> list[Path]:
-        return sorted(self._path.parent.glob(f"{self._path.name}.damaged-*[0-9]"))
+        return database_files.set_aside_in(self._path.parent, self._path.name)
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self.lock:

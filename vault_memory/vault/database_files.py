@@ -1,0 +1,68 @@
+"""Damage that SQLite passes over in silence: it takes an emptied file for a new one, and drops a log it cannot read."""
+
+import os
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+_LOG_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
+_LOG_HEADER, _FRAME_HEADER, _SECTOR = 32, 24, 512
+
+
+def set_aside_in(folder: Path, name: str = "") -> list[Path]:
+    """The damaged databases and logs that were kept in this folder, or those of one name."""
+    return sorted(folder.glob(f"{name}*.damaged-*[0-9]"))
+
+
+def discard(path: Path, *, keep: bool) -> None:
+    """Takes a closed database out of the way, with its log."""
+    aside = _aside(path)
+    for suffix in ("-wal", "-shm", ""):
+        file = Path(f"{path}{suffix}")
+        if keep and file.exists():
+            file.rename(f"{aside}{suffix}")
+        file.unlink(missing_ok=True)
+
+
+def prepare(path: Path) -> None:
+    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away."""
+    log = Path(f"{path}-wal")
+    if _size(log) and not path.exists():
+        log.rename(_aside(log))
+    if path.exists() and not _size(path):
+        discard(path, keep=True)
+    if not path.exists():
+        _create(path)
+    elif (usable := _usable_bytes(log)) < _size(log):
+        shutil.copyfile(log, _aside(log))
+        os.truncate(log, usable)
+
+
+def _create(path: Path) -> None:
+    """Under another name, so that no crash leaves an empty file that would pass for a damaged one."""
+    discard(new := path.with_suffix(".new"), keep=False)
+    with closing(sqlite3.connect(new)) as connection:
+        connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=OFF; PRAGMA journal_mode=WAL")
+    new.replace(path)
+
+
+def _usable_bytes(log: Path) -> int:
+    """All of a log that ends where a crash or a full disk can leave it: between two writes, or at a sector's end."""
+    if not (size := _size(log)):
+        return 0
+    with log.open("rb") as file:
+        header = file.read(_LOG_HEADER)
+    if not header.startswith(_LOG_MAGIC) or size < _LOG_HEADER:
+        return 0
+    rest = (size - _LOG_HEADER) % (_FRAME_HEADER + int.from_bytes(header[8:12]))
+    return size if rest in (0, _FRAME_HEADER) or not size % _SECTOR else size - rest
+
+
+def _aside(path: Path) -> Path:
+    return Path(f"{path}.damaged-{time.time_ns()}")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
