@@ -1,0 +1,144 @@
+"""What the vault should hold, and the changes that are made to it."""
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+COMMON = "kiln"
+"""Every note has this word."""
+_WORDS = ("glaze", "ash", "river", "bread", "engine", "violin", "harbour", "tax", "comet", "wool", "fever", "chess")
+_FOLDERS = 5
+
+
+@dataclass(frozen=True)
+class Vault:
+    """Each part gives, by a note's path without its extension, the texts of all its versions."""
+
+    notes: dict = field(default_factory=dict)
+    trash: dict = field(default_factory=dict)
+    removed: dict = field(default_factory=dict)
+    """By another program, so only history has them."""
+    erased: frozenset = frozenset()
+
+    @property
+    def files(self):
+        kept = {f"{path}.md": texts[-1].encode() for path, texts in self.notes.items()}
+        return kept | {f".trash/{path}.md": texts[-1].encode() for path, texts in self.trash.items()}
+
+    @property
+    def histories(self):
+        return self.notes | self.trash | self.removed
+
+    def written(self, path, text):
+        texts = self.notes.get(path, ())
+        return self if texts[-1:] == (text,) else replace(self, notes=self.notes | {path: (*texts, text)})
+
+    def renamed(self, moves):
+        return replace(self, notes={moves.get(path, path): texts for path, texts in self.notes.items()})
+
+    def moved(self, moves):
+        vault = self.renamed(moves)
+        for path, texts in vault.notes.items():
+            text = texts[-1]
+            for old, new in moves.items():
+                text = text.replace(f"[[{old}]]", f"[[{new}]]")
+            vault = vault.written(path, text)
+        return vault
+
+    def without(self, path):
+        return replace(self, notes=_but(self.notes, path), trash=_but(self.trash, path))
+
+
+def _but(notes, path):
+    return {other: texts for other, texts in notes.items() if other != path}
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict
+    after: Vault
+    folder: str
+    """The first that it changes on the disk."""
+
+
+class Author:
+    """Makes up changes. No name is used twice, and each text ends with a word that no other has."""
+
+    def __init__(self, random):
+        self.random, self._numbers = random, count(1000)
+
+    def pick(self, paths):
+        return self.random.choice(sorted(paths))
+
+    def new_path(self, vault):
+        folders = {path.partition("/")[0] for path in vault.notes}
+        folder = self.pick(folders) if len(folders) >= _FOLDERS else f"f{next(self._numbers)}"
+        return f"{folder}/n{next(self._numbers)}"
+
+    def paragraph(self):
+        return f"{' '.join(self.random.choices(_WORDS, k=self.random.choice((5, 20, 60))))} w{next(self._numbers)}\n"
+
+    def text(self, vault):
+        links = self.random.sample(sorted(vault.notes), min(2, len(vault.notes)))
+        return f"{COMMON} {' '.join(f'[[{path}]]' for path in links)}\n\n{self.paragraph()}"
+
+    def create(self, vault):
+        return self._write(vault, self.new_path(vault))
+
+    def overwrite(self, vault):
+        return self._write(vault, self.pick(vault.notes))
+
+    def _write(self, vault, path):
+        text = self.text(vault)
+        return _call("write", path, vault.written(path, text), content=text)
+
+    def append(self, vault):
+        path, more = self.pick(vault.notes), self.paragraph()
+        after = vault.written(path, vault.notes[path][-1] + more)
+        return _call("write", path, after, content=more, mergeStrategy="append")
+
+    def revert(self, vault):
+        path = self.pick([path for path, texts in vault.notes.items() if len(texts) > 1] or vault.notes)
+        number = self.random.randrange(max(1, len(vault.notes[path]) - 1))
+        return _call("restore", path, vault.written(path, vault.notes[path][number]), version=number + 1)
+
+    def move(self, vault):
+        path, to = self.pick(vault.notes), self.new_path(vault)
+        return _call("move", path, vault.moved({path: to}), to=f"/{to}")
+
+    def move_folder(self, vault):
+        old, new = self.pick(vault.notes).partition("/")[0], f"f{next(self._numbers)}"
+        moves = {path: new + path.removeprefix(old) for path in vault.notes if path.startswith(f"{old}/")}
+        return Call("memory_move", {"path": f"/{old}/", "to": f"/{new}"}, vault.moved(moves), "")
+
+    def delete(self, vault):
+        path = self.pick(vault.notes)
+        return _call("delete", path, replace(vault.without(path), trash=vault.trash | {path: vault.notes[path]}))
+
+    def restore(self, vault):
+        if not vault.trash:
+            return self.delete(vault)
+        path = self.pick(vault.trash)
+        to = self.random.choice((path, self.new_path(vault)))
+        after = replace(vault.without(path), notes=vault.notes | {to: vault.trash[path]})
+        return replace(_call("restore", path, after, to=f"/{to}"), folder=to.partition("/")[0])
+
+    def erase(self, vault):
+        path = self.pick(vault.notes)
+        return _call("delete", path, replace(vault.without(path), erased=vault.erased | {path}), permanent=True)
+
+    def pull(self, vault, edits, size):
+        """As from git: it edits, renames and removes notes, and adds some until there are `size`."""
+        paths = self.random.sample(sorted(vault.notes), min(edits, len(vault.notes)))
+        for path in paths[:2]:
+            vault = replace(vault.without(path), removed=vault.removed | {path: vault.notes[path]})
+        vault = vault.renamed(renames := {path: self.new_path(vault) for path in paths[2:4]})
+        for path in paths[4:]:
+            vault = vault.written(path, self.text(vault))
+        while len(vault.notes) < size:
+            vault = vault.written(self.new_path(vault), self.text(vault))
+        return vault, renames
+
+
+def _call(name, path, after, **arguments):
+    return Call(f"memory_{name}", {"path": f"/{path}", **arguments}, after, path.partition("/")[0])
