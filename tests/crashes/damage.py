@@ -30,6 +30,7 @@ DAMAGES = {
     "garbage": lambda file: file.write_bytes(random.Random(0).randbytes(file.stat().st_size or 64)),
     "missing": lambda file: shutil.rmtree(file) if file.is_dir() else file.unlink(),
 }
+_CRASHED = "FAILED: ended by signal"
 
 
 def opened(root):
@@ -114,7 +115,7 @@ def apart(work, *arguments, **options):
     os.close(writing)
     with open(reading) as pipe:
         outcome = pipe.read()
-    return f"FAILED: ended by signal {status}" if (status := os.waitpid(child, 0)[1]) else outcome
+    return f"{_CRASHED} {status}" if (status := os.waitpid(child, 0)[1]) else outcome
 
 
 def sweep(folder, state, model, pattern):
@@ -130,7 +131,11 @@ def sweep(folder, state, model, pattern):
     for file, name in cases:
         if not model or "vectors" in file.parts or file == home / "cache":
             shutil.copytree(saved, live)
-            yield file, name, apart(try_out, root, file, DAMAGES[name], state, model)
+            outcome = apart(try_out, root, file, DAMAGES[name], state, model)
+            if outcome.startswith(_CRASHED):
+                # A client would start another owner.
+                outcome = f"{apart(try_out, root, file, lambda _: None, 'stopped', model)}, after one crash"
+            yield file, name, outcome
             shutil.rmtree(live)
 
 

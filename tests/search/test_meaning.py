@@ -7,6 +7,8 @@ import pytest
 from tests.benchmarks.quality import scores
 from tests.harness import eventually, write_files
 from vault_memory.index.embedder import OnnxEmbedder
+from vault_memory.index.vectors import CONFIGURATION
+from vault_memory.vault.embeddings import Embedded
 
 JUDGED = json.loads(Path(__file__).with_name("judged.json").read_bytes())
 NOTES, QUERIES = JUDGED["notes"], JUDGED["queries"]
@@ -104,8 +106,10 @@ def test_deleting_the_cache_changes_no_result(open_vault, home):
     assert answers(open_vault()) == before
 
 
-@pytest.mark.parametrize("name", ["chroma.sqlite3", "embeddings.sqlite", "opening"])
-def test_a_damaged_store_heals(open_vault, home, name):
+@pytest.mark.parametrize("name", ["chroma.sqlite3", "embeddings.sqlite", "opening", "header.bin"])
+def test_a_damaged_store_heals(open_vault, home, monkeypatch, name):
+    # Or Chroma would keep so few vectors in its log alone, and never read its graph's files.
+    monkeypatch.setitem(CONFIGURATION["hnsw"], "sync_threshold", 10)
     before = answers(vault := open_vault(NOTES))
     vault.close()
     if name == "opening":
@@ -114,6 +118,18 @@ def test_a_damaged_store_heals(open_vault, home, name):
         file = next(home.rglob(name))
         file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
     assert answers(open_vault()) == before
+
+
+def test_a_write_that_reached_chroma_alone_is_undone(open_vault):
+    # More than are sampled when the store is opened.
+    store = (vault := open_vault({f"{number}.md": f"Glaze {number}" for number in range(40)})).vault.meaning.model.store
+    held = store.of_notes(store.stamps)
+    note = sorted(held)[1]
+    # A row that cannot be stored stops the write just where a crash would.
+    with pytest.raises(OverflowError):
+        store.mirror({note: Embedded(2**70, [], -held[note])})
+    vault.close()
+    assert open_vault().vault.meaning.model.store.index.holds(held)
 
 
 def test_rank_fusion_is_a_setting(open_vault):

@@ -13,6 +13,8 @@ from vault_memory.index.embedder import Vectors
 CONFIGURATION: Any = {"hnsw": {"space": "ip", "max_neighbors": 24}}
 _BATCH = 64
 """Chroma holds the interpreter's lock through a write, so a large one would stall every request."""
+_HEADER_BYTES = 100
+"""Chroma reads a shorter header of its graph without complaint, and then crashes the process."""
 
 
 class Proposal(NamedTuple):
@@ -33,7 +35,7 @@ class VectorIndex:
         import chromadb
 
         existing = [] if fresh or not folder.is_dir() else list(folder.iterdir())
-        if len(existing) != 1:
+        if len(existing) != 1 or any(file.stat().st_size < _HEADER_BYTES for file in folder.rglob("header.bin")):
             # Chroma shares one engine among all clients of a path, so a new store gets a new path.
             shutil.rmtree(folder, ignore_errors=True)
             existing = [folder / token_hex(4)]
@@ -75,9 +77,12 @@ class VectorIndex:
             return True
         found = self._passages.get(ids=list(wanted), include=["embeddings"])
         pairs = zip(found["ids"], found["embeddings"], strict=True)
-        return len(found["ids"]) == len(wanted) and all(
+        if len(found["ids"]) != len(wanted) or not all(
             np.allclose(wanted[name], row, atol=1e-2) for name, row in pairs
-        )
+        ):
+            return False
+        # A damaged graph can crash a search, and had better do so now, while the store is known to be in doubt.
+        return bool(self.nearest(next(iter(wanted.values())), len(wanted)))
 
     def close(self) -> None:
         self._client.close()
