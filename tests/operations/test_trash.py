@@ -148,3 +148,13 @@ def test_an_append_to_a_version_that_has_moved_makes_no_new_note(open_vault):
     vault.move("/a", "/b")
     with refused("CONFLICT", "moved or deleted"):
         vault.write("/a", "y", merge_strategy="append", base_version=1)
+
+
+def test_a_restored_note_resumes_its_own_history_though_another_had_its_path(root, open_vault):
+    vault = open_vault({"a.md": "ash", "b.md": "clay"})
+    vault.delete("/a")
+    vault.move("/b", "/a")
+    (root / "a.md").unlink()
+    vault.doctor()
+    assert vault.restore("/a")["version"] == 1
+    assert vault.read("/a", version=1)["content"] == "ash"

@@ -175,6 +175,14 @@ class History:
             self.removed(to, EXTERNAL)
             return self._mark(head._replace(file=to), "present", "moved", source, previous_file=head.file)
 
+    def returned(self, head: Head, to: NotePath, source: str) -> Head:
+        """This note is back, whichever others have been at `to` meanwhile."""
+        if head.file != to:
+            return self.moved(head, to, source)
+        with self.database.transaction():
+            self.removed(to, EXTERNAL)
+            return self._mark(head, "present", "restored", source)
+
     def removed(self, path: str, source: str, *, trashed: bool = False) -> Head | None:
         head = self.head(path)
         if head is None or head.state != "present":

@@ -130,8 +130,8 @@ def _leave_trash(vault: "Vault", gone: list[str]) -> None:
 
 def _resume_history(vault: "Vault", plan: TrashPlan) -> None:
     path, head = NotePath(plan.path), vault.history.head_by_id(plan.note)
-    if head and head.state != "present" and head.file != path and head.digest.hex() == plan.digest:
-        vault.history.moved(head, path, plan.source)
+    if head and head.state != "present" and head.digest.hex() == plan.digest:
+        vault.history.returned(head, path, plan.source)
     # Any other text is another program's, and is recorded when the file is indexed.
     with suppress(VaultError):
         if plan.digest and (found := files.snapshot(vault.root / path)) and found.digest.hex() == plan.digest:
