@@ -33,3 +33,12 @@ def test_it_holds_the_last_text_of_each_note_through_commits_merges_and_restarts
             counts = dict(zip(found.notes.tolist(), found.frequencies[0].tolist(), strict=True))
             assert counts == {note: words.count(word) for note, words in notes.items() if word in words}
     index.close()
+
+
+def test_a_search_works_after_the_newest_notes_were_deleted_and_the_vault_reopened(open_vault):
+    open_vault({f"{number}.md": "ash" for number in range(5)}).close()
+    vault = open_vault()
+    for number in range(1, 5):
+        vault.delete(f"/{number}")
+    vault.settled().close()
+    assert open_vault().find("ash") == ["/0"]

@@ -8,6 +8,7 @@ from vault_memory.config.settings import NO_MODEL
 from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
 from vault_memory.vault.conflict_copies import is_conflict_copy
+from vault_memory.vault.database_files import set_aside_in
 from vault_memory.vault.links import Linker
 from vault_memory.vault.vault import Vault
 
@@ -35,8 +36,7 @@ def _own_problems(vault: Vault) -> list[Finding]:
     message = (
         "This store was damaged and has been set aside; a new one is in use. Delete it when you have no use for it."
     )
-    for database in (vault.history.database, vault.tokens.database):
-        found += [Finding("store", str(path), message) for path in database.set_aside]
+    found += [Finding("store", str(path), message) for path in set_aside_in(vault.checkout.data)]
     return found
 
 
