@@ -83,6 +83,9 @@ def test_what_a_note_said_before_it_came_into_sight_stays_hidden(open_vault):
     assert bot.read("/team/offer", version=2)["content"] == "Pay is agreed"
     with refused("NOT_FOUND"):
         bot.read("/team/offer", version=1)
+    with refused("FORBIDDEN", "versions that this token cannot see"):
+        bot.delete("/team/offer", permanent=True)
+    assert vault.read("/team/offer", version=1)["content"] == "Pay 90k"
 
     vault.move("/team/offer", "/hr/done")
     assert [(entry["action"], entry["path"]) for entry in bot.journal_list()["entries"]][-1] == (

@@ -85,6 +85,12 @@ def staged(target: Path, data: bytes, like: os.stat_result | None) -> Iterator[P
         temporary.unlink(missing_ok=True)
 
 
+def write_whole(target: Path, data: bytes) -> None:
+    """For a file of our own, which no other program writes."""
+    with staged(target, data, None) as temporary:
+        temporary.replace(target)
+
+
 def _inherit(temporary: Path, target: Path, like: os.stat_result) -> None:
     # Only root may give a file away, and some file systems keep no owners or modes.
     if hasattr(os, "chown"):

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.config.places import VAULT_FOLDER, Places, path_digest, private_folder
-from vault_memory.notes.files import remove_abandoned, staged
+from vault_memory.errors import Unavailable
+from vault_memory.notes.files import remove_abandoned, write_whole
 
+_FORMAT = 1
 _MARK = Path(VAULT_FOLDER, "local", "checkout-id")
 _ID = re.compile(r"[0-9a-f]{24}")
 
@@ -40,8 +42,8 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
         except OSError:
             name = name or path_digest(root)
     data = private_folder(places.data / "vaults" / name)
-    _write(data / "checkout.json", {"format": 1, "path": str(root)})
-    _write(last_here, {"format": 1, "id": name, "inode": inode})
+    _write(data / "checkout.json", {"format": _FORMAT, "path": str(root)})
+    _write(last_here, {"format": _FORMAT, "id": name, "inode": inode})
     # The survey of the notes, which removes the others, enters no hidden folder.
     ours = (Path(folder) for folder, _, _ in os.walk(root / VAULT_FOLDER))
     for folder in (data, last_here.parent, root / ".trash", *ours):
@@ -68,27 +70,25 @@ def _leave_mark(root: Path, name: str) -> None:
     if mark.parent.resolve() != mark.parent:
         raise OSError(f"{mark.parent} is behind a symbolic link")
     keep_out_of_git(mark.parent)
-    _replace(mark, f"{name}\n".encode())
+    write_whole(mark, f"{name}\n".encode())
 
 
 def keep_out_of_git(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not os.path.lexists(ignore := folder / ".gitignore"):
-        _replace(ignore, b"*\n")
+        write_whole(ignore, b"*\n")
 
 
 def _read(path: Path) -> dict[str, object]:
     try:
-        return dict(json.loads(path.read_bytes()))
+        values = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+    if isinstance(found := values.get("format"), int) and found > _FORMAT:
+        raise Unavailable(f"{path} was written by a newer vault-memory, and is untouched. Upgrade.")
+    return values
 
 
 def _write(path: Path, values: dict[str, object]) -> None:
     if _read(path) != values:
-        _replace(path, json.dumps(values).encode())
-
-
-def _replace(path: Path, data: bytes) -> None:
-    with staged(path, data, None) as temporary:
-        temporary.replace(path)
+        write_whole(path, json.dumps(values).encode())

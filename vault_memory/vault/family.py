@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vault_memory.errors import Unavailable
-from vault_memory.notes.files import staged
+from vault_memory.notes.files import write_whole
 
 _FILE, _FORMAT = "family.json", 1
 _CHANGING = threading.Lock()
@@ -44,5 +44,4 @@ class Family:
             family.store(data)
 
     def store(self, data: Path) -> None:
-        with staged(data / _FILE, json.dumps({"format": _FORMAT, **vars(self)}).encode(), None) as temporary:
-            temporary.replace(data / _FILE)
+        write_whole(data / _FILE, json.dumps({"format": _FORMAT, **vars(self)}).encode())

@@ -80,7 +80,7 @@ class Change:
 
 
 class History:
-    """Whoever changes it holds the vault's disk lock, so that it follows the files in order."""
+    """Whoever records a change of a file holds the vault's disk lock, so that it follows the files in order."""
 
     def __init__(self, folder: Path) -> None:
         self.database = Database.precious(folder / FILE, FORMATS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.files import remove_abandoned, snapshot, staged
+from vault_memory.notes.files import remove_abandoned, snapshot, write_whole
 from vault_memory.notes.pdf import pdf_text
 from vault_memory.vault.worker import Worker
 
@@ -60,8 +60,7 @@ class PdfTexts:
             except InvalidArgument as error:
                 outcome = {"failure": error.message}
             self._folder.mkdir(parents=True, exist_ok=True)
-            with staged(target := self._folder / digest.hex(), json.dumps(outcome).encode(), None) as temporary:
-                temporary.replace(target)
+            write_whole(self._folder / digest.hex(), json.dumps(outcome).encode())
         self._done(path)
         if self._queue[path] == digest:
             del self._queue[path]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vault_memory.config.settings import VectorSettings
 from vault_memory.errors import Unavailable
-from vault_memory.notes.files import staged
+from vault_memory.notes.files import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +55,7 @@ def take_tenancy(data: Path, settings: VectorSettings, before: VectorSettings) -
             key = next((one.key for one in (before, settings) if one.url == record.server.url), None)
             _leave(record.server.model_copy(update={"key": key}), prefix)
         record.server = server
-        with staged(file, record.model_dump_json().encode(), None) as temporary:
-            temporary.replace(file)
+        write_whole(file, record.model_dump_json().encode())
     return Tenancy(settings, prefix) if settings.url else None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
+from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import nfc
@@ -158,10 +158,19 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
         for file in (vault.root / path, *(item.stored for item in copies)):
             _require_changeable(vault, path, file)
         path = path if exists or not copies else copies[0].path
+        _require_seen_throughout(vault, path, own)
         doomed = [path] * exists + [_from_root(vault, item.stored) for item in copies]
         carry_out(vault, TrashPlan("erased", source, path, doomed, own.id if own else None))
     purge(vault)
     return path
+
+
+def _require_seen_throughout(vault: Vault, path: NotePath, own: Head | None) -> None:
+    """Erasing takes every version, also those from where the caller may not look."""
+    which, value = ("id = ?", own.id) if own else ("file = ?", path)
+    sql = f"SELECT DISTINCT file FROM changes WHERE note IN (SELECT id FROM notes WHERE {which})"
+    if not all(map(vault.sight.sees, vault.whole.history.database.column(sql, value))):
+        raise Forbidden(f"{path.wire} has versions that this token cannot see. Move it to the trash, or ask an admin.")
 
 
 def _lineage(vault: Vault, path: NotePath) -> Head | None:

@@ -71,8 +71,7 @@ class Retrievals:
         self._sessions = {session: given for session, given in self._sessions.items() if given[0] > since}
         lines = [_line(at, session, dict.fromkeys(records, 0)) for session, (at, records) in self._sessions.items()]
         data = b"".join([*lines, _line(0, "", +self.unpublished)])
-        with files.staged(self._path, data, None) as temporary:
-            temporary.replace(self._path)
+        files.write_whole(self._path, data)
         self._compact_at = 2 * len(data) + _SLACK_BYTES
 
 
