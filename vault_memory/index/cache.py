@@ -22,7 +22,12 @@ class Cache(Generic[V]):
     def get(self, key: Hashable, load: Callable[[], V]) -> V:
         if (value := self.peek(key)) is not None:
             return value
-        value = self._values[key] = load()
+        return self.put(key, load())
+
+    def put(self, key: Hashable, value: V) -> V:
+        if (replaced := self._values.pop(key, None)) is not None:
+            self._held -= self._size(replaced)
+        self._values[key] = value
         self._held += self._size(value)
         while self._held > self._capacity and len(self._values) > 1:
             self._held -= self._size(self._values.popitem(last=False)[1])

@@ -1,6 +1,7 @@
 """The vault at a glance."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from pydantic import Field
 
@@ -102,13 +103,13 @@ def _children(counts: dict[str, int]) -> dict[str, list[str]]:
     return children
 
 
-def _folders(counts: dict[str, int]) -> list[Folder]:
+def _folders(counts: dict[str, int]) -> Iterator[Folder]:
     """Shallowest first."""
     children = _children(counts)
-    return [
+    return (
         Folder(path=f"/{path}", children=[f"/{child}" for child in children[path]], document_count=counts[path])
         for path in sorted(counts, key=lambda path: path.count("/"))
-    ]
+    )
 
 
 class Branch(Shape):

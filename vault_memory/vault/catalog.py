@@ -2,18 +2,19 @@
 
 import json
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from vault_memory.index.postings import Ints
+from vault_memory.index.postings import Ints, Mask
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.resolve import link_name
 from vault_memory.vault.database import Database
+from vault_memory.vault.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.records import Record, created_time
 
 _FORMAT = 4
@@ -81,7 +82,10 @@ class Changes:
 class Catalog:
     def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
         self.database = Database.cache(folder / "catalog.sqlite", _SCHEMA, _FORMAT, lock)
+        self._whole = self
+        """In a caller's view of the catalog, the real one."""
         self._remembered: dict[Hashable, Any] = {}
+        self._extracts = Extracts(self.database)
         self._followers: list[Changes] = []
         # A file that the catalog has is not read again, so a new history would never learn of it.
         self.is_new = self.database.value("SELECT history FROM basis") != history
@@ -93,6 +97,7 @@ class Catalog:
             self.database.start_afresh()
             self.database.run("INSERT INTO basis VALUES (?, NULL)", history)
             self._remembered.clear()
+            self._extracts.clear()
             for follower in self._followers:
                 follower.notes = None
 
@@ -103,13 +108,16 @@ class Catalog:
         return changes
 
     def _changed(self, note: int | None) -> None:
+        if note is None:
+            return
         self._remembered.clear()
+        self._extracts.changed(note)
         for follower in self._followers:
-            if note and follower.notes is not None:
+            if follower.notes is not None:
                 follower.notes.add(note)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
-        """`work()`, done once until the catalog next changes."""
+        """`work()`, done once until the catalog next changes. What reads every file belongs in `extract` instead."""
         with self.database.lock:
             if key not in self._remembered:
                 value = work()
@@ -189,16 +197,44 @@ class Catalog:
 
     @property
     def document_count(self) -> int:
-        return self.remembered("count", lambda: int(self.database.value("SELECT count(*) FROM files WHERE stamp")))
+        return len(self.numbers("SELECT id FROM files WHERE stamp"))
+
+    def hidden(self, size: int) -> Mask:
+        """By file number, what is out of sight."""
+        return np.zeros(size, bool)
+
+    def _seen(self, notes: Ints) -> Mask | slice:
+        return slice(None) if self is self._whole else ~self.hidden(int(notes.max(initial=0)) + 1)[notes]
+
+    def extract(self, key: Hashable, select: Callable[[Ask], Iterable[Sequence[Any]]]) -> Extract:
+        """As `Extracts.extract`: after a change, only the changed files are selected from again."""
+        with self.database.lock:
+            notes, values = self._whole._extracts.extract(key, select)
+            seen = self._seen(notes)
+        return Extract(notes[seen], values[seen] if len(values) else values)
+
+    def values(self, sql: str) -> Extract:
+        """The file numbers that a query selects, each with the number in its second column."""
+        return self.extract(sql, lambda ask: ask(sql))
+
+    def labels(self, sql: str) -> Labels:
+        """As `values`, for columns of text. `names` may hold what is out of sight."""
+        with self.database.lock:
+            notes, codes, names = self._whole._extracts.labels(sql)
+            seen = self._seen(notes)
+        return Labels(notes[seen], codes[seen], names)
 
     def numbers(self, sql: str, *values: Any) -> Ints:
-        """The file numbers that a query selects."""
-        return self.remembered((sql, values), lambda: np.array(self.database.column(sql, *values), np.int64))
+        """The file numbers that a query selects from `files` and `facets`, each on its own merits. In no order."""
+        return self.extract((sql, values), lambda ask: ask(sql, *values)).notes
 
-    def ordered(self, sort: str) -> Ints:
+    def ordered(self, sort: str | Order) -> Ints:
         """The documents, by `path`, `title`, `updated` or `created`; `-` before it for descending."""
-        order = f"{_ORDERS[sort.removeprefix('-')]} {'DESC' if sort.startswith('-') else ''}"
-        return self.numbers(f"SELECT id FROM files WHERE stamp ORDER BY {order}, path_order, file")
+        if isinstance(sort, str):
+            sort = Order(_ORDERS[sort.removeprefix("-")], sort.startswith("-"), "path_order, file")
+        with self.database.lock:
+            notes = self._whole._extracts.ordered(sort)
+            return notes[self._seen(notes)]
 
     def named(self, name: str) -> list[str]:
         return self.database.column("SELECT file FROM files WHERE name = ? ORDER BY file", name)

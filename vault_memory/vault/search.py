@@ -209,10 +209,9 @@ def _dates(vault: Vault, text: str) -> Floats | None:
     """How near each note's own day is to those that the query names; None if that tells no note from another."""
     if not (wanted := list(mentions(text))):
         return None
-    catalog, sql = vault.catalog, "SELECT note, CAST(value AS INT) FROM facets WHERE kind = 'day'"
-    notes, days = catalog.remembered("days", lambda: np.array(catalog.database.rows(sql), np.int64).reshape(-1, 2).T)
+    notes, days = vault.catalog.values("SELECT note, CAST(value AS INT) FROM facets WHERE kind = 'day'")
     near = np.zeros(len(vault.keyword.stamps))
-    near[notes] = closeness(wanted, days)
+    near[notes] = closeness(wanted, days.astype(np.int64))
     return near if near.max() > _FAINT else None
 
 

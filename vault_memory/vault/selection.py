@@ -14,6 +14,7 @@ from vault_memory.index.query import Filter, property_filter
 from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog import Catalog, under
+from vault_memory.vault.extracts import Ask
 from vault_memory.vault.protected import SKILL_VERSION
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
@@ -72,10 +73,10 @@ def in_scope(vault: Vault, scope: Scope) -> Mask:
         selections.append(catalog.numbers("SELECT id FROM files WHERE folder = ?", scope.folder))
     elif scope.folder:
         selections.append(_below(catalog, scope.folder))
-    if scope.since is not None:
-        selections.append(catalog.numbers("SELECT id FROM files WHERE updated >= ?", scope.since))
-    if scope.until is not None:
-        selections.append(catalog.numbers("SELECT id FROM files WHERE updated <= ?", scope.until))
+    for bound, passes in ((scope.since, operator.ge), (scope.until, operator.le)):
+        if bound is not None:
+            notes, updated = catalog.values("SELECT id, updated FROM files")
+            selections.append(notes[passes(updated, bound)])
     mask = vault.visible()
     for notes in selections:
         mask &= mask_of(vault, notes)
@@ -110,13 +111,13 @@ def matching(catalog: Catalog, one: Filter) -> Ints:
             return catalog.numbers(
                 "SELECT id FROM files WHERE instr(name || iif(file LIKE '%.md', '.md', ''), ?)", value
             )
-    return catalog.remembered(one, lambda: _with_property(catalog, one))
+    return catalog.extract(one, lambda ask: _with_property(ask, one)).notes
 
 
-def _with_property(catalog: Catalog, one: Filter) -> Ints:
-    rows = catalog.database.rows("SELECT note, value FROM facets WHERE kind = ?", f":{caseless(one.name)}")
+def _with_property(ask: Ask, one: Filter) -> list[tuple[int]]:
+    rows = ask("SELECT note, value FROM facets WHERE kind = ?", f":{caseless(one.name)}")
     passing = set(filter(value_test(one), {value for _, value in rows}))
-    return np.array([note for note, value in rows if value in passing], np.int64)
+    return [(note,) for note, value in rows if value in passing]
 
 
 def value_test(one: Filter) -> Callable[[str | None], bool]:
