@@ -5,8 +5,10 @@ A change is searchable as soon as it is put, and a slow commit or merge holds up
 
 import logging
 import threading
+from collections import deque
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +19,16 @@ from vault_memory.index.segments import FORMS, TERMS, Damaged, Segment, Segments
 log = logging.getLogger(__name__)
 
 _NOWHERE = -1
-_CACHED_PLACES = 2_000_000
+_CACHED_PLACES, _CURRENT_PLACES = 2_000_000, 8_000_000
 _CACHED_WORDS = 400_000
+_LATEST = 64
+"""Postings that are more changes behind than this are gathered again."""
+
+
+class _Gathered(NamedTuple):
+    postings: Postings
+    changes: int
+    """How many there had been by then."""
 
 
 class KeywordIndex:
@@ -30,7 +40,7 @@ class KeywordIndex:
         self._disk = Segments(folder)
         self._segments: list[Segment]
         self._stored: Cache[Ints] = Cache(_CACHED_PLACES, lambda places: len(places) + 40)
-        self._current: Cache[Postings] = Cache(_CACHED_PLACES // 2, lambda found: len(found.places) + 100)
+        self._current: Cache[_Gathered] = Cache(_CURRENT_PLACES, lambda found: len(found.postings.places) + 200)
         self._words: Cache[list[str]] = Cache(_CACHED_WORDS, lambda words: len(words) + 10)
         self._forget()
         try:
@@ -49,6 +59,8 @@ class KeywordIndex:
         self._segments = []
         self._fresh: dict[int, Analysed] = {}
         self._outdated: set[int] = set()
+        self._latest: deque[tuple[int, Analysed | None]] = deque(maxlen=_LATEST)
+        self._changes = 0
         self._intact: set[int] = set()
         """The segments in which every document is current."""
         self.stamps: Ints = np.zeros(1, np.int64)
@@ -83,7 +95,8 @@ class KeywordIndex:
         self._fresh.pop(note, None)
         if analysed:
             self._fresh[note] = analysed
-        self._current.clear()
+        self._latest.append((note, analysed))
+        self._changes += 1
 
     @property
     def uncommitted(self) -> int:
@@ -91,7 +104,15 @@ class KeywordIndex:
         return len(self._outdated) + sum(len(analysed.places) for analysed in self._fresh.values())
 
     def postings(self, term: str) -> Postings:
-        return self._current.get(term, lambda: self._gather(term))
+        known = self._current.peek(term)
+        if known is None or (behind := self._changes - known.changes) > _LATEST:
+            found = self._gather(term)
+        elif behind:
+            latest = list(self._latest)[-behind:]
+            found = known.postings.replacing({note: new.places.get(term, b"") if new else b"" for note, new in latest})
+        else:
+            return known.postings
+        return self._current.put(term, _Gathered(found, self._changes)).postings
 
     def _gather(self, term: str) -> Postings:
         parts = [np.empty(0, np.int64)]

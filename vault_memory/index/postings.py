@@ -2,10 +2,11 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,6 +112,22 @@ class Postings:
         zones = self.places >> ZONE_SHIFT & 3
         return np.add.reduceat(_IN_TEXT[zones], self._starts), np.add.reduceat(_IN_REST[zones], self._starts)
 
+    def replacing(self, changed: Mapping[int, bytes]) -> "Postings":
+        """With these notes' places, as `Analysed` has them, for their former ones. The rest is only copied."""
+        notes = np.array(sorted(changed), np.int64)
+        new = Postings(np.concatenate([np.frombuffer(changed[n], np.int64) | n << NOTE_SHIFT for n in notes.tolist()]))
+        if not len(new.places) and not len(self.within(notes)):
+            return self
+        edges = np.stack([notes, notes + 1], axis=1)
+        by_place = [np.searchsorted(one.places, edges << NOTE_SHIFT).tolist() for one in (self, new)]
+        by_note = [np.searchsorted(one.notes, edges).tolist() for one in (self, new)]
+        spliced = Postings(_splice(self.places, new.places, *by_place))
+        vars(spliced).update(
+            notes=_splice(self.notes, new.notes, *by_note),
+            frequencies=tuple(_splice(a, b, *by_note) for a, b in zip(self.frequencies, new.frequencies, strict=True)),
+        )
+        return spliced
+
     def zones_in(self, note: int) -> list[Zone]:
         return [Zone(zone) for zone in np.unique(self.within(np.array([note])) >> ZONE_SHIFT & 3).tolist()]
 
@@ -133,3 +150,12 @@ class Postings:
         wanted = self.positions + distance
         nearest = np.minimum(np.searchsorted(other.positions, wanted), len(other.places) - 1)
         return Postings(self.places[other.positions[nearest] == wanted])
+
+
+def _splice(old: NDArray[Any], new: NDArray[Any], cut: list[list[int]], pasted: list[list[int]]) -> NDArray[Any]:
+    """`old`, with each span in `cut` replaced by the span of `new` in `pasted`."""
+    parts, at = [], 0
+    for (start, end), (first, last) in zip(cut, pasted, strict=True):
+        parts += [old[at:start], new[first:last]]
+        at = end
+    return np.concatenate([*parts, old[at:]])
