@@ -31,6 +31,8 @@ _TURNS = 8
 """Bulk work gets one batch in this many, at least."""
 _COMMIT_AT = 200_000
 _QUIET = 2.0
+_CHEAP_SURVEY = 0.1
+"""Seconds; waiting for file events to end takes as long."""
 _SAVES_WAIT = 0.5
 """Seconds, at most, before our own saves are indexed with no search asking."""
 
@@ -51,6 +53,8 @@ class Indexer:
         self._purges: list[threading.Event] = []
         self._strays: dict[str, str] = {}
         self.last_change = time.time()
+        self.survey_cost = 0.0
+        """The CPU seconds that it last took to compare every file."""
         self.worker = Worker("indexer", self._step)
         self.committer = Worker("keyword commits", self._commit)
 
@@ -105,8 +109,10 @@ class Indexer:
             return path in self._saved and path not in self._in_hand and os.path.isfile(self._vault.root / path)
 
     def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
-        survey = Survey(self._vault.root, self._vault.exclusions)
+        survey, started = Survey(self._vault.root, self._vault.exclusions), time.thread_time()
         stale = survey.stale(self._vault.catalog, folder, exists=exists)
+        if not folder:
+            self.survey_cost = time.thread_time() - started
         with self._changed:
             if self._strays or survey.problems:
                 inside = f"{folder}/" if folder else ""
@@ -144,7 +150,15 @@ class Indexer:
 
     def catch_up_with_disk(self) -> bool:
         """As `catch_up`, but it compares every file first, and waits longer."""
-        self.hint([""])
+        return self._catch_up_below("")
+
+    def catch_up_with_events(self, folder: str) -> bool:
+        """As `catch_up_with_disk`. In a large vault it compares only `folder`, if file events vouch for the rest."""
+        is_vouched_for = self.survey_cost > _CHEAP_SURVEY and self._vault.watcher.drain()
+        return self._catch_up_below(folder if is_vouched_for else "")
+
+    def _catch_up_below(self, folder: str) -> bool:
+        self.hint([folder])
         self.catch_up(patience=_PATIENCE_FOR_SAVES)
         return self._surveyed and not (self._backlog or self._rebuild_wanted or self.worker.failure)
 

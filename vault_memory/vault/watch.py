@@ -26,6 +26,7 @@ _RESCAN_SECONDS, _POLL_SECONDS = 30.0, 0.5
 _RESCAN_SHARE, _POLL_SHARE = 0.003, 0.05
 """Of one core, at most."""
 _WRITE_GAP = 0.1
+_DRAIN_PATIENCE = 1.0
 
 
 class Watcher:
@@ -34,13 +35,29 @@ class Watcher:
         self.listening = threading.Event()
         self.worker = Worker("watcher", self._watch)
         self.rescanner = Worker("rescans", self._rescan)
-        self._last_rescan = time.monotonic()
-        self._rescan_cost = 0.0
+        self.last_rescan = time.monotonic()
+        self._drains: list[threading.Event] = []
         self._missed_events = False
 
     @property
     def polling(self) -> bool:
         return self._vault.settings.user.watch.poll or bool(self.worker.failure and self._missed_events)
+
+    @property
+    def interval(self) -> float:
+        """The seconds between rescans. It grows with the vault, so that their share of a core does not."""
+        least, share = (_POLL_SECONDS, _POLL_SHARE) if self.polling else (_RESCAN_SECONDS, _RESCAN_SHARE)
+        return max(least, self._vault.indexer.survey_cost / share)
+
+    def drain(self) -> bool:
+        """Waits for a moment without events, and says whether the indexer has then been told of every one."""
+        if self.polling or self._missed_events:
+            return False
+        self._drains.append(done := threading.Event())
+        try:
+            return done.wait(_DRAIN_PATIENCE)
+        finally:
+            self._drains.remove(done)
 
     def _watch(self) -> float | None:
         vault = self._vault
@@ -49,6 +66,7 @@ class Watcher:
             self.listening.set()
             return 1
         later: list[tuple[float, str]] = []
+        drains: list[threading.Event] = []
         try:
             inode = vault.root.stat().st_ino
             for changes in self._events():
@@ -57,7 +75,10 @@ class Watcher:
                 paths = {path for _, name in changes if (path := self._relative(name)) is not None}
                 # A program that saves in place empties the file first, and that is no version of it.
                 emptied = {path for path in paths if _is_empty_file(vault.root / path)}
-                due = {path for when, path in later if when <= now} | ({""} if self._missed_events else set())
+                drained = [] if paths else drains
+                due = {path for when, path in later if when <= now or drained} | (
+                    {""} if self._missed_events else set()
+                )
                 later = [item for item in later if item[0] > now] + [(now + _WRITE_GAP, path) for path in emptied]
                 self._missed_events = False
                 if paths or due:
@@ -65,6 +86,10 @@ class Watcher:
                     later += [(now + delay, folder) for folder in folders if folder in paths for delay in _SECOND_LOOKS]
                 if vault.root.stat().st_ino != inode or vault.settings.user.watch.poll:
                     break
+                for done in drained:
+                    done.set()
+                # Only a silence that begins after the request shows that no earlier event is on its way.
+                drains = list(self._drains)
         finally:
             self._missed_events = True
             self.listening.set()
@@ -93,12 +118,10 @@ class Watcher:
 
     def _rescan(self) -> float:
         reloaded = self._vault.reload_settings()
-        least, share = (_POLL_SECONDS, _POLL_SHARE) if self.polling else (_RESCAN_SECONDS, _RESCAN_SHARE)
-        due = time.monotonic() - self._last_rescan >= max(least, self._rescan_cost / share)
+        due = time.monotonic() - self.last_rescan >= self.interval
         if reloaded or (due and not self._vault.indexer.building):
-            started = time.thread_time()
             self._vault.indexer.hint([""])
-            self._rescan_cost, self._last_rescan = time.thread_time() - started, time.monotonic()
+            self.last_rescan = time.monotonic()
             self._vault.prune_history()
         return _POLL_SECONDS
 
