@@ -91,9 +91,9 @@ def paths(result):
 class OpenVault(Client):
     """The typed client, calling the operations in this process."""
 
-    def __init__(self, root):
+    def __init__(self, root, **options):
         self.root = root
-        self.vault = Vault(root, Places.of_user())
+        self.vault = Vault(root, Places.of_user(), **options)
         self.caller = Caller("tester", "admin", local=True)
         self._open = True
 

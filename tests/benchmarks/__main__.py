@@ -16,6 +16,7 @@ from tests.benchmarks.inside import measure_inside
 from tests.benchmarks.load import measure_load
 from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
+from tests.benchmarks.scale import measure_scale
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
 from tests.benchmarks.speed import measure_speed
 from tests.harness import files_in, write_files
@@ -40,13 +41,18 @@ def run(kind, program, notes, measure):
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
     parser.add_argument(
-        "kind", choices=["speed", "inside", "quality", "pages", "load", "memories", "episodes", "inference"]
+        "kind", choices=["speed", "inside", "quality", "pages", "load", "memories", "episodes", "inference", "scale"]
     )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=10_000, help="how many memories to make")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="notes, for scale")
+    parser.add_argument("--keep", metavar="FOLDER", type=Path, help="where scale keeps its vaults for the next run")
     given = parser.parse_args()
+    if given.kind == "scale":
+        measure_scale(given.sizes, given.seed, given.keep)
+        return
     if given.kind == "memories":
         measure_memories(given.count, given.seed)
         return
