@@ -52,6 +52,7 @@ def build(folder):
     watch, owner = Stopwatch(), open_vault(folder)
     try:
         wait_for(owner.vault.indexer)
+        owner.vault.keyword.commit()
         keyword, watch = watch.read(), Stopwatch()
         print(f"{folder.name}: keywords took {keyword[0]:.0f} s, {keyword[1]:.0f} s of CPU", file=sys.stderr)
         wait_for(owner.vault.meaning)
