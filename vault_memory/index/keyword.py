@@ -51,7 +51,8 @@ class KeywordIndex:
             self._disk.start_afresh()
         for segment in self._segments:
             notes, stamps, lengths = segment.table[:, segment.alive]
-            self.reserve(int(notes.max(initial=0)) + 1)
+            # Deleted documents keep their postings, so their numbers are looked up too.
+            self.reserve(int(segment.table[0].max(initial=0)) + 1)
             self.stamps[notes], self.lengths[notes] = stamps, lengths
         self._find_homes()
 
