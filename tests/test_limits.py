@@ -58,7 +58,7 @@ def hostile_files(root):
         (root / name).symlink_to(target)
     vault = opened(root, {})
     assert vault.find("kiln") == ["/folder/kiln"]
-    assert {"/vast", "/deep.canvas", "/latin"} <= vault.problems().keys()
+    assert {"/vast", "/deep.canvas", "/latin", "/itself", "/one", "/folder/up"} <= vault.problems().keys()
     with refused("TOO_LARGE"):
         vault.read("/vast")
     for path in ("/itself", "/one/note"):
@@ -93,10 +93,12 @@ def huge_lines(root):
     assert scan("[" * FILE_BYTES + "](a)").problem
     assert len(scan(f"[a]: {'b' * 4000}\n\n{'[a] ' * 100_000}").links) < 2000
     assert sorted(vault.find("kiln")) == ["/blank", "/line"]
+    assert "too many lines" in vault.problems()["/blank"]
     with refused("TOO_LARGE", "too many lines"):
         vault.write("/blank", "ash", merge_strategy="merge")
-    vault.write("/marks", "a" + "\u0301\u0316" * 200_000)
+    vault.write("/marks", "# a" + "\u0301\u0316" * 200_000)
     assert vault.write("/marks", "ash", merge_strategy="merge")["action"] == "updated"
+    assert vault.find("ash") == ["/marks"]
     return vault
 
 

@@ -42,3 +42,8 @@ def test_a_search_works_after_the_newest_notes_were_deleted_and_the_vault_reopen
         vault.delete(f"/{number}")
     vault.settled().close()
     assert open_vault().find("ash") == ["/0"]
+
+
+def test_a_capitalised_title_property_is_searched_like_any_other(open_vault):
+    vault = open_vault({"a.md": "---\nTitle: Celadon\n---\n", "pdf": "Celadon"})
+    assert (vault.find("celadon"), vault.problems()) == (["/a"], {})

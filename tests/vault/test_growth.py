@@ -101,19 +101,6 @@ def test_postings_follow_changes_across_commits(tmp_path):
     index.close()
 
 
-def test_it_reopens_after_the_newest_notes_were_deleted(tmp_path):
-    index = KeywordIndex(tmp_path / "keyword", threading.RLock())
-    for number in (1, 50):
-        index.put(number, analyse(number, ["ash"], [], []))
-    index.commit()
-    index.put(50, None)
-    index.commit()
-    index.close()
-    index = KeywordIndex(tmp_path / "keyword", threading.RLock())
-    assert index.postings("ash").notes.tolist() == [1]
-    index.close()
-
-
 @pytest.mark.parametrize("poll", [False, True])
 def test_catching_up_in_a_large_vault_misses_no_edit(open_vault, monkeypatch, poll):
     monkeypatch.setattr("vault_memory.vault.indexer._CHEAP_SURVEY", -1)

@@ -78,4 +78,4 @@ def _report(context: "Context") -> None:
     final = follow(status, ("keyword", "vectors"))
     click.echo(f"{final['documentCount']:,} notes are searchable. Press Ctrl-C to stop.", err=True)
     if reason := final["index"]["vectors"].get("reason"):
-        click.echo(f"Warning: {reason}. Search uses keywords alone.", err=True)
+        click.echo(f"Warning: {reason.removesuffix('.')}. Search uses keywords alone.", err=True)

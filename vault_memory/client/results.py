@@ -121,12 +121,6 @@ class BackupResult(TypedDict):
     latencyMs: float
 
 
-class Branch(TypedDict):
-    path: str
-    documentCount: int
-    children: list["Branch"]
-
-
 class BranchChangeResult(TypedDict):
     path: str
     action: Literal["created", "added", "removed", "unchanged"]
@@ -392,8 +386,14 @@ class Folder(TypedDict):
     documentCount: int
 
 
+class FolderNode(TypedDict):
+    path: str
+    documentCount: int
+    children: list["FolderNode"]
+
+
 class FoldersResult(TypedDict):
-    folders: list["Branch"]
+    folders: list["FolderNode"]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float

@@ -13,6 +13,8 @@ from functools import lru_cache
 import regex
 import Stemmer
 
+from vault_memory.model.text import normalized
+
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a]"
 _JOINERS = r"\u00ad\u200c\u200d\u2060"
 # One letter keeps its signs (C++, C#), and a possessive is matched but left out.
@@ -43,8 +45,8 @@ def fold(word: str) -> str:
     """The word without case or accents."""
     if word.isascii():
         return word.lower()
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold()))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+    bare = _MARKS.sub("", normalized("NFKD", normalized("NFKC", word).casefold()))
+    return normalized("NFC", bare).translate(_PLAIN)
 
 
 def is_unspaced(word: str) -> bool:
@@ -69,7 +71,7 @@ def _spaced_term(word: str) -> str:
 
 def terms_of_word(word: str) -> list[str]:
     if is_unspaced(word):
-        run = unicodedata.normalize("NFKC", word)
+        run = normalized("NFKC", word)
         return [run[at : at + 2] for at in range(len(run))]
     return [_spaced_term(word)]
 

@@ -23,6 +23,7 @@ with warnings.catch_warnings():
 
 TERMS, FORMS = "terms", "forms"
 _FEW = 16
+_LARGE = 1000
 _COLUMNS = ("note", "stamp", "length")
 
 
@@ -175,7 +176,7 @@ class Segments:
             except BaseException:
                 writer.cancel()
                 raise
-            writer.commit(mergetype=_merge_those_with_deletions if purge else None)
+            writer.commit(mergetype=_merge_those_with_deletions if purge else _merge_small_ones)
 
     def close(self) -> None:
         if self._reader is not None:
@@ -189,6 +190,17 @@ def _numbered(places: Mapping[str, bytes], note: int) -> dict[str, bytes]:
     for term, value in places.items():
         numbered[term] = joined[at : (at := at + len(value))]
     return numbered
+
+
+def _merge_small_ones(writer: Any, segments: list[Any]) -> list[Any]:
+    """Left to itself, Whoosh rewrites the whole index from time to time, even on the commit of one note."""
+    from whoosh.writing import MERGE_SMALL
+
+    small = [segment for segment in segments if segment.doc_count_all() < _LARGE]
+    large = [segment for segment in segments if segment.doc_count_all() >= _LARGE]
+    worn = [segment for segment in large if 2 * segment.doc_count() < segment.doc_count_all()]
+    _merge_those_with_deletions(writer, worn)
+    return [*MERGE_SMALL(writer, small), *(segment for segment in large if segment not in worn)]
 
 
 def _merge_those_with_deletions(writer: Any, segments: list[Any]) -> list[Any]:

@@ -112,14 +112,14 @@ def _folders(counts: dict[str, int]) -> Iterator[Folder]:
     )
 
 
-class Branch(Shape):
+class FolderNode(Shape):
     path: str
     document_count: int
-    children: list["Branch"]
+    children: list["FolderNode"]
 
 
 class FoldersResult(Result):
-    folders: list[Branch]
+    folders: list[FolderNode]
 
 
 def folder_tree(vault: Vault, caller: Caller, request: Request) -> FoldersResult:
@@ -129,10 +129,10 @@ def folder_tree(vault: Vault, caller: Caller, request: Request) -> FoldersResult
         counts = folder_counts(vault.catalog, in_scope(vault, Scope()))
     children = _children(counts)
 
-    def branches(parent: str) -> list[Branch]:
-        return [Branch(path=f"/{p}", document_count=counts[p], children=branches(p)) for p in children[parent]]
+    def nodes(parent: str) -> list[FolderNode]:
+        return [FolderNode(path=f"/{p}", document_count=counts[p], children=nodes(p)) for p in children[parent]]
 
-    return FoldersResult(folders=branches(""), warnings=warnings or None)
+    return FoldersResult(folders=nodes(""), warnings=warnings or None)
 
 
 class TagsResult(Result):

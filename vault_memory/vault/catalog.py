@@ -17,7 +17,7 @@ from vault_memory.vault.database import Database
 from vault_memory.vault.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.records import Record, created_time
 
-_FORMAT = 4
+_FORMAT = 5
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);

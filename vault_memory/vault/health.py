@@ -62,7 +62,7 @@ def _index_health(vault: Vault) -> Iterator[Finding]:
         yield Finding("index", "/", "The keyword index disagrees with the notes. Run `vault-memory reindex`.")
     if failure := meaning_fault(vault):
         step = "Search uses keywords alone. Check the network, and the embedding and vector settings."
-        yield Finding("index", "/", f"{failure}. {step}")
+        yield Finding("index", "/", f"{failure.removesuffix('.')}. {step}")
     if (failure := vault.watcher.worker.failure) and vault.watcher.polling:
         yield Finding("index", "/", f"File events failed ({failure}), so edits are found by polling. Mend the cause.")
 

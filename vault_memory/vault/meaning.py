@@ -17,6 +17,7 @@ from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSett
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors, load_embedder
 from vault_memory.model.passage import Passage
+from vault_memory.notes.passages import LONGEST_HEADING
 from vault_memory.vault.catalog import Entry
 from vault_memory.vault.embeddings import Embedded, Embeddings, text_digest
 from vault_memory.vault.memory_notes import is_untitled
@@ -60,7 +61,8 @@ def embedded_texts(entry: Entry, passages: list[Passage]) -> list[str]:
     title, texts = "" if is_untitled(entry.type, entry.title, entry.path) else entry.title, []
     for passage in passages:
         prose = passage.prose
-        context = [name for name in dict.fromkeys((title, passage.heading)) if name not in prose[: len(name) + 8]]
+        names = dict.fromkeys((title[:LONGEST_HEADING], passage.heading))
+        context = [name for name in names if name not in prose[: len(name) + 8]]
         texts.append(" ".join([*(f"{name}:" for name in context), prose]))
     return texts or [entry.title]
 

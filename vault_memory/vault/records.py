@@ -1,6 +1,7 @@
 """What the catalog and the indexes keep of a file, worked out from its text."""
 
 import hashlib
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +12,6 @@ from vault_memory.index.postings import Analysed, analyse
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless, lines_of
-from vault_memory.model.times import parse_time
 from vault_memory.notes.dates import date_warning
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.facts import Facts, describe
@@ -53,7 +53,7 @@ class Record:
 
 def kind_of(path: NotePath) -> str:
     """`note`, `canvas`, `pdf`, or `file` for what has no text of ours."""
-    extension = path.rpartition(".")[2].lower()
+    extension = posixpath.splitext(path)[1][1:].lower()
     return "note" if path.is_note else extension if extension in ("canvas", "pdf") else "file"
 
 
@@ -63,10 +63,7 @@ def name_key(text: str) -> str:
 
 
 def created_time(facts: Facts) -> float | None:
-    try:
-        return parse_time(facts.metadata["created"])
-    except (KeyError, TypeError, ValueError):
-        return None
+    return memory_notes.time_in(created) if isinstance(created := facts.metadata.get("created"), str) else None
 
 
 def bare_record(path: NotePath, problem: str | None = None) -> Record:
@@ -111,11 +108,11 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         facets += [
             Facet(memory_notes.ID_END, f.value[-memory_notes.NAME_END :]) for f in facets if f.kind == ":id" and f.value
         ]
-    unsearched = {"title", "aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
-    searched = [value for key, value in document.properties.items() if key.lower() not in unsearched]
+    unsearched = {"aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
+    searched = [value for key, value in document.properties.items() if key != "title" and key.lower() not in unsearched]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]
     passages = passages_of(document, structure)
-    problem = document.problem or date_warning(document.properties)
+    problem = document.problem or structure.problem or date_warning(document.properties)
     problem = problem or (memory_notes.memory_problem(document.properties) if is_memory else None)
     titles = facts.aliases if memory_notes.is_untitled(facts.type, facts.title, path) else names.values()
     stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1

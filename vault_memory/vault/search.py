@@ -190,7 +190,7 @@ def _embed(
             return model, vector, proposal
     except Unavailable as error:
         reason = error.message
-    warnings.append(f"{reason}. These results are ranked by keywords alone.")
+    warnings.append(f"{reason.removesuffix('.')}. These results are ranked by keywords alone.")
     return None
 
 

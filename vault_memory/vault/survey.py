@@ -1,5 +1,6 @@
 """Comparing the disk with the catalog, by stat alone."""
 
+import errno
 import os
 import time
 from collections.abc import Iterator
@@ -23,6 +24,15 @@ def signature_of(status: os.stat_result, *, hidden: bool) -> str:
 def lasting_signature(status: os.stat_result, *, hidden: bool) -> str:
     """Empty, and so never matched, while another change could still leave the same stat."""
     return "" if abs(time.time() - status.st_mtime) < _COARSEST_CLOCK else signature_of(status, hidden=hidden)
+
+
+def _loops(link: str) -> bool:
+    """Whether it names itself, by way of other links or not, or a folder that holds it."""
+    try:
+        os.stat(link)
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return Path(link).is_relative_to(os.path.realpath(link))
 
 
 class Survey:
@@ -90,5 +100,7 @@ class Survey:
                 self.problems[path] = (
                     "It is a symbolic link out of the vault, which is not followed. Move the files in."
                 )
+            elif _loops(entry.path):
+                self.problems[path] = "It is a symbolic link that leads back to itself, and is not followed. Remove it."
             return False
         return True
