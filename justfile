@@ -22,3 +22,7 @@ generate:
 # Measure, as docs/performance.md describes: `just bench speed VAULT`
 bench *arguments:
     uv run python -m tests.benchmarks "$@"
+
+# Record this version's public surface and stored formats, which every later one must honour
+release:
+    uv run python -m tests.compatibility
