@@ -4,13 +4,10 @@ import random
 import threading
 
 import numpy as np
-import pytest
 
-from tests.harness import save_whole, write_files
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import Postings, analyse
 from vault_memory.model.passage import Passage
-from vault_memory.vault.indexer import Indexer
 
 
 def note(pick):
@@ -99,19 +96,3 @@ def test_postings_follow_changes_across_commits(tmp_path):
             assert np.array_equal(found.notes, wanted.notes)
             assert np.array_equal(found.frequencies, wanted.frequencies)
     index.close()
-
-
-@pytest.mark.parametrize("poll", [False, True])
-def test_catching_up_in_a_large_vault_misses_no_edit(open_vault, monkeypatch, poll):
-    monkeypatch.setattr("vault_memory.vault.indexer._CHEAP_SURVEY", -1)
-    monkeypatch.setattr("vault_memory.vault.watch._DRAIN_PATIENCE", 60)
-    monkeypatch.setenv("VAULT_MEMORY_POLL", str(poll).lower())
-    vault, hinted = open_vault({"Kiln.md": "ash"}).settled(), []
-    monkeypatch.setattr(
-        Indexer, "hint", lambda self, paths, hint=Indexer.hint: hinted.extend(paths) or hint(self, paths)
-    )
-    save_whole(vault.root / "Log.md", "[[Kiln]]")
-    write_files(vault.root, {"new/deep/Plan.md": "[[Kiln]]"})
-    assert vault.vault.indexer.catch_up_with_events("Kiln")
-    assert set(vault.vault.catalog.signatures("")) == {"Kiln.md", "Log.md", "new/deep/Plan.md"}
-    assert ("" in hinted) == poll

@@ -25,3 +25,11 @@ def test_a_note_that_only_resembles_one_keeps_its_history(open_vault, file, text
     vault = open_vault({file: text})
     vault.write(file, "Glaze\n")
     assert vault.read(f"/{file}", version=1)["content"] == "Kiln\n"
+
+
+def test_a_session_that_is_moved_out_is_a_note_by_the_mover(open_vault):
+    vault = open_vault({"private/sessions/s1.md": SESSION, "Other.md": ""})
+    vault.move("/private/sessions/s1", "/Kept")
+    vault.write("/Other", "Glaze\n")
+    (version,) = vault.history("/Kept")["versions"]
+    assert version["source"] == vault.history("/Other")["versions"][0]["source"] != "external"

@@ -31,8 +31,6 @@ _TURNS = 8
 """Bulk work gets one batch in this many, at least."""
 _COMMIT_AT = 200_000
 _QUIET = 2.0
-_CHEAP_SURVEY = 0.1
-"""Seconds; waiting for file events to end takes as long."""
 _SAVES_WAIT = 0.5
 """Seconds, at most, before our own saves are indexed with no search asking."""
 
@@ -150,15 +148,7 @@ class Indexer:
 
     def catch_up_with_disk(self) -> bool:
         """As `catch_up`, but it compares every file first, and waits longer."""
-        return self._catch_up_below("")
-
-    def catch_up_with_events(self, folder: str) -> bool:
-        """As `catch_up_with_disk`. In a large vault it compares only `folder`, if file events vouch for the rest."""
-        is_vouched_for = self.survey_cost > _CHEAP_SURVEY and self._vault.watcher.drain()
-        return self._catch_up_below(folder if is_vouched_for else "")
-
-    def _catch_up_below(self, folder: str) -> bool:
-        self.hint([folder])
+        self.hint([""])
         self.catch_up(patience=_PATIENCE_FOR_SAVES)
         return self._surveyed and not (self._backlog or self._rebuild_wanted or self.worker.failure)
 

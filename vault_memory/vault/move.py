@@ -34,7 +34,7 @@ def move(vault: Vault, source: str, path: str, to: str) -> Moved:
     """A trailing slash on `path` picks the folder over a note of its name; on `to`, it means into that folder."""
     with vault.move_lock:
         # A link typed a moment ago must be rewritten too.
-        if not vault.indexer.catch_up_with_events(vault.names.folder(path)):
+        if not vault.indexer.catch_up_with_disk():
             failure = vault.indexer.worker.failure
             step = f"It has stalled ({failure}): check the disk and its free space." if failure else "Retry then."
             raise Unavailable(f"Not every link is known until indexing ends, so nothing was moved. {step}")

@@ -8,12 +8,13 @@ import json
 import logging
 import os
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_memory.vault.transient import is_session, is_session_place
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
@@ -107,6 +108,8 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
                     history.moved(head, NotePath(new), plan.source)
                 else:
                     history.journal.append(Writer(plan.source), "moved", new, previous_file=old)
+                    if is_session_place(NotePath(old)):
+                        _begin_history(vault, NotePath(new), plan.source)
             for old, (_, after) in plan.rewrites.items():
                 if rewritten[old] not in skipped:
                     history.record(rewritten[old], after.encode(), plan.source)
@@ -114,6 +117,14 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
     finally:
         vault.indexer.saved(map(NotePath, [*plan.moved, *plan.moved.values(), *rewritten.values()]))
     return skipped
+
+
+def _begin_history(vault: "Vault", path: NotePath, source: str) -> None:
+    """A session that is moved becomes a note like any other, made by whoever moved it."""
+    with suppress(OSError, VaultError):
+        if (found := files.snapshot(vault.root / path)) and not is_session(path, found.data):
+            files.decode(found.data)
+            vault.history.record(path, found.data, source)
 
 
 def _rewrite(vault: "Vault", path: NotePath, before: bytes, after: bytes, temporary: Path | None) -> bool:

@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
 
-_TICK_MS = 100
+_STEP_MS, _TICK_MS = 20, 100
+"""watchfiles wakes once a step to look for events, which is most of what an idle owner costs."""
 _SECOND_LOOKS = (0.2, 1.0)
 """Files that land in a new folder before it is watched raise no event."""
 _RESCAN_SECONDS, _POLL_SECONDS = 30.0, 0.5
-_RESCAN_SHARE, _POLL_SHARE = 0.003, 0.05
+_RESCAN_SHARE, _POLL_SHARE = 0.002, 0.05
 """Of one core, at most."""
 _WRITE_GAP = 0.1
-_DRAIN_PATIENCE = 1.0
 
 
 class Watcher:
@@ -36,7 +36,6 @@ class Watcher:
         self.worker = Worker("watcher", self._watch)
         self.rescanner = Worker("rescans", self._rescan)
         self.last_rescan = time.monotonic()
-        self._drains: list[threading.Event] = []
         self._missed_events = False
 
     @property
@@ -49,16 +48,6 @@ class Watcher:
         least, share = (_POLL_SECONDS, _POLL_SHARE) if self.polling else (_RESCAN_SECONDS, _RESCAN_SHARE)
         return max(least, self._vault.indexer.survey_cost / share)
 
-    def drain(self) -> bool:
-        """Waits for a moment without events, and says whether the indexer has then been told of every one."""
-        if self.polling or self._missed_events:
-            return False
-        self._drains.append(done := threading.Event())
-        try:
-            return done.wait(_DRAIN_PATIENCE)
-        finally:
-            self._drains.remove(done)
-
     def _watch(self) -> float | None:
         vault = self._vault
         if vault.settings.user.watch.poll:
@@ -66,7 +55,6 @@ class Watcher:
             self.listening.set()
             return 1
         later: list[tuple[float, str]] = []
-        drains: list[threading.Event] = []
         try:
             inode = vault.root.stat().st_ino
             for changes in self._events():
@@ -75,10 +63,7 @@ class Watcher:
                 paths = {path for _, name in changes if (path := self._relative(name)) is not None}
                 # A program that saves in place empties the file first, and that is no version of it.
                 emptied = {path for path in paths if _is_empty_file(vault.root / path)}
-                drained = [] if paths else drains
-                due = {path for when, path in later if when <= now or drained} | (
-                    {""} if self._missed_events else set()
-                )
+                due = {path for when, path in later if when <= now} | ({""} if self._missed_events else set())
                 later = [item for item in later if item[0] > now] + [(now + _WRITE_GAP, path) for path in emptied]
                 self._missed_events = False
                 if paths or due:
@@ -86,10 +71,6 @@ class Watcher:
                     later += [(now + delay, folder) for folder in folders if folder in paths for delay in _SECOND_LOOKS]
                 if vault.root.stat().st_ino != inode or vault.settings.user.watch.poll:
                     break
-                for done in drained:
-                    done.set()
-                # Only a silence that begins after the request shows that no earlier event is on its way.
-                drains = list(self._drains)
         finally:
             self._missed_events = True
             self.listening.set()
@@ -100,7 +81,7 @@ class Watcher:
         return watchfiles.watch(
             self._vault.root,
             watch_filter=None,
-            step=10,
+            step=_STEP_MS,
             debounce=50,
             rust_timeout=_TICK_MS,
             yield_on_timeout=True,
