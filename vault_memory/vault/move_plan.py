@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_memory.vault.transient import is_session, is_session_place
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.save import prepare_place
+from vault_memory.vault.transient import is_session, is_session_place
 from vault_memory.vault.trash_plan import finish_interrupted_trashing
 
 if TYPE_CHECKING:
