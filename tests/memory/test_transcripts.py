@@ -186,7 +186,7 @@ def test_secrets_go_before_anything_is_cut(capture, client):
     kept = repr(found)
     assert "ghp_" not in kept and "a1B2" not in kept and "sesame" not in kept
     assert "[REDACTED]" in found.diff
-    assert found.warnings == ("Secrets were replaced by [REDACTED]: GitHub token.",)
+    assert found.warnings == ("What looked like a secret (GitHub token) was replaced with [REDACTED].",)
 
 
 @both

@@ -103,7 +103,7 @@ def test_commands_reach_it_by_flags_or_by_the_environment(exposed, home):
     flags = ["--url", exposed.url, "--token", exposed.token, "--cacert", exposed.certificate]
     assert cli("write", "/remote/cli", *flags, stdin="frit").stdout == "Created /remote/cli (version 1)\n"
     assert "/remote/cli" in cli("search", "frit", env=exposed.remote).stdout
-    assert "own machine" in cli("token", "create", "more", *flags[:2], env=exposed.remote).stderr
+    assert "needs admin" in cli("token", "create", "more", *flags[:2], env=exposed.remote).stderr
     assert not home.exists()
     local = exposed.cli("status", "--json", "--vault", exposed.root, env={"VAULT_MEMORY_URL": "nonsense"})
     assert json.loads(local.stdout)["pid"] == exposed.process.pid

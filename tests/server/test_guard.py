@@ -45,4 +45,6 @@ def test_a_token_can_do_no_more_than_its_role(served):
     reader = served.client.token_create("reader", role="read")["token"]
     admin = served.client.token_create("remote admin", role="admin")["token"]
     assert served.request("PUT", "/api/documents/denied", {"content": "x"}, token=reader).status == 403
-    assert served.request("POST", "/api/ops/token_list", token=admin).status == 403
+    writer = served.client.token_create("remote writer")["token"]
+    statuses = [served.request("POST", "/api/ops/token_list", token=token).status for token in (reader, writer, admin)]
+    assert statuses == [403, 403, 200]

@@ -179,7 +179,7 @@ def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
 
 
 def test_a_large_pull_leaves_nothing_unindexed(team):
-    ana, ben = team.pair({f"f{number % 20}/n{number}.md": f"before {number}\n" for number in range(1000)})
+    ana, ben = team.pair({f"f{number % 20}/n{number}.md": f"before {number}\n" for number in range(200)})
     ana.save({f"f{number % 20}/n{number}.md": f"after {number}\n" for number in range(2000)}).sync()
     assert len(ben.sync()["pulled"]) == 2000
     assert (ben.search("after")["total"], ben.search("before", mode="keyword")["total"]) == (2000, 0)

@@ -34,7 +34,7 @@ def test_the_link_sets_a_private_cookie_and_leaves_the_address_bar(stranger):
     [("/notes/Plan?a=b", "/notes/Plan?a=b"), ("//example.com", "/"), ("/\\example.com", "/"), ("/\t/x", "/")],
 )
 def test_signing_in_leads_only_to_our_own_pages(stranger, wanted, reached):
-    token = stranger.vault.tokens.create("laptop", "write")
+    token = stranger.vault.tokens.create("laptop", "laptop", "write", None)
     assert stranger.client.post("/signin", data={"token": token, "next": wanted}).location == reached
 
 
@@ -42,7 +42,9 @@ def test_failed_tries_are_limited(stranger):
     answers = [stranger.client.post("/signin", data={"token": "wrong"}) for _ in range(11)]
     assert [answer.status_code for answer in answers] == [401] * 10 + [429]
     assert answers[-1].headers["Retry-After"]
-    assert "secret" in stranger.signed_in(stranger.vault.tokens.create("neighbour", "read")).page("/notes/Plan")
+    assert "secret" in stranger.signed_in(stranger.vault.tokens.create("neighbour", "neighbour", "read", None)).page(
+        "/notes/Plan"
+    )
 
 
 def test_no_pin_is_taken_unless_the_server_has_one(stranger):
@@ -58,7 +60,7 @@ def test_signing_out_ends_the_session_in_the_server(stranger):
 
 
 def test_revoking_a_token_signs_its_browser_out_but_loses_no_text(stranger):
-    stranger.signed_in(stranger.vault.tokens.create("laptop", "write"))
+    stranger.signed_in(stranger.vault.tokens.create("laptop", "laptop", "write", None))
     stranger.vault.tokens.revoke("laptop")
     assert typed_in(stranger.post("/edit/Plan", 401, text="my words", base=1)) == "my words"
 
@@ -81,7 +83,7 @@ def test_a_change_needs_the_sessions_csrf_token(stranger, csrf):
 
 
 def test_a_reader_sees_no_controls_and_can_change_nothing(stranger):
-    html = stranger.signed_in(stranger.vault.tokens.create("guest", "read")).page("/notes/Plan")
+    html = stranger.signed_in(stranger.vault.tokens.create("guest", "guest", "read", None)).page("/notes/Plan")
     assert "secret" in html
     assert not any(control in html for control in ("/edit/", "/delete/", "/move/", "/new", "data-line"))
     stranger.page("/edit/Plan", 403)
