@@ -66,13 +66,6 @@ def configure(database):
     return write
 
 
-@pytest.fixture
-def embedded(monkeypatch):
-    texts, passages = [], OnnxEmbedder.passages
-    monkeypatch.setattr(OnnxEmbedder, "passages", lambda self, batch: texts.extend(batch) or passages(self, batch))
-    return texts
-
-
 def vectors(vault):
     return vault.status()["index"]["vectors"]
 

@@ -6,7 +6,6 @@ import pytest
 
 from tests.benchmarks.quality import scores
 from tests.harness import eventually, write_files
-from vault_memory.index.embedder import OnnxEmbedder
 from vault_memory.index.vectors import CONFIGURATION
 from vault_memory.vault.embeddings import Embedded
 
@@ -15,14 +14,6 @@ NOTES, QUERIES = JUDGED["notes"], JUDGED["queries"]
 CAR = "what did automobile repairs cost"
 
 pytestmark = pytest.mark.usefixtures("embedder")
-
-
-@pytest.fixture
-def embedded(monkeypatch):
-    """The texts that the model is given to index."""
-    texts, passages = [], OnnxEmbedder.passages
-    monkeypatch.setattr(OnnxEmbedder, "passages", lambda self, batch: texts.extend(batch) or passages(self, batch))
-    return texts
 
 
 def answers(vault):

@@ -20,7 +20,6 @@ from vault_memory.notes import files
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.save import prepare_place
 from vault_memory.vault.transient import is_session, is_session_place
-from vault_memory.vault.trash_plan import finish_interrupted_trashing
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
@@ -75,7 +74,6 @@ def carry_out(vault: "Vault", plan: Plan) -> list[NotePath]:
 
 
 def finish_interrupted_moves(vault: "Vault") -> None:
-    """Those into and out of the trash too."""
     root, database = vault.root, vault.history.database
     for number, stored in database.rows("SELECT id, plan FROM unfinished_moves"):
         plan = Plan(**json.loads(zlib.decompress(stored)))
@@ -87,7 +85,6 @@ def finish_interrupted_moves(vault: "Vault") -> None:
             _finish(vault, number, plan, {})
         else:
             database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
-    finish_interrupted_trashing(vault)
 
 
 def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path]) -> list[NotePath]:

@@ -37,6 +37,7 @@ from vault_memory.vault.stragglers import Stragglers
 from vault_memory.vault.succession import Succession
 from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens
+from vault_memory.vault.trash_plan import finish_interrupted_trashing
 from vault_memory.vault.watch import Watcher
 
 log = logging.getLogger(__name__)
@@ -114,6 +115,7 @@ class Vault:
         self.stragglers = Stragglers(self)
         self.reload_settings()
         finish_interrupted_moves(self)
+        finish_interrupted_trashing(self)
 
     def kept(self, key: Hashable, make: Callable[[], T]) -> T:
         """What a feature holds for as long as the vault is open. It is made on first use, and all callers share it."""
