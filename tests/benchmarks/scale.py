@@ -97,7 +97,7 @@ def measure_scale(sizes, seed, keep):
         _row("Peak memory indexing, MB", (f"{one['peak']:.0f}" for one in built))
         with _owning(folders, seed, poll=False) as processes:
             _costs("Restart to first hit", _in_turn(processes, "restart"))
-            _idle("Idle", processes)
             _latencies(processes)
+            _idle("Idle", processes)
         with _owning(folders, seed, poll=True) as processes:
             _idle("Polling", processes)

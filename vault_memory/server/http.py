@@ -1,6 +1,8 @@
 """The HTTP server."""
 
+import asyncio
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 
@@ -13,9 +15,10 @@ _KEEP_ALIVE_SECONDS = 3600
 
 
 class HttpServer(uvicorn.Server):
-    def __init__(self, context: Context, is_over: Callable[[bool], bool]) -> None:
+    def __init__(self, context: Context, is_over: Callable[[bool], bool], tick_seconds: float) -> None:
         """`is_over` is told whether anyone has used the server since it was last asked."""
         self._context, self._is_over, self._requests = context, is_over, 0
+        self._tick_seconds = tick_seconds
         tls = context.exposure.tls
         super().__init__(
             uvicorn.Config(
@@ -32,9 +35,17 @@ class HttpServer(uvicorn.Server):
             )
         )
 
-    async def on_tick(self, counter: int) -> bool:
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, which would be half of what an idle owner costs."""
+        # Tick zero is one at which it renews the Date header.
+        while not await self.on_tick(0) and not self._is_over(self._was_used()):
+            await asyncio.to_thread(self._context.stopping.wait, self._tick_seconds)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self._context.stopping.set()
+
+    def _was_used(self) -> bool:
         state = self.server_state
         used, self._requests = bool(state.connections) or state.total_requests != self._requests, state.total_requests
-        if await super().on_tick(counter):
-            self._context.stopping.set()
-        return self._is_over(used)
+        return used

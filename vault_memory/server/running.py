@@ -4,6 +4,7 @@ import gc
 import selectors
 import signal
 import socket
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,7 @@ from vault_memory.team.webhooks.registry import resume_webhooks
 from vault_memory.vault.vault import Vault
 
 IDLE_SECONDS = 600
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 1.0
 
 
 class _Lifetime:
@@ -69,11 +70,24 @@ def run(
 
 def _serve_http(context: Context, listener: socket.socket, lifetime: _Lifetime) -> None:
     """The HTTP server starts with its first visitor. An owner that only serves agents over stdio never has one."""
-    with selectors.DefaultSelector() as selector:
-        selector.register(listener, selectors.EVENT_READ)
-        while not selector.select(_TICK_SECONDS):
+    with selectors.DefaultSelector() as selector, _readable_after(context.stopping) as stopped:
+        for source in (listener, stopped):
+            selector.register(source, selectors.EVENT_READ)
+        while not any(key.fileobj is listener for key, _ in selector.select(_TICK_SECONDS)):
             if lifetime.is_over():
                 return
     from vault_memory.server.http import HttpServer
 
-    HttpServer(context, lifetime.is_over).run([listener])
+    HttpServer(context, lifetime.is_over, _TICK_SECONDS).run([listener])
+
+
+def _readable_after(event: threading.Event) -> socket.socket:
+    """So that one wait can be for a socket and for the event."""
+    near, far = socket.socketpair()
+
+    def close_then() -> None:
+        with far:
+            event.wait()
+
+    threading.Thread(target=close_then, name="stop signal", daemon=True).start()
+    return near

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
 
-_STEP_MS, _TICK_MS = 20, 100
+_STEP_MS, _TICK_MS = 40, 200
 """watchfiles wakes once a step to look for events, which is most of what an idle owner costs."""
 _SECOND_LOOKS = (0.2, 1.0)
 """Files that land in a new folder before it is watched raise no event."""
