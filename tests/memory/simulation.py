@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from statistics import mean
 
-from vault_memory.memory.utility.entries import Entry
+from vault_memory.memory.utility.entries import LogEntry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.memory.utility.ranking import reorder
 
@@ -40,9 +40,9 @@ def simulate(seed, *, weight=0.7, votes=True):
         for episode, helps in truth.items():
             if votes and pick.random() < VOTE_RATE:
                 verdict = "helpful" if helps != (pick.random() < WRONG_VOTES) else "unhelpful"
-                ledger.add([Entry(now + episode, "vote", "vote", verdict, records=((str(episode), 1),))])
+                ledger.add([LogEntry(now + episode, "vote", "vote", verdict, records=((str(episode), 1),))])
         outcome = "success" if pick.random() < 0.2 + 0.7 * mean(truth.values()) else "failure"
-        ledger.add([Entry(now + 100, "end", "outcome", outcome, f"task {task}", tuple((str(e), 0) for e in shown))])
+        ledger.add([LogEntry(now + 100, "end", "outcome", outcome, f"task {task}", tuple((str(e), 0) for e in shown))])
         if task >= TASKS * 2 // 3:
             helped += truth.values()
             offered.append(newcomer in shown)

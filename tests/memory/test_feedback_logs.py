@@ -5,14 +5,14 @@ import json
 import pytest
 
 from tests.harness import git, refused, write_files
-from vault_memory.memory.utility.entries import Entry
+from vault_memory.memory.utility.entries import LogEntry
 from vault_memory.memory.utility.logs import Logs
 
 LOG = ".vault-memory/feedback/ola.jsonl"
 
 
 def vote(at, record="a"):
-    return Entry(at, f"id{at}", "vote", "helpful", records=((record, 2),))
+    return LogEntry(at, f"id{at}", "vote", "helpful", records=((record, 2),))
 
 
 def helpful(logs):

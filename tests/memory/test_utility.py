@@ -10,7 +10,7 @@ from pytest import approx
 
 from tests.memory.simulation import simulate
 from vault_memory.memory.utility.arithmetic import blend, vote_score, wilson, wilson_upper
-from vault_memory.memory.utility.entries import Entry
+from vault_memory.memory.utility.entries import LogEntry
 from vault_memory.memory.utility.ledger import Ledger, Standing
 from vault_memory.memory.utility.ranking import reorder
 
@@ -19,11 +19,11 @@ seeded = settings(max_examples=200, derandomize=True, database=None, deadline=No
 
 
 def vote(at, record, helpful, session=""):
-    return Entry(at, f"v{at}", "vote", "helpful" if helpful else "unhelpful", session, ((record, 1),))
+    return LogEntry(at, f"v{at}", "vote", "helpful" if helpful else "unhelpful", session, ((record, 1),))
 
 
 def outcome(at, task, verdict, *used):
-    return Entry(at, f"o{at}", "outcome", verdict, task, tuple((record, 1) for record in used))
+    return LogEntry(at, f"o{at}", "outcome", verdict, task, tuple((record, 1) for record in used))
 
 
 def values(ledger, records, now=100):
@@ -83,12 +83,12 @@ def test_credit_and_blame_reach_a_along_a_b_c(verdict, b, a):
     ledger = Ledger([*CHAIN, outcome(3, "C", verdict, "B")])
     assert values(ledger, "AB") == approx([0.573684, b], abs=1e-6) and ledger.owes_credit(100)
     for at in (4, 5):
-        ledger.add([Entry(at, "pass", "propagate")])
+        ledger.add([LogEntry(at, "pass", "propagate")])
         assert values(ledger, "AB") == approx([a, b], abs=1e-6) and not ledger.owes_credit(100)
 
 
 def test_midnight_carries_credit_the_length_of_a_chain_unasked():
-    chain = [*CHAIN, outcome(3, "C", "success", "B"), Entry(4, "pass", "propagate")]
+    chain = [*CHAIN, outcome(3, "C", "success", "B"), LogEntry(4, "pass", "propagate")]
     before, after = Ledger(chain), Ledger([*chain, outcome(5, "D", "success", "C")])
     assert values(before, "AB") == values(after, "AB")
     gained = [new - old for old, new in zip(values(before, "AB", DAY), values(after, "AB", DAY), strict=True)]
@@ -115,7 +115,7 @@ verdicts = st.sampled_from(["success", "partial", "failure", "unknown"])
 histories = st.lists(
     st.builds(vote, times, names, st.booleans(), st.sampled_from(["", "s", "t"]))
     | st.builds(lambda at, task, how, used: outcome(at, task, how, *used), times, names, verdicts, st.lists(names))
-    | st.builds(lambda at: Entry(at, "pass", "propagate"), times),
+    | st.builds(lambda at: LogEntry(at, "pass", "propagate"), times),
     max_size=25,
 )
 

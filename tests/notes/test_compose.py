@@ -1,7 +1,7 @@
 import pytest
 
 from vault_memory.errors import Conflict, InvalidArgument, TooLarge
-from vault_memory.notes.compose import Change, compose
+from vault_memory.notes.compose import ChangeRequest, compose
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import describe
 from vault_memory.notes.structure import scan
@@ -20,7 +20,7 @@ NOTES = [
 
 
 def write(current, content=None, strategy="replace", base=None, **fields):
-    return compose(current, "Kiln", Change(content, **fields), strategy, base)
+    return compose(current, "Kiln", ChangeRequest(content, **fields), strategy, base)
 
 
 def facts_of(text):

@@ -132,6 +132,12 @@ def test_embedded_parts(fragment: str, shown: str) -> None:
     assert words(f"![[Kiln#{fragment}]]") == f"Kiln &gt; {fragment.replace('#', ' &gt; ')} {shown}"
 
 
+def test_an_embedded_heading_may_hold_a_hash() -> None:
+    site = Site({"Code.md": "# C\nplain\n# C# tips\nsharp\n"})
+    assert "sharp" in (shown := html("![[Code#C# tips]]", site))
+    assert "plain" not in shown
+
+
 def test_an_embed_that_cannot_be_shown_is_a_link() -> None:
     assert "embed" not in html("![[Kiln#Shelves#Top]] ![[Kiln#^none]] ![[Log]] ![[Gone]]")
 

@@ -19,6 +19,7 @@ from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable
 from vault_memory.model.caller import Caller
+from vault_memory.model.text import counted
 from vault_memory.server.exposure import Exposure
 from vault_memory.server.owner import leave, listen, own
 
@@ -76,6 +77,6 @@ def _report(context: "Context") -> None:
         return call(context.vault, Caller("serve", "read"), "memory_status", {})
 
     final = follow(status, ("keyword", "vectors"))
-    click.echo(f"{final['documentCount']:,} notes are searchable. Press Ctrl-C to stop.", err=True)
+    click.echo(f"Ready to search {counted(final['documentCount'], 'note')}. Press Ctrl-C to stop.", err=True)
     if reason := final["index"]["vectors"].get("reason"):
         click.echo(f"Warning: {reason.removesuffix('.')}. Search uses keywords alone.", err=True)

@@ -34,10 +34,10 @@ class Connection:
     @staticmethod
     def to_url(url: str, token: str | None, agent: str, cacert: str | os.PathLike[str] | None = None) -> "Connection":
         """The environment gives the token, and the certificate to trust, where they are left out."""
-        from vault_memory.client.http_line import HttpLine, Remote
+        from vault_memory.client.http_line import HttpLine, RemoteVault
 
         token, cacert = token or os.environ.get("VAULT_MEMORY_TOKEN"), cacert or os.environ.get("VAULT_MEMORY_CACERT")
-        remote = Remote.checked(url, token, cacert)
+        remote = RemoteVault.checked(url, token, cacert)
         return Connection(lambda: HttpLine(remote), agent, remote.url)
 
     def open(self) -> None:

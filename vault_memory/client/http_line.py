@@ -23,13 +23,13 @@ _HEADERS = {
 
 
 @dataclass(frozen=True)
-class Remote:
+class RemoteVault:
     url: str
     token: str | None = field(repr=False)
     tls: ssl.SSLContext | None
 
     @staticmethod
-    def checked(url: str, token: str | None, cacert: str | os.PathLike[str] | None) -> "Remote":
+    def checked(url: str, token: str | None, cacert: str | os.PathLike[str] | None) -> "RemoteVault":
         """With `cacert`, the certificates in that file are trusted in place of the system's."""
         if token and not (token.isascii() and token.isprintable()):
             raise InvalidArgument("The token holds a character that no token has. Copy it again.")
@@ -42,7 +42,7 @@ class Remote:
         except OSError as error:
             reason = "it holds none in PEM form" if isinstance(error, ssl.SSLError) else error.strerror
             raise InvalidArgument(f"Cannot read a certificate from {cacert}: {reason}. Copy it again.") from None
-        return Remote(url.rstrip("/"), token, tls)
+        return RemoteVault(url.rstrip("/"), token, tls)
 
 
 def _is_plain(url: str) -> bool:
@@ -55,7 +55,7 @@ def _is_plain(url: str) -> bool:
 
 
 class HttpLine:
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: RemoteVault) -> None:
         """Connects at once, so that a failure here is known to have sent nothing."""
         parts = urlsplit(remote.url)
         self._url, self._base = remote.url, parts.path

@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 VAULT_FOLDER = ".vault-memory"
+TRASH = ".trash"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ _ABSENT = "000000"
 RENAMES = ("-M", "-l5000", "--no-rename-empty")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
@@ -26,14 +26,14 @@ class Difference(NamedTuple):
 
     old_path: str
     path: str
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
 def difference_in(header: str, items: Iterator[str]) -> Difference:
     """One record of git's raw format, whose paths are the next items."""
     old_mode, new_mode, old_blob, new_blob, status = header.lstrip("\n:").split()
-    old, new = (None if m == _ABSENT else Entry(m, b) for m, b in ((old_mode, old_blob), (new_mode, new_blob)))
+    old, new = (None if m == _ABSENT else TreeEntry(m, b) for m, b in ((old_mode, old_blob), (new_mode, new_blob)))
     old_path = next(items)
     return Difference(old_path, next(items) if status[0] in "RC" else old_path, old, new)
 
@@ -43,9 +43,9 @@ def differences(git: Git, old: str, new: str) -> list[Difference]:
     return [difference_in(header, items) for header in items]
 
 
-def entries(git: Git, tree: str, pathspec: str = ".") -> dict[str, Entry]:
+def entries(git: Git, tree: str, pathspec: str = ".") -> dict[str, TreeEntry]:
     rows = (item.partition("\t") for item in git.run("ls-tree", "-r", "-z", tree, "--", pathspec).items)
-    return {path: Entry(*about.split()[::2]) for about, _, path in rows}
+    return {path: TreeEntry(*about.split()[::2]) for about, _, path in rows}
 
 
 def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
@@ -65,7 +65,7 @@ def write_blob(git: Git, data: bytes) -> str:
     return git.run("hash-object", "-w", "--stdin", stdin=data).text
 
 
-def set_entries(git: Git, changes: Mapping[str, Entry | None]) -> None:
+def set_entries(git: Git, changes: Mapping[str, TreeEntry | None]) -> None:
     """In the index. None removes a path."""
     if removed := [path for path, entry in changes.items() if entry is None]:
         git.run("update-index", "--force-remove", "-z", "--stdin", stdin=joined(removed))

@@ -4,14 +4,13 @@ Chroma's own client is not used, since it waits for ever on a server that hangs 
 """
 
 import base64
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx
 
@@ -19,6 +18,7 @@ from vault_memory.config.settings import VectorSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.vectors import CONFIGURATION
+from vault_memory.llm.calling import begun, fits_header, is_this_computer, quoted, web_address
 
 T = TypeVar("T")
 
@@ -36,10 +36,8 @@ class ChromaServer:
     def __init__(self, settings: VectorSettings) -> None:
         self._key = (settings.key or "").strip()
         try:
-            parts = urlsplit(url := (settings.url or "").strip())
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError
-            if "@" in parts.netloc or "?" in url or "#" in url:
+            parts = web_address(url := (settings.url or "").strip())
+            if "?" in url or "#" in url:
                 raise ValueError
             httpx.URL(url)
         except (ValueError, httpx.InvalidURL):
@@ -47,7 +45,7 @@ class ChromaServer:
                 "vectors.url is not a plain http(s) address, such as http://localhost:8000. Correct it, and put any"
                 " key in vectors.key"
             ) from None
-        if not (self._key.isascii() and self._key.isprintable()):
+        if not fits_header(self._key):
             raise Unavailable("vectors.key holds a character that no key has. Copy it again")
         self._shown = url.rstrip("/").removesuffix(_API)
         tenant, database = (quote(name, safe="") for name in (settings.tenant, settings.database))
@@ -56,7 +54,7 @@ class ChromaServer:
         # The first is what Chroma's hosted service reads, and the second what a proxy does.
         headers = {"X-Chroma-Token": self._key, "Authorization": f"Bearer {self._key}"} if self._key else {}
         # The environment names proxies and certificates, and plain HTTP to this computer wants neither.
-        is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        is_local = parts.scheme == "http" and is_this_computer(parts)
         try:
             self._http = httpx.Client(headers=headers, trust_env=not is_local)
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
@@ -95,16 +93,7 @@ class ChromaServer:
         self._http.close()
 
     def _exchange(self, method: str, url: str, body: object, seconds: float) -> httpx.Response:
-        # A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does.
-        outcome: Future[httpx.Response] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(self._http.request(method, url, json=body, timeout=seconds))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=run, name="chroma request", daemon=True).start()
+        outcome = begun("chroma request", lambda: self._http.request(method, url, json=body, timeout=seconds))
         wait([outcome, self._closed], seconds, FIRST_COMPLETED)
         if self._closed.done():
             raise self._failure("is no longer in use", "Try again")
@@ -136,9 +125,7 @@ class ChromaServer:
         return Unavailable(f"The Chroma server {self._shown} {cause}. {advice}")
 
     def _quoted(self, words: object) -> str:
-        """A server may echo the key."""
-        text = str(words).replace(self._key, "[REDACTED]") if self._key else str(words)
-        return " ".join(text[:300].split()).rstrip(".")
+        return quoted(words, self._key).rstrip(".")
 
 
 @dataclass(frozen=True, eq=False)

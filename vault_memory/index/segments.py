@@ -199,15 +199,20 @@ def _merge_small_ones(writer: Any, segments: list[Any]) -> list[Any]:
     small = [segment for segment in segments if segment.doc_count_all() < _LARGE]
     large = [segment for segment in segments if segment.doc_count_all() >= _LARGE]
     worn = [segment for segment in large if 2 * segment.doc_count() < segment.doc_count_all()]
-    _merge_those_with_deletions(writer, worn)
+    _rewrite(writer, worn)
     return [*MERGE_SMALL(writer, small), *(segment for segment in large if segment not in worn)]
 
 
 def _merge_those_with_deletions(writer: Any, segments: list[Any]) -> list[Any]:
+    _rewrite(writer, [segment for segment in segments if segment.has_deletions()])
+    return [segment for segment in segments if not segment.has_deletions()]
+
+
+def _rewrite(writer: Any, segments: list[Any]) -> None:
+    """Adds their remaining documents to the segment that is being written."""
     from whoosh.reading import SegmentReader
 
     for segment in segments:
-        if segment.has_deletions() and segment.doc_count():
+        if segment.doc_count():
             with SegmentReader(writer.storage, writer.schema, segment) as reader:
                 writer.add_reader(reader)
-    return [segment for segment in segments if not segment.has_deletions()]

@@ -1,1 +1,1 @@
-"""Calls to an OpenAI-compatible endpoint."""
+"""Calls to an OpenAI-compatible endpoint, and what other outside servers share with it."""

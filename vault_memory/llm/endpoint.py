@@ -2,18 +2,16 @@
 
 import http.client
 import json
-import threading
 import time
 import urllib.error
 import urllib.request
-from concurrent.futures import Future
 from contextlib import suppress
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from vault_memory.errors import Unavailable
+from vault_memory.llm.calling import begun, fits_header, is_this_computer, quoted, web_address
 
 _REPLY_BYTES = 16 << 20
 _FIRST_WAIT = 0.5
@@ -47,18 +45,16 @@ class Endpoint:
         """`url` may already end in `route`. Messages name `section`, the table of the settings that holds both."""
         self._section, self._key = section, (key or "").strip()
         try:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or "@" in parts.netloc:
-                raise ValueError
+            parts = web_address(url)
         except ValueError:
             raise Unavailable(f"{section}.url is not an http(s) address without a login. Correct it.") from None
-        if not (self._key.isascii() and self._key.isprintable()):
+        if not fits_header(self._key):
             raise Unavailable(f"{section}.key holds a character that no key has. Copy it again.")
         parts = parts._replace(path=f"{parts.path.rstrip('/').removesuffix(route)}{route}", fragment="")
         self.url = parts.geturl()
         self._shown, self._query = parts._replace(query="").geturl(), parts.query
-        is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
-        self._opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if is_local else None))
+        proxies = urllib.request.ProxyHandler({} if is_this_computer(parts) else None)
+        self._opener = urllib.request.build_opener(_NoRedirects, proxies)
 
     def post(self, body: dict[str, Any], *, seconds: float, retries: int = 0) -> Any:
         """The JSON of the reply, within `seconds` for all tries together. Raises `Unavailable`, never with the key.
@@ -84,16 +80,7 @@ class Endpoint:
         return Unavailable(f"The {self._section} endpoint {self._shown} {cause}. {advice.format(self._section)}")
 
     def _try(self, data: bytes, deadline: float) -> _Reply:
-        # A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does.
-        outcome: Future[_Reply] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(self._exchange(data, deadline))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=run, name="endpoint", daemon=True).start()
+        outcome = begun("endpoint", lambda: self._exchange(data, deadline))
         try:
             return outcome.result(deadline - time.monotonic())
         except (OSError, ValueError, http.client.HTTPException) as error:
@@ -129,11 +116,8 @@ class Endpoint:
         return Rejected(failure.message) if reply.status in (400, 413, 422) else failure
 
     def _quoted(self, words: object) -> str:
-        """Endpoints echo a key that they refuse, and some take theirs in the URL."""
-        text = str(words)
-        for secret in filter(None, (self._key, self._query)):
-            text = text.replace(secret, "[REDACTED]")
-        return " ".join(text[:300].split())
+        """Some endpoints take their key in the URL."""
+        return quoted(words, self._key, self._query)
 
 
 def _error_in(reply: _Reply) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How names and lines compare."""
+"""How names and lines compare, and how things are counted in words."""
 
 import re
 import unicodedata
@@ -29,3 +29,7 @@ def caseless(text: str) -> str:
 def lines_of(text: str) -> list[str]:
     """Lines with their endings, as an editor counts them: `str.splitlines` also breaks at form feeds and U+2028."""
     return _LINE.findall(text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -22,7 +22,7 @@ Strategy = Literal["replace", "append", "merge"]
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangeRequest:
     """What a writer asks for. None leaves that part alone, as does a blank title or type.
 
     A None in `metadata` removes the property. A read gives None for a property with no value, though, so beside
@@ -39,7 +39,7 @@ class Change:
 def compose(
     current: str | None,
     name: str,
-    change: Change,
+    change: ChangeRequest,
     strategy: Strategy,
     base: str | None = None,
     settle: Settle = lambda _: None,
@@ -66,7 +66,7 @@ def _check_content(content: str) -> None:
         raise TooLarge(f"The content is larger than {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
 
 
-def _written(text: str, name: str, change: Change, strategy: Strategy, *, replace_tags: bool) -> str:
+def _written(text: str, name: str, change: ChangeRequest, strategy: Strategy, *, replace_tags: bool) -> str:
     note = parse_document(text)
     embedded: dict[str, Any] = {}
     if change.content is not None:

@@ -63,6 +63,15 @@ def decode(data: bytes) -> str:
         raise InvalidArgument(f"The file is not UTF-8 (line {line}), so it is left alone. Save it as UTF-8.") from None
 
 
+def text_snapshot(path: Path) -> Snapshot | None:
+    """None unless the file is UTF-8 and within the limit, so that history can keep it."""
+    with suppress(VaultError):
+        if found := snapshot(path):
+            decode(found.data)
+            return found
+    return None
+
+
 def require_writable(path: Path, status: os.stat_result) -> None:
     """A rename would replace a read-only file without complaint."""
     if not status.st_mode & 0o222 or not os.access(path, os.W_OK):

@@ -10,7 +10,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.operations.filters import folder_warning
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Summary, summary_of
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.overview import folder_counts, tag_counts
 from vault_memory.vault.search import unfinished_warning
 from vault_memory.vault.selection import Scope, in_scope
@@ -91,7 +91,7 @@ def index(vault: Vault, caller: Caller, request: IndexRequest) -> IndexResult:
     )
 
 
-def _opening(vault: Vault, entry: Entry) -> str:
+def _opening(vault: Vault, entry: CatalogEntry) -> str:
     passage = vault.catalog.passage(entry.id, 0)
     return plain(passage.visible)[:_SNIPPET] if passage else ""
 

@@ -113,8 +113,11 @@ def health(vault: Vault, caller: Caller, request: Request) -> HealthResult:
         for name in ("read", "search")
         for rank in (50, 99)
     }
+    sync = vault.syncer.state
     return HealthResult(
-        status="degraded" if indexes.keyword.reason or meaning_fault(vault) else "healthy",
+        status="degraded"
+        if indexes.keyword.reason or meaning_fault(vault) or (sync.auto and sync.error)
+        else "healthy",
         database="connected",
         replica_sync="indexing" if "building" in states else "up-to-date",
         document_count=vault.catalog.document_count,

@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from vault_memory.model.times import iso, parse_time
 from vault_memory.notes.yaml_writer import require_room
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 
 
 def decoded(value: Any) -> Any:
@@ -85,7 +85,7 @@ class Summary(Shape):
     updated_at: str
 
 
-def summary_of(entry: Entry) -> dict[str, Any]:
+def summary_of(entry: CatalogEntry) -> dict[str, Any]:
     """The fields of a `Summary`."""
     updated = iso(entry.updated)
     return {

@@ -8,7 +8,7 @@ from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.compose import Change, compose
+from vault_memory.notes.compose import ChangeRequest, compose
 from vault_memory.notes.edit import replace_section, replace_text
 from vault_memory.operations.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
@@ -113,7 +113,7 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
     """Create a note, or replace, append to or merge into one. Earlier versions stay in history."""
     require_small(request.content)
     path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
-    change = Change(request.content, request.title, request.tags, request.type, request.metadata)
+    change = ChangeRequest(request.content, request.title, request.tags, request.type, request.metadata)
     settler, writer = Settler(vault.settings.user.llm), _writer(vault, caller, request, path)
 
     def compute(note: Current | None) -> str:
@@ -158,6 +158,6 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
             text = replace_text(text, request.old_text, request.new_text)
         if request.section is not None and request.content is not None:
             text = replace_section(text, request.section, request.content)
-        return compose(text, path.name, Change(tags=request.tags, metadata=request.metadata), "replace")
+        return compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
 
     return written(save_checked(vault, caller.agent, path, compute))

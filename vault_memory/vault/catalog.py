@@ -48,7 +48,7 @@ _REMEMBERED = 256
 T = TypeVar("T")
 
 
-class Entry(NamedTuple):
+class CatalogEntry(NamedTuple):
     id: int
     path: NotePath
     title: str
@@ -169,11 +169,11 @@ class Catalog:
             self._changed(note)
         return note
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> CatalogEntry | None:
         row = self.database.row(f"{_ENTRY} WHERE file = ?", path)
         return _entry(row) if row else None
 
-    def entries(self, notes: Iterable[int]) -> list[Entry]:
+    def entries(self, notes: Iterable[int]) -> list[CatalogEntry]:
         """In the order given, without those that are gone."""
         sql = f"{_ENTRY} JOIN (SELECT key, value FROM json_each(?)) ON id = value ORDER BY key"
         return [_entry(row) for row in self.database.rows(sql, json.dumps(list(notes)))]
@@ -247,8 +247,8 @@ class Catalog:
         return dict(self.database.rows("SELECT file, problem FROM files WHERE problem NOT NULL ORDER BY file"))
 
 
-def _entry(row: Any) -> Entry:
-    return Entry(row[0], NotePath(row[1]), row[2], json.loads(row[3]), *row[4:])
+def _entry(row: Any) -> CatalogEntry:
+    return CatalogEntry(row[0], NotePath(row[1]), row[2], json.loads(row[3]), *row[4:])
 
 
 def _passage(text: str, line: int, heading: str, spans: str) -> Passage:

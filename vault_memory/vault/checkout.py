@@ -7,7 +7,7 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.config.places import VAULT_FOLDER, Places, path_digest, private_folder
+from vault_memory.config.places import TRASH, VAULT_FOLDER, Places, path_digest, private_folder
 from vault_memory.errors import Unavailable
 from vault_memory.notes.files import remove_abandoned, write_whole
 
@@ -46,7 +46,7 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
     _write(last_here, {"format": _FORMAT, "id": name, "inode": inode})
     # The survey of the notes, which removes the others, enters no hidden folder.
     ours = (Path(folder) for folder, _, _ in os.walk(root / VAULT_FOLDER))
-    for folder in (data, last_here.parent, root / ".trash", *ours):
+    for folder in (data, last_here.parent, root / TRASH, *ours):
         if folder.resolve() == folder or not folder.is_relative_to(root):
             remove_abandoned(folder)
     return Checkout(name, data, private_folder(places.cache / "vaults" / name))

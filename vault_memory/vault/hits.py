@@ -12,12 +12,12 @@ from vault_memory.index.query import Text
 from vault_memory.index.ranking import Ranking
 from vault_memory.index.scoring import Pool, Term
 from vault_memory.index.snippets import Snippet, snippet_of
-from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.catalog import Catalog, CatalogEntry
 
 
 @dataclass(frozen=True)
 class Hit:
-    entry: Entry
+    entry: CatalogEntry
     score: float
     snippet: Snippet
     explanation: dict[str, Any] | None

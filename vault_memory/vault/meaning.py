@@ -18,7 +18,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors, load_embedder
 from vault_memory.model.passage import Passage
 from vault_memory.notes.passages import LONGEST_HEADING
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.embeddings import Embedded, Embeddings, text_digest
 from vault_memory.vault.memory_notes import is_untitled
 from vault_memory.vault.tenancy import take_tenancy
@@ -56,7 +56,7 @@ class Model:
     store: Embeddings
 
 
-def embedded_texts(entry: Entry, passages: list[Passage]) -> list[str]:
+def embedded_texts(entry: CatalogEntry, passages: list[Passage]) -> list[str]:
     """Each passage under its note's title and its heading, which tell what it is about."""
     title, texts = "" if is_untitled(entry.type, entry.title, entry.path) else entry.title, []
     for passage in passages:

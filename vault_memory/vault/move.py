@@ -13,7 +13,7 @@ from vault_memory.notes.files import reported_for
 from vault_memory.notes.relink import relink
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
-from vault_memory.vault.move_plan import Plan, carry_out, identity_of
+from vault_memory.vault.move_plan import MovePlan, carry_out, identity_of
 from vault_memory.vault.parents import inherited, is_folder_of_origin
 from vault_memory.vault.protected import Protected, require_unprotected
 from vault_memory.vault.records import VERSIONED, kind_of
@@ -56,13 +56,13 @@ def _move(vault: Vault, source: str, path: str, to: str) -> Moved:
         for entry in filter(None, map(vault.catalog.entry, moved)):
             require_unprotected(vault, entry.path, entry.type)
         rewrites, warnings = _rewrites(vault, moved, unindexed)
-        skipped = _carry_out(vault, Plan(source, old, new, identity_of(vault.root / old), moved, rewrites))
+        skipped = _carry_out(vault, MovePlan(source, old, new, identity_of(vault.root / old), moved, rewrites))
     warnings += [f"{note.wire} changed during the move, so its links were left. Check them." for note in skipped]
     relinked = {NotePath(moved.get(file, file)) for file in rewrites if vault.sight.sees(file)}
     return Moved(wire, f"/{new}" if is_folder else new.wire, sorted(relinked.difference(skipped)), warnings)
 
 
-def _carry_out(vault: Vault, plan: Plan) -> list[NotePath]:
+def _carry_out(vault: Vault, plan: MovePlan) -> list[NotePath]:
     """Links are mended in notes that the caller cannot see too, but none of those is named."""
     try:
         return list(filter(vault.sight.sees, carry_out(vault.whole, plan)))

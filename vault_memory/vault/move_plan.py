@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Plan:
+class MovePlan:
     source: str
     """Who asked."""
     old: str
@@ -46,7 +46,7 @@ def identity_of(path: Path) -> str:
     return f"{status.st_ino} {0 if path.is_dir() else status.st_mtime_ns}"
 
 
-def carry_out(vault: "Vault", plan: Plan) -> list[NotePath]:
+def carry_out(vault: "Vault", plan: MovePlan) -> list[NotePath]:
     """Returns the notes whose links could not be rewritten after all. The caller holds the disk lock."""
     root, database = vault.root, vault.history.database
     prepare_place(vault, plan.new)
@@ -76,7 +76,7 @@ def carry_out(vault: "Vault", plan: Plan) -> list[NotePath]:
 def finish_interrupted_moves(vault: "Vault") -> None:
     root, database = vault.root, vault.history.database
     for number, stored in database.rows("SELECT id, plan FROM unfinished_moves"):
-        plan = Plan(**json.loads(zlib.decompress(stored)))
+        plan = MovePlan(**json.loads(zlib.decompress(stored)))
         arrived, old = vault.names.exactly(plan.new), root / plan.old
         # A file is renamed by linking, then unlinking.
         if arrived and vault.names.exactly(plan.old) and old.samefile(root / plan.new):
@@ -87,7 +87,7 @@ def finish_interrupted_moves(vault: "Vault") -> None:
             database.run("DELETE FROM unfinished_moves WHERE id = ?", number)
 
 
-def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path]) -> list[NotePath]:
+def _finish(vault: "Vault", number: int, plan: MovePlan, temporaries: dict[str, Path]) -> list[NotePath]:
     history, skipped = vault.history, []
     rewritten = {old: NotePath(plan.moved.get(old, old)) for old in plan.rewrites}
     try:
@@ -118,9 +118,8 @@ def _finish(vault: "Vault", number: int, plan: Plan, temporaries: dict[str, Path
 
 def _begin_history(vault: "Vault", path: NotePath, source: str) -> None:
     """A session that is moved becomes a note like any other, made by whoever moved it."""
-    with suppress(OSError, VaultError):
-        if (found := files.snapshot(vault.root / path)) and not is_session(path, found.data):
-            files.decode(found.data)
+    with suppress(OSError):
+        if (found := files.text_snapshot(vault.root / path)) and not is_session(path, found.data):
             vault.history.record(path, found.data, source)
 
 

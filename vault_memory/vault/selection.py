@@ -11,6 +11,7 @@ import regex
 
 from vault_memory.index.postings import Ints, Mask
 from vault_memory.index.query import Filter, property_filter
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog import Catalog, under
@@ -19,7 +20,7 @@ from vault_memory.vault.protected import SKILL_VERSION
 from vault_memory.vault.transient import sessions_in
 from vault_memory.vault.vault import Vault
 
-_SESSIONS = "private/sessions"
+_SESSIONS = f"{PRIVATE}/sessions"
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,

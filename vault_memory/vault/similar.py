@@ -9,7 +9,7 @@ from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import chance_similarity
 from vault_memory.index.vectors import Proposal
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.meaning import Model
 from vault_memory.vault.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
@@ -74,7 +74,7 @@ def _closest(model: Model, vector: Vectors, notes: list[int]) -> list[int]:
     return [note for note, _ in sorted(similarities, key=lambda pair: -pair[1])[:_NOTES]]
 
 
-def related(vault: Vault, entry: Entry, limit: int) -> list[tuple[Entry, float]]:
+def related(vault: Vault, entry: CatalogEntry, limit: int) -> list[tuple[CatalogEntry, float]]:
     """The notes most like this one as a whole. None while there are no vectors."""
     model = vault.meaning.catch_up()
     with vault.view_lock:

@@ -11,7 +11,7 @@ from vault_memory.model.privacy import agent_folder_of
 from vault_memory.model.text import caseless
 from vault_memory.notes.resolve import link_name
 from vault_memory.notes.structure import inline_links
-from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.catalog import Catalog, CatalogEntry
 from vault_memory.vault.links import Linker
 from vault_memory.vault.memory_notes import ID_END, NAME_END, id_end_in, is_memory, time_in
 
@@ -53,7 +53,7 @@ def holder_of(catalog: Catalog, memory_id: str) -> str | None:
     return min(holders, key=lambda file: not link_name(file).endswith(key[-NAME_END:]), default=None)
 
 
-def entry_named(catalog: Catalog, linker: Linker, target: str, source: str) -> Entry | None:
+def entry_named(catalog: Catalog, linker: Linker, target: str, source: str) -> CatalogEntry | None:
     """By id, or as a link in the note `source`."""
     if target and (path := holder_of(catalog, target) or linker(target, source)):
         return catalog.entry(path)
@@ -157,12 +157,12 @@ class Succession:
                 elsewhere,
             )
 
-    def _binds(self, source: Entry, target: Entry) -> bool:
+    def _binds(self, source: CatalogEntry, target: CatalogEntry) -> bool:
         """What an agent keeps to itself retires nothing outside its folder for anyone else."""
         folder = agent_folder_of(source.path)
         return folder in (None, self._own, agent_folder_of(target.path))
 
-    def _resolved(self, values: list[str], source: Entry, linker: Linker, elsewhere: list[str]) -> list[int]:
+    def _resolved(self, values: list[str], source: CatalogEntry, linker: Linker, elsewhere: list[str]) -> list[int]:
         memories = []
         for target in (target for value in values for target in targets_in(value)):
             for name in filter(None, (link_name(target), id_end_in(link_name(target)))):

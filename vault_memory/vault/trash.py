@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from vault_memory.config.places import TRASH
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
@@ -17,7 +18,7 @@ from vault_memory.vault.lookup import missing
 from vault_memory.vault.protected import require_changeable
 from vault_memory.vault.records import VERSIONED, kind_of
 from vault_memory.vault.save import Saved, current, prepare_place
-from vault_memory.vault.trash_plan import TRASH, TrashPlan, carry_out, digest_of_text, purge
+from vault_memory.vault.trash_plan import TrashPlan, carry_out, purge
 from vault_memory.vault.vault import Vault
 
 
@@ -140,7 +141,8 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
         vault.names.require_creatable(to, portable=to != item.path)
         _require_changeable(vault, to, item.stored)
         prepare_place(vault, to)
-        digest = digest_of_text(item.stored) if kind_of(to) in VERSIONED else None
+        found = files.text_snapshot(item.stored) if kind_of(to) in VERSIONED else None
+        digest = found.digest.hex() if found else None
         ends = [_from_root(vault, item.stored), to]
         carry_out(vault, TrashPlan("restored", source, to, ends, item.head.id if item.head else None, digest))
         head = vault.history.head(to) if digest else None

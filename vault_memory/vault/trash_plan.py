@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from vault_memory.errors import VaultError
+from vault_memory.config.places import TRASH
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
 from vault_memory.vault.journal import Writer
@@ -23,7 +23,6 @@ from vault_memory.vault.worker import Worker
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault
 
-TRASH = ".trash"
 _PLAN, _PURGE = "trash plan", "purge"
 
 
@@ -40,15 +39,6 @@ class TrashPlan:
     """The history that is restored or erased."""
     digest: str | None = None
     """Of the text that is restored, if history keeps such a file."""
-
-
-def digest_of_text(file: Path) -> str | None:
-    """None unless history could keep what the file holds."""
-    with suppress(VaultError):
-        if found := files.snapshot(file):
-            files.decode(found.data)
-            return found.digest.hex()
-    return None
 
 
 def carry_out(vault: "Vault", plan: TrashPlan) -> None:
@@ -133,9 +123,8 @@ def _resume_history(vault: "Vault", plan: TrashPlan) -> None:
     if head and head.state != "present" and head.digest.hex() == plan.digest:
         vault.history.returned(head, path, plan.source)
     # Any other text is another program's, and is recorded when the file is indexed.
-    with suppress(VaultError):
-        if plan.digest and (found := files.snapshot(vault.root / path)) and found.digest.hex() == plan.digest:
-            vault.history.record(path, found.data, plan.source, action="restored")
+    if plan.digest and (found := files.text_snapshot(vault.root / path)) and found.digest.hex() == plan.digest:
+        vault.history.record(path, found.data, plan.source, action="restored")
 
 
 def purge(vault: "Vault") -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from vault_memory.cli.views.style import Result, Views, bold, counted, dim
+from vault_memory.cli.views.style import Result, Views, bold, dim
+from vault_memory.model.text import counted
 
 
 def _memory(memory: Result) -> Iterator[str]:

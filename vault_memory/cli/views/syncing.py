@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from vault_memory.cli.views.style import Result, Views, bold, counted, dim
+from vault_memory.cli.views.style import Result, Views, bold, dim
+from vault_memory.model.text import counted
 
 _MOST_CHANGES = 10
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from vault_memory.cli.views.style import Result, Views, bold, counted, dim
+from vault_memory.cli.views.style import Result, Views, bold, dim
 from vault_memory.cli.views.syncing import sync_status
+from vault_memory.model.text import counted
 
 _MOST_LINK_FINDINGS = 50
 

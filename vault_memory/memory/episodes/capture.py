@@ -15,7 +15,7 @@ from vault_memory.memory.episodes.diffs import Diff
 from vault_memory.memory.episodes.episode import Episode, episode_id
 from vault_memory.memory.episodes.excerpts import Scrubber
 from vault_memory.memory.episodes.project import Project, project_of, within
-from vault_memory.memory.episodes.repository import Repository
+from vault_memory.memory.episodes.repository import ProjectRepository
 from vault_memory.memory.episodes.tally import Tally
 from vault_memory.memory.episodes.transcripts.reading import events_of
 from vault_memory.vault.sync.guard import is_local
@@ -56,7 +56,7 @@ def capture_transcript(
     ignored, remark = set[str](), _FROM_TRANSCRIPT
     if project.root and (project.root / ".git").exists():
         try:
-            episode = _ask_git(repository := Repository(project.root), episode, tally, diff, fresh=fresh)
+            episode = _ask_git(repository := ProjectRepository(project.root), episode, tally, diff, fresh=fresh)
             ignored = set() if diff.paths else repository.ignored(episode.files_changed)
             remark += " The working tree does not show them." * fresh
         except Unavailable as error:
@@ -121,7 +121,7 @@ def _episode(tally: Tally, project: Project, file_name: str, written: float) -> 
     )
 
 
-def _ask_git(repository: Repository, episode: Episode, tally: Tally, diff: Diff, *, fresh: bool) -> Episode:
+def _ask_git(repository: ProjectRepository, episode: Episode, tally: Tally, diff: Diff, *, fresh: bool) -> Episode:
     commits = repository.commits([commit.id for commit in episode.commits])
     head = next(iter(repository.commits(["HEAD"])), None) if fresh else None
     if fresh:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.memory.episodes.diffs import Diff
-from vault_memory.memory.episodes.repository import FILE_BYTES, Repository
+from vault_memory.memory.episodes.repository import FILE_BYTES, ProjectRepository
 from vault_memory.model.paths import has_control_characters
 
 _MOST_FILES = 300
@@ -28,13 +28,13 @@ class Work:
     ran_commands: bool
 
 
-def add_commits(diff: Diff, repository: Repository, commits: Sequence[str]) -> None:
+def add_commits(diff: Diff, repository: ProjectRepository, commits: Sequence[str]) -> None:
     if commits:
         paths = _usable(repository.changed_by(commits))
         _compare(diff, repository, repository.blobs(repository.parent(commits[0]), paths), commits[-1], paths)
 
 
-def add_working_tree(diff: Diff, repository: Repository, work: Work, head: str | None) -> None:
+def add_working_tree(diff: Diff, repository: ProjectRepository, work: Work, head: str | None) -> None:
     """For a session that has only just ended. It takes in what commands changed, but not what was dirty before."""
     named = _usable(work.files)
     ignored = repository.ignored(named)
@@ -55,7 +55,7 @@ def _usable(paths: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(usable))[:_MOST_FILES]
 
 
-def _touched(repository: Repository, since: float) -> list[str]:
+def _touched(repository: ProjectRepository, since: float) -> list[str]:
     """Tracked files that were written or removed since then, the latest first."""
     times = {path: _modified(f"{repository.root}/{path}") for path in [*repository.staged(), *repository.tracked()]}
     return sorted((path for path, at in times.items() if at >= since - _CLOCK_SLACK), key=lambda path: -times[path])
@@ -72,7 +72,7 @@ def _modified(path: str) -> float:
 
 
 def _compare(
-    diff: Diff, repository: Repository, old: dict[str, tuple[str, int]], commit: str | None, paths: list[str]
+    diff: Diff, repository: ProjectRepository, old: dict[str, tuple[str, int]], commit: str | None, paths: list[str]
 ) -> None:
     """Adds how these files differ between the `old` blobs and a commit, or else the working tree."""
     new = repository.blobs(commit, paths)

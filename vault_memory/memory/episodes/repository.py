@@ -18,7 +18,7 @@ _COMMIT = re.compile(r"[0-9a-f]{7,64}|HEAD")
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
-class Repository:
+class ProjectRepository:
     """What git cannot answer comes back empty."""
 
     def __init__(self, root: Path) -> None:

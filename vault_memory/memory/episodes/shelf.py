@@ -16,7 +16,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.vault import lookup
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
@@ -29,7 +29,7 @@ _SAID_OTHERWISE = {"succeeded": "success", "successful": "success", "failed": "f
 
 @dataclass(frozen=True)
 class Shelved:
-    entry: Entry
+    entry: CatalogEntry
     id: str
     """Its wire path, if it was written by hand and has none."""
     outcome: Outcome
@@ -58,7 +58,7 @@ def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
     return Scope(type=TYPE, properties={"project": f'"{name}"'} if name else {})
 
 
-def episodes_among(vault: Vault, entries: Sequence[Entry]) -> list[Shelved]:
+def episodes_among(vault: Vault, entries: Sequence[CatalogEntry]) -> list[Shelved]:
     """Those that are episodes, in the order given."""
     facets: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for note, kind, value in vault.catalog.database.rows(_FACETS, json.dumps([entry.id for entry in entries])):
@@ -66,7 +66,7 @@ def episodes_among(vault: Vault, entries: Sequence[Entry]) -> list[Shelved]:
     return [_shelved(entry, facets[entry.id]) for entry in entries if facets[entry.id].get("type") == TYPE]
 
 
-def _shelved(entry: Entry, facets: dict[str, str]) -> Shelved:
+def _shelved(entry: CatalogEntry, facets: dict[str, str]) -> Shelved:
     name = facets.get(":id", "")
     return Shelved(
         entry,

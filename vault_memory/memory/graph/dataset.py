@@ -14,7 +14,7 @@ from vault_memory.memory.graph.terms import mem
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.files import decode, snapshot
 from vault_memory.notes.resolve import resolve
-from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.catalog import Catalog, CatalogEntry
 from vault_memory.vault.selection import Scope, in_scope, mask_of
 from vault_memory.vault.sight import Sight
 from vault_memory.vault.transient import sessions_in
@@ -27,7 +27,7 @@ _Resolver = Callable[[str, str], str | None]
 class _View(NamedTuple):
     """The catalog at one moment, copied so that the slow work needs no lock."""
 
-    entries: list[Entry]
+    entries: list[CatalogEntry]
     links: list[tuple[int, str]]
     names: _Pairs
     aliases: _Pairs
@@ -81,7 +81,7 @@ class _Dataset:
 
         return resolved
 
-    def _assemble(self, vault: Vault, entries: list[Entry], resolver: _Resolver) -> bytes:
+    def _assemble(self, vault: Vault, entries: list[CatalogEntry], resolver: _Resolver) -> bytes:
         notes: dict[str | None, Statements] = {entry.path: self._statements(vault, entry) for entry in entries}
         written = defaultdict(list)
         for number, target in self._view.links:
@@ -99,13 +99,13 @@ class _Dataset:
 
     @staticmethod
     def _linked(
-        targets: list[str], source: Entry, notes: dict[str | None, Statements], resolver: _Resolver
+        targets: list[str], source: CatalogEntry, notes: dict[str | None, Statements], resolver: _Resolver
     ) -> list[str]:
         folder = source.path.folder
         files = (resolver(target, folder) if target else source.path for target in targets)
         return [notes[file].subject for file in files if file in notes]
 
-    def _statements(self, vault: Vault, entry: Entry) -> Statements:
+    def _statements(self, vault: Vault, entry: CatalogEntry) -> Statements:
         key = entry.path, entry.digest
         if key not in self._notes:
             document = _document(vault, entry) if entry.path.is_note else None
@@ -128,7 +128,7 @@ def _lookup(pairs: _Pairs) -> Callable[[str], list[str]]:
     return lambda key: files.get(key, [])
 
 
-def _document(vault: Vault, entry: Entry) -> Document | None:
+def _document(vault: Vault, entry: CatalogEntry) -> Document | None:
     """As the catalog knows it, since that is what a filter passed. None if that text is nowhere any more."""
     with suppress(OSError, VaultError):
         if (content := snapshot(vault.root / entry.path)) and content.digest == entry.digest:

@@ -30,7 +30,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.memory_notes import TYPE, time_in
 from vault_memory.vault.parents import path_in_parents
 from vault_memory.vault.search import unfinished_warning
@@ -76,8 +76,8 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
     with writing_lock(vault):
         warnings += unfinished_warning(vault)
         targets = [(kind, _target(vault, caller, kind, target)) for kind, target in draft.relations]
-        related = [(kind, target) for kind, target in targets if isinstance(target, Entry)]
-        inherited = [(kind, target) for kind, target in targets if not isinstance(target, Entry)]
+        related = [(kind, target) for kind, target in targets if isinstance(target, CatalogEntry)]
+        inherited = [(kind, target) for kind, target in targets if not isinstance(target, CatalogEntry)]
         if not (always or inherited) and (twin := _twin(vault, text, home, given, related)):
             return as_duplicate(twin, warnings + _unapplied(twin, given, related))
         threshold = vault.settings.shared.memory.supersede_above
@@ -118,7 +118,7 @@ def _require_sound(given: Mapping[str, Any]) -> None:
         raise InvalidArgument("validTo is not after validFrom, so the memory would never hold. Swap or mend them.")
 
 
-def _target(vault: Vault, caller: Caller, kind: str, target: str) -> Entry | str:
+def _target(vault: Vault, caller: Caller, kind: str, target: str) -> CatalogEntry | str:
     """Of a note in a parent vault, the link to it."""
     try:
         return find_note(vault, target)
@@ -137,7 +137,7 @@ def _is_in(card: Card, home: str, given: Mapping[str, Any]) -> bool:
 
 
 def _twin(
-    vault: Vault, text: str, home: str, given: Mapping[str, Any], related: list[tuple[str, Entry]]
+    vault: Vault, text: str, home: str, given: Mapping[str, Any], related: list[tuple[str, CatalogEntry]]
 ) -> Memory | None:
     """The same words about another time, or that retire another memory, say something new."""
     retired = {entry.id for kind, entry in related if kind in ("supersedes", "invalidates")}
@@ -153,20 +153,22 @@ def _twin(
     return None
 
 
-def _unapplied(twin: Memory, given: Mapping[str, Any], related: list[tuple[str, Entry]]) -> list[str]:
+def _unapplied(twin: Memory, given: Mapping[str, Any], related: list[tuple[str, CatalogEntry]]) -> list[str]:
     names = [name for name, value in given.items() if name != "session" and value != twin.properties.get(name, [])]
     names += ["relations"] * any(kind != "supersedes" for kind, _ in related)
     return [f"The stored memory keeps its own {', '.join(names)}. To change that, update it."] if names else []
 
 
-def _after(predecessors: list[Entry]) -> float:
+def _after(predecessors: list[CatalogEntry]) -> float:
     """Now, but never the very millisecond of what it supersedes, which `asOf` could then not reach."""
     while (now := to_milliseconds(time.time())) in [round(entry.created, 3) for entry in predecessors]:
         time.sleep(0.001)
     return now
 
 
-def _link(vault: Vault, properties: dict[str, Any], related: list[tuple[str, Entry]], warnings: list[str]) -> None:
+def _link(
+    vault: Vault, properties: dict[str, Any], related: list[tuple[str, CatalogEntry]], warnings: list[str]
+) -> None:
     private = must_stay_private(properties)
     with shelf_of(vault) as shelf:
         cards = [shelf.cards[entry.id] for _, entry in related if entry.id in shelf.cards]

@@ -14,7 +14,7 @@ from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Sc
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import AGENTS, is_private
 from vault_memory.model.text import caseless
-from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.catalog import Catalog, CatalogEntry
 from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
 
 ID_PREFIX = "mem:"
@@ -31,7 +31,7 @@ _FACETS = (
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    entry: Entry
+    entry: CatalogEntry
     key: str
     """Its caseless id, or its wire path if it has none."""
     labels: dict[str, tuple[str, ...]]
@@ -73,7 +73,7 @@ def items_in(values: Collection[str]) -> list[str]:
     return [item for value in values for part in value.split(",") if (item := part.strip())]
 
 
-def _card(catalog: Catalog, entry: Entry, stated: dict[str, list[str]]) -> Card:
+def _card(catalog: Catalog, entry: CatalogEntry, stated: dict[str, list[str]]) -> Card:
     first = {name: min(values) for name, values in stated.items()}
     classes = {"role": "memory", "sensitivity": "internal", "scope": _scope_by_place(entry.path)}
     lists = {name: items_in(stated.get(name, ())) for name in LISTS}

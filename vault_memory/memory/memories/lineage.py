@@ -8,7 +8,7 @@ from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.shelf import is_id, shelf_of
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.text import caseless
-from vault_memory.vault.catalog import Entry
+from vault_memory.vault.catalog import CatalogEntry
 from vault_memory.vault.links import Linker
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.succession import entry_named, targets_in
@@ -20,7 +20,7 @@ SAME_SESSION, LINKED = "same_session", "links_to"
 class Tie(NamedTuple):
     kind: str
     written: str
-    entry: Entry | None
+    entry: CatalogEntry | None
     """The note at the other end, if there is one."""
 
 

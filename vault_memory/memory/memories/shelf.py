@@ -16,7 +16,7 @@ from vault_memory.index.postings import Mask
 from vault_memory.memory.memories.cards import ID_PREFIX, Card, cards_of
 from vault_memory.model.text import caseless
 from vault_memory.vault import lookup
-from vault_memory.vault.catalog import Catalog, Entry
+from vault_memory.vault.catalog import Catalog, CatalogEntry
 from vault_memory.vault.links import Linker
 from vault_memory.vault.memory_notes import TYPE
 from vault_memory.vault.succession import Succession, entry_named, targets_in
@@ -159,7 +159,7 @@ def is_id(text: str) -> bool:
     return text.strip().lower().startswith(ID_PREFIX)
 
 
-def find_note(vault: Vault, text: str) -> Entry:
+def find_note(vault: Vault, text: str) -> CatalogEntry:
     """The note that a caller means by a memory's id, a path, a name or a wikilink."""
     vault.indexer.catch_up()
     if is_id(text) or text.lstrip().startswith("[["):

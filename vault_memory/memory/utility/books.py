@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from vault_memory.memory.utility.entries import Entry
+from vault_memory.memory.utility.entries import LogEntry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.memory.utility.logs import Logs
 from vault_memory.memory.utility.retrievals import Retrievals
@@ -26,8 +26,8 @@ class Books:
         self.retrievals = Retrievals(vault.checkout.data)
         self._history: History = vault.history
         self._sequence = 0
-        self._moves: list[Entry] = []
-        self._unlogged: dict[Entry, None] = {}
+        self._moves: list[LogEntry] = []
+        self._unlogged: dict[LogEntry, None] = {}
         self._followed: object = None
         self._last = 0.0
 
@@ -42,7 +42,7 @@ class Books:
         if (last := self._history.last_sequence) != self._sequence:
             for at, old, new in self._history.database.rows(_MOVES, self._sequence, last):
                 to = ((NotePath(new).wire, 0),)
-                self._moves.append(Entry(parse_time(iso(at)), "move", "move", task=NotePath(old).wire, records=to))
+                self._moves.append(LogEntry(parse_time(iso(at)), "move", "move", task=NotePath(old).wire, records=to))
             self._sequence = last
         if self._followed == (ledger, len(ledger.entries), len(self._moves)):
             return
@@ -52,12 +52,12 @@ class Books:
                 self._unlogged[move] = None
         self._followed = (ledger, len(ledger.entries), len(self._moves))
 
-    def new_entry(self, event: str, verdict: str = "", task: str = "", *, after: float = 0) -> Entry:
+    def new_entry(self, event: str, verdict: str = "", task: str = "", *, after: float = 0) -> LogEntry:
         """Later than this checkout's last, however quickly it follows, since the later verdict stands."""
         self._last = parse_time(iso(max(time.time(), self._last + 0.001, after + 0.001)))
-        return Entry(self._last, secrets.token_hex(6), event, verdict, task)
+        return LogEntry(self._last, secrets.token_hex(6), event, verdict, task)
 
-    def publish(self, entry: Entry, records: Sequence[str] = (), *, private: bool) -> None:
+    def publish(self, entry: LogEntry, records: Sequence[str] = (), *, private: bool) -> None:
         """Logs it, with the retrievals of these records that no line holds yet."""
         self.ledger()
         for move in list(self._unlogged):

@@ -20,7 +20,7 @@ class NewerFormat(ValueError):
     """A later release wrote the line."""
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """Entries sort into the order in which they count."""
 
     at: float
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
         return json.dumps(given, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
-def parse_entry(line: bytes) -> Entry:
+def parse_entry(line: bytes) -> LogEntry:
     """Raises ValueError unless the line is whole and sound. Fields that it does not know are passed over."""
     try:
         fields = json.loads(line)
@@ -48,7 +48,7 @@ def parse_entry(line: bytes) -> Entry:
             raise NewerFormat
         texts = [fields["id"], fields["event"], fields.get("verdict", ""), fields.get("task", "")]
         records = tuple(sorted(fields.get("records", {}).items()))
-        entry = Entry(parse_time(fields["at"]), *texts, records=records)  # type: ignore[misc]
+        entry = LogEntry(parse_time(fields["at"]), *texts, records=records)  # type: ignore[misc]
         if all(isinstance(text, str) for text in texts) and _is_sound(entry):
             return entry
     except (AttributeError, KeyError, RecursionError, TypeError) as error:
@@ -56,7 +56,7 @@ def parse_entry(line: bytes) -> Entry:
     raise ValueError("not an entry")
 
 
-def _is_sound(entry: Entry) -> bool:
+def _is_sound(entry: LogEntry) -> bool:
     is_whole = {"outcome": entry.task, "move": entry.task and len(entry.records) == 1}.get(entry.event, True)
     return entry.verdict in _VERDICTS[entry.event] and bool(is_whole) and all(_is_count(n) for _, n in entry.records)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from vault_memory.memory.utility import arithmetic
 from vault_memory.memory.utility.arithmetic import NEUTRAL, REWARDS
-from vault_memory.memory.utility.entries import Entry
+from vault_memory.memory.utility.entries import LogEntry
 
 _DAY = 86_400
 _NEGLIGIBLE = 1e-6
@@ -52,7 +52,7 @@ def day_of(at: float) -> int:
     return math.floor(at / _DAY)
 
 
-def _after_moves(ordered: list[Entry]) -> list[Entry]:
+def _after_moves(ordered: list[LogEntry]) -> list[LogEntry]:
     """The other entries, each naming its notes by the paths that they went on to have."""
     final: dict[str, str] = {}
     renamed = []
@@ -70,11 +70,11 @@ def _after_moves(ordered: list[Entry]) -> list[Entry]:
 class Ledger:
     """Replays entries in their order, with a backward pass at each midnight, UTC, and wherever one is logged."""
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[LogEntry] = ()) -> None:
         self.entries = set(entries)
         self._replay()
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[LogEntry]) -> None:
         new = sorted(set(entries) - self.entries)
         self.entries.update(new)
         tasks = [entry.task for entry in new if entry.event == "outcome"]
@@ -100,10 +100,10 @@ class Ledger:
         return bool(self._paths)
 
     @property
-    def outcomes(self) -> Mapping[str, list[Entry]]:
+    def outcomes(self) -> Mapping[str, list[LogEntry]]:
         return self._outcomes
 
-    def outcome_of(self, task: str) -> list[Entry]:
+    def outcome_of(self, task: str) -> list[LogEntry]:
         """The lines of the task's last outcome, if it has one."""
         return self._outcomes.get(task, [])
 
@@ -112,7 +112,7 @@ class Ledger:
         self._come_to(now)
         return any(abs(gain) > _NEGLIGIBLE for gain in self._gains.values())
 
-    def _comes_last(self, entry: Entry) -> bool:
+    def _comes_last(self, entry: LogEntry) -> bool:
         return self._last is None or (entry > self._last and day_of(entry.at) >= self._day)
 
     def _come_to(self, now: float) -> int:
@@ -126,12 +126,12 @@ class Ledger:
     def _replay(self) -> None:
         self._standings: defaultdict[str, Standing] = defaultdict(Standing)
         self._votes: dict[tuple[str, str], bool] = {}
-        self._outcomes: dict[str, list[Entry]] = {}
+        self._outcomes: dict[str, list[LogEntry]] = {}
         self._helpers: dict[str, tuple[int, list[str]]] = {}
         """For each task with a reward: its place in the order, and what was retrieved for it."""
         self._gains: defaultdict[str, float] = defaultdict(float)
         """What each such task's episode has gained, and not yet passed on."""
-        self._last: Entry | None = None
+        self._last: LogEntry | None = None
         self._day = 0
         self._paths: dict[str, float] = {}
         ordered = _after_moves(sorted(self.entries))
@@ -147,7 +147,7 @@ class Ledger:
             self._carry_back(self._day + 1)
             self._day = day
 
-    def _apply(self, entry: Entry) -> None:
+    def _apply(self, entry: LogEntry) -> None:
         self._begin(day := day_of(entry.at))
         self._last, self._day = entry, day
         for record, retrievals in entry.records:
@@ -162,7 +162,7 @@ class Ledger:
         elif entry.verdict in REWARDS and entry in self._outcomes[entry.task]:
             self._reward(entry, day)
 
-    def _vote(self, entry: Entry) -> None:
+    def _vote(self, entry: LogEntry) -> None:
         helpful = entry.verdict == "helpful"
         for record, _ in entry.records:
             standing, earlier = self._standings[record], self._votes.get((entry.task, record))
@@ -171,7 +171,7 @@ class Ledger:
             if entry.task:
                 self._votes[entry.task, record] = helpful
 
-    def _reward(self, entry: Entry, day: int) -> None:
+    def _reward(self, entry: LogEntry, day: int) -> None:
         reward, own = REWARDS[entry.verdict], self._standings[entry.task]
         if entry.task not in self._helpers:
             own.revalue(arithmetic.after_own_task(own.value_on(day), reward), day)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.errors import Forbidden
-from vault_memory.memory.utility.entries import Entry, NewerFormat, parse_entry
+from vault_memory.memory.utility.entries import LogEntry, NewerFormat, parse_entry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes import files
@@ -25,7 +25,7 @@ class _Read:
     signature: tuple[int, ...] = ()
     length: int = 0
     checksum: int = 0
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LogEntry] = field(default_factory=list)
     newer: int = 0
 
 
@@ -64,7 +64,7 @@ class Logs:
             return [f"{newer:,} lines of feedback are from a newer vault-memory, and do not count here. Upgrade."]
         return []
 
-    def append(self, entry: Entry, *, private: bool) -> None:
+    def append(self, entry: LogEntry, *, private: bool) -> None:
         """It is on the disk when this returns."""
         name = f"{PRIVATE_LOGS if private else SHARED_LOGS}/{self._name}"
         path = self._root / name
@@ -102,7 +102,7 @@ def _extends(data: bytes, read: _Read) -> bool:
     return ends_a_line and zlib.crc32(memoryview(data)[:end]) == read.checksum
 
 
-def _take(data: bytes, read: _Read, signature: tuple[int, ...]) -> list[Entry]:
+def _take(data: bytes, read: _Read, signature: tuple[int, ...]) -> list[LogEntry]:
     """The entries past those already read. A torn line, or a conflict marker, costs only itself."""
     entries = []
     for line in data[read.length :].splitlines():

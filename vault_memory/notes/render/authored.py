@@ -9,7 +9,7 @@ from html import unescape
 
 from vault_memory.notes.render.clean import AUTHORED, AUTHORED_ANYWHERE
 from vault_memory.notes.render.elements import start_tag
-from vault_memory.notes.render.links import Linker
+from vault_memory.notes.render.links import LinkWriter
 from vault_memory.notes.syntax.links import target_of
 from vault_memory.notes.syntax.markup import HTML_MARKUP
 
@@ -24,7 +24,7 @@ _MOST_OPEN = 200
 class AuthoredHtml:
     """The raw HTML of one note, fed in order."""
 
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: LinkWriter) -> None:
         self._linker = linker
         self._open: list[str] = []
 

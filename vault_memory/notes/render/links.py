@@ -27,7 +27,7 @@ def is_note(file: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Linker:
+class LinkWriter:
     """The links of the note `source`. `on_page` is false if it is embedded, and its anchors so are elsewhere."""
 
     site: Site

@@ -6,7 +6,7 @@ from html import escape
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.render.clean import clean
 from vault_memory.notes.render.elements import element
-from vault_memory.notes.render.links import Linker, is_note
+from vault_memory.notes.render.links import LinkWriter, is_note
 from vault_memory.notes.render.parsing import note_tokens, value_tokens
 from vault_memory.notes.render.phrases import Budget, PhraseWriter
 from vault_memory.notes.render.site import Site
@@ -35,7 +35,7 @@ def render(document: Document, source: str, site: Site, *, tickable: bool = True
     comes after the page's first hundred or two million characters of them, or once it has a whole note's markup.
     """
     page = _Page(document, source, site)
-    phrases = page.phrases(Linker(site, source, on_page=True), ((source, ""),), "")
+    phrases = page.phrases(LinkWriter(site, source, on_page=True), ((source, ""),), "")
     tokens = note_tokens(document.body, "", page.effort) or []
     writer = BlockWriter(tokens, phrases, document.body_line, tickable=tickable)
     return Rendered(clean(writer.write(), remote_media=site.remote_images), writer.outline)
@@ -43,7 +43,7 @@ def render(document: Document, source: str, site: Site, *, tickable: bool = True
 
 def render_value(text: str, source: str, site: Site) -> str:
     """A property's text as inline HTML: its links are links, and all else is shown as written."""
-    phrases = PhraseWriter(Linker(site, source, on_page=True), Budget(), embed=lambda _target: None)
+    phrases = PhraseWriter(LinkWriter(site, source, on_page=True), Budget(), embed=lambda _target: None)
     return clean("".join(phrases.write(value_tokens(text))), remote_media=site.remote_images)
 
 
@@ -60,10 +60,10 @@ class _Page:
         # The document may be a draft, newer than what the site has.
         self._bodies: dict[str, str | None] = {source: document.body}
 
-    def phrases(self, linker: Linker, trail: _Trail, scope: str) -> PhraseWriter:
+    def phrases(self, linker: LinkWriter, trail: _Trail, scope: str) -> PhraseWriter:
         return PhraseWriter(linker, self._budget, lambda target: self._embed(target, linker, trail), scope)
 
-    def _embed(self, target: Target, linker: Linker, trail: _Trail) -> str | None:
+    def _embed(self, target: Target, linker: LinkWriter, trail: _Trail) -> str | None:
         file, budget = linker.file_of(target), self._budget
         if file is None or not is_note(file) or (file, target.fragment) in trail:
             return None
@@ -78,7 +78,7 @@ class _Page:
             return None
         if (tokens := note_tokens(body, target.fragment, self.effort)) is None:
             return None
-        inner = Linker(self._site, file, on_page=False)
+        inner = LinkWriter(self._site, file, on_page=False)
         phrases = self.phrases(inner, (*trail, (file, target.fragment)), f"-e{budget.embeds}")
         # Cleaned on its own, so that an element it leaves open ends with it.
         content = clean(BlockWriter(tokens, phrases, None).write(), remote_media=self._site.remote_images)

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from vault_memory.notes.render.authored import AuthoredHtml
 from vault_memory.notes.render.elements import ID_PREFIX, element, start_tag
 from vault_memory.notes.render.formulas import formula_html, formula_source
-from vault_memory.notes.render.links import Linker
+from vault_memory.notes.render.links import LinkWriter
 from vault_memory.notes.syntax.links import Target
 from vault_memory.notes.syntax.plain import shown_target
 
@@ -40,7 +40,9 @@ class Embed(str):
 class PhraseWriter:
     """`embed` gives the HTML of an embedded note, or None to have a link. `scope` keeps footnotes' ids apart."""
 
-    def __init__(self, linker: Linker, budget: Budget, embed: Callable[[Target], str | None], scope: str = "") -> None:
+    def __init__(
+        self, linker: LinkWriter, budget: Budget, embed: Callable[[Target], str | None], scope: str = ""
+    ) -> None:
         self.linker = linker
         self.budget = budget
         self.authored = AuthoredHtml(linker)

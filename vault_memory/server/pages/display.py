@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from jinja2 import Environment
 from markupsafe import Markup
 
+from vault_memory.model.text import counted
 from vault_memory.model.times import parse_time
 from vault_memory.notes.render import render_plain
 from vault_memory.server.pages import visit
@@ -49,10 +50,6 @@ def ago(moment: str) -> str:
         day = datetime.fromisoformat(moment).astimezone(UTC)
         return f"{day.day} {day:%b %Y}"
     return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def by(source: str) -> str:

@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidPath, NotFound, Unavailable
-from vault_memory.server.pages.display import counted
+from vault_memory.model.text import counted
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, offset, require_writer
 

@@ -7,8 +7,8 @@ from flask import Blueprint, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, Forbidden, Unavailable
+from vault_memory.model.text import counted
 from vault_memory.operations.dispatch import call
-from vault_memory.server.pages.display import counted
 from vault_memory.server.pages.visit import ask, context, notify, require_writer
 
 routes = Blueprint("syncing", __name__)

@@ -21,6 +21,7 @@ from typing import IO, Any
 
 import tomlkit
 
+from vault_memory.config.places import TRASH
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.git.command import without_credentials
 from vault_memory.model.limits import FILE_BYTES
@@ -130,7 +131,7 @@ class _Writer:
         """The trash comes last, so that a file which is deleted meanwhile is found in one place or the other."""
         try:
             with os.scandir(self._vault.root / folder) as listing:
-                items = sorted(listing, key=lambda item: (item.name == ".trash", item.name))
+                items = sorted(listing, key=lambda item: (item.name == TRASH, item.name))
         except FileNotFoundError:
             return
         if folder and not items:

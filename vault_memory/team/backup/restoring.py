@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vault_memory.config.places import Places
+from vault_memory.config.places import TRASH, Places
 from vault_memory.errors import Conflict, InvalidArgument
 from vault_memory.model.privacy import PRIVATE, is_private
 from vault_memory.notes import files
@@ -38,7 +38,7 @@ class Restored:
 def require_clear_way(tar: tarfile.TarFile, root: Path) -> None:
     """Nothing is written through a symbolic link that is already there."""
     wanted = {Path(name): member.isdir() for member in tar if (name := path_in_vault(member))}
-    wanted |= {folder: True for path in (*wanted, Path(".trash/-")) for folder in path.parents}
+    wanted |= {folder: True for path in (*wanted, Path(TRASH, "-")) for folder in path.parents}
     for path, is_folder in wanted.items():
         if (there := root / path).is_symlink() or (there.exists() and there.is_dir() != is_folder):
             kind = "a symbolic link" if there.is_symlink() else "a file" if is_folder else "a folder"
@@ -57,7 +57,7 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             if (path := path_in_vault(member)) and member.isdir():
                 (root / path).mkdir(parents=True, exist_ok=True)
             elif path:
-                _place(tar, member, root, path, root / ".trash" / label if overwrite else None, done)
+                _place(tar, member, root, path, root / TRASH / label if overwrite else None, done)
         done.history = overwrite or not _has_history(data)
         if done.history:
             for name in (f"{history.FILE}-wal", history.FILE):
@@ -71,7 +71,7 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             if member.name == layout.SETTINGS:
                 done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
     files.sync_folder(data)
-    _explain(done, root / ".trash" / label)
+    _explain(done, root / TRASH / label)
     return done
 
 

@@ -11,7 +11,7 @@ from vault_memory.errors import Conflict, Forbidden, Unavailable
 from vault_memory.git.log import traced_differences
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, Entry, set_entries
+from vault_memory.git.trees import Difference, TreeEntry, set_entries
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.outgoing import commit_changes
@@ -201,7 +201,7 @@ class Cycle:
         self._store()
         return changes
 
-    def _update_index(self, entries: dict[str, Entry | None]) -> None:
+    def _update_index(self, entries: dict[str, TreeEntry | None]) -> None:
         repository = self._repository
         with suppress(Unavailable):
             set_entries(repository.git, entries)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.config.places import TRASH, VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
@@ -16,7 +16,7 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.vault.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
 
-LOCAL_FOLDERS = (f"{PRIVATE}/", ".trash/", f"{VAULT_FOLDER}/local/")
+LOCAL_FOLDERS = (f"{PRIVATE}/", f"{TRASH}/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 _LITTER = re.compile(r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I)
 _MARK_LINE = re.compile(r"^\W*(sensitivity|scope|type)\W+(\w+)", re.MULTILINE)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vault_memory.git.log import traced_differences
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, Entry, entries, read_blobs, set_entries, write_blob
+from vault_memory.git.trees import Difference, TreeEntry, entries, read_blobs, set_entries, write_blob
 from vault_memory.model.text import caseless
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.conflict_copies import copy_names
@@ -35,20 +35,20 @@ def merge_commits(repository: Repository, base: str | None, ours: str, theirs: s
 @dataclass(frozen=True)
 class _Arrival:
     path: str
-    entry: Entry
+    entry: TreeEntry
     is_new: bool = False
-    copy: Entry | None = None
+    copy: TreeEntry | None = None
 
 
 class _Tree:
-    def __init__(self, repository: Repository, files: dict[str, Entry], theirs: list[Difference]) -> None:
+    def __init__(self, repository: Repository, files: dict[str, TreeEntry], theirs: list[Difference]) -> None:
         self._repository, self._files = repository, files
         self._theirs = {change.old_path: change for change in theirs if change.old}
         self._added = {change.path for change in theirs if not change.old}
         self._taken: dict[str, str] = {}
         """The spelling of each file and folder, by its caseless path."""
         self._whose = repository.author
-        self.changes: dict[str, Entry | None] = {}
+        self.changes: dict[str, TreeEntry | None] = {}
         self.copies: list[str] = []
         self.notices: list[str] = []
 
@@ -85,17 +85,17 @@ class _Tree:
         del self._files[path]
         self.changes[path] = None
 
-    def _merged(self, path: str, base: Entry | None, theirs: Entry, ours: Entry) -> _Arrival:
+    def _merged(self, path: str, base: TreeEntry | None, theirs: TreeEntry, ours: TreeEntry) -> _Arrival:
         mode = ours.mode if base and base.mode == theirs.mode else theirs.mode
         if len(blobs := {entry.blob for entry in (base, theirs, ours) if entry}) < 2 + bool(base):
-            return _Arrival(path, Entry(mode, ours.blob if base and base.blob == theirs.blob else theirs.blob))
+            return _Arrival(path, TreeEntry(mode, ours.blob if base and base.blob == theirs.blob else theirs.blob))
         if not all(entry.is_file for entry in (base, theirs, ours) if entry):
             return _Arrival(path, theirs, copy=ours)
         git = self._repository.git
         data = read_blobs(git, blobs)
         kept, copy = merge_files(path, data[base.blob] if base else b"", data[theirs.blob], data[ours.blob])
-        other = None if copy is None else Entry(mode, write_blob(git, copy))
-        return _Arrival(path, Entry(mode, write_blob(git, kept)), copy=other)
+        other = None if copy is None else TreeEntry(mode, write_blob(git, copy))
+        return _Arrival(path, TreeEntry(mode, write_blob(git, kept)), copy=other)
 
     def place_all(self, arrivals: list[_Arrival]) -> None:
         """Files that keep their place go first, so that no newcomer takes their names."""
@@ -138,11 +138,11 @@ class _Tree:
                 return moved
         return path
 
-    def _put_copy(self, path: str, entry: Entry) -> None:
+    def _put_copy(self, path: str, entry: TreeEntry) -> None:
         self.copies.append(name := next(n for n in copy_names(path, self._whose) if caseless(n) not in self._taken))
         self._put(name, entry)
 
-    def _put(self, path: str, entry: Entry) -> None:
+    def _put(self, path: str, entry: TreeEntry) -> None:
         self._files[path] = self.changes[path] = entry
         self._claim(path)
 

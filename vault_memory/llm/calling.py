@@ -1,0 +1,47 @@
+"""What any call to a server from the user's settings needs: a checked address and key, a deadline, and discretion."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+T = TypeVar("T")
+
+
+def web_address(url: str) -> SplitResult:
+    """Raises ValueError unless it is http(s), with a host and no login."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or "@" in parts.netloc:
+        raise ValueError
+    return parts
+
+
+def is_this_computer(address: SplitResult) -> bool:
+    return address.hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def fits_header(key: str) -> bool:
+    return key.isascii() and key.isprintable()
+
+
+def begun(name: str, work: Callable[[], T]) -> Future[T]:
+    """A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return outcome
+
+
+def quoted(words: object, *secrets: str) -> str:
+    """A server's words, cut to one line. Servers echo a key that they refuse."""
+    text = str(words)
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "[REDACTED]")
+    return " ".join(text[:300].split())
