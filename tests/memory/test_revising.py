@@ -208,3 +208,25 @@ def test_a_name_that_outlives_its_memory_or_goes_private_is_pointed_out(open_vau
     first, second, third = chain(vault, 1, 2, 3)
     assert second["path"] in vault.forget(first["id"], permanent=True)["warnings"][0]
     assert third["path"] in vault.move(second["path"], "/private/Mine")["warnings"][0]
+
+
+def test_a_title_that_names_the_subject_stays_with_the_memory(open_vault):
+    vault = open_vault({f"{name}.md": by_hand("The port is 8080.") for name in ("Staging", "Production")})
+    items = vault.context("which port do staging and production use", token_budget=500)["items"]
+    assert {item["content"] for item in items} == {"Staging\nThe port is 8080.", "Production\nThe port is 8080."}
+    vault.update("/Staging", text="The port is 9090.")
+    assert recalled(vault, "staging") == ["The port is 9090."]
+
+
+def test_a_title_that_the_new_text_contradicts_goes_with_a_warning(open_vault):
+    vault = open_vault({"a.md": by_hand("We keep orders in Postgres.", title="Postgres for the orders")})
+    updated = vault.update("/a", text="We keep orders in MySQL.")
+    assert ("title" in properties(vault, updated), "is left out" in updated["warnings"][0]) == (False, True)
+
+
+def test_a_null_clears_an_end_but_never_shares_a_memory(open_vault):
+    vault = open_vault()
+    added = vault.add("The offer stands.", valid_to="2999-01-01", sensitivity="secret")
+    updated = vault.update(added["id"], metadata={"validTo": None, "sensitivity": None, "scope": None})
+    assert ("valid_to" in properties(vault, updated), updated["path"].startswith("/private/")) == (False, True)
+    assert [memory["sensitivity"] for memory in vault.recall("offer")["memories"]] == ["secret"]

@@ -607,6 +607,7 @@ class ListedMemory(TypedDict):
     created: str
     state: Literal["current", "superseded", "invalidated", "expired", "pending"]
     title: NotRequired[str]
+    sensitivity: NotRequired[str]
     severity: NotRequired[str]
     rationale: NotRequired[str]
     alternatives: NotRequired[list[str]]
@@ -749,6 +750,7 @@ class RecalledMemory(TypedDict):
     created: str
     score: float
     title: NotRequired[str]
+    sensitivity: NotRequired[str]
     severity: NotRequired[str]
     rationale: NotRequired[str]
     alternatives: NotRequired[list[str]]

@@ -13,7 +13,7 @@ from vault_memory.memory.episodes.episode import episode_id
 from vault_memory.memory.episodes.shelf import Shelved
 from vault_memory.memory.episodes.telling import read_episode, task_of
 from vault_memory.memory.memories import recall as memories
-from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.note import Memory, read_memories, titled
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import given_to
@@ -77,7 +77,7 @@ def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, pro
         memory
         for one in memories.by_utility(vault, found[: POOL * _EACH], _EACH)
         for memory in read_memories(vault, [one.card])
-        if _bears_on(asked, memory.text, one.similarity)
+        if _bears_on(asked, titled(memory.title, memory.text), one.similarity)
     )
     earlier = episodes.matches(vault, caller, prompt, POOL * _EACH, [], project=project)
     earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.id != own], _EACH)

@@ -16,7 +16,7 @@ from vault_memory.memory.episodes.shelf import scope_of
 from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.global_vault import GLOBAL, sources_of
 from vault_memory.memory.memories.bonuses import WORTH, score_of
-from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.note import Memory, read_memories, titled
 from vault_memory.memory.memories.recall import Recalled, recall
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.memories.sieve import Sieve
@@ -66,7 +66,9 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
     why = [_MUST_HOLD if must else f"{card.label('kind')} ({card.label('subtype')})"]
     why += [f"relevance {recalled.relevance:.2f}"] * bool(recalled.relevance)
     why += [f"the query names its {name}" for name in ("tag", "ref", "kind") if name in recalled.bonuses]
-    content = "\n".join([memory.text, *(f"Rationale: {text}" for text in memory.properties.texts("rationale"))])
+    why += [f"marked {mark}" for mark in ("client", "secret") if card.label("sensitivity") == mark]
+    reasons = (f"Rationale: {text}" for text in memory.properties.texts("rationale"))
+    content = "\n".join([titled(memory.title, memory.text), *reasons])
     matched = _matched(card.labels.get("entities", ()), content, focus)
     score = recalled.score if recalled.relevance or not matched else floor
     one = Candidate(
@@ -99,8 +101,9 @@ def from_other_vaults(
         for memory in memories:
             must, name = (memory["kind"], memory.get("severity")) == _MUST, memory.get("vault", other.name)
             why = (_MUST_HOLD if must else memory["kind"], GLOBAL if filters else "from a parent vault")
-            one = Candidate(memory["path"], "memory", memory["text"], memory["score"] * weight, memory["subtype"], why)
-            matched = _matched(map(caseless, memory.get("entities", ())), memory["text"], focus)
+            text = titled(memory.get("title"), memory["text"])
+            one = Candidate(memory["path"], "memory", text, memory["score"] * weight, memory["subtype"], why)
+            matched = _matched(map(caseless, memory.get("entities", ())), text, focus)
             candidates.append(_focused(replace(one, id=memory["id"], must=must, vault=name), matched))
         for item in (item for item in items if item["source"] == "note"):
             one = Candidate(item["path"], "note", item["content"], item["score"], "project", (item["why"],))

@@ -46,7 +46,7 @@ _MOST_SIMILAR = 3
 class Draft:
     text: str
     properties: Mapping[str, Any] = field(default_factory=dict)
-    """By their names in the note."""
+    """By their names in the note. None is no value."""
     relations: Sequence[tuple[str, str]] = ()
     """Each a kind, and the id or path of its target."""
 
@@ -65,7 +65,8 @@ class Added:
 def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> Added:
     """`always` stores it even if its text is there already."""
     branch = branch_at(caller.directory) if caller.directory else None
-    (text, given, origin), secrets = redact_values([draft.text, dict(draft.properties), {"branch": branch}])
+    stated = {name: value for name, value in draft.properties.items() if value is not None}
+    (text, given, origin), secrets = redact_values([draft.text, stated, {"branch": branch}])
     if not (text := trimmed(text)):
         raise InvalidArgument("The text is empty. Say what is to be remembered.")
     _require_sound(given)

@@ -57,9 +57,20 @@ class Memory:
         """A note with nothing under its header says it all in its name."""
         return trimmed(self.document.body) or self.card.entry.title
 
+    @property
+    def title(self) -> str | None:
+        """One that a person chose, and that may be all that says what the text is about."""
+        title = self.card.entry.title
+        is_named = self.id == self.path.wire or title != self.path.name
+        return title if is_named and title not in self.text else None
+
     def items(self, name: str) -> list[str]:
         """A list of labels as written, or else as inferred."""
         return items_in(self.properties.texts(name)) or list(self.card.labels.get(name, ()))
+
+
+def titled(title: str | None, text: str) -> str:
+    return f"{title}\n{text}" if title else text
 
 
 def trimmed(text: str) -> str:

@@ -4,6 +4,8 @@ import time
 from typing import Any
 
 from vault_memory.errors import Conflict, Forbidden, NotFound
+from vault_memory.index.analysis import terms_of
+from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.memories.adding import Added, Draft, add, as_duplicate
 from vault_memory.memory.memories.cards import Card
@@ -62,8 +64,11 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
             else:
                 for earlier, its_end in [*behind, (old.card, end)]:
                     _end(vault, caller, earlier.path, its_end)
-    if reworded and (reasons := [name for name in _REASONS if kept.get(name) and name not in changes.properties]):
-        added.warnings.append(f"It keeps the old {' and '.join(reasons)}. If that no longer fits, update it too.")
+    unchanged = [name for name in ("title", *_REASONS) if kept.get(name) and name not in changes.properties]
+    if reworded and unchanged:
+        added.warnings.append(f"It keeps the old {' and '.join(unchanged)}. If that no longer fits, update it too.")
+    if reworded and old.title and not draft.properties.get("title"):
+        added.warnings.append(f"The title {old.title[:80]!r} spoke of the old text, and is left out.")
     return added
 
 
@@ -122,7 +127,9 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
         outdated = {item.casefold() for item in named_in(old.text)} if text != old.text else set()
         stated = [item for item in old.items(name) if item.casefold() not in outdated]
         kept[name] = list(dict.fromkeys([*stated, *(named_in(redact(text)[0]) if text != old.text else ())]))
-    dropped = ["title"] * (text != old.text) + ["valid_to"] * (card.valid_to <= time.time())
+    if text != old.text:
+        kept["title"] = _lasting_title(old, text)
+    dropped = ["valid_to"] * (card.valid_to <= time.time())
     dropped += ["valid_from"] * ((card.valid_from or 0) <= time.time())
     dropped += ["session"] * (kept["scope"] != "session")
     if kept["kind"] not in (*KINDS, *LABELS):
@@ -132,6 +139,12 @@ def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
     if not kept["category"]:
         dropped += ["category", "subtype"]
     return {name: value for name, value in kept.items() if name not in dropped}
+
+
+def _lasting_title(old: Memory, text: str) -> str | None:
+    """One that names the subject stays. One that repeats what the new text takes back does not."""
+    outdated = set(terms_of(old.text)).difference(terms_of(" ".join([text, *FUNCTION_WORDS])))
+    return old.title if old.title and outdated.isdisjoint(terms_of(old.title)) else None
 
 
 def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *, permanent: bool) -> NotePath:

@@ -26,6 +26,8 @@ class MemorySummary(Shape):
     confidence: float
     created: str
     title: str | None = None
+    sensitivity: str | None = None
+    """Unless it is `internal`, as usual."""
     severity: str | None = None
     rationale: str | None = None
     alternatives: list[str] | None = None
@@ -61,8 +63,6 @@ class RecalledMemory(MemorySummary):
 def summary_of(memory: Memory) -> dict[str, Any]:
     """The fields of a `MemorySummary`."""
     card, text = memory.card, memory.text
-    # A name that a person chose may be all that says what the text is about.
-    is_named = memory.id == memory.path.wire or card.entry.title != memory.path.name
     return {
         "id": memory.id,
         "path": memory.path.wire,
@@ -71,7 +71,8 @@ def summary_of(memory: Memory) -> dict[str, Any]:
         "importance": card.importance,
         "confidence": card.confidence,
         "created": iso(card.entry.created),
-        "title": card.entry.title if is_named and card.entry.title not in text else None,
+        "title": memory.title,
+        "sensitivity": marking if (marking := card.label("sensitivity")) not in ("", "internal") else None,
         "rationale": "\n".join(memory.properties.texts("rationale"))[:_LONGEST] or None,
         "alternatives": memory.properties.texts("alternatives") or None,
         "tags": card.entry.tags or None,
@@ -99,9 +100,8 @@ def memory_xml(memory: MemorySummary) -> str:
     if isinstance(memory, RecalledMemory):
         parts += [_element("supporting", escape(s.text), id=s.id, relation=s.relation) for s in memory.supporting or ()]
     inner = "".join(f"\n    {part}" for part in parts) + "\n  "
-    return _element(
-        "memory", inner, id=memory.id, kind=memory.kind, severity=memory.severity, created=memory.created[:10]
-    )
+    marks = {"severity": memory.severity, "sensitivity": memory.sensitivity}
+    return _element("memory", inner, id=memory.id, kind=memory.kind, **marks, created=memory.created[:10])
 
 
 def as_xml(memories: Sequence[MemorySummary], offset: int, total: int, next_offset: int | None) -> str:

@@ -13,6 +13,8 @@ from vault_memory.operations.wire import Map, Request, Share, Texts, Time, decod
 
 _OURS = ("type", "id", "agent")
 _AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
+_CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", "alternatives", "tags")
+"""By a null in `metadata`. A stray null must never share a memory, so its scope and sensitivity are not among them."""
 _MOST_RELATIONS = 200
 
 
@@ -87,11 +89,13 @@ class Stated(Request):
             return arguments
         metadata = metadata | {name: arguments[name] for name in _AS_IN_A_NOTE if arguments.get(name) is not None}
         arguments = {name: value for name, value in arguments.items() if name not in _AS_IN_A_NOTE}
-        lifted, rest, relations = {}, {}, []
+        lifted, rest, relations = {}, dict[str, Any](), []
         for key, value in metadata.items():
             name = to_snake(key).replace(" ", "_")
             if name in RELATIONS:
                 relations += [{"kind": name, "target": one} for one in (value if isinstance(value, list) else [value])]
+            elif value is None and name in _CLEARABLE:
+                rest[name] = None
             elif name == "session" or (name in Stated.model_fields and name not in ("metadata", "relations")):
                 lifted[to_camel("session_id" if name == "session" else name)] = value
             else:
