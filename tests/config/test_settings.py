@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness import write_files
+from tests.harness import eventually, write_files
 from vault_memory.config.places import Places
 from vault_memory.config.settings import DEFAULT_MODEL, load_settings
 
@@ -37,7 +37,9 @@ def test_a_faulty_setting_keeps_its_default_and_the_rest_apply(load):
     assert "hush" not in repr(settings)
 
 
-@pytest.mark.parametrize("text", ["exclude = [", b"\xff\xfe", "exclude = 'x'", "exclude = [1, 2]", "search = []"])
+@pytest.mark.parametrize(
+    "text", ["exclude = [", b"\xff\xfe", "exclude = 1", "folders.memory = '../x'", "exclude = [1, 2]", "search = []"]
+)
 def test_a_broken_file_is_reported(load, text):
     settings = load(text)
     assert (list(settings.faults), settings.shared.exclude) == ([f"/{CONFIG}"], ())
@@ -45,3 +47,17 @@ def test_a_broken_file_is_reported(load, text):
 
 def test_a_file_saved_by_notepad_is_read(load):
     assert load('\ufeffexclude = [\r\n"x"]\r\n').shared.exclude == ("x",)
+
+
+def test_settings_as_people_type_them(load):
+    settings = load('exclude = "Templates/"\nfolders.memory = "/Agent Notes/"')
+    assert (settings.shared.exclude, settings.shared.folders.memory) == (("Templates/",), "Agent Notes")
+    assert not settings.faults
+
+
+def test_a_typo_lifts_no_exclusion(root, open_vault):
+    vault = open_vault({CONFIG: 'exclude = ["drafts/"]\n', "drafts/a.md": "ash", "b.md": "ash"})
+    write_files(root, {CONFIG: 'exclude = ["drafts/"]\n[folders\n'})
+    assert "earlier settings hold" in eventually(lambda: vault.status()["problems"])[0]["message"]
+    vault.doctor()
+    assert vault.find("ash") == ["/b"]

@@ -45,10 +45,17 @@ class SearchSettings(Section):
 class FolderSettings(Section):
     """Where new records go. A property marks a note as one, wherever it is."""
 
-    memory: str = Field(default="memory", pattern=_FOLDER)
-    episodes: str = Field(default="episodes", pattern=_FOLDER)
-    skills: str = Field(default="skills", pattern=_FOLDER)
-    agents: str = Field(default="agents", pattern=_FOLDER)
+    memory: str = "memory"
+    episodes: str = "episodes"
+    skills: str = "skills"
+    agents: str = "agents"
+
+    @field_validator("*")
+    @classmethod
+    def _in_the_vault(cls, folder: str) -> str:
+        if not re.fullmatch(_FOLDER, folder := folder.strip("/")):
+            raise ValueError("give a folder of the vault, such as notes/memory, with no name that starts with a dot")
+        return folder
 
 
 class MemorySettings(Section):
@@ -64,6 +71,11 @@ class SharedSettings(Section):
     search: SearchSettings = SearchSettings()
     folders: FolderSettings = FolderSettings()
     memory: MemorySettings = MemorySettings()
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _one_or_many(cls, patterns: object) -> object:
+        return [patterns] if isinstance(patterns, str) else patterns
 
 
 class EmbeddingSettings(Section):
@@ -189,6 +201,8 @@ class Settings:
     """As Obsidian has it: from the root, or from the note's own folder if it starts with `./`."""
     faults: dict[str, str] = field(default_factory=dict)
     """What is wrong, by settings file. A faulty setting keeps its default."""
+    parsed: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+    """What each file held when it could last be parsed."""
 
 
 def _files(root: Path, places: Places) -> tuple[Path, Path, Path]:
@@ -201,16 +215,20 @@ def settings_stamp(root: Path, places: Places) -> list[tuple[int, int] | None]:
     return [status and (status.st_mtime_ns, status.st_size) for status in found]
 
 
-def load_settings(root: Path, places: Places, environment: Mapping[str, str] = os.environ) -> Settings:
+def load_settings(
+    root: Path, places: Places, environment: Mapping[str, str] = os.environ, previous: Settings | None = None
+) -> Settings:
+    """A file that cannot be parsed counts as it was in `previous`, so that a typo lifts no exclusion."""
     faults: dict[str, str] = {}
+    parsed = dict(previous.parsed) if previous else {}
     shared_file, user_file, obsidian_file = _files(root, places)
     shared_name, user_name = f"/{VAULT_FOLDER}/config.toml", str(places.settings)
-    shared = _read(shared_file, shared_name, faults)
-    user = _read(user_file, user_name, faults)
+    shared = _read(shared_file, shared_name, faults, parsed)
+    user = _read(user_file, user_name, faults, parsed)
     for variable, (section, key) in _ENVIRONMENT.items():
         if environment.get(variable) and isinstance(table := user.setdefault(section, {}), dict):
             table[key] = environment[variable]
-    obsidian = _read(obsidian_file, "/.obsidian/app.json", faults)
+    obsidian = _read(obsidian_file, "/.obsidian/app.json", faults, parsed)
     excluded, attachments = obsidian.get("userIgnoreFilters"), obsidian.get("attachmentFolderPath")
     return Settings(
         _validate(SharedSettings, shared, shared_name, faults),
@@ -218,19 +236,22 @@ def load_settings(root: Path, places: Places, environment: Mapping[str, str] = o
         tuple(item for item in excluded if isinstance(item, str)) if isinstance(excluded, list) else (),
         attachments if isinstance(attachments, str) else Settings.attachment_folder,
         faults,
+        parsed,
     )
 
 
-def _read(path: Path, name: str, faults: dict[str, str]) -> dict[str, Any]:
+def _read(path: Path, name: str, faults: dict[str, str], parsed: dict[str, dict[str, Any]]) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         values = json.loads(text) if path.suffix == ".json" else tomllib.loads(text)
+        parsed[name] = values if isinstance(values, dict) else {}
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        parsed[name] = {}
     except (OSError, ValueError, RecursionError) as error:
-        faults[name] = f"These settings are ignored until the file is mended: {error}"
-        return {}
-    return values if isinstance(values, dict) else {}
+        meanwhile = "The earlier settings hold" if parsed.get(name) else "These settings are ignored"
+        faults[name] = f"{meanwhile} until the file is mended: {error}"
+    # Faulty settings are later taken out of it, and its tables.
+    return {key: dict(value) if isinstance(value, dict) else value for key, value in parsed.get(name, {}).items()}
 
 
 S = TypeVar("S", bound=Section)
@@ -244,9 +265,8 @@ def _validate(kind: type[S], values: dict[str, Any], name: str, faults: dict[str
         for fault in error.errors():
             section, *rest = map(str, fault["loc"])
             unknown = fault["type"] == "extra_forbidden"
-            reasons.append(
-                f"{'.'.join([section, *rest])}: {'this file has no such setting' if unknown else fault['msg']}"
-            )
+            reason = "this file has no such setting" if unknown else fault["msg"].removeprefix("Value error, ")
+            reasons.append(f"{'.'.join([section, *rest])}: {reason.replace('a valid tuple', 'a list in [brackets]')}")
             if rest and isinstance(values.get(section), dict):
                 values[section].pop(rest[0], None)
             else:

@@ -15,7 +15,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from vault_memory.config.places import Places
-from vault_memory.config.settings import load_settings, settings_stamp
+from vault_memory.config.settings import Settings, load_settings, settings_stamp
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import load_embedder
 from vault_memory.index.keyword import KeywordIndex
@@ -149,8 +149,8 @@ class Vault:
         """Returns whether they changed."""
         if (stamp := settings_stamp(self.root, self.places)) == self._settings_stamp:
             return False
-        self._settings_stamp = stamp
-        self.settings = load_settings(self.root, self.places, self._environment)
+        previous, self._settings_stamp = self.settings if self._settings_stamp else None, stamp
+        self.settings: Settings = load_settings(self.root, self.places, self._environment, previous)
         self.exclusions = Exclusions(self.settings)
         self._pruned = 0
         self.meaning.worker.wake()
