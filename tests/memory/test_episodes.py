@@ -239,3 +239,11 @@ def test_the_commands(root, tmp_path, monkeypatch):
     for skill in (tmp_path / "skills").iterdir():
         assert (skill / "SKILL.md").read_text().startswith(f"---\nname: {skill.name}\ndescription: ")
     assert run("episode", "skills", "skills").count("as it is") == 2
+
+
+def test_a_restored_episode_brings_its_diff_back(open_vault):
+    vault = open_vault()
+    made = ingest(vault, Claude().ask("Fix the ramp").mend())
+    vault.delete(made["path"])
+    vault.restore(made["path"])
+    assert "+cone = 6" in vault.episode_show(made["id"])["diff"]

@@ -151,3 +151,9 @@ def test_a_merge_from_a_base_counts_deletions_and_joins_tags():
     assert write(current, "- two\n", "merge", base, tags=["c"]) == "---\ntags: [a, b, c]\n---\n- two\n- three\n"
     with pytest.raises(Conflict):
         write("cone 6", "cone 10", "merge", "cone 4")
+
+
+@pytest.mark.parametrize("note", ["---\nstatus: open\n---\n# Log\n", "# Log\n"])
+def test_an_appended_entry_between_rules_keeps_its_heading(note: str) -> None:
+    entry = "---\n## Monday\nUpdate: the kiln broke\n---\nMore.\n"
+    assert compose(note, "Log", ChangeRequest(entry), "append") == note + entry

@@ -129,3 +129,16 @@ def test_a_merge_keeps_every_addition_and_deletion_or_refuses(plan):
         assert any("keep" not in pair for pair in plan)
     else:
         assert sorted(merged.split()) == sorted((mine & other) | (mine - old) | (other - old))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("a: 2\n", "a: 1  # wait\n", "# wait\na: 2\n"),
+        ("a: 2  # mine\n", "# ask first\na: 1  # wait\n", "# ask first\n# wait\na: 2  # mine\n"),
+        ("a: 1  # mine\n", "a: 'no #comment'  \n", "a: 'no #comment'  # mine\n"),
+    ],
+)
+def test_a_comment_outlives_a_change_to_its_line(ours: str, theirs: str, merged: str) -> None:
+    base, ours, theirs, merged = (f"---\n{head}---\nText\n" for head in ("a: 1\n", ours, theirs, merged))
+    assert merge_texts(base, ours, theirs).replace('"', "'") == merged

@@ -82,3 +82,8 @@ def test_a_search_of_many_long_notes_is_cut_with_a_total_and_an_offset(open_vaul
     page = vault.search("ash", limit=50)
     assert (page["total"], page["truncated"], page["nextOffset"]) == (60, True, len(page["results"]))
     assert all(len(hit["snippet"]) < 500 for hit in page["results"])
+
+
+def test_a_tag_typed_with_a_space_is_found_as_typed(open_vault):
+    vault = open_vault({"a.md": "---\ntags: [machine learning]\n---\n", "b.md": "#machine"})
+    assert paths(vault.list(tags=["machine learning"])) == ["/a"]

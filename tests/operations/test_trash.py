@@ -158,3 +158,30 @@ def test_a_restored_note_resumes_its_own_history_though_another_had_its_path(roo
     vault.doctor()
     assert vault.restore("/a")["version"] == 1
     assert vault.read("/a", version=1)["content"] == "ash"
+
+
+def test_erasing_a_note_names_its_earlier_files_in_the_trash(open_vault):
+    vault = open_vault({"a.md": "first"})
+    vault.delete("/a")
+    vault.write("/a", "second")
+    assert "1 earlier file" in vault.delete("/a", permanent=True)["warnings"][0]
+
+
+def test_a_name_in_an_emptied_trash_is_not_taken_for_the_old_note(root, open_vault):
+    vault = open_vault({"a.md": "first", "work/a.md": "unrelated"})
+    vault.delete("/a")
+    vault.write("/a", "again")
+    (root / "work/a.md").replace(stored := root / ".trash/a.md")
+    # File times are coarser than the clock.
+    eventually(lambda: stored.touch() or paths(vault.list(trash=True)) == ["/work/a"])
+    vault.delete("/a", permanent=True)
+    vault.restore("/work/a")
+    assert files_in(root) == {"work/a.md": b"unrelated"}
+
+
+def test_the_private_folder_is_shared_under_another_name(root, open_vault):
+    git(root, "init")
+    vault = open_vault()
+    vault.write("/private/a", "x")
+    vault.move("/private/", "/shared")
+    assert git(root, "status", "--porcelain") == "?? shared/\n"

@@ -118,7 +118,37 @@ def test_a_note_too_long_for_one_read_is_not_replaced_blindly(open_vault):
     vault.caller = replace(vault.caller, result_bytes=40_000)
     with refused("CONFLICT", "too long"):
         vault.write("/long", "x")
-    assert vault.write("/short", "x")["action"] == vault.write("/long", "x", base_version=1)["action"] == "updated"
+    short, long = vault.write("/short", "x"), vault.write("/long", "x", base_version=1)
+    assert (short["action"], long["action"], short.get("warnings")) == ("updated", "updated", None)
+    assert "restore version 1" in long["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda vault: vault.write("/log", "Monday, edited", base_version=1),
+        lambda vault: vault.write("/log", "Monday, edited", base_version=1, merge_strategy="merge"),
+        lambda vault: vault.edit("/log", tags=["kiln"], base_version=1),
+        lambda vault: vault.save("/log", "Monday, edited", 1),
+    ],
+)
+def test_a_base_version_is_not_taken_for_that_of_another_note_at_the_path(root, open_vault, change):
+    vault = open_vault({"log.md": "Monday"})
+    vault.read("/log")
+    vault.as_token("other").move("/log", "/archive")
+    save_whole(root / "log.md", "Tuesday")
+    for _ in range(2):
+        with refused("CONFLICT", "Another note has taken the place"):
+            change(vault)
+    assert vault.read("/log")["content"] == "Tuesday"
+    assert change(vault)["action"] == "updated"
+
+
+def test_a_new_note_is_not_updated_before_it_is_created(open_vault):
+    vault = open_vault()
+    for number in range(10):
+        note = vault.read(vault.write(f"/{number}", "x")["path"])
+        assert note["createdAt"] == note["updatedAt"]
 
 
 def test_limits_refuse_and_change_nothing(open_vault):

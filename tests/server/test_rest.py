@@ -112,3 +112,13 @@ def test_openapi_describes_every_route(served):
     assert references == {f"#/components/{kind}/{name}" for kind in ("schemas", "headers") for name in parts[kind]}
     assert "Retry-After" in document["paths"]["/api/search"]["get"]["responses"]["429"]["headers"]
     assert "q" in [parameter["name"] for parameter in document["paths"]["/api/search"]["get"]["parameters"]]
+
+
+def test_preconditions_on_a_note_being_there(served):
+    url, new, there = "/api/documents/rest/starred", {"If-None-Match": "*"}, {"If-Match": "*"}
+    assert failure(served.request("PUT", url, {"content": "one"}, headers=there)) == (409, "CONFLICT")
+    assert served.request("PUT", url, {"content": "one"}, headers=new).body["action"] == "created"
+    for strategy in ("replace", "append"):
+        again = served.request("PUT", url, {"content": "x", "mergeStrategy": strategy}, headers=new)
+        assert failure(again) == (409, "CONFLICT")
+    assert served.request("PUT", url, {"content": "two"}, headers=there).body["version"] == 2

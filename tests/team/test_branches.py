@@ -227,3 +227,32 @@ def test_the_commands_work_from_either_side_even_in_a_circle_of_parents(parent, 
     finally:
         parent.client.parent_remove(str(tmp_path / "idea"))
         stop_owner(Seat(tmp_path / "idea", Places.under(parent.home)))
+
+
+def test_a_new_note_does_not_take_the_place_of_an_erased_one(parent, branch_of):
+    child = branch_of({"erased/old.md": "Old plan\n"})
+    child.delete("/erased/old", permanent=True)
+    child.write("/erased/shopping", "Milk\n")
+    changes = {change["path"]: change["action"] for change in child.branch_merge()["merged"]}
+    assert changes == {"/erased/old": "deleted", "/erased/shopping": "created"}
+    assert (parent.root / ".trash/erased/old.md").read_text() == "Old plan\n"
+
+
+def test_a_merge_replaces_no_note_with_an_unrelated_one(parent, branch_of):
+    theirs = {f"apart/{name}.md": f"Their {name}\n" for name in ("draft", "sketch", "log", "goal", "blank")}
+    child, them = branch_of(theirs), parent.client
+    child.write("/apart/plan", "Our plan\n")
+    them.move("/apart/draft", "/apart/plan")
+    write_files(child.root, {"apart/idea.md": "Our idea\n", "apart/blank.md": ""})
+    them.move("/apart/sketch", "/apart/idea")
+    child.move("/apart/log", "/apart/archive")
+    child.write("/apart/log", "Our log\n")
+    them.write("/apart/archive", "Their archive\n")
+    child.delete("/apart/goal")
+    child.write("/apart/new", "Our goal\n")
+    child.move("/apart/new", "/apart/goal")
+    them.write("/apart/goal", "Their addition\n", merge_strategy="append")
+    assert not child.branch_merge()["left"]
+    lines = {line for data in files_in(parent.root / "apart").values() for line in data.decode().splitlines()}
+    ours = {f"Our {name}" for name in ("plan", "idea", "log", "goal")}
+    assert lines - {""} == {*map(str.strip, theirs.values()), "Their archive", "Their addition", *ours}

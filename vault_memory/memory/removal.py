@@ -1,10 +1,13 @@
-"""Deleting a note that may be a record, with what follows from that."""
+"""Deleting and restoring a note that may be a record, with what follows from that."""
 
 from vault_memory.memory.episodes.shelf import episodes_at
 from vault_memory.memory.episodes.telling import diff_path_of, read_episode
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.model.paths import NotePath
+from vault_memory.notes.resolve import link_name
 from vault_memory.vault import trash
+from vault_memory.vault.save import Saved
+from vault_memory.vault.succession import targets_in
 from vault_memory.vault.vault import Vault
 
 
@@ -15,9 +18,9 @@ def remove(vault: Vault, source: str, path: NotePath, warnings: list[str], *, pe
         entry = vault.catalog.entry(path)
         behind = list(vault.succession.predecessors(entry.id)) if entry else []
     diffs = [diff_path_of(vault, one, read_episode(vault, one)) for one in episodes_at(vault, [path])]
-    path = _take_away(vault, source, path, permanent=permanent)
+    path = _take_away(vault, source, path, warnings, permanent=permanent)
     for diff in filter(None, diffs):
-        _take_away(vault, source, diff, permanent=permanent)
+        _take_away(vault, source, diff, warnings, permanent=permanent)
         warnings.append(f"The episode's diff, {diff.wire}, went with it.")
     if behind:
         vault.indexer.catch_up()
@@ -28,8 +31,23 @@ def remove(vault: Vault, source: str, path: NotePath, warnings: list[str], *, pe
     return path
 
 
-def _take_away(vault: Vault, source: str, path: NotePath, *, permanent: bool) -> NotePath:
+def _take_away(vault: Vault, source: str, path: NotePath, warnings: list[str], *, permanent: bool) -> NotePath:
     if permanent:
-        return trash.erase(vault, source, path)
+        return trash.erase(vault, source, path, warnings)
     trash.trash(vault, source, path)
     return path
+
+
+def bring_back(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> Saved:
+    """From the trash. An episode's diff comes with it."""
+    saved = trash.restore(vault, source, path, to)
+    vault.indexer.catch_up(patience=0)
+    for episode in episodes_at(vault, [saved.path]):
+        told = read_episode(vault, episode)
+        if told.text("diff") and not diff_path_of(vault, episode, told):
+            name = link_name(targets_in(told.text("diff"))[0])
+            diffs = (item.path for item in trash.contents(vault) if item.path.endswith(".diff"))
+            if diff := next((file for file in diffs if link_name(file) == name), None):
+                trash.restore(vault, source, diff, None)
+                saved.warnings.append(f"The episode's diff, {diff.wire}, came back with it.")
+    return saved

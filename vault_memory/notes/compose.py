@@ -1,5 +1,6 @@
 """The new text of a note, given what it holds and what a writer asks for."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from vault_memory.notes.structure import Structure, scan
 from vault_memory.notes.tagging import tag_items, with_tags
 
 Strategy = Literal["replace", "append", "merge"]
+_HEADING = re.compile(r"(?m)^#{1,6}[ \t]")
 
 
 @dataclass(frozen=True)
@@ -142,8 +144,10 @@ def _split_content(note: Document, content: str, strategy: Strategy) -> tuple[st
     # A read showed these lines as the start of the body.
     if strategy != "append" and with_newline(note.body).startswith(header):
         return "", content, {}
-    require_readable(incoming)
     # A heading between two rules is a comment to YAML, and would be lost.
+    if strategy == "append" and _HEADING.search(header):
+        return "", content, {}
+    require_readable(incoming)
     if not incoming.properties and "#" in header:
         return "", content, {}
     return incoming.head, incoming.body, incoming.properties

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from vault_memory.errors import Conflict
-from vault_memory.memory.removal import remove
+from vault_memory.memory.removal import bring_back, remove
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import is_private
 from vault_memory.operations.fitting import Room
@@ -82,7 +82,7 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
     path = as_remembered(vault, vault.names.file(request.path))
     to = vault.names.file(request.to) if request.to else None
     if request.version is None:
-        return written(trash.restore(vault, caller.agent, path, to))
+        return written(bring_back(vault, caller.agent, path, to))
     _, text = past_version(vault, known_head(vault, path), request.version)
 
     def compute(note: Current | None) -> str:

@@ -24,6 +24,7 @@ from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape,
 from vault_memory.vault.history import EXTERNAL, Head
 from vault_memory.vault.lookup import find, known_head, missing
 from vault_memory.vault.past import changes_with_commits, past_version
+from vault_memory.vault.readers import note_reading
 from vault_memory.vault.records import as_document, created_time, facts_of, kind_of
 from vault_memory.vault.save import Current, current
 from vault_memory.vault.vault import Vault
@@ -83,7 +84,7 @@ def read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
 def _read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
     path = find(vault, request.path)
     with reported_for(path.wire):
-        return _reading(vault, caller, request, path, _state(vault, path, request))
+        return _reading(vault, caller, request, path, _state(vault, caller, path, request))
 
 
 def is_cut_short(vault: Vault, caller: Caller, note: Current) -> bool:
@@ -100,7 +101,7 @@ def _present(vault: Vault, note: Current) -> _State:
     return _State(note.text, head.version, head.source, *dates, head.digest)
 
 
-def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
+def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -> _State:
     if request.version and request.as_of:
         raise InvalidArgument("Give version or asOf, not both.")
     if kind_of(path) == "file":
@@ -117,6 +118,7 @@ def _state(vault: Vault, path: NotePath, request: ReadRequest) -> _State:
         return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, *dates)
     try:
         if note := current(vault, path):
+            note_reading(vault, caller, path, note)
             return _present(vault, note)
     except Unavailable:
         # A full disk stops history, but need not stop a reader.
@@ -184,7 +186,7 @@ def _part(document: Document, request: ReadRequest) -> tuple[int, str]:
 
 
 def _cut(result: ReadResult, document: Document, first: int, column: int, caller: Caller) -> None:
-    """With no version, what was read in part cannot be passed off as the base of a replacement."""
+    """It gives no version, so that a first page is not passed off as the base of a replacement."""
     size = caller.result_bytes or 0
     content, result.content, result.version, result.truncated = result.content, "", None, True
     if size_of(result.metadata) > size // 2:

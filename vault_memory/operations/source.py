@@ -20,6 +20,7 @@ from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.feed import moved_to
 from vault_memory.vault.lookup import known_head, missing
 from vault_memory.vault.past import past_version, text_at
+from vault_memory.vault.readers import note_reading, require_same_note
 from vault_memory.vault.records import kind_of
 from vault_memory.vault.save import Current, current, save
 from vault_memory.vault.vault import Vault
@@ -46,11 +47,11 @@ class SourceResult(Result):
 
 def read_source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
     """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
-    here = partial(_source, vault, request)
+    here = partial(_source, vault, caller, request)
     return here_or_in_parents(vault, caller, "memory_source", request, SourceResult, here)
 
 
-def _source(vault: Vault, request: SourceRequest) -> SourceResult:
+def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
     path = vault.names.file(request.path)
     result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
     copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
@@ -60,6 +61,7 @@ def _source(vault: Vault, request: SourceRequest) -> SourceResult:
     elif path.is_note:
         if (note := current(vault, path)) is None:
             raise _gone(vault, path)
+        note_reading(vault, caller, path, note)
         result.text, result.version = note.text, note.head.version
     return result
 
@@ -90,6 +92,7 @@ def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResul
 
     def compute(note: Current | None) -> str:
         nonlocal edited, text
+        require_same_note(vault, caller, path, note, request.base_version)
         if note is None or not request.base_version:
             require_version(path, note, request.base_version)
         base = _base(vault, note, request.base_version) if note else ""
@@ -117,6 +120,7 @@ def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
     def compute(note: Current | None) -> str:
         if note is None:
             raise missing(vault, path)
+        require_same_note(vault, caller, path, note, request.base_version)
         base = _base(vault, note, request.base_version)
         # The ancestor has the opposite state, so that this counts as a change even if the base had this one.
         before, after = (toggle_task(base, request.line, done) for done in (not request.done, request.done))

@@ -17,6 +17,7 @@ from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.past import text_at
+from vault_memory.vault.readers import require_same_note
 from vault_memory.vault.save import Current, Saved
 from vault_memory.vault.settling import Settler
 from vault_memory.vault.vault import Vault
@@ -115,20 +116,34 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
     path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
     change = ChangeRequest(request.content, request.title, request.tags, request.type, request.metadata)
     settler, writer = Settler(vault.settings.user.llm), _writer(vault, caller, request, path)
+    warnings: list[str] = []
 
     def compute(note: Current | None) -> str:
+        require_same_note(vault, caller, path, note, None if strategy == "append" else base)
         if strategy == "replace" or note is None:
             require_version(path, note, base)
-        if note and strategy == "replace" and base is None and is_cut_short(vault, caller, note):
-            raise Conflict(
-                f"{path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"
-                " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
-            )
+        if note and strategy == "replace" and is_cut_short(vault, caller, note):
+            warnings[:] = _checked_replacing_unseen(note, request)
         base_text = text_at(vault, note, base) if note and base and strategy == "merge" else None
         settle = settler.attempt(note.text if note else "", base_text or "", request.content)
         return compose(note.text if note else None, path.name, change, strategy, base_text, settle)
 
-    return written(settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer)))
+    saved = settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer))
+    saved.warnings.extend(warnings)
+    return written(saved)
+
+
+def _checked_replacing_unseen(note: Current, request: WriteRequest) -> list[str]:
+    """Of a note that the caller can only have read in parts. Returns warnings."""
+    if request.base_version is None:
+        raise Conflict(
+            f"{note.path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"
+            " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
+        )
+    warning = (
+        f"Most of the note is gone. If you meant to change one part, restore version {note.head.version} and edit."
+    )
+    return [warning] * (2 * len(request.content) < len(note.text))
 
 
 def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:
@@ -152,6 +167,7 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
     def compute(note: Current | None) -> str:
         if note is None:
             raise missing(vault, path)
+        require_same_note(vault, caller, path, note, request.base_version)
         require_version(path, note, request.base_version)
         text = note.text
         if request.old_text is not None and request.new_text is not None:

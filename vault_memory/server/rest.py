@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 from werkzeug.routing import PathConverter
 
-from vault_memory.errors import InvalidArgument
+from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.operations.dispatch import call
 from vault_memory.operations.fitting import to_json
@@ -97,11 +97,21 @@ def rest_api(vault: Vault) -> Blueprint:
 
 
 def _routed(vault: Vault, operation: Operation, route: Route, path: str | None = None) -> Response:
-    result = call(vault, _caller(), operation.name, {**route.defaults, **_arguments(route.names, path)})
+    arguments = {**route.defaults, **_arguments(route.names, path)}
+    if path and operation.effect != "read" and request.if_match.star_tag:
+        _require_present(vault, arguments["path"])
+    result = call(vault, _caller(), operation.name, arguments)
     response = json_response(result, route.status)
     if "version" in result:
         response.set_etag(str(result["version"]))
     return response
+
+
+def _require_present(vault: Vault, path: str) -> None:
+    try:
+        call(vault, _caller(), "memory_source", {"path": path})
+    except NotFound:
+        raise Conflict(f"If-Match asks for an existing note, and there is none at {path}. Leave it out.") from None
 
 
 def _arguments(names: Any, path: str | None) -> dict[str, Any]:
@@ -110,7 +120,7 @@ def _arguments(names: Any, path: str | None) -> dict[str, Any]:
     arguments = {name: value for name, value in given if value or name == "query"} | json_body()
     if path is not None:
         # With its leading slash, a path is never taken for a note's name.
-        if str(arguments.setdefault("path", path)).strip("/").removesuffix(".md") != path.removesuffix(".md"):
+        if len({str(given).strip("/").removesuffix(".md") for given in (path, arguments.get("path", path))}) > 1:
             raise InvalidArgument("The body names another path than the URL. Leave path out of the body.")
         arguments["path"] = f"/{path}"
     if request.method not in ("GET", "HEAD") and (tag := request.headers.get("If-Match", "*").strip()) != "*":
@@ -119,4 +129,7 @@ def _arguments(names: Any, path: str | None) -> dict[str, Any]:
         if not (found := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', tag)):
             raise InvalidArgument("If-Match must be the ETag that a read of this note gave.")
         arguments["baseVersion"] = int(found[1])
+    if request.method == "PUT" and request.if_none_match.star_tag:
+        # Only a replace refuses a note that is there, and all strategies make the same new one.
+        arguments |= {"baseVersion": 0, "mergeStrategy": "replace"}
     return arguments

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from vault_memory.notes.files import remove_abandoned, write_whole
 
 _FORMAT = 1
 _MARK = Path(VAULT_FOLDER, "local", "checkout-id")
+_EVERYTHING = b"*\n"
 _ID = re.compile(r"[0-9a-f]{24}")
 
 
@@ -76,7 +78,14 @@ def _leave_mark(root: Path, name: str) -> None:
 def keep_out_of_git(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not os.path.lexists(ignore := folder / ".gitignore"):
-        write_whole(ignore, b"*\n")
+        write_whole(ignore, _EVERYTHING)
+
+
+def let_into_git(folder: Path) -> None:
+    """Undoes `keep_out_of_git`, unless someone has made the rules their own."""
+    with suppress(OSError):
+        if (ignore := folder / ".gitignore").read_bytes() == _EVERYTHING:
+            ignore.unlink()
 
 
 def _read(path: Path) -> dict[str, object]:

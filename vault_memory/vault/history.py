@@ -141,17 +141,19 @@ class History:
         action: str | None = None,
         writer: Writer | None = None,
         version: int | None = None,
+        written: float | None = None,
     ) -> Head:
         """The note at `path` now holds `data`. That is a new version unless it is the last one again.
 
-        A `version` that is given makes it new in any case, and must be later than the last.
+        A `version` that is given makes it new in any case, and must be later than the last. `written` is the file's
+        own time, from which a new note dates.
         """
         digest, now = digest_of(data), time.time()
         with self.database.transaction():
             head = self.head(path)
             at = to_milliseconds(max(now if at is None else at, head.changed if head else 0))
             if head is None:
-                values = (path, "present", version or 1, digest, source, at, at)
+                values = (path, "present", version or 1, digest, source, min(at, to_milliseconds(written or at)), at)
                 head = Head(self.database.run("INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?)", *values), *values)
                 action = action or "created"
             elif head.digest == digest and not version:
@@ -254,10 +256,13 @@ class History:
         The text stays in the write-ahead log until the database is scrubbed.
         """
         which, value = ("id = ?", only.id) if only else ("file = ?", path)
+        theirs = f"note IN (SELECT id FROM notes WHERE {which})"
         with self.database.transaction():
             head = only or self.head(path)
-            self._drop_changes(f"note IN (SELECT id FROM notes WHERE {which})", value)
-            self.database.run(f"DELETE FROM commits WHERE note IN (SELECT id FROM notes WHERE {which})", value)
+            self._drop_changes(theirs, value)
+            # Nothing may keep the id, which the next new note can get.
+            for change in ("DELETE FROM commits", "DELETE FROM trash", "UPDATE inherited SET note = NULL"):
+                self.database.run(f"{change} WHERE {theirs}", value)
             self.database.run(f"DELETE FROM notes WHERE {which}", value)
             if head:
                 values = (head.version, time.time(), source, path)

@@ -9,8 +9,8 @@ from vault_memory.vault.history import History
 
 class Heirloom(NamedTuple):
     path: NotePath
-    note: int
-    """Its id in the branch's history, which follows its moves."""
+    note: int | None
+    """Its id in the branch's history, which follows its moves. None once it is erased."""
     version: int
     """The parent's."""
     text: bytes

@@ -16,7 +16,9 @@ from typing import TYPE_CHECKING
 
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes import files
+from vault_memory.vault.checkout import let_into_git
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.save import prepare_place
 from vault_memory.vault.transient import is_session, is_session_place
@@ -97,6 +99,8 @@ def _finish(vault: "Vault", number: int, plan: MovePlan, temporaries: dict[str, 
                 skipped.append(rewritten[old])
         for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
             files.sync_folder(vault.root / folder)
+        if plan.old == PRIVATE:
+            let_into_git(vault.root / plan.new)
         # A folder may itself have become the private one.
         prepare_place(vault, f"{plan.new}/" if (vault.root / plan.new).is_dir() else plan.new)
         with history.database.transaction():

@@ -161,7 +161,7 @@ def _commit(
         files.staged(target, data, before.file.stat if before else None) as temporary,
         vault.disk_lock,
     ):
-        keep = partial(vault.stragglers.watch, path)
+        keep, written = partial(vault.stragglers.watch, path), temporary.stat().st_mtime
         if not files.put_in_place(temporary, target, before.file.data if before else None, keep):
             return None
         files.sync_folder(target.parent)
@@ -173,7 +173,9 @@ def _commit(
             with vault.history.database.transaction():
                 if origin:
                     take_over(vault, path, origin)
-                head = vault.history.record(path, data, source, action=action or saved.action, writer=writer)
+                head = vault.history.record(
+                    path, data, source, action=action or saved.action, writer=writer, written=written
+                )
         except sqlite3.Error as error:
             log.exception("Cannot record %s", path)
             saved.warnings.append(f"The note is saved, but history could not record it yet: {error}.")

@@ -10,7 +10,7 @@ from vault_memory.config.places import TRASH
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.model.text import nfc
+from vault_memory.model.text import counted, nfc
 from vault_memory.notes import files
 from vault_memory.vault.checkout import keep_out_of_git
 from vault_memory.vault.history import Head
@@ -53,15 +53,27 @@ def _contents(vault: Vault) -> list[tuple[Trashed, bool]]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         for stored in (Path(folder, name) for name in names if not name.startswith(".")):
             relative = NotePath(stored.relative_to(_bin(vault)).as_posix())
-            if relative in recorded and not stored.is_symlink():
-                file, note, at = recorded[relative]
-                found.append((Trashed(NotePath(file), stored, at, history.head_by_id(note)), True))
-            elif not stored.is_symlink() and not has_control_characters(relative):
-                with suppress(OSError):
+            if stored.is_symlink():
+                continue
+            with suppress(OSError):
+                file, note, at = recorded.get(relative, (None, None, None))
+                if file and _is_still(vault, stored, head := history.head_by_id(note), at):
+                    found.append((Trashed(NotePath(file), stored, at, head), True))
+                elif not has_control_characters(relative):
                     head = _origin(vault, relative, stored)
                     item = Trashed(NotePath(head.file) if head else relative, stored, stored.stat().st_ctime, head)
                     found.append((item, head is not None))
     return sorted(found, key=lambda pair: (-pair[0].at, pair[0].path))
+
+
+def _is_still(vault: Vault, stored: Path, head: Head | None, at: float) -> bool:
+    """Whether it is what we put there at that time. The trash may have been emptied since, and the name taken again."""
+    return head is None or stored.stat().st_ctime <= at or _is_version_of(vault, head, stored)
+
+
+def _is_version_of(vault: Vault, head: Head, file: Path) -> bool:
+    found = files.text_snapshot(file)
+    return found is not None and any(change.digest == found.digest for change in vault.history.changes_of(head))
 
 
 def _origin(vault: Vault, path: NotePath, stored: Path) -> Head | None:
@@ -149,7 +161,7 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
     return Saved(to, "created", head.version if head else 1)
 
 
-def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
+def erase(vault: Vault, source: str, path: NotePath, warnings: list[str]) -> NotePath:
     """Deletes the file with its trashed copies, its history and its index entries."""
     with files.reported_for(path.wire), vault.disk_lock:
         exists = vault.names.exactly(path) and (vault.root / path).is_file()
@@ -163,6 +175,8 @@ def erase(vault: Vault, source: str, path: NotePath) -> NotePath:
         _require_seen_throughout(vault, path, own)
         doomed = [path] * exists + [_from_root(vault, item.stored) for item in copies]
         carry_out(vault, TrashPlan("erased", source, path, doomed, own.id if own else None))
+    if exists and copies:
+        warnings.append(f"With it went {counted(len(copies), 'earlier file')} of that path in the trash.")
     purge(vault)
     return path
 
@@ -188,9 +202,4 @@ def _is_copy_of(vault: Vault, path: NotePath, own: Head | None, item: Trashed) -
         return False
     if own is None:
         return item.head is None
-    if item.head:
-        return item.head.id == own.id
-    with suppress(TooLarge):
-        if found := files.snapshot(item.stored):
-            return any(change.digest == found.digest for change in vault.history.changes_of(own))
-    return False
+    return item.head.id == own.id if item.head else _is_version_of(vault, own, item.stored)

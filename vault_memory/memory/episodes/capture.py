@@ -47,7 +47,7 @@ def capture_transcript(
     """
     tally, written = _read(transcript)
     if not tally.task:
-        step = "Give the .jsonl transcript of a Claude Code or Codex session."
+        step = "Give the .jsonl transcript of a Claude Code or Codex session, in UTF-8 as they write it."
         raise InvalidArgument(f"{transcript} holds no prompt. {step}", details={"noTask": True})
     tally.reply = reply or tally.reply
     project, scrubber = project_of(folder or tally.first_folder), Scrubber()

@@ -1,5 +1,7 @@
 """Merging two versions of a whole note from their common ancestor."""
 
+import re
+
 from vault_memory.model.text import lines_of
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import keep_endings, on_fresh_line, with_newline
@@ -9,6 +11,10 @@ from vault_memory.notes.merge.conflicts import Disagreement, Settle, conflict
 from vault_memory.notes.merge.properties import merge_properties
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.splice import with_properties
+
+_COMMENT = re.compile(r"(?<!\S)#.*")
+_MOST_DOUBTFUL = 20
+"""Each takes a parse of the header."""
 
 
 def merge_texts(base: str, ours: str, theirs: str, settle: Settle = lambda _: None) -> str:
@@ -40,7 +46,7 @@ def _merge_heads(base: Document, ours: Document, theirs: Document, settle: Settl
     if mine == old:
         return other, []
     # Merging the lines first carries over their comments and layout; the values are then put right key by key.
-    by_line, is_clean = _merge_lines(old, mine, other)
+    by_line, is_clean = _merge_lines(old, mine, other, _new_comments(old + mine, theirs))
     if base.problem or ours.problem or theirs.problem:
         if is_clean:
             return by_line, []
@@ -55,20 +61,35 @@ def _merge_heads(base: Document, ours: Document, theirs: Document, settle: Settl
     return with_properties(draft, properties), []
 
 
-def _merge_lines(base: str, ours: str, theirs: str) -> tuple[str, bool]:
-    """The merged header, and whether no line was changed by both. Where one was, ours stands."""
+def _new_comments(known: str, side: Document) -> set[str]:
+    """The comments in its header that are nowhere in `known`. A `#` in a value starts none."""
+    head, seen = with_newline(side.head), set(_COMMENT.findall(known))
+    found = set(_COMMENT.findall(head)) - seen
+
+    def are_comments(texts: set[str]) -> bool:
+        without = parse_document(_COMMENT.sub(lambda match: "" if match[0] in texts else match[0], head))
+        return not without.problem and without.properties == side.properties
+
+    if not found or are_comments(found):
+        return found
+    return {text for text in sorted(found)[:_MOST_DOUBTFUL] if are_comments({text})}
+
+
+def _merge_lines(base: str, ours: str, theirs: str, comments: set[str]) -> tuple[str, bool]:
+    """The merged header, and whether no line was changed by both. Where one was, ours stands, under their comments."""
     old, mine, other = (lines_of(on_fresh_line(head, "\n")) for head in (base or "---\n---\n", ours, theirs))
     merged, is_clean = [], True
     for part in merge_sequences(old, mine, other):
         if not isinstance(part, Clash):
             merged += part
             continue
-        merged += mine[part.ours]
-        added = set(mine[part.ours])
-        if old[part.base] or _names(mine[part.ours]) & _names(other[part.theirs]):
+        kept, rival = mine[part.ours], other[part.theirs]
+        if old[part.base] or _names(kept) & _names(rival):
+            merged += [f"{text}\n" for text in _COMMENT.findall("".join(rival)) if text in comments] + kept
             is_clean = False
         else:
-            merged += [line for line in other[part.theirs] if line not in added]
+            added = set(kept)
+            merged += kept + [line for line in rival if line not in added]
     return "".join(merged), is_clean
 
 

@@ -71,11 +71,11 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             if member.name == layout.SETTINGS:
                 done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
     files.sync_folder(data)
-    _explain(done, root / TRASH / label)
+    _explain(done, root, root / TRASH / label)
     return done
 
 
-def _explain(done: Restored, displaced: Path) -> None:
+def _explain(done: Restored, root: Path, displaced: Path) -> None:
     if done.kept:
         done.warnings.append(
             f"Files that differ from the backup's were left: {done.kept:,}. --overwrite replaces them."
@@ -84,6 +84,11 @@ def _explain(done: Restored, displaced: Path) -> None:
         done.warnings.append("The vault has a history of its own, which was left. --overwrite puts the backup's there.")
     if displaced.exists():
         done.warnings.append(f"The files that were replaced are in {displaced}.")
+    if done.restored and (root / ".git").exists():
+        done.warnings.append(
+            "This folder is a git clone, so the next sync shares what was restored as your own changes, and undoes what"
+            " the team did to those files since. See `git status` first. To keep both, restore into an empty folder."
+        )
 
 
 def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None:

@@ -18,6 +18,7 @@ from vault_memory.team.branches.origin import Origin
 from vault_memory.vault import trash
 from vault_memory.vault.conflict_copies import copy_names
 from vault_memory.vault.family import Family
+from vault_memory.vault.history import EXTERNAL
 from vault_memory.vault.inheritance import drop_heirloom, heirlooms
 from vault_memory.vault.parents import origin_of
 from vault_memory.vault.transient import is_session
@@ -77,16 +78,24 @@ class _Merge:
         for one in taken:
             if one.ours:
                 self._settle(one, one.ours)
-        settled = {one.ours for one in taken}
+        settled, vacated = {one.ours for one in taken}, {one.path for one in taken}
         for path in map(NotePath, sorted(self._vault.catalog.signatures("").keys() - settled)):
             with self._folding(path) as ours:
                 if ours is not None and path.is_note:
-                    self._fold_note(path, path, self._origin.text_as_of(path, self._since), ours)
+                    self._fold_note(path, path, None if path in vacated else self._ancestor(path, ours), ours)
                 elif ours is not None:
                     self._fold_other(path, ours)
         return self._report
 
-    def _located(self, path: NotePath, note: int, version: int, base: bytes) -> _Taken:
+    def _ancestor(self, path: NotePath, ours: bytes) -> bytes | None:
+        """Of a note that was not taken over. It has one only if it can be a person's copy of the parent's."""
+        history = self._vault.history
+        changes = history.changes_of(head) if (head := history.head(path)) else []
+        arrival = next((change for change in changes if change.action in ("created", "moved", "inherited")), None)
+        is_own = arrival and arrival.action != "inherited" and (arrival.action, arrival.source) != ("created", EXTERNAL)
+        return None if is_own or not ours.strip() else self._origin.text_as_of(path, self._since)
+
+    def _located(self, path: NotePath, note: int | None, version: int, base: bytes) -> _Taken:
         head = self._vault.history.head_by_id(note)
         ours = NotePath(head.file) if head and head.state == "present" else None
         theirs = self._origin.place_of(path, version, base)

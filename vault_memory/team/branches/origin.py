@@ -33,6 +33,11 @@ class Origin:
         return found.data if (found := files.snapshot(Path(self.name, path))) else None
 
     def text_as_of(self, path: NotePath, moment: float) -> bytes | None:
+        """None if the note has only come to this path since. Its own dates may be older."""
+        for action in ("created", "moved"):
+            asked = {"path": f"/{path}", "action": action, "since": iso(moment)}
+            if any(entry["path"] == path.wire for entry in self._ask("journal_list", asked)["entries"]):
+                return None
         with suppress(NotFound):
             then = self._ask("memory_read", {"path": f"/{path}", "asOf": iso(moment)})
             return found.data if (found := self.note(path, then.get("version"))) else None

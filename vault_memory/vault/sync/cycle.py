@@ -87,7 +87,7 @@ class Cycle:
             raise
         if self._state.restored_from:
             with self._vault.move_lock:
-                resume_from(remote, self._state.restored_from)
+                resume_from(remote, self._state.restored_from, self._vault.history.journal)
             self._state.restored_from = None
         for attempt in range(_PUSHES):
             branch, theirs = remote.shared()
