@@ -1,5 +1,6 @@
 """Real vaults in temporary folders, with the user's own folders out of reach."""
 
+import gc
 import os
 from contextlib import ExitStack
 
@@ -13,6 +14,17 @@ from vault_memory.config.places import Places
 from vault_memory.config.settings import EmbeddingSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import load_embedder
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests often wait."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_finish():
+    """As the owner does, so that what the imports made is not looked through at every collection."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -15,6 +15,8 @@ from vault_memory.git.command import Git
 from vault_memory.notes import files
 
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", "1")))
+CHANGES, PULLED, KILL_EVERY = (300, 2000, 1) if len(SEEDS) > 1 else (120, 500, 3)
+"""The short run has to fit in CI."""
 WORD = re.compile(r"zq\d+x")
 
 
@@ -79,7 +81,7 @@ def test_three_clones_converge_and_lose_nothing(team, monkeypatch, seed):
         return attempt(git, *arguments, **options)
 
     monkeypatch.setattr(Git, "attempt", attempt_after_a_save)
-    while simulation.changes < 300:
+    while simulation.changes < CHANGES:
         member = pick.choice(members)
         for _ in range(pick.randrange(12)):
             simulation.change(member)
@@ -142,7 +144,7 @@ KILLED = """
         os._exit(0)
 
     LOOKING = "-c version rev-parse config ls-files ls-tree symbolic-ref remote diff-tree merge-base cat-file".split()
-    for step in count():
+    for step in count(0, int(sys.argv[2])):
         input()
         if (child := os.fork()) == 0:
             killed_at(step, Path(sys.argv[1]))
@@ -162,8 +164,8 @@ def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
     for place in places:
         shutil.copytree(place, f"{place}.before")
     expected = [b"- a\n- b\n- c\n", b"Mug 11\n", b"Mug 12\n", f"{long}More.\n".encode(), b"Hers\n", b"His\n"]
-    with conversation(KILLED, ben.root) as killer:
-        for step in count():
+    with conversation(KILLED, ben.root, KILL_EVERY) as killer:
+        for step in count(0, KILL_EVERY):
             if (code := killer()) == "0":
                 break
             assert code == "-9"
@@ -180,8 +182,8 @@ def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
 
 def test_a_large_pull_leaves_nothing_unindexed(team):
     ana, ben = team.pair({f"f{number % 20}/n{number}.md": f"before {number}\n" for number in range(200)})
-    ana.save({f"f{number % 20}/n{number}.md": f"after {number}\n" for number in range(2000)}).sync()
-    assert len(ben.sync()["pulled"]) == 2000
-    assert (ben.search("after")["total"], ben.search("before", mode="keyword")["total"]) == (2000, 0)
-    assert paths(ben.search("after 1999")) == ["/f19/n1999"]
+    ana.save({f"f{number % 20}/n{number}.md": f"after {number}\n" for number in range(PULLED)}).sync()
+    assert len(ben.sync()["pulled"]) == PULLED
+    assert (ben.search("after")["total"], ben.search("before", mode="keyword")["total"]) == (PULLED, 0)
+    assert paths(ben.search(f"after {PULLED - 1}")) == [f"/f19/n{PULLED - 1}"]
     in_turn(ana, ben)
