@@ -47,3 +47,34 @@ def test_a_search_works_after_the_newest_notes_were_deleted_and_the_vault_reopen
 def test_a_capitalised_title_property_is_searched_like_any_other(open_vault):
     vault = open_vault({"a.md": "---\nTitle: Celadon\n---\n", "pdf": "Celadon"})
     assert (vault.find("celadon"), vault.problems()) == (["/a"], {})
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_prefixes_and_several_terms_at_once_are_read_as_they_were_put(tmp_path, seed):
+    pick, notes = random.Random(seed), {}
+    words = sorted({"".join(pick.choices("bцk7", k=pick.randrange(2, 6))) for _ in range(150)})
+    index = KeywordIndex(tmp_path, threading.RLock())
+    for stamp in range(1, 120):
+        notes[note := pick.randrange(1, 60)] = analyse(
+            stamp, [], [], [Passage(" ".join(pick.sample(words, 30)), 1, "")]
+        )
+        index.put(note, notes[note])
+        if pick.random() < 0.1:
+            index.commit()
+        prefix = pick.choice(["b", "ц", "7k", "kkk", "z", "0"])
+        held = {term for analysed in notes.values() for term in analysed.places if term.startswith(prefix)}
+        assert held <= index.terms_starting(prefix) <= {word for word in words if word.startswith(prefix)}
+        for terms in (sorted(held), words[::7], ["absent", *words[:2]]):
+            each = sorted(place for term in terms for place in index.postings(term).places.tolist())
+            assert index.postings(*terms).places.tolist() == each
+            assert set(index.postings(*terms).notes) == {n for n, one in notes.items() if one.places.keys() & terms}
+    index.close()
+
+
+def test_a_term_in_more_notes_than_a_block_of_postings_holds(tmp_path):
+    index = KeywordIndex(tmp_path, threading.RLock())
+    for note in range(1, 2100):
+        index.put(note, analyse(note, [], [], [Passage("kiln", 1, "")]))
+    index.commit()
+    assert index.postings("kiln").notes.tolist() == list(range(1, 2100))
+    index.close()

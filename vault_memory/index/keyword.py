@@ -31,6 +31,12 @@ class _Gathered(NamedTuple):
     """How many there had been by then."""
 
 
+class _Words(NamedTuple):
+    words: set[str]
+    segments: set[str]
+    """The names of those that were read for them."""
+
+
 class KeywordIndex:
     """Callers hold `lock` around everything but `commit`, `reset` and `close`."""
 
@@ -41,7 +47,7 @@ class KeywordIndex:
         self._segments: list[Segment]
         self._stored: Cache[Ints] = Cache(_CACHED_PLACES, lambda places: len(places) + 40)
         self._current: Cache[_Gathered] = Cache(_CURRENT_PLACES, lambda found: len(found.postings.places) + 200)
-        self._words: Cache[list[str]] = Cache(_CACHED_WORDS, lambda words: len(words) + 10)
+        self._words: Cache[_Words] = Cache(_CACHED_WORDS, lambda known: len(known.words) + 100)
         self._forget()
         try:
             self._disk.load()
@@ -104,27 +110,28 @@ class KeywordIndex:
         """Roughly the postings that wait in memory."""
         return len(self._outdated) + sum(len(analysed.places) for analysed in self._fresh.values())
 
-    def postings(self, term: str) -> Postings:
-        known = self._current.peek(term)
+    def postings(self, *terms: str) -> Postings:
+        """Where any of them occurs."""
+        known = self._current.peek(terms)
         if known is None or (behind := self._changes - known.changes) > _LATEST:
-            found = self._gather(term)
+            found = self._gather(terms)
         elif behind:
             latest = list(self._latest)[-behind:]
-            found = known.postings.replacing({note: new.places.get(term, b"") if new else b"" for note, new in latest})
+            found = known.postings.replacing({note: new.places_of(terms) if new else b"" for note, new in latest})
         else:
             return known.postings
-        return self._current.put(term, _Gathered(found, self._changes)).postings
+        return self._current.put(terms, _Gathered(found, self._changes)).postings
 
-    def _gather(self, term: str) -> Postings:
+    def _gather(self, terms: tuple[str, ...]) -> Postings:
         parts = [np.empty(0, np.int64)]
         for number, segment in enumerate(self._segments):
-            places = self._stored.get((segment.name, term), partial(segment.places, term))
+            places = self._stored.get((segment.name, terms), partial(segment.places, terms))
             if len(places):
                 parts.append(places if number in self._intact else places[self._homes[places >> NOTE_SHIFT] == number])
         for note, analysed in self._fresh.items():
-            if packed := analysed.places.get(term):
+            if packed := analysed.places_of(terms):
                 parts.append(np.frombuffer(packed, np.int64) | note << NOTE_SHIFT)
-        return Postings(np.sort(np.concatenate(parts), kind="stable"))
+        return Postings(np.sort(np.concatenate(parts), kind="stable" if len(terms) == 1 else None))
 
     def terms_starting(self, prefix: str) -> set[str]:
         """These may include terms that no note holds any more."""
@@ -139,11 +146,12 @@ class KeywordIndex:
         )
 
     def _starting(self, field: str, prefix: str) -> set[str]:
-        found: set[str] = set()
-        for segment in self._segments:
-            key = (segment.name, field, prefix)
-            found.update(self._words.get(key, partial(segment.starting_with, field, prefix)))
-        return found
+        """The segments mostly hold the same words, so those are kept once for them all."""
+        known = self._words.peek((field, prefix)) or _Words(set(), set())
+        if unread := [segment for segment in self._segments if segment.name not in known.segments]:
+            words = known.words.union(*(segment.starting_with(field, prefix) for segment in unread))
+            known = self._words.put((field, prefix), _Words(words, {segment.name for segment in self._segments}))
+        return known.words
 
     def commit(self, *, purge: bool = False) -> None:
         """Writes out what waits in memory. `purge` also rids the files of every replaced or removed word."""
@@ -161,6 +169,8 @@ class KeywordIndex:
             self._disk.commit(dropped, added, purge=purge)
             with self._lock:
                 self._segments = self._disk.open(self._segments)
+                if purge:
+                    self._words.clear()
                 for note in outdated[self.stamps[outdated] == stamps].tolist():
                     self._outdated.discard(note)
                     self._fresh.pop(note, None)

@@ -82,7 +82,7 @@ class Matcher:
 
     def postings(self, terms: tuple[str, ...]) -> Postings:
         if terms not in self._unions:
-            self._unions[terms] = Postings.union([self.index.postings(term) for term in terms])
+            self._unions[terms] = self.index.postings(*terms)
         return self._unions[terms]
 
     def _starting(self, prefix: str) -> tuple[str, ...]:

@@ -49,6 +49,13 @@ class Analysed:
     """By term, with the note's number left at zero."""
     forms: set[str]
 
+    def places_of(self, terms: Sequence[str]) -> bytes:
+        """Of any of them, in order."""
+        if len(terms) == 1:
+            return self.places.get(terms[0], b"")
+        joined = b"".join(self.places[term] for term in self.places.keys() & terms)
+        return np.sort(np.frombuffer(joined, np.int64)).tobytes()
+
 
 def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: Sequence[Passage]) -> Analysed:
     places: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
@@ -91,12 +98,6 @@ def run_starts(values: Ints) -> Ints:
 class Postings:
     places: Ints
     """Sorted."""
-
-    @staticmethod
-    def union(parts: Sequence["Postings"]) -> "Postings":
-        if len(parts) == 1:
-            return parts[0]
-        return Postings(np.sort(np.concatenate([np.empty(0, np.int64), *(part.places for part in parts)])))
 
     @cached_property
     def _starts(self) -> Ints:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints
+from vault_memory.index.term_files import TermFiles
 
 with warnings.catch_warnings():
     # Its source draws warnings from today's compiler.
@@ -19,7 +20,6 @@ with warnings.catch_warnings():
     from whoosh import columns, fields, formats
     from whoosh.codec.whoosh3 import W3Codec, W3FieldWriter, W3PostingsWriter
     from whoosh.filedb.filestore import FileStorage
-    from whoosh.reading import TermNotFound
 
 TERMS, FORMS = "terms", "forms"
 _FEW = 16
@@ -87,7 +87,7 @@ class Segment:
     def __init__(self, reader: Any, offset: int, known: Mapping[str, "Segment"]) -> None:
         self._reader = reader
         self.name: str = reader.segment().segment_id()
-        self._layout = reader.schema[TERMS].format
+        self._files = TermFiles(reader)
         self.offset = offset
         self.table: Ints = known[self.name].table if self.name in known else self._read_table()
         """A row for each column, over all its documents, deleted ones too."""
@@ -97,26 +97,14 @@ class Segment:
     def _read_table(self) -> Ints:
         return np.array([list(self._reader.column_reader(name, translate=False)) for name in _COLUMNS], np.int64)
 
-    def places(self, term: str) -> Ints:
-        """In deleted documents too. Whoosh's version is pinned, and reading by the block is far faster."""
-        values: list[bytes] = []
-        try:
-            matcher = self._reader._terms.matcher(TERMS, term.encode(), self._layout)
-            while matcher.is_active():
-                matcher._read_values()
-                values += [matcher._values.joined] if isinstance(matcher._values, _Block) else matcher._values
-                matcher._next_block()
-        except TermNotFound:
-            pass
-        except Exception as error:
-            raise Damaged(repr(error)) from error
-        return np.frombuffer(b"".join(values), np.int64)
+    def places(self, terms: Collection[str]) -> Ints:
+        """Of any of them, in deleted documents too."""
+        with _guarded():
+            return np.frombuffer(self._files.values(TERMS, terms), np.int64)
 
     def starting_with(self, field: str, prefix: str) -> list[str]:
         with _guarded():
-            if field not in self._reader.indexed_field_names():
-                return []
-            return [term.decode() for term in self._reader.expand_prefix(field, prefix)]
+            return self._files.starting_with(field, prefix)
 
 
 class Segments:

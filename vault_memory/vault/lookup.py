@@ -4,6 +4,7 @@ import os
 import unicodedata
 from contextlib import suppress
 
+import numpy as np
 from rapidfuzz import fuzz, process
 
 from vault_memory.errors import Forbidden, InvalidArgument, NotFound, TooLarge
@@ -74,8 +75,10 @@ def missing(vault: Vault, path: NotePath) -> NotFound:
     if os.path.isdir(vault.root / path.removesuffix(".md")):
         return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
     catalog = vault.catalog
-    names = catalog.remembered("names", lambda: catalog.database.column("SELECT DISTINCT name FROM files WHERE stamp"))
-    near = process.extract(link_name(path), names, scorer=fuzz.ratio, limit=3, score_cutoff=70)
+    _, codes, names = catalog.labels("SELECT id, name FROM files WHERE stamp")
+    present = (names[code][0] for code in np.unique(codes).tolist())
+    alike = process.extract(link_name(path), list(present), scorer=fuzz.ratio, limit=None, score_cutoff=70)
+    near = sorted(alike, key=lambda match: (-match[1], match[0]))[:3]
     wires = [NotePath(file).wire for name, _, _ in near for file in catalog.named(name)[:3] if file != path]
     if not wires:
         return NotFound(f"{absent} Search for it, or list its folder.", path=path.wire)

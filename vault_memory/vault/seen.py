@@ -165,8 +165,8 @@ class _Keywords(KeywordIndex):
     def reserve(self, size: int) -> None:
         self._whole.reserve(size)
 
-    def postings(self, term: str) -> Postings:
-        found, visible = self._whole.postings(term), self._visible()
+    def postings(self, *terms: str) -> Postings:
+        found, visible = self._whole.postings(*terms), self._visible()
         return found if visible[found.notes].all() else Postings(found.places[visible[found.places >> NOTE_SHIFT]])
 
     def terms_starting(self, prefix: str) -> set[str]:
