@@ -96,7 +96,7 @@ def test_each_focus_entity_adds_thirty_percent_and_draws_its_memories_in(open_va
 
 def test_the_intent_sets_the_shares(open_vault):
     files = {
-        f"{kind}{n}.md": by_hand(f"kiln {kind[0]}{n}", kind=kind)
+        f"{kind[0]}{n}.md": by_hand(f"kiln {kind[0]}{n}", kind=kind)
         for kind in ("procedure", "decision")
         for n in range(9)
     }

@@ -180,6 +180,13 @@ def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
     assert step > 20
 
 
+def test_what_a_killed_sync_left_in_a_hidden_folder_is_removed_by_the_next(team):
+    ana, ben = team.pair({"Kiln.md": "Hot\n"})
+    ana.save({".obsidian/app.json": "{}"}).git("add", ".obsidian"), ana.git("commit", "-m", "Add"), ana.sync()
+    ben.save({".obsidian/.vault-memory-00000000-00000000.tmp": "{", ".obsidian/.theirs.tmp": "x"}).sync()
+    assert sorted(os.listdir(ben.root / ".obsidian")) == [".theirs.tmp", "app.json"]
+
+
 def test_a_large_pull_leaves_nothing_unindexed(team):
     ana, ben = team.pair({f"f{number % 20}/n{number}.md": f"before {number}\n" for number in range(200)})
     ana.save({f"f{number % 20}/n{number}.md": f"after {number}\n" for number in range(PULLED)}).sync()

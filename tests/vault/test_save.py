@@ -108,6 +108,12 @@ def test_only_our_own_abandoned_temporary_files_are_removed(root, open_vault):
     assert [path.name for path in (root / "f").iterdir()] == [".theirs.tmp"]
 
 
+def test_in_an_excluded_folder_the_next_write_removes_them(root, open_vault):
+    vault = open_vault({"f/.vault-memory-00000000-00000000.tmp": "x", ".vault-memory/config.toml": 'exclude = ["f/"]'})
+    vault.write("/f/a", "text")
+    assert [path.name for path in (root / "f").iterdir()] == ["a.md"]
+
+
 @posix
 def test_a_named_pipe_blocks_nothing(root, open_vault):
     os.mkfifo(root / "pipe.md")

@@ -70,6 +70,9 @@ def prepare_place(vault: "Vault", path: str) -> None:
     """Before anything new lands at `path`."""
     if is_private(path):
         keep_out_of_git(vault.root / PRIVATE)
+    if vault.exclusions.ignores(path):
+        # No survey comes here to clean up after a write that was killed.
+        files.remove_abandoned((vault.root / path).parent)
 
 
 def put_attachment(

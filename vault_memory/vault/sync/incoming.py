@@ -42,6 +42,9 @@ def bring_files(
                     tree.apply(change, old / change.old_path, new / change.path, source)
         finally:
             for parent in {(vault.root / path).parent for path in tree.touched}:
+                # An attempt that was killed may have been writing in a hidden folder, which no survey cleans.
+                if parent.resolve() == parent:
+                    files.remove_abandoned(parent)
                 files.sync_folder(parent)
             vault.indexer.hint(sorted(path for path in tree.touched if not is_hidden(path)))
     return tree
