@@ -244,6 +244,8 @@ def test_the_commands(root, tmp_path, monkeypatch):
 def test_a_restored_episode_brings_its_diff_back(open_vault):
     vault = open_vault()
     made = ingest(vault, Claude().ask("Fix the ramp").mend())
-    vault.delete(made["path"])
+    (diff,) = vault.root.rglob("*.diff")
+    write_files(vault.root, {(namesake := f"other/{diff.name}"): "Another"})
+    vault.delete(made["path"]), vault.delete(f"/{namesake}")
     vault.restore(made["path"])
     assert "+cone = 6" in vault.episode_show(made["id"])["diff"]

@@ -230,3 +230,10 @@ def test_a_null_clears_an_end_but_never_shares_a_memory(open_vault):
     updated = vault.update(added["id"], metadata={"validTo": None, "sensitivity": None, "scope": None})
     assert ("valid_to" in properties(vault, updated), updated["path"].startswith("/private/")) == (False, True)
     assert [memory["sensitivity"] for memory in vault.recall("offer")["memories"]] == ["secret"]
+
+
+@pytest.mark.parametrize("stated", [{"concepts": ["sale"]}, {"refs": ["a.py"]}, {"entities": ["a:b"]}])
+def test_a_null_clears_any_optional_property(open_vault, stated):
+    vault = open_vault()
+    updated = vault.update(vault.add("The offer stands.", **stated)["id"], metadata=dict.fromkeys(stated))
+    assert not stated.keys() & properties(vault, updated).keys()

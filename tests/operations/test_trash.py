@@ -1,3 +1,4 @@
+import time
 import zlib
 
 from tests.harness import eventually, files_in, git, paths, pdf_with, refused, write_files
@@ -183,5 +184,39 @@ def test_the_private_folder_is_shared_under_another_name(root, open_vault):
     git(root, "init")
     vault = open_vault()
     vault.write("/private/a", "x")
-    vault.move("/private/", "/shared")
+    assert not vault.move("/private/a", "/private/b").get("warnings")
+    assert "no longer private" in vault.move("/private/", "/shared")["warnings"][0]
     assert git(root, "status", "--porcelain") == "?? shared/\n"
+
+
+def edit_in_trash(vault, name):
+    """File times are coarser than the clock."""
+    stored, now = vault.root / ".trash" / name, time.time()
+    eventually(lambda: stored.write_text("edited") and stored.stat().st_ctime > now)
+
+
+def test_a_copy_that_was_edited_in_the_trash_is_still_the_last(open_vault):
+    vault = open_vault()
+    for text in ("first", "second"):
+        vault.write("/n/a", text), vault.delete("/n/a")
+    edit_in_trash(vault, "n/a (2).md")
+    vault.restore("/n/a")
+    assert vault.text("n/a.md") == "edited"
+
+
+def test_erasing_says_what_it_leaves_in_the_trash(open_vault):
+    vault = open_vault({"a.md": "first"})
+    vault.delete("/a"), vault.write("/a", "second")
+    edit_in_trash(vault, "a.md")
+    assert "keeps 1 file" in vault.delete("/a", permanent=True)["warnings"][0]
+    vault.delete("/a", permanent=True)
+    assert paths(vault.list(trash=True)) == []
+
+
+def test_copies_that_outlive_an_erased_note_keep_their_path_and_order(open_vault):
+    vault = open_vault()
+    for text in ("first", "second"):
+        vault.write("/a", text), vault.delete("/a")
+    vault.write("/a", "third"), vault.move("/a", "/b"), vault.delete("/b", permanent=True)
+    vault.restore("/a")
+    assert vault.text("a.md") == "second"

@@ -192,3 +192,21 @@ def test_an_edit_that_does_not_fit_writes_nothing(open_vault):
     with refused("NOT_FOUND"):
         vault.edit("/b", tags=["x"])
     assert files_in(vault.root) == {"a.md": b"## A\ntwin twin once\n"}
+
+
+def test_only_a_write_that_succeeds_counts_as_a_read(open_vault):
+    vault = open_vault({"other.md": "Tuesday"})
+    vault.write("/log", "Monday")
+    (someone := vault.as_token("someone")).move("/log", "/archive"), someone.move("/other", "/log")
+    with refused("NOT_FOUND"):
+        vault.edit("/log", old_text="Monday", new_text="Sunday")
+    with refused("CONFLICT", "Another note has taken the place"):
+        vault.write("/log", "Sunday", base_version=1)
+
+
+def test_an_appended_header_that_stays_text_is_pointed_out(open_vault):
+    vault = open_vault({"a.md": "Log\n"})
+    unclear, clear = "---\n# do not share\nsensitivity: secret\n---\nMore\n", "---\nstatus: open\n---\nMore\n"
+    assert "appended as text" in vault.write("/a", unclear, merge_strategy="append")["warnings"][0]
+    assert "warnings" not in vault.write("/a", clear, merge_strategy="append")
+    assert "warnings" not in vault.write("/new", unclear, merge_strategy="append")

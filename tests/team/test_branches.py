@@ -256,3 +256,17 @@ def test_a_merge_replaces_no_note_with_an_unrelated_one(parent, branch_of):
     lines = {line for data in files_in(parent.root / "apart").values() for line in data.decode().splitlines()}
     ours = {f"Our {name}" for name in ("plan", "idea", "log", "goal")}
     assert lines - {""} == {*map(str.strip, theirs.values()), "Their archive", "Their addition", *ours}
+
+
+@pytest.mark.parametrize("name", ["plan", "plan copy"])
+def test_a_copy_of_a_note_that_the_branch_once_made_is_an_edit_of_it(parent, branch_of, name):
+    child, folder = branch_of({}), f"again {name}"
+    child.write(f"/{folder}/plan", "Launch on Monday.\n\nDrop this.\n\nEnd.\n")
+    child.branch_merge()
+    write_files(child.root, {f"{folder}/{name}.md": (parent.root / folder / "plan.md").read_text()})
+    child.doctor()
+    (child.root / folder / f"{name}.md").rename(child.root / folder / "plan.md")
+    child.doctor()
+    write_files(child.root, {f"{folder}/plan.md": "Launch on Friday.\n\nEnd.\n"})
+    child.branch_merge()
+    assert files_in(parent.root / folder) == {"plan.md": b"Launch on Friday.\n\nEnd.\n"}

@@ -50,8 +50,9 @@ def test_a_conflict_shows_both_texts_until_one_is_chosen(visit):
 
 def test_a_save_follows_a_move_and_survives_a_deletion(visit):
     visitor = visit({"Note.md": "one\n"})
+    _, base = visitor.editor("/edit/Note")
     visitor.post("/move/Note", to="a/Moved")
-    visitor.post("/edit/Note", text="two\n", base=1)
+    visitor.post("/edit/Note", text="two\n", base=base)
     assert files_in(visitor.root) == {"a/Moved.md": b"two\n"}
     visitor.post("/delete/a/Moved")
     assert typed_in(visitor.post("/edit/a/Moved", 409, text="three\n", base=2)) == "three\n"
@@ -119,3 +120,12 @@ def test_history_picks_out_the_changed_words(visit):
     html = visitor.page("/history/Note")
     assert "<del>-- the <mark>red</mark> &lt;kiln&gt;</del>" in html
     assert "<ins>-- the <mark>blue</mark> &lt;kiln&gt;</ins>" in html
+
+
+def test_an_open_editor_does_not_save_into_another_note_that_took_the_path(visit):
+    visitor = visit({"List.md": "milk\n", "Thesis.md": "chapter one\n"})
+    typed, base = visitor.editor("/edit/List")
+    visitor.post("/move/List", to="Old"), visitor.post("/move/Thesis", to="List")
+    html = visitor.post("/edit/List", 400, text=f"{typed}eggs\n", base=base)
+    assert (typed_in(html), "Another note has taken the place" in html) == ("milk\neggs\n", True)
+    assert files_in(visitor.root)["List.md"] == b"chapter one\n"

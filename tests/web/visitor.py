@@ -43,7 +43,7 @@ class Visitor:
     def editor(self, address):
         """The text and the base version that the editor opens with."""
         html = self.page(address)
-        return typed_in(html), re.search(r'name="base" value="(\d+)"', html)[1]
+        return typed_in(html), re.search(r'name="base" value="([\w-]+)"', html)[1]
 
 
 def typed_in(html):

@@ -4,7 +4,7 @@ from vault_memory.memory.episodes.shelf import episodes_at
 from vault_memory.memory.episodes.telling import diff_path_of, read_episode
 from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.resolve import link_name
+from vault_memory.model.text import caseless
 from vault_memory.vault import trash
 from vault_memory.vault.save import Saved
 from vault_memory.vault.succession import targets_in
@@ -45,9 +45,9 @@ def bring_back(vault: Vault, source: str, path: NotePath, to: NotePath | None) -
     for episode in episodes_at(vault, [saved.path]):
         told = read_episode(vault, episode)
         if told.text("diff") and not diff_path_of(vault, episode, told):
-            name = link_name(targets_in(told.text("diff"))[0])
+            ending = "/" + caseless(targets_in(told.text("diff"))[0]).lstrip("./")
             diffs = (item.path for item in trash.contents(vault) if item.path.endswith(".diff"))
-            if diff := next((file for file in diffs if link_name(file) == name), None):
+            if diff := next((file for file in diffs if caseless(file.wire).endswith(ending)), None):
                 trash.restore(vault, source, diff, None)
                 saved.warnings.append(f"The episode's diff, {diff.wire}, came back with it.")
     return saved

@@ -59,6 +59,13 @@ def compose(
     return _written(current or "", name, change, strategy, replace_tags=strategy == "replace")
 
 
+def is_appended_as_text(current: str, content: str) -> bool:
+    """Whether the content opens with what could be properties, and an append puts that in the body all the same."""
+    if not current or not parse_document(content := content.removeprefix(BOM)).properties:
+        return False
+    return _split_content(parse_document(current), content, "append")[1] == content
+
+
 def _check_content(content: str) -> None:
     try:
         size = len(content.encode())

@@ -82,7 +82,7 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
     path = as_remembered(vault, vault.names.file(request.path))
     to = vault.names.file(request.to) if request.to else None
     if request.version is None:
-        return written(bring_back(vault, caller.agent, path, to))
+        return written(vault, caller, bring_back(vault, caller.agent, path, to))
     _, text = past_version(vault, known_head(vault, path), request.version)
 
     def compute(note: Current | None) -> str:
@@ -90,4 +90,6 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
             raise Conflict(f"{note.path.wire} exists, and a restore never overwrites. Restore to another path.")
         return text
 
-    return written(save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored"))
+    return written(
+        vault, caller, save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored")
+    )

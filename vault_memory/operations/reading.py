@@ -118,7 +118,7 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
         return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, *dates)
     try:
         if note := current(vault, path):
-            note_reading(vault, caller, path, note)
+            note_reading(vault, caller, path, note.head)
             return _present(vault, note)
     except Unavailable:
         # A full disk stops history, but need not stop a reader.

@@ -61,7 +61,7 @@ def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResul
     elif path.is_note:
         if (note := current(vault, path)) is None:
             raise _gone(vault, path)
-        note_reading(vault, caller, path, note)
+        note_reading(vault, caller, path, note.head)
         result.text, result.version = note.text, note.head.version
     return result
 
@@ -103,7 +103,7 @@ def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResul
         return text
 
     saved = save_checked(vault, caller.agent, path, compute)
-    return SaveResult(**dict(written(saved)), text=text, merged=text != edited)
+    return SaveResult(**dict(written(vault, caller, saved)), text=text, merged=text != edited)
 
 
 class TickRequest(Request):
@@ -126,7 +126,7 @@ def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
         before, after = (toggle_task(base, request.line, done) for done in (not request.done, request.done))
         return merge_texts(before, note.text, after)
 
-    return written(save(vault, caller.agent, path, compute))
+    return written(vault, caller, save(vault, caller.agent, path, compute))
 
 
 def _base(vault: Vault, note: Current, version: int) -> str:

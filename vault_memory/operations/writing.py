@@ -8,7 +8,7 @@ from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.compose import ChangeRequest, compose
+from vault_memory.notes.compose import ChangeRequest, compose, is_appended_as_text
 from vault_memory.notes.edit import replace_section, replace_text
 from vault_memory.operations.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
@@ -17,7 +17,7 @@ from vault_memory.vault.credentials import save_checked
 from vault_memory.vault.journal import Writer
 from vault_memory.vault.lookup import missing
 from vault_memory.vault.past import text_at
-from vault_memory.vault.readers import require_same_note
+from vault_memory.vault.readers import note_reading, require_same_note
 from vault_memory.vault.save import Current, Saved
 from vault_memory.vault.settling import Settler
 from vault_memory.vault.vault import Vault
@@ -64,7 +64,8 @@ class WriteResult(Result):
     action: Literal["created", "updated", "unchanged"]
 
 
-def written(saved: Saved) -> WriteResult:
+def written(vault: Vault, caller: Caller, saved: Saved) -> WriteResult:
+    note_reading(vault, caller, saved.path, vault.history.head(saved.path))
     return WriteResult(
         path=saved.path.wire,
         version=saved.version,
@@ -126,11 +127,17 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
             warnings[:] = _checked_replacing_unseen(note, request)
         base_text = text_at(vault, note, base) if note and base and strategy == "merge" else None
         settle = settler.attempt(note.text if note else "", base_text or "", request.content)
-        return compose(note.text if note else None, path.name, change, strategy, base_text, settle)
+        text = compose(note.text if note else None, path.name, change, strategy, base_text, settle)
+        if note and strategy == "append" and is_appended_as_text(note.text, request.content):
+            warnings[:] = [
+                "The opening --- block has a # line that may be a heading, so it was appended as text. To set"
+                " properties, give them in metadata."
+            ]
+        return text
 
     saved = settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer))
     saved.warnings.extend(warnings)
-    return written(saved)
+    return written(vault, caller, saved)
 
 
 def _checked_replacing_unseen(note: Current, request: WriteRequest) -> list[str]:
@@ -176,4 +183,4 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
             text = replace_section(text, request.section, request.content)
         return compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
 
-    return written(save_checked(vault, caller.agent, path, compute))
+    return written(vault, caller, save_checked(vault, caller.agent, path, compute))

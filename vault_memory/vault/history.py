@@ -261,7 +261,7 @@ class History:
             head = only or self.head(path)
             self._drop_changes(theirs, value)
             # Nothing may keep the id, which the next new note can get.
-            for change in ("DELETE FROM commits", "DELETE FROM trash", "UPDATE inherited SET note = NULL"):
+            for change in ("DELETE FROM commits", "UPDATE trash SET note = NULL", "UPDATE inherited SET note = NULL"):
                 self.database.run(f"{change} WHERE {theirs}", value)
             self.database.run(f"DELETE FROM notes WHERE {which}", value)
             if head:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.paths import NotePath, segments_of
-from vault_memory.model.privacy import is_private
+from vault_memory.model.privacy import is_private, may_be_private
 from vault_memory.notes.canvas import relink_canvas
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
@@ -58,6 +58,8 @@ def _move(vault: Vault, source: str, path: str, to: str) -> Moved:
         rewrites, warnings = _rewrites(vault, moved, unindexed)
         skipped = _carry_out(vault, MovePlan(source, old, new, identity_of(vault.root / old), moved, rewrites))
     warnings += [f"{note.wire} changed during the move, so its links were left. Check them." for note in skipped]
+    if may_be_private(old) and not may_be_private(new):
+        warnings.append("It is no longer private: a sync will share it. If it should not, move it back first.")
     relinked = {NotePath(moved.get(file, file)) for file in rewrites if vault.sight.sees(file)}
     return Moved(wire, f"/{new}" if is_folder else new.wire, sorted(relinked.difference(skipped)), warnings)
 

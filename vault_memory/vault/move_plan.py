@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
-from vault_memory.model.privacy import PRIVATE
+from vault_memory.model.privacy import PRIVATE, may_be_private
 from vault_memory.notes import files
 from vault_memory.vault.checkout import let_into_git
 from vault_memory.vault.journal import Writer
@@ -99,7 +99,7 @@ def _finish(vault: "Vault", number: int, plan: MovePlan, temporaries: dict[str, 
                 skipped.append(rewritten[old])
         for folder in {NotePath(path).folder for path in (plan.old, plan.new, *rewritten.values())}:
             files.sync_folder(vault.root / folder)
-        if plan.old == PRIVATE:
+        if plan.old == PRIVATE and not may_be_private(plan.new):
             let_into_git(vault.root / plan.new)
         # A folder may itself have become the private one.
         prepare_place(vault, f"{plan.new}/" if (vault.root / plan.new).is_dir() else plan.new)

@@ -9,6 +9,7 @@ from vault_memory.errors import Conflict
 from vault_memory.index.cache import Cache
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.vault.history import Head
 from vault_memory.vault.save import Current
 from vault_memory.vault.vault import Vault
 
@@ -22,21 +23,20 @@ class _Readers:
         self.found: Cache[tuple[int, float]] = Cache(_REMEMBERED, lambda _: 1)
 
 
-def _identity(note: Current | None) -> tuple[int, float]:
+def _identity(head: Head | None) -> tuple[int, float]:
     """An erased note's id is used again. A session, or a parent's note, has none."""
-    return (note.head.id, note.head.first_seen) if note and note.head.id else _NONE
+    return (head.id, head.first_seen) if head and head.id else _NONE
 
 
-def note_reading(vault: Vault, caller: Caller, path: NotePath, note: Current | None) -> None:
+def note_reading(vault: Vault, caller: Caller, path: NotePath, head: Head | None) -> None:
+    """Whenever a caller is told a version, by a read or by a write that succeeds."""
     with (readers := vault.kept(_Readers, _Readers)).lock:
-        readers.found.put((caller.agent, path), _identity(note))
+        readers.found.put((caller.agent, path), _identity(head))
 
 
 def require_same_note(vault: Vault, caller: Caller, path: NotePath, note: Current | None, base: int | None) -> None:
-    """Before a write, which counts as a reading too."""
     with (readers := vault.kept(_Readers, _Readers)).lock:
         known = readers.found.peek((caller.agent, path)) or _NONE
-    if base and note and _NONE != known != _identity(note) != _NONE:
+    if base and note and _NONE != known != _identity(note.head) != _NONE:
         message = f"Another note has taken the place of the one that you read at {path.wire}. Read it again."
         raise Conflict(message, details={"currentVersion": note.head.version})
-    note_reading(vault, caller, path, note)

@@ -57,8 +57,8 @@ def _contents(vault: Vault) -> list[tuple[Trashed, bool]]:
                 continue
             with suppress(OSError):
                 file, note, at = recorded.get(relative, (None, None, None))
-                if file and _is_still(vault, stored, head := history.head_by_id(note), at):
-                    found.append((Trashed(NotePath(file), stored, at, head), True))
+                if file and _is_still(vault, ours := Trashed(NotePath(file), stored, at, history.head_by_id(note))):
+                    found.append((ours, True))
                 elif not has_control_characters(relative):
                     head = _origin(vault, relative, stored)
                     item = Trashed(NotePath(head.file) if head else relative, stored, stored.stat().st_ctime, head)
@@ -66,9 +66,13 @@ def _contents(vault: Vault) -> list[tuple[Trashed, bool]]:
     return sorted(found, key=lambda pair: (-pair[0].at, pair[0].path))
 
 
-def _is_still(vault: Vault, stored: Path, head: Head | None, at: float) -> bool:
-    """Whether it is what we put there at that time. The trash may have been emptied since, and the name taken again."""
-    return head is None or stored.stat().st_ctime <= at or _is_version_of(vault, head, stored)
+def _is_still(vault: Vault, item: Trashed) -> bool:
+    """Whether it is what we put there. The trash may have been emptied since, and the name taken again."""
+    if item.stored.stat().st_ctime <= item.at or (item.head and _is_version_of(vault, item.head, item.stored)):
+        return True
+    # No other program would hit on a name that we made up, so such a file has only been edited.
+    is_made_up = item.stored != _bin(vault) / item.path
+    return (item.head is None or is_made_up) and _origin(vault, item.path, item.stored) is None
 
 
 def _is_version_of(vault: Vault, head: Head, file: Path) -> bool:
@@ -166,7 +170,8 @@ def erase(vault: Vault, source: str, path: NotePath, warnings: list[str]) -> Not
     with files.reported_for(path.wire), vault.disk_lock:
         exists = vault.names.exactly(path) and (vault.root / path).is_file()
         own = _lineage(vault, path) if exists else None
-        copies = [item for item in _copies(vault, path) if not exists or _is_copy_of(vault, path, own, item)]
+        namesakes = _copies(vault, path)
+        copies = [item for item in namesakes if not exists or _is_copy_of(vault, path, own, item)]
         if not (exists or copies or vault.history.head(path)):
             raise missing(vault, path)
         for file in (vault.root / path, *(item.stored for item in copies)):
@@ -177,6 +182,10 @@ def erase(vault: Vault, source: str, path: NotePath, warnings: list[str]) -> Not
         carry_out(vault, TrashPlan("erased", source, path, doomed, own.id if own else None))
     if exists and copies:
         warnings.append(f"With it went {counted(len(copies), 'earlier file')} of that path in the trash.")
+    if spared := sum(nfc(item.path) == nfc(path) for item in namesakes if item not in copies):
+        warnings.append(
+            f"The trash keeps {counted(spared, 'file')} of that path, perhaps another note's. To erase all, repeat."
+        )
     purge(vault)
     return path
 

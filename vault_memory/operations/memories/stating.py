@@ -13,7 +13,8 @@ from vault_memory.operations.wire import Map, Request, Share, Texts, Time, decod
 
 _OURS = ("type", "id", "agent")
 _AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
-_CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", "alternatives", "tags")
+_LISTS = ("alternatives", "tags", "concepts", "entities", "refs")
+_CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", *_LISTS)
 """By a null in `metadata`. A stray null must never share a memory, so its scope and sensitivity are not among them."""
 _MOST_RELATIONS = 200
 

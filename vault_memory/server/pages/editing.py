@@ -9,6 +9,7 @@ from vault_memory.errors import Conflict, InvalidArgument, NotFound, VaultError
 from vault_memory.notes.diff import unified_diff
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
+from vault_memory.notes.files import digest_of
 from vault_memory.notes.header import BOM
 from vault_memory.server.pages.diffs import diff_rows
 from vault_memory.server.pages.site import show
@@ -24,6 +25,23 @@ def _typed(text: str) -> str:
     return with_newline(text.removeprefix(BOM))
 
 
+def _base_of(source: Wire) -> str:
+    """A draft can outlive the note's place, and versions count from 1 in every note. So the text is named too."""
+    return f"{source['version']}-{digest_of(source['text'].encode()).hex()[:12]}"
+
+
+def _version_in(base: str, path: str) -> str:
+    version, _, digest = base.partition("-")
+    # A version that history lacks is refused on saving.
+    with suppress(NotFound):
+        if digest and _base_of(ask("source", path=path, version=version)) != base:
+            raise InvalidArgument(
+                f"Another note has taken the place of the one that you opened at {path}. Your text is still in the"
+                " editor. Copy it, and find your note under Activity."
+            )
+    return version
+
+
 def _present(path: str) -> Wire:
     """The note that is at `path`, or has moved from there."""
     try:
@@ -36,7 +54,7 @@ def _present(path: str) -> Wire:
         raise InvalidArgument(f"{source['path']} is not a Markdown note. Edit it in the program that made it.")
     if "\0" in source["text"]:
         raise InvalidArgument(f"{source['path']} holds NUL characters, which a browser would alter. Use a text editor.")
-    return {"path": source["path"], "text": _typed(source["text"]), "base": source["version"]}
+    return {"path": source["path"], "text": _typed(source["text"]), "base": _base_of(source)}
 
 
 @routes.get("/new")
@@ -60,7 +78,7 @@ def save(path: str | None = None) -> ResponseReturnValue:
         if not is_new:
             with suppress(NotFound):
                 path = _present(path)["path"]
-        saved = ask("save", path=path, text=text, baseVersion=base)
+        saved = ask("save", path=path, text=text, baseVersion=_version_in(base, path))
     except VaultError as error:
         refusal = _refusal(error, path, text, is_new)
         if from_script():
@@ -76,7 +94,7 @@ def save(path: str | None = None) -> ResponseReturnValue:
     address = url("notes", saved["path"])
     if not from_script():
         return redirect(address, 303)
-    note = {"path": saved["path"], "text": _typed(saved["text"]), "base": saved["version"]}
+    note = {"path": saved["path"], "text": _typed(saved["text"]), "base": _base_of(saved)}
     return note | {"outcome": outcome, "merged": saved["merged"], "url": address, "editor": url("edit", saved["path"])}
 
 

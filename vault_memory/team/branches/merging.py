@@ -93,7 +93,10 @@ class _Merge:
         changes = history.changes_of(head) if (head := history.head(path)) else []
         arrival = next((change for change in changes if change.action in ("created", "moved", "inherited")), None)
         is_own = arrival and arrival.action != "inherited" and (arrival.action, arrival.source) != ("created", EXTERNAL)
-        return None if is_own or not ours.strip() else self._origin.text_as_of(path, self._since)
+        if not ours.strip() or (theirs := self._origin.text_as_of(path, self._since)) is None:
+            return None
+        # However it came to this path, a note that once had the parent's very text descends from it.
+        return theirs if not is_own or files.digest_of(theirs) in {change.digest for change in changes} else None
 
     def _located(self, path: NotePath, note: int | None, version: int, base: bytes) -> _Taken:
         head = self._vault.history.head_by_id(note)

@@ -30,7 +30,7 @@ function changed(status = "") {
     [isKept, base.value, draftNotice.hidden] = [true, saved.base, true];
   }
   state.textContent = isDirty ? "Unsaved" : status;
-  elsewhere.hidden = base.value === String(saved.base) || refusal.childElementCount > 0;
+  elsewhere.hidden = base.value === saved.base || refusal.childElementCount > 0;
   updatePreview();
 }
 
@@ -69,7 +69,7 @@ const save = coalesced(async ({ stay, over }) => {
 const follow = coalesced(async () => {
   // A note that has gone is dealt with on saving.
   const note = await get(form.action).catch(() => null);
-  if (!note || isSaving || note.base <= saved.base) return;
+  if (!note || isSaving || parseInt(note.base) <= parseInt(saved.base)) return;
   if (area.value === saved.text) return adopt(note, "Updated from elsewhere");
   saved = note;
   changed();
