@@ -72,7 +72,7 @@ def require_healed(vault, word, *, model):
 
     vault.write("/b", word)
     eventually(is_healed)
-    assert {finding["kind"] for finding in vault.doctor()["findings"]} <= {"store"}
+    assert not (found := [one for one in vault.doctor()["findings"] if one["kind"] != "store"]), found
 
 
 def try_out(root, file, damage, state, model):

@@ -1,5 +1,6 @@
 """Losing or damaging what is kept outside the vault."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -111,6 +112,17 @@ def test_a_cache_that_is_deleted_in_use_heals(home, open_vault, checkout):
     vault.write("/b", "ash")
     vault.reindex()
     assert vault.settled().search("ash")["total"] == 31
+
+
+def test_a_catalog_that_the_watcher_finds_damaged_heals_with_no_call(root, open_vault, checkout):
+    inside = (vault := open_vault().settled()).vault
+    with inside.view_lock:
+        inside.catalog.database.scrub()
+        inside.catalog.database.run("PRAGMA shrink_memory")
+        os.truncate(checkout.cache / "catalog.sqlite", 2 * PAGE)
+    write_files(root, {"b.md": "ash"})
+    eventually(lambda: inside.history.head("b.md"))
+    assert (inside.watcher.worker.failure, vault.settled().search("ash")["total"]) == (None, 31)
 
 
 def test_temporary_files_in_hidden_places_are_removed(root, open_vault, checkout):

@@ -96,7 +96,14 @@ class Indexer:
                 folders.append(path)
             if path:
                 stale.append(NotePath(path))
-            stale += self._survey(path, exists=is_folder and not (path and vault.exclusions.ignores(path, folder=True)))
+            exists = is_folder and not (path and vault.exclusions.ignores(path, folder=True))
+            try:
+                stale += self._survey(path, exists=exists)
+            except Exception as error:
+                if not self.heal(error):
+                    raise
+                # The rebuild looks at every file.
+                break
         self._enqueue(self._edited if len(stale) <= _FEW else self._backlog, stale)
         if stale:
             self.worker.wake()
