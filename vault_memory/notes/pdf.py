@@ -21,7 +21,7 @@ def pdf_text(data: bytes) -> str:
         raise InvalidArgument(f"Its text was not extracted within {_SECONDS} seconds. Split the PDF.") from None
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise InvalidArgument(f"Its text cannot be extracted ({reason}). Export it again, without a password.")
+        raise InvalidArgument(f"Its text cannot be extracted ({reason}). Export it in parts, or without a password.")
     return done.stdout.decode(errors="ignore")
 
 
