@@ -90,6 +90,5 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
             raise Conflict(f"{note.path.wire} exists, and a restore never overwrites. Restore to another path.")
         return text
 
-    return written(
-        vault, caller, save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored")
-    )
+    saved = save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored")
+    return written(vault, caller, saved)

@@ -183,9 +183,7 @@ def erase(vault: Vault, source: str, path: NotePath, warnings: list[str]) -> Not
     if exists and copies:
         warnings.append(f"With it went {counted(len(copies), 'earlier file')} of that path in the trash.")
     if spared := sum(nfc(item.path) == nfc(path) for item in namesakes if item not in copies):
-        warnings.append(
-            f"The trash keeps {counted(spared, 'file')} of that path, perhaps another note's. To erase all, repeat."
-        )
+        warnings.append(f"The trash keeps {counted(spared, 'file')} of that path, perhaps another note's. Check it.")
     purge(vault)
     return path
 

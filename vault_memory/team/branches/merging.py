@@ -89,12 +89,14 @@ class _Merge:
 
     def _ancestor(self, path: NotePath, ours: bytes) -> bytes | None:
         """Of a note that was not taken over. It has one only if it can be a person's copy of the parent's."""
+        if not (ours.strip() and self._origin.note(path)):
+            return None
+        if (theirs := self._origin.text_as_of(path, self._since)) is None:
+            return None
         history = self._vault.history
         changes = history.changes_of(head) if (head := history.head(path)) else []
         arrival = next((change for change in changes if change.action in ("created", "moved", "inherited")), None)
         is_own = arrival and arrival.action != "inherited" and (arrival.action, arrival.source) != ("created", EXTERNAL)
-        if not ours.strip() or (theirs := self._origin.text_as_of(path, self._since)) is None:
-            return None
         # However it came to this path, a note that once had the parent's very text descends from it.
         return theirs if not is_own or files.digest_of(theirs) in {change.digest for change in changes} else None
 
