@@ -134,7 +134,8 @@ def sweep(folder, state, model, pattern):
             outcome = apart(try_out, root, file, DAMAGES[name], state, model)
             if outcome.startswith(_CRASHED):
                 # A client would start another owner.
-                outcome = f"{apart(try_out, root, file, lambda _: None, 'stopped', model)}, after one crash"
+                again = "stopped" if state == "running" else state
+                outcome = f"{apart(try_out, root, file, lambda _: None, again, model)}, after one crash"
             yield file, name, outcome
             shutil.rmtree(live)
 

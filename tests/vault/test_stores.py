@@ -114,12 +114,22 @@ def test_a_cache_that_is_deleted_in_use_heals(home, open_vault, checkout):
     assert vault.settled().search("ash")["total"] == 31
 
 
+def cut_short_in_use(database, file):
+    with database.lock:
+        database.scrub()
+        database.run("PRAGMA shrink_memory")
+        os.truncate(file, 2 * PAGE)
+
+
+def test_a_write_that_is_on_the_disk_is_acknowledged_though_history_is_damaged(open_vault, checkout):
+    vault = open_vault().settled()
+    cut_short_in_use(vault.vault.history.database, checkout.data / "history.sqlite")
+    assert (vault.write("/b", "ash")["action"], vault.text("b.md")) == ("created", "ash")
+
+
 def test_a_catalog_that_the_watcher_finds_damaged_heals_with_no_call(root, open_vault, checkout):
     inside = (vault := open_vault().settled()).vault
-    with inside.view_lock:
-        inside.catalog.database.scrub()
-        inside.catalog.database.run("PRAGMA shrink_memory")
-        os.truncate(checkout.cache / "catalog.sqlite", 2 * PAGE)
+    cut_short_in_use(inside.catalog.database, checkout.cache / "catalog.sqlite")
     write_files(root, {"b.md": "ash"})
     eventually(lambda: inside.history.head("b.md"))
     assert (inside.watcher.worker.failure, vault.settled().search("ash")["total"]) == (None, 31)

@@ -65,7 +65,7 @@ class WriteResult(Result):
 
 
 def written(vault: Vault, caller: Caller, saved: Saved) -> WriteResult:
-    note_reading(vault, caller, saved.path, vault.history.head(saved.path))
+    note_reading(vault, caller, saved.path, saved.head)
     return WriteResult(
         path=saved.path.wire,
         version=saved.version,

@@ -46,6 +46,8 @@ class Saved:
     version: int
     previous_version: int | None = None
     warnings: list[str] = field(default_factory=list)
+    head: Head | None = None
+    """None if history has not recorded it."""
 
 
 def current(vault: "Vault", path: NotePath) -> Current | None:
@@ -122,7 +124,7 @@ def save(
             basis = _as_current(vault, path, origin) if origin else before
             data = (text := compute(basis)).encode()
             if basis and data == basis.file.data and not (origin and action == _TAKING_OVER):
-                return Saved(path, "unchanged", basis.head.version)
+                return Saved(path, "unchanged", basis.head.version, head=basis.head)
             if len(data) > FILE_BYTES:
                 raise TooLarge(f"{path.wire} would grow past {FILE_BYTES // 2**20} MB. Start another note.")
             require_changeable(vault, path, basis.text if basis else None, text)
@@ -185,4 +187,4 @@ def _commit(
             return saved
     if vault.exclusions.ignores(path) or vault.exclusions.hides(path):
         saved.warnings.append("The note is saved, but it is excluded from search and listings.")
-    return Saved(path, saved.action, head.version, previous, saved.warnings)
+    return Saved(path, saved.action, head.version, previous, saved.warnings, head)

@@ -162,7 +162,7 @@ def restore(vault: Vault, source: str, path: NotePath, to: NotePath | None) -> S
         ends = [_from_root(vault, item.stored), to]
         carry_out(vault, TrashPlan("restored", source, to, ends, item.head.id if item.head else None, digest))
         head = vault.history.head(to) if digest else None
-    return Saved(to, "created", head.version if head else 1)
+    return Saved(to, "created", head.version if head else 1, head=head)
 
 
 def erase(vault: Vault, source: str, path: NotePath, warnings: list[str]) -> NotePath:
