@@ -72,9 +72,12 @@ def prepare_place(vault: "Vault", path: str) -> None:
     """Before anything new lands at `path`."""
     if is_private(path):
         keep_out_of_git(vault.root / PRIVATE)
-    if vault.exclusions.ignores(path):
-        # No survey comes here to clean up after a write that was killed.
-        files.remove_abandoned((vault.root / path).parent)
+    if (folder := NotePath(path).folder) and vault.exclusions.ignores(folder, folder=True):
+        # No survey comes here to clean up after a write that was killed. That was an earlier owner's, so once will do.
+        swept: set[str] = vault.kept(prepare_place, set)
+        if folder not in swept:
+            files.remove_abandoned(vault.root / folder)
+            swept.add(folder)
 
 
 def put_attachment(

@@ -14,7 +14,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.notes import files
 from vault_memory.notes.merge.files import merge_files
-from vault_memory.team.branches.origin import Origin
+from vault_memory.team.branches.origin import Note, Origin
 from vault_memory.vault import trash
 from vault_memory.vault.conflict_copies import copy_names
 from vault_memory.vault.family import Family
@@ -82,16 +82,16 @@ class _Merge:
         for path in map(NotePath, sorted(self._vault.catalog.signatures("").keys() - settled)):
             with self._folding(path) as ours:
                 if ours is not None and path.is_note:
-                    self._fold_note(path, path, None if path in vacated else self._ancestor(path, ours), ours)
+                    theirs = self._origin.note(path)
+                    base = self._ancestor(path, ours) if theirs and path not in vacated else None
+                    self._fold_note(path, path, base, theirs, ours)
                 elif ours is not None:
                     self._fold_other(path, ours)
         return self._report
 
     def _ancestor(self, path: NotePath, ours: bytes) -> bytes | None:
         """Of a note that was not taken over. It has one only if it can be a person's copy of the parent's."""
-        if not (ours.strip() and self._origin.note(path)):
-            return None
-        if (theirs := self._origin.text_as_of(path, self._since)) is None:
+        if not ours.strip() or (theirs := self._origin.text_as_of(path, self._since)) is None:
             return None
         history = self._vault.history
         changes = history.changes_of(head) if (head := history.head(path)) else []
@@ -127,7 +127,8 @@ class _Merge:
         warnings = self._report.warnings
         with self._folding(path, one.path) as ours:
             if ours is not None and one.theirs:
-                self._fold_note(path, one.theirs, one.base, ours, is_untouched=one.is_untouched)
+                theirs = self._origin.note(one.theirs)
+                self._fold_note(path, one.theirs, one.base, theirs, ours, is_untouched=one.is_untouched)
                 if one.theirs != path:
                     cause = "the parent moved it" if one.theirs != one.path else "the parent cannot give it that path"
                     warnings.append(f"{path.wire} went into {one.theirs.wire}, since {cause}.")
@@ -164,11 +165,18 @@ class _Merge:
                 trash.trash(vault, self._caller.agent, path)
 
     def _fold_note(
-        self, path: NotePath, place: NotePath, base: bytes | None, ours: bytes, *, is_untouched: bool = False
+        self,
+        path: NotePath,
+        place: NotePath,
+        base: bytes | None,
+        theirs: Note | None,
+        ours: bytes,
+        *,
+        is_untouched: bool = False,
     ) -> None:
-        """Into the parent's note at `place`."""
+        """Into `theirs`, the parent's note at `place`."""
         files.decode(ours)
-        if (theirs := self._origin.note(place)) is None:
+        if theirs is None:
             self._add(path, ours)
             return
         kept, copy = merge_files(place, base or b"", theirs.data, ours)
