@@ -192,3 +192,10 @@ def test_appends_from_a_shell_survive_a_stream_of_saves(open_vault):
                 ours.append(f"ours {len(ours)}")
     vault.close()
     assert sorted(vault.text("a.md").splitlines()) == sorted(["start", *ours, *(f"theirs {n}" for n in range(1, 151))])
+
+
+def test_a_folder_that_another_writer_has_just_made_is_no_rival_of_itself(root, open_vault, monkeypatch):
+    vault = open_vault()
+    # It is called between finding no such folder and looking for one in another case.
+    monkeypatch.setattr("vault_memory.vault.names.require_portable", lambda *_: (root / "z").mkdir(exist_ok=True))
+    assert (vault.write("/z/a", "ash")["action"], vault.text("z/a.md")) == ("created", "ash")

@@ -56,7 +56,8 @@ class Names:
             require_portable(segments, segments[depth:] if portable else [])
             for rival in self._listing(folder).get(caseless(name), ()):
                 existing = "/".join([*segments[:depth], rival])
-                if existing != renaming and os.path.lexists(self._full(existing)):
+                # Another writer may have made this very name since we looked.
+                if existing not in (here, renaming) and os.path.lexists(self._full(existing)):
                     near = NotePath("/".join([existing, *segments[depth + 1 :]])).wire
                     raise InvalidPath(
                         f"Cannot create {wire}: /{existing} differs only by case, and macOS and Windows would take"
