@@ -11,6 +11,7 @@ from tests.harness import eventually, files_in, refused, write_files
 from tests.processes import script
 from vault_memory.errors import Conflict
 from vault_memory.model.paths import NotePath
+from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.vault.save import save
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX modes, links or limits")
@@ -168,6 +169,24 @@ def test_what_is_written_late_to_a_replaced_file_is_merged_in(open_vault):
         second.write("late\n")
     vault.close()
     assert vault.text("b.md") == "[[c]]\nlate\n"
+
+
+@posix
+def test_a_late_write_waits_for_a_busy_file_to_rest(open_vault, monkeypatch):
+    vault, others = open_vault({"a.md": "old\n"}), [f"other {n}\n" for n in range(30)]
+    waiting = others[::-1]
+
+    def outrun(*texts):
+        if waiting:
+            write_files(vault.root, {"a.md": vault.text("a.md") + waiting.pop()})
+        return merge_texts(*texts)
+
+    monkeypatch.setattr("vault_memory.vault.stragglers.merge_texts", outrun)
+    with (vault.root / "a.md").open("a") as shell:
+        vault.write("/a", "ours\n", merge_strategy="append")
+        shell.write("late\n")
+    vault.close()
+    assert files_in(vault.root) == {"a.md": "".join(["old\nours\n", *others, "late\n"]).encode()}
 
 
 @posix

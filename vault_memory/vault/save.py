@@ -29,6 +29,10 @@ _TRIES = 20
 _TAKING_OVER = "inherited"
 
 
+class Outrun(Conflict):
+    """The file changed during every try. A later one may succeed."""
+
+
 @dataclass(frozen=True)
 class Current:
     """A note as it is on disk, already in history unless it is a working-memory session."""
@@ -134,7 +138,7 @@ def save(
             if saved := _commit(vault, source, path, data, before, origin, action, writer):
                 vault.indexer.saved([path])
                 return saved
-        raise Conflict(f"Another program keeps changing {path.wire}, so nothing was written. Retry in a moment.")
+        raise Outrun(f"Another program keeps changing {path.wire}, so nothing was written. Retry in a moment.")
 
 
 def _as_current(vault: "Vault", path: NotePath, origin: Inherited) -> Current:

@@ -18,7 +18,7 @@ from vault_memory.notes.files import decode, put_in_place, staged
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.vault.conflict_copies import copy_names
 from vault_memory.vault.history import EXTERNAL
-from vault_memory.vault.save import save
+from vault_memory.vault.save import Outrun, save
 from vault_memory.vault.worker import Worker
 
 if TYPE_CHECKING:
@@ -92,12 +92,24 @@ class Stragglers:
             del self._late[0]
         return _TICK if self._watched else None
 
+    def _merge(self, path: NotePath, old: str, new: str) -> None:
+        """The program that wrote late is often still writing, and nobody is waiting for an answer."""
+        until = time.monotonic() + _WATCHED_SECONDS
+        while True:
+            try:
+                save(self._vault, EXTERNAL, path, lambda note: merge_texts(old, note.text, new) if note else new)
+                return
+            except Outrun:
+                if time.monotonic() > until:
+                    raise
+                time.sleep(_TICK)
+
     def _rescue(self, path: NotePath, base: bytes, late: bytes) -> None:
         vault = self._vault
         try:
             old, new = decode(base), decode(late)
             if path.is_note:
-                save(vault, EXTERNAL, path, lambda note: merge_texts(old, note.text, new) if note else new)
+                self._merge(path, old, new)
                 return
         except VaultError as error:
             log.info("A late write to %s cannot be merged: %s", path, error)
