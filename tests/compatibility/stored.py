@@ -9,7 +9,7 @@ import pytest
 
 from tests.harness import OpenVault, write_files
 from tests.team.signing import signing_agent
-from vault_memory.vault.family import Family
+from vault_memory.vault.reading.family import Family
 
 SKILL = "---\nname: fire-kiln\ndescription: Fire the kiln\n---\nSlowly.\n"
 SESSION = "vault/private/sessions/firing.md"

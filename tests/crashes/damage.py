@@ -18,7 +18,7 @@ from tests.harness import PATIENCE, OpenVault, eventually, files_in, pdf_with, w
 from vault_memory.errors import VaultError
 from vault_memory.index.vectors import CONFIGURATION
 from vault_memory.team.webhooks.registry import resume_webhooks
-from vault_memory.vault.database_files import set_aside_in
+from vault_memory.vault.store.database_files import set_aside_in
 
 NOTES = {f"{number}.md": f"ash [[a]] word{number}" for number in range(30)} | {
     "sky.md": "The telescope showed the rings of Saturn.",

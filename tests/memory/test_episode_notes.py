@@ -13,7 +13,7 @@ from vault_memory.memory.episodes.excerpts import Scrubber
 from vault_memory.memory.episodes.note import file_name, note_text
 from vault_memory.model.paths import require_portable, segments_of
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.links import note_links
+from vault_memory.notes.links.extract import note_links
 from vault_memory.notes.structure import scan
 
 FIRST = Episode(

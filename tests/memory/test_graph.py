@@ -10,7 +10,7 @@ import pytest
 from tests.harness import eventually, pdf_with, refused
 from tests.processes import PROJECT, script
 from vault_memory.memory.graph import dataset, query, rows_of
-from vault_memory.vault.selection import Scope, in_scope
+from vault_memory.vault.search.selection import Scope, in_scope
 
 MEM = "https://ns.flur.ee/memory#"
 NOTES = {

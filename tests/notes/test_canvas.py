@@ -4,7 +4,7 @@ import pytest
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.notes.canvas import canvas_text, relink_canvas
-from vault_memory.notes.resolve import Resolver
+from vault_memory.notes.links.resolve import Resolver
 from vault_memory.notes.structure import scan
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from vault_memory.errors import Conflict, InvalidArgument, TooLarge
-from vault_memory.notes.compose import ChangeRequest, compose
 from vault_memory.notes.document import parse_document
+from vault_memory.notes.editing.compose import ChangeRequest, compose
 from vault_memory.notes.facts import describe
 from vault_memory.notes.structure import scan
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_memory.notes.alignment import hunks
-from vault_memory.notes.diff import unified_diff
+from vault_memory.notes.editing.diff import unified_diff
 
 
 def test_the_format_is_the_usual_one():

@@ -3,7 +3,7 @@ import pytest
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.model.text import lines_of
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.edit import replace_section, replace_text
+from vault_memory.notes.editing.edit import replace_section, replace_text
 from vault_memory.notes.sections import find_section
 
 NOTE = """\

@@ -1,5 +1,5 @@
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.links import NoteLink, note_links
+from vault_memory.notes.links.extract import NoteLink, note_links
 from vault_memory.notes.structure import scan
 
 

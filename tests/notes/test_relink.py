@@ -7,9 +7,9 @@ import pytest
 
 from vault_memory.errors import InvalidPath
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.links import note_links
-from vault_memory.notes.relink import relink
-from vault_memory.notes.resolve import Resolver, link_name, resolve
+from vault_memory.notes.links.extract import note_links
+from vault_memory.notes.links.relink import relink
+from vault_memory.notes.links.resolve import Resolver, link_name, resolve
 from vault_memory.notes.structure import scan
 
 FILES = ["log/Log.md", "shop/Kiln.md", "shop/deep/Plan.md", "log/sub/Slip.md", "img/pot.png"]

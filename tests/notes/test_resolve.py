@@ -1,6 +1,6 @@
 import pytest
 
-from vault_memory.notes.resolve import link_name, resolve
+from vault_memory.notes.links.resolve import link_name, resolve
 
 
 def find(target: str, source: str, files: list[str]) -> str | None:

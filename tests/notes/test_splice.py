@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from vault_memory.errors import InvalidArgument, TooLarge
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.splice import set_properties
+from vault_memory.notes.properties.splice import set_properties
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from vault_memory.errors import InvalidArgument
-from vault_memory.notes.tasks import toggle_task
+from vault_memory.notes.editing.tasks import toggle_task
 
 NOTE = "\ufeff---\r\na: 1\r\n---\r\n- [ ] one [ ]\r\n> 1. [-] two\r\n\r\n```\r\n- [ ] code\r\n```\r\n- [a](b)\r\n- [ ]"
 

@@ -14,7 +14,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.index import chroma_server
 from vault_memory.index.chroma_server import ChromaServer
 from vault_memory.index.embedder import OnnxEmbedder
-from vault_memory.vault import meaning, remote_vectors
+from vault_memory.vault.indexing.vectors import meaning, remote_vectors
 
 NOTES = {"car.md": "The garage replaced the brake pads.", "bread.md": "Bake the loaf with steam."}
 SKY = "The telescope showed the rings of Saturn."

@@ -7,7 +7,7 @@ import pytest
 from tests.benchmarks.quality import scores
 from tests.harness import eventually, write_files
 from vault_memory.index.vectors import CONFIGURATION
-from vault_memory.vault.embeddings import Embedded
+from vault_memory.vault.indexing.vectors.embeddings import Embedded
 
 JUDGED = json.loads(Path(__file__).with_name("judged.json").read_bytes())
 NOTES, QUERIES = JUDGED["notes"], JUDGED["queries"]

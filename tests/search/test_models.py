@@ -10,7 +10,7 @@ import vault_memory
 from tests.harness import eventually, paths, settle, write_files
 from vault_memory.config.places import Places
 from vault_memory.config.settings import DEFAULT_MODEL
-from vault_memory.vault import meaning
+from vault_memory.vault.indexing.vectors import meaning
 
 NOTES = {"car.md": "The garage replaced the brake pads.", "bread.md": "Bake the loaf with steam."}
 TOPICS = [("garage", "automobile"), ("loaf", "sourdough")]

@@ -12,7 +12,7 @@ from tests.harness import eventually, paths, save_whole
 from tests.processes import conversation
 from tests.sync.team import in_turn
 from vault_memory.git.command import Git
-from vault_memory.notes import files
+from vault_memory.vault.disk import files
 
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", "1")))
 CHANGES, PULLED, KILL_EVERY = (300, 2000, 1) if len(SEEDS) > 1 else (120, 500, 3)
@@ -124,7 +124,7 @@ KILLED = """
     from pathlib import Path
     from tests.harness import OpenVault
     from vault_memory.git.command import Git
-    from vault_memory.notes import files
+    from vault_memory.vault.disk import files
 
     def killed_at(step, root):
         steps = count()

@@ -8,10 +8,11 @@ from tests.harness import eventually, refused
 from tests.processes import cli
 from tests.team.signing import signing_agent
 from vault_memory.team.audit import faults_in
-from vault_memory.vault import history, tokens
-from vault_memory.vault.database import Database
-from vault_memory.vault.history import History
-from vault_memory.vault.journal import Entry
+from vault_memory.vault import tokens
+from vault_memory.vault.history import history
+from vault_memory.vault.history.history import History
+from vault_memory.vault.history.journal import Entry
+from vault_memory.vault.store.database import Database
 
 
 def told(result):

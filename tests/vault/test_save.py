@@ -12,7 +12,7 @@ from tests.processes import script
 from vault_memory.errors import Conflict
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.three_way import merge_texts
-from vault_memory.vault.save import save
+from vault_memory.vault.changes.save import save
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX modes, links or limits")
 
@@ -181,7 +181,7 @@ def test_a_late_write_waits_for_a_busy_file_to_rest(open_vault, monkeypatch):
             write_files(vault.root, {"a.md": vault.text("a.md") + waiting.pop()})
         return merge_texts(*texts)
 
-    monkeypatch.setattr("vault_memory.vault.stragglers.merge_texts", outrun)
+    monkeypatch.setattr("vault_memory.vault.changes.late_writes.merge_texts", outrun)
     with (vault.root / "a.md").open("a") as shell:
         vault.write("/a", "ours\n", merge_strategy="append")
         shell.write("late\n")
@@ -216,5 +216,5 @@ def test_appends_from_a_shell_survive_a_stream_of_saves(open_vault):
 def test_a_folder_that_another_writer_has_just_made_is_no_rival_of_itself(root, open_vault, monkeypatch):
     vault = open_vault()
     # It is called between finding no such folder and looking for one in another case.
-    monkeypatch.setattr("vault_memory.vault.names.require_portable", lambda *_: (root / "z").mkdir(exist_ok=True))
+    monkeypatch.setattr("vault_memory.vault.disk.names.require_portable", lambda *_: (root / "z").mkdir(exist_ok=True))
     assert (vault.write("/z/a", "ash")["action"], vault.text("z/a.md")) == ("created", "ash")

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.harness import eventually, refused, write_files
-from vault_memory.vault import history
+from vault_memory.vault.history import history
 
 PAGE = 4096
 

@@ -12,7 +12,7 @@ from tests.harness import eventually, files_in, git, refused, save_whole, write_
 @pytest.fixture(params=["events", "polling"])
 def watched(request, monkeypatch, open_vault):
     """The periodic rescan is put off, so that it cannot stand in for the events."""
-    monkeypatch.setattr("vault_memory.vault.watch._RESCAN_SECONDS", 3600)
+    monkeypatch.setattr("vault_memory.vault.indexing.watch._RESCAN_SECONDS", 3600)
     if request.param == "polling":
         monkeypatch.setenv("VAULT_MEMORY_POLL", "true")
     return open_vault

@@ -13,7 +13,7 @@ import click
 
 from vault_memory.cli.exposing import Plan, completed
 from vault_memory.cli.progress import follow
-from vault_memory.cli.seating import take_over
+from vault_memory.cli.takeover import take_over
 from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places

@@ -21,7 +21,7 @@ from vault_memory.errors import Conflict
 def restore_backup(file: Path, vault: str, overwrite: bool, as_json: bool) -> None:
     """Check a backup, then restore its notes and their history. Existing files stay unless you say otherwise."""
     from vault_memory.cli.output import show
-    from vault_memory.cli.seating import take_over
+    from vault_memory.cli.takeover import take_over
     from vault_memory.team.backup.checking import check, opened
     from vault_memory.team.backup.restoring import require_clear_way, restore
 

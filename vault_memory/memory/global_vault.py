@@ -11,7 +11,7 @@ from vault_memory.config.vaults import copy_template, default_vault
 from vault_memory.errors import Forbidden, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.vault.parents import Elsewhere, parents_to_search
+from vault_memory.vault.reading.parents import Elsewhere, parents_to_search
 from vault_memory.vault.vault import Vault
 
 GLOBAL = "global"

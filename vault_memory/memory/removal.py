@@ -1,13 +1,13 @@
 """Deleting and restoring a note that may be a record, with what follows from that."""
 
-from vault_memory.memory.episodes.shelf import episodes_at
+from vault_memory.memory.episodes.episode_table import episodes_at
 from vault_memory.memory.episodes.telling import diff_path_of, read_episode
-from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
-from vault_memory.vault import trash
-from vault_memory.vault.save import Saved
-from vault_memory.vault.succession import targets_in
+from vault_memory.vault.catalog.supersession import targets_in
+from vault_memory.vault.changes import trash
+from vault_memory.vault.changes.save import Saved
 from vault_memory.vault.vault import Vault
 
 
@@ -16,7 +16,7 @@ def remove(vault: Vault, source: str, path: NotePath, warnings: list[str], *, pe
     vault.indexer.catch_up(patience=0)
     with vault.view_lock:
         entry = vault.catalog.entry(path)
-        behind = list(vault.succession.predecessors(entry.id)) if entry else []
+        behind = list(vault.supersession.predecessors(entry.id)) if entry else []
     diffs = [diff_path_of(vault, one, read_episode(vault, one)) for one in episodes_at(vault, [path])]
     path = _take_away(vault, source, path, warnings, permanent=permanent)
     for diff in filter(None, diffs):
@@ -24,9 +24,9 @@ def remove(vault: Vault, source: str, path: NotePath, warnings: list[str], *, pe
         warnings.append(f"The episode's diff, {diff.wire}, went with it.")
     if behind:
         vault.indexer.catch_up()
-        with shelf_of(vault) as shelf:
-            valid = shelf.valid()
-            revived = [shelf.cards[note].path.wire for note in behind if valid[note]]
+        with memory_table(vault) as table:
+            valid = table.valid()
+            revived = [table.cards[note].path.wire for note in behind if valid[note]]
         warnings += [f"{name}, which it superseded, holds again. If it should not, forget it." for name in revived]
     return path
 

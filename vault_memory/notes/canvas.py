@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.text import caseless, lines_of, nfc
-from vault_memory.notes.relink import Edits, Move, apply_edits, link_edits
-from vault_memory.notes.resolve import Resolver
-from vault_memory.notes.spelling import fits_wikilink
+from vault_memory.notes.links.relink import Edits, Move, apply_edits, link_edits
+from vault_memory.notes.links.resolve import Resolver
+from vault_memory.notes.links.spelling import fits_wikilink
 from vault_memory.notes.structure import scan_blocks
 
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')

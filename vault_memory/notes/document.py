@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vault_memory.model.text import lines_of
-from vault_memory.notes.header import BOM, find_header
+from vault_memory.notes.properties.header import BOM, find_header
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from vault_memory.operations.operation import Operation
 from vault_memory.operations.table import OPERATIONS
 from vault_memory.operations.wire import Request, Result
 from vault_memory.team.agents import require_enabled
-from vault_memory.vault.seen import seen_by
+from vault_memory.vault.access import seen_by
 from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from vault_memory.errors import NotFound
 from vault_memory.memory import global_vault
 from vault_memory.memory.context.briefing import content_terms
-from vault_memory.memory.memories.shelf import is_id
+from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.operations.wire import Request, Result
-from vault_memory.vault.parents import Elsewhere, inherited_version, is_shadowed, parents_of
+from vault_memory.vault.reading.parents import Elsewhere, inherited_version, is_shadowed, parents_of
 from vault_memory.vault.vault import Vault
 
 R = TypeVar("R", bound=Result)

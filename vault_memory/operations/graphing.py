@@ -6,7 +6,7 @@ from vault_memory.memory.graph import MOST_ROWS, notes_in_graph, rows_of
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room, to_json
 from vault_memory.operations.wire import Request, Result
-from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 

@@ -15,12 +15,12 @@ from vault_memory.memory.skills.versions import Status, versions_of
 from vault_memory.model.caller import Caller
 from vault_memory.notes.document import parse_document
 from vault_memory.operations.fitting import Room, next_offset
+from vault_memory.operations.notes.writing import require_small
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Texts
-from vault_memory.operations.writing import require_small
 from vault_memory.team.keys import signing_writer
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.search import Search, search, unfinished_warning
-from vault_memory.vault.selection import Scope, mask_of
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.search.search import Search, search, unfinished_warning
+from vault_memory.vault.search.selection import Scope, mask_of
 from vault_memory.vault.vault import Vault
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools", "tags")

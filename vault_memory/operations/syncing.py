@@ -11,7 +11,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.vault.conflict_copies import is_conflict_copy, original_of
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
 from vault_memory.vault.sync.driver import set_driver
 from vault_memory.vault.sync.message import verb_for
 from vault_memory.vault.sync.setup import connect_remote
@@ -53,7 +53,7 @@ def _held(vault: Vault, room: Room) -> list[Held]:
     held = (
         Held(path=_wire(path), message=reason + _ALLOW * allowable, allowable=allowable)
         for path, (reason, allowable) in sorted(vault.syncer.state.held.items())
-        if vault.sight.sees(path)
+        if vault.access.sees(path)
     )
     return room.take(held, 0.25)
 
@@ -65,7 +65,7 @@ def _conflict(copy: str) -> ConflictCopy:
 def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
     """None for a vault outside git, and for a caller who sees only some folders. It runs no git command."""
     vault.commits.wait()
-    if (home := vault.commits.home) is None or vault.sight.folders is not None:
+    if (home := vault.commits.home) is None or vault.access.folders is not None:
         return None
     state, copies = vault.syncer.state, filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
     return SyncStatus(
@@ -150,7 +150,7 @@ class SyncAllowResult(Result):
 
 def allow(vault: Vault, caller: Caller, request: SyncAllowRequest) -> SyncAllowResult:
     """Let the next sync share a file that is held back for what looks like a credential, or for its size."""
-    if not vault.sight.sees(request.path.lstrip("/")):
-        raise vault.sight.refusal(request.path)
+    if not vault.access.sees(request.path.lstrip("/")):
+        raise vault.access.refusal(request.path)
     vault.syncer.allow(request.path, caller.environment)
     return SyncAllowResult(path=_wire(request.path.lstrip("/")), action="allowed")

@@ -1,27 +1,22 @@
 """Every operation. MCP, REST, OpenAPI, the CLI and the Python client are all made from this table."""
 
-from vault_memory.operations import (
+from vault_memory.operations import contexts, graphing, sessions, skills, syncing, upkeep
+from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
+from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
+from vault_memory.operations.notes import (
     attaching,
     changes,
-    contexts,
     filing,
-    graphing,
     linking,
     listing,
     naming,
     overview,
     reading,
     searching,
-    sessions,
-    skills,
     source,
-    syncing,
-    upkeep,
     versions,
     writing,
 )
-from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
-from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.operation import Operation, Route
 from vault_memory.operations.team import access, auditing, branching, notifying, registering, saving
 

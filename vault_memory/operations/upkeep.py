@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from vault_memory.memory.memories.shelf import counts_by
+from vault_memory.memory.memories.memory_table import counts_by
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 
 from vault_memory.model.times import iso, parse_time
-from vault_memory.notes.yaml_writer import require_room
-from vault_memory.vault.catalog import CatalogEntry
+from vault_memory.notes.properties.yaml_writer import require_room
+from vault_memory.vault.catalog.catalog import CatalogEntry
 
 
 def decoded(value: Any) -> Any:

@@ -15,12 +15,12 @@ from vault_memory.model.privacy import agent_folder, may_be_private
 from vault_memory.model.text import caseless, nfc
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
-from vault_memory.notes.splice import set_properties
-from vault_memory.notes.stated import Stated
-from vault_memory.vault.history import EXTERNAL
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.protected import AGENT
-from vault_memory.vault.save import Current, Saved, current, save
+from vault_memory.notes.properties.splice import set_properties
+from vault_memory.notes.properties.stated import Stated
+from vault_memory.vault.changes.protected import AGENT
+from vault_memory.vault.changes.save import Current, Saved, current, save
+from vault_memory.vault.history.history import EXTERNAL
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "disabled"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_memory.team.signatures import is_signed_by
-from vault_memory.vault.journal import ORIGIN, Entry, Journal
+from vault_memory.vault.history.journal import ORIGIN, Entry, Journal
 
 
 class Fault(NamedTuple):

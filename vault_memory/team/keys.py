@@ -7,7 +7,7 @@ from vault_memory.errors import Conflict, Forbidden, InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.team.agents import Agent, change_agent, read_agent, status_of
 from vault_memory.team.signatures import is_signed_by, key_id, key_in, signature_in, signed_digest
-from vault_memory.vault.journal import Writer
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 KeyStatus = Literal["trusted", "untrusted", "revoked"]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from vault_memory.config.settings import NO_MODEL
 from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
-from vault_memory.vault.conflict_copies import is_conflict_copy
-from vault_memory.vault.database_files import set_aside_in
-from vault_memory.vault.links import Linker
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
+from vault_memory.vault.store.database_files import set_aside_in
 from vault_memory.vault.vault import Vault
 
 
@@ -22,9 +22,9 @@ class Finding(NamedTuple):
 
 def problems(vault: Vault) -> list[Finding]:
     """What keeps a file or a setting from working fully. Cheap enough for every status."""
-    found = _own_problems(vault) if vault.sight.is_whole or vault.is_admin else []
+    found = _own_problems(vault) if vault.access.is_whole or vault.is_admin else []
     for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
-        if vault.sight.sees(path := NotePath(file)):
+        if vault.access.sees(path := NotePath(file)):
             found.append(Finding("conflict" if is_conflict_copy(path) else "file", path.wire, message))
     return found
 

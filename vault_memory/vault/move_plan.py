@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import PRIVATE, may_be_private
-from vault_memory.notes import files
-from vault_memory.vault.checkout import let_into_git
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.save import prepare_place
-from vault_memory.vault.transient import is_session, is_session_place
+from vault_memory.vault.changes.save import prepare_place
+from vault_memory.vault.disk import files
+from vault_memory.vault.disk.checkout import let_into_git
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.history.sessions import is_session, is_session_place
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault

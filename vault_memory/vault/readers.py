@@ -9,8 +9,8 @@ from vault_memory.errors import Conflict
 from vault_memory.index.cache import Cache
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.history import Head
-from vault_memory.vault.save import Current
+from vault_memory.vault.changes.save import Current
+from vault_memory.vault.history.history import Head
 from vault_memory.vault.vault import Vault
 
 _REMEMBERED = 10_000

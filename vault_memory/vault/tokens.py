@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vault_memory.errors import Conflict, NotFound
 from vault_memory.model.caller import Caller, Role
-from vault_memory.vault.database import Database
+from vault_memory.vault.store.database import Database
 
 SESSION_SECONDS = 30 * 86_400
 _FORMATS = (

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Literal
 
 from vault_memory.config.places import TRASH
 from vault_memory.model.paths import NotePath
-from vault_memory.notes import files
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.records import VERSIONED, kind_of
-from vault_memory.vault.worker import Worker
+from vault_memory.vault.catalog.records import VERSIONED, kind_of
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.store.worker import Worker
 
 if TYPE_CHECKING:
     from vault_memory.vault.vault import Vault

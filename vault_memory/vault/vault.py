@@ -21,24 +21,24 @@ from vault_memory.index.embedder import load_embedder
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import Mask
 from vault_memory.index.segments import Damaged
+from vault_memory.model.access import Access
 from vault_memory.model.text import caseless
-from vault_memory.vault.catalog import Catalog
-from vault_memory.vault.checkout import claim_checkout
-from vault_memory.vault.commits import Commits
-from vault_memory.vault.exclusions import Exclusions
-from vault_memory.vault.history import History
-from vault_memory.vault.indexer import Indexer
-from vault_memory.vault.meaning import Loader, Meaning
+from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.catalog.supersession import Supersession
+from vault_memory.vault.changes.late_writes import Stragglers
+from vault_memory.vault.disk.checkout import claim_checkout
+from vault_memory.vault.disk.exclusions import Exclusions
+from vault_memory.vault.disk.names import Names
+from vault_memory.vault.history.history import History
+from vault_memory.vault.indexing.commits import Commits
+from vault_memory.vault.indexing.indexer import Indexer
+from vault_memory.vault.indexing.pdfs import PdfTexts
+from vault_memory.vault.indexing.vectors.meaning import Loader, Meaning
+from vault_memory.vault.indexing.watch import Watcher
 from vault_memory.vault.move_plan import finish_interrupted_moves
-from vault_memory.vault.names import Names
-from vault_memory.vault.pdfs import PdfTexts
-from vault_memory.vault.sight import Sight
-from vault_memory.vault.stragglers import Stragglers
-from vault_memory.vault.succession import Succession
 from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens
 from vault_memory.vault.trash_plan import finish_interrupted_trashing
-from vault_memory.vault.watch import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Vault:
         self, root: Path, places: Places, *, environment: Mapping[str, str] = os.environ, load: Loader = load_embedder
     ) -> None:
         self.root, self.places, self._environment = root, places, environment
-        self.whole, self.sight, self.is_admin = self, Sight(), True
+        self.whole, self.access, self.is_admin = self, Access(), True
         """In `seen_by`'s view of it, these are the real vault and that caller's rights."""
         self.url: str | None = None
         """Where it is served."""
@@ -102,7 +102,7 @@ class Vault:
         opened.callback(self.tokens.database.close)
         self.catalog = Catalog(self.checkout.cache, self.view_lock, self.history.identity)
         opened.callback(self.catalog.database.close)
-        self.succession = Succession(self.catalog)
+        self.supersession = Supersession(self.catalog)
         self.keyword = KeywordIndex(self.checkout.cache / "keyword", self.view_lock)
         opened.callback(self.keyword.close)
         if self.catalog.is_new:

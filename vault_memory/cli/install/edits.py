@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from vault_memory.cli.install.text import Unusable
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, TooLarge
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.notes import files
+from vault_memory.vault.disk import files
 
 Action = Literal["created", "updated", "removed", "unchanged"]
 T = TypeVar("T")

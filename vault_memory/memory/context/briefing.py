@@ -10,7 +10,7 @@ from vault_memory.index.analysis import fold, terms_of, words_of
 from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.episodes import recall as episodes
 from vault_memory.memory.episodes.episode import episode_id
-from vault_memory.memory.episodes.shelf import Shelved
+from vault_memory.memory.episodes.episode_table import EpisodeRow
 from vault_memory.memory.episodes.telling import read_episode, task_of
 from vault_memory.memory.memories import recall as memories
 from vault_memory.memory.memories.note import Memory, read_memories, titled
@@ -33,7 +33,7 @@ _OVERLAP = 0.4
 @dataclass(frozen=True)
 class Briefing:
     memories: list[Memory]
-    episodes: list[Shelved]
+    episodes: list[EpisodeRow]
 
 
 def content_terms(text: str) -> set[str]:

@@ -11,14 +11,14 @@ from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import POOL
 from vault_memory.memory.context.briefing import content_terms
 from vault_memory.memory.context.packing import SESSION, Candidate
+from vault_memory.memory.episodes.episode_table import scope_of
 from vault_memory.memory.episodes.recall import matches
-from vault_memory.memory.episodes.shelf import scope_of
 from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.global_vault import GLOBAL, sources_of
 from vault_memory.memory.memories.bonuses import WORTH, score_of
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import Memory, read_memories, titled
 from vault_memory.memory.memories.recall import Recalled, recall
-from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions import store
@@ -28,8 +28,8 @@ from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
 from vault_memory.notes.endings import with_newline
-from vault_memory.vault.search import Search, search
-from vault_memory.vault.selection import Scope, in_scope
+from vault_memory.vault.search.search import Search, search
+from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
 FOCUS = 0.3
@@ -49,10 +49,10 @@ def from_memories(
     found = recall(vault, caller, query, sieve, POOL, literal=True)
     warnings += found.warnings
     recalled = {one.card.path: one for one in found.best}
-    with shelf_of(vault) as shelf:
-        entities = [entity for entity in shelf.values_of("entities") if _matched([entity], "", focus)] if focus else []
-        notes = np.flatnonzero(sieve.passing(vault, caller) & shelf.holding("entities", entities))
-        about = [shelf.cards[note] for note in notes.tolist()]
+    with memory_table(vault) as table:
+        entities = [entity for entity in table.values_of("entities") if _matched([entity], "", focus)] if focus else []
+        notes = np.flatnonzero(sieve.passing(vault, caller) & table.holding("entities", entities))
+        about = [table.cards[note] for note in notes.tolist()]
     floor = _WORTH_GIVING * max((one.score for one in found.best), default=1)
     for card in sorted(about, key=lambda card: (-card.importance, -card.start))[:_FOCUSED]:
         recalled.setdefault(card.path, Recalled(card, 0, {}))
@@ -128,8 +128,8 @@ def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[st
     """The best passage of each."""
 
     def others() -> Mask:
-        with shelf_of(vault) as shelf:
-            mask: Mask = ~shelf.held & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
+        with memory_table(vault) as table:
+            mask: Mask = ~table.held & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
             return mask
 
     if not others().any():

@@ -3,7 +3,7 @@
 import re
 
 from vault_memory.memory.episodes.excerpts import Scrubber, digest
-from vault_memory.notes.diff import unified_diff
+from vault_memory.notes.editing.diff import unified_diff
 
 MOST_BYTES = 200_000
 _MOST_FILE_BYTES = 60_000

@@ -14,7 +14,7 @@ from vault_memory.model.times import iso
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.fences import fence_for
-from vault_memory.notes.splice import set_properties
+from vault_memory.notes.properties.splice import set_properties
 
 TYPE = "episode"
 FORMAT = 1

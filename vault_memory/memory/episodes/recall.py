@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vault_memory.index.ranking import top
-from vault_memory.memory.episodes.shelf import Shelved, episodes_among, scope_of
+from vault_memory.memory.episodes.episode_table import EpisodeRow, episodes_among, scope_of
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import QUERY_CHARACTERS
-from vault_memory.vault.search import Search, search
-from vault_memory.vault.selection import in_scope
+from vault_memory.vault.search.search import Search, search
+from vault_memory.vault.search.selection import in_scope
 from vault_memory.vault.vault import Vault
 
 
 @dataclass(frozen=True)
 class Match:
-    episode: Shelved
+    episode: EpisodeRow
     relevance: float
     similarity: float | None
     """The cosine with the task, if meaning was compared."""

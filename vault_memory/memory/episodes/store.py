@@ -8,8 +8,8 @@ from vault_memory.errors import Conflict
 from vault_memory.memory.episodes.capture import Capture
 from vault_memory.memory.episodes.diffs import sealed, unsealed
 from vault_memory.memory.episodes.episode import Episode, Outcome
+from vault_memory.memory.episodes.episode_table import EpisodeRow, episode_named, episodes_at
 from vault_memory.memory.episodes.note import file_name, note_text
-from vault_memory.memory.episodes.shelf import Shelved, episode_named, episodes_at
 from vault_memory.memory.episodes.telling import Told, diff_path_of, read_episode
 from vault_memory.memory.places import private_folder
 from vault_memory.memory.utility.feedback import log_outcome
@@ -19,10 +19,10 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso
-from vault_memory.notes import files
-from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.save import Current, put_attachment, save
-from vault_memory.vault.succession import targets_in
+from vault_memory.vault.catalog.memory_notes import time_in
+from vault_memory.vault.catalog.supersession import targets_in
+from vault_memory.vault.changes.save import Current, put_attachment, save
+from vault_memory.vault.disk import files
 from vault_memory.vault.vault import Vault
 
 
@@ -62,7 +62,7 @@ def _new_path(vault: Vault, caller: Caller, episode: Episode) -> NotePath:
 
 
 def _write(
-    vault: Vault, caller: Caller, capture: Capture, path: NotePath, known: Shelved | None, used: list[Record]
+    vault: Vault, caller: Caller, capture: Capture, path: NotePath, known: EpisodeRow | None, used: list[Record]
 ) -> tuple[Literal["created", "updated", "unchanged"], list[str]]:
     told = read_episode(vault, known) if known else Told("")
     diff = diff_path_of(vault, known, told) if known else None

@@ -3,19 +3,19 @@
 import re
 
 from vault_memory.memory.episodes.diffs import unsealed
+from vault_memory.memory.episodes.episode_table import EpisodeRow
 from vault_memory.memory.episodes.excerpts import cut
 from vault_memory.memory.episodes.note import own_words
-from vault_memory.memory.episodes.shelf import Shelved
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless, lines_of
 from vault_memory.model.times import iso
-from vault_memory.notes import files
 from vault_memory.notes.document import parse_document
+from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import redact
-from vault_memory.notes.stated import Stated
 from vault_memory.notes.structure import scan
-from vault_memory.vault.links import Linker
-from vault_memory.vault.succession import targets_in
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.catalog.supersession import targets_in
+from vault_memory.vault.disk import files
 from vault_memory.vault.vault import Vault
 
 _READ_CHARACTERS = 40_000
@@ -33,14 +33,14 @@ class Told(Stated):
         self.body = document.body
 
 
-def read_episode(vault: Vault, episode: Shelved) -> Told:
+def read_episode(vault: Vault, episode: EpisodeRow) -> Told:
     """Empty if the note has only just gone."""
     with files.reported_for(episode.path.wire):
         found = files.snapshot(vault.root / episode.path)
     return Told(found.data.decode(errors="replace") if found else "")
 
 
-def diff_path_of(vault: Vault, episode: Shelved, told: Told) -> NotePath | None:
+def diff_path_of(vault: Vault, episode: EpisodeRow, told: Told) -> NotePath | None:
     """Its `diff` property may have been edited, or come from a teammate, so only a `.diff` file counts."""
     with vault.view_lock:
         found = Linker(vault.catalog)(targets_in(told.text("diff"))[0], episode.path) if told.text("diff") else None
@@ -53,13 +53,13 @@ def read_diff(vault: Vault, path: NotePath) -> str | None:
     return unsealed(found.data.decode(errors="replace"))[0] if found else None
 
 
-def task_of(episode: Shelved, told: Told) -> str:
+def task_of(episode: EpisodeRow, told: Told) -> str:
     """What it was about."""
     captured, notes = own_words(told.body[:_READ_CHARACTERS])
     return _sections(captured).get("task") or f"{episode.entry.title}\n{notes}"
 
 
-def brief_of(episode: Shelved, told: Told) -> str:
+def brief_of(episode: EpisodeRow, told: Told) -> str:
     """A few lines for a prompt."""
     title = episode.entry.title
     facts = [iso(episode.entry.created)[:10], told.text("project"), f"outcome: {episode.outcome}"]

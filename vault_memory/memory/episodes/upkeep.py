@@ -2,7 +2,7 @@
 
 import time
 
-from vault_memory.memory.episodes.shelf import Shelved, all_episodes
+from vault_memory.memory.episodes.episode_table import EpisodeRow, all_episodes
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record
 from vault_memory.memory.utility.service import standings
@@ -17,7 +17,7 @@ def log_corrections(vault: Vault, caller: Caller) -> int:
     return sum(log_outcome(vault, Record.of_episode(one), one.outcome, ()) for one in all_episodes(vault, caller))
 
 
-def useless(vault: Vault, caller: Caller, days: int, utility: float, retrievals: int) -> list[Shelved]:
+def useless(vault: Vault, caller: Caller, days: int, utility: float, retrievals: int) -> list[EpisodeRow]:
     old = [one for one in all_episodes(vault, caller) if one.entry.created < time.time() - days * _DAY]
     known = standings(vault, (one.id for one in old))
     return [one for one in old if known[one.id].utility < utility and known[one.id].retrievals >= retrievals]

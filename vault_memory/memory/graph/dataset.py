@@ -11,13 +11,13 @@ from vault_memory.errors import VaultError
 from vault_memory.index.postings import Mask
 from vault_memory.memory.graph.statements import Statements, statements_of, triples_of
 from vault_memory.memory.graph.terms import mem
+from vault_memory.model.access import Access
 from vault_memory.notes.document import Document, parse_document
-from vault_memory.notes.files import decode, snapshot
-from vault_memory.notes.resolve import resolve
-from vault_memory.vault.catalog import Catalog, CatalogEntry
-from vault_memory.vault.selection import Scope, in_scope, mask_of
-from vault_memory.vault.sight import Sight
-from vault_memory.vault.transient import sessions_in
+from vault_memory.notes.links.resolve import resolve
+from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
+from vault_memory.vault.disk.files import decode, snapshot
+from vault_memory.vault.history.sessions import sessions_in
+from vault_memory.vault.search.selection import Scope, in_scope, mask_of
 from vault_memory.vault.vault import Vault
 
 _Pairs = list[tuple[str, str]]
@@ -49,9 +49,9 @@ class _Dataset:
         self._view = _View([], [], [], [])
         self._resolve = _resolver(self._view)
         self._notes: dict[tuple[str, bytes | None], Statements] = {}
-        self._latest: tuple[tuple[list[int], Sight], bytes] | None = None
+        self._latest: tuple[tuple[list[int], Access], bytes] | None = None
 
-    def triples(self, vault: Vault, view: _View, visible: Mask, sight: Sight) -> bytes:
+    def triples(self, vault: Vault, view: _View, visible: Mask, sight: Access) -> bytes:
         if view is not self._view:
             self._move_to(view)
         entries = [entry for entry in view.entries if entry.id < len(visible) and visible[entry.id]]
@@ -67,7 +67,7 @@ class _Dataset:
         self._notes = {key: self._notes[key] for key in keys if key in self._notes}
         self._view, self._latest = view, None
 
-    def _resolver_for(self, sight: Sight) -> _Resolver:
+    def _resolver_for(self, sight: Access) -> _Resolver:
         """Where a link means a hidden file, it means what it would if that were not there."""
 
         @cache
@@ -147,7 +147,7 @@ def notes_in_graph(vault: Vault) -> Mask:
 
 def visible_triples(vault: Vault, visible: Mask) -> bytes:
     """N-Triples about the listed documents in the mask, and the links between them."""
-    vault, sight = vault.whole, vault.sight
+    vault, sight = vault.whole, vault.access
     with vault.view_lock:
         view = vault.catalog.remembered("graph", lambda: _view_of(vault.catalog))
     with (dataset := vault.kept(_Dataset, _Dataset)).lock:

@@ -7,7 +7,7 @@ from vault_memory.memory.graph.terms import IS_A, class_term, mem, note_term, te
 from vault_memory.model.text import caseless
 from vault_memory.notes.document import Document
 from vault_memory.notes.structure import inline_links
-from vault_memory.vault.catalog import CatalogEntry
+from vault_memory.vault.catalog.catalog import CatalogEntry
 
 _FROM_CATALOG = ("title", "tags")
 _RESERVED = ("path", "tag", "content", "linksTo")

@@ -9,6 +9,7 @@ from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.git.head import branch_at
 from vault_memory.memory.memories.cards import CONFIDENCE, Card
 from vault_memory.memory.memories.classing import classed
+from vault_memory.memory.memories.memory_table import find_note, is_id, memory_table, writing_lock
 from vault_memory.memory.memories.note import (
     Memory,
     create,
@@ -21,7 +22,6 @@ from vault_memory.memory.memories.note import (
     read_memories,
     trimmed,
 )
-from vault_memory.memory.memories.shelf import find_note, is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.memory.taxonomy import RELATIONS
@@ -30,11 +30,11 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
-from vault_memory.vault.catalog import CatalogEntry
-from vault_memory.vault.memory_notes import TYPE, time_in
-from vault_memory.vault.parents import path_in_parents
-from vault_memory.vault.search import unfinished_warning
-from vault_memory.vault.succession import targets_in
+from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.catalog.memory_notes import TYPE, time_in
+from vault_memory.vault.catalog.supersession import targets_in
+from vault_memory.vault.reading.parents import path_in_parents
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 _ORDER = ("type", "id", "title", "kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
@@ -142,12 +142,12 @@ def _twin(
 ) -> Memory | None:
     """The same words about another time, or that retire another memory, say something new."""
     retired = {entry.id for kind, entry in related if kind in ("supersedes", "invalidates")}
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         allowed = ("current", *(("pending", "expired") if given.keys() & _DATES else ()))
         twins = [
-            card for card in same_text(vault, text) if _is_in(card, home, given) and shelf.state_of(card) in allowed
+            card for card in same_text(vault, text) if _is_in(card, home, given) and table.state_of(card) in allowed
         ]
-        twins = [card for card in twins if retired <= set(vault.succession.predecessors(card.entry.id))]
+        twins = [card for card in twins if retired <= set(vault.supersession.predecessors(card.entry.id))]
     for twin in read_memories(vault, twins):
         if all(time_in(twin.properties.get(name)) == time_in(given[name]) for name in _DATES if name in given):
             return twin
@@ -171,8 +171,8 @@ def _link(
     vault: Vault, properties: dict[str, Any], related: list[tuple[str, CatalogEntry]], warnings: list[str]
 ) -> None:
     private = must_stay_private(properties)
-    with shelf_of(vault) as shelf:
-        cards = [shelf.cards[entry.id] for _, entry in related if entry.id in shelf.cards]
+    with memory_table(vault) as table:
+        cards = [table.cards[entry.id] for _, entry in related if entry.id in table.cards]
     memories = {memory.path: memory for memory in read_memories(vault, cards)}
     for kind, entry in related:
         link = link_to(memories.get(entry.path, entry.path), from_private=private)

@@ -14,8 +14,8 @@ from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Sc
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import AGENTS, is_private
 from vault_memory.model.text import caseless
-from vault_memory.vault.catalog import Catalog, CatalogEntry
-from vault_memory.vault.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
+from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
+from vault_memory.vault.catalog.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
 
 ID_PREFIX = "mem:"
 IMPORTANCE, CONFIDENCE = 0.5, 1.0

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from vault_memory.errors import InvalidArgument, InvalidPath
 from vault_memory.memory.memories.adding import Draft, add
+from vault_memory.memory.memories.memory_table import is_id, memory_table, writing_lock
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
-from vault_memory.memory.memories.shelf import is_id, shelf_of, writing_lock
 from vault_memory.memory.memories.twins import same_text
 from vault_memory.memory.places import private_folder
 from vault_memory.memory.redaction import redaction_warning
@@ -20,9 +20,9 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
+from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import redact_values
-from vault_memory.notes.stated import Stated
-from vault_memory.vault.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
+from vault_memory.vault.catalog.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
 from vault_memory.vault.vault import Vault
 
 _FORMAT, _VERSION = "vault-memory", 1
@@ -54,8 +54,8 @@ class Imported:
 
 def all_memories(vault: Vault, *, everything: bool) -> list[Memory]:
     """Oldest first. Without `everything`, only those that hold now and may be shared."""
-    with shelf_of(vault) as shelf:
-        cards = list(shelf.cards.values()) if everything else shelf.valid_for_team()
+    with memory_table(vault) as table:
+        cards = list(table.cards.values()) if everything else table.valid_for_team()
     return read_memories(vault, sorted(cards, key=lambda card: (card.start, card.path)))
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from vault_memory.memory.memories.cards import Card
+from vault_memory.memory.memories.memory_table import is_id, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
-from vault_memory.memory.memories.shelf import is_id, shelf_of
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.text import caseless
-from vault_memory.vault.catalog import CatalogEntry
-from vault_memory.vault.links import Linker
-from vault_memory.vault.lookup import missing
-from vault_memory.vault.succession import entry_named, targets_in
+from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.catalog.supersession import entry_named, targets_in
+from vault_memory.vault.reading.lookup import missing
 from vault_memory.vault.vault import Vault
 
 SAME_SESSION, LINKED = "same_session", "links_to"
@@ -42,10 +42,10 @@ def chain_of(vault: Vault, card: Card) -> list[Card]:
                     steps[other] = steps[note] + direction
                     waiting.append(other)
 
-    with shelf_of(vault) as shelf:
-        walk(vault.succession.predecessors, -1)
-        walk(vault.succession.successors, 1)
-        cards = [shelf.cards[note] for note in steps if note in shelf.cards]
+    with memory_table(vault) as table:
+        walk(vault.supersession.predecessors, -1)
+        walk(vault.supersession.successors, 1)
+        cards = [table.cards[note] for note in steps if note in table.cards]
     return sorted(cards, key=lambda one: (steps[one.entry.id], one.start, one.path))
 
 
@@ -73,10 +73,10 @@ def relations_to(vault: Vault, memory: Memory) -> list[Tie]:
 def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
     """What it links to, then the memories just before and after it in its session. Each note once."""
     ties = relations_from(vault, memory)
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         edges = Linker(vault.catalog).leaving(memory.path)
         ties += [Tie(LINKED, edge.text, vault.catalog.entry(edge.target)) for edge in edges if edge.target]
-        mates = [card.entry for card in shelf.cards_with("session", memory.card.label("session"))]
+        mates = [card.entry for card in table.cards_with("session", memory.card.label("session"))]
     mates.sort(key=lambda entry: (entry.created, entry.path))
     at = next((at for at, entry in enumerate(mates) if entry.path == memory.path), 0)
     ties += [Tie(SAME_SESSION, entry.path, entry) for entry in mates[max(at - 1, 0) : at + 2]]
@@ -89,10 +89,10 @@ def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
 
 def rivals_of(vault: Vault, card: Card) -> list[Card]:
     """The other memories that hold and descend from one that it supersedes, as when two clones update the same."""
-    with shelf_of(vault) as shelf:
-        family = _reached(_reached([card.entry.id], vault.succession.predecessors), vault.succession.successors)
-        others = [shelf.cards[note] for note in sorted(family) if note != card.entry.id and note in shelf.cards]
-        return [other for other in others if shelf.state_of(other) == "current"]
+    with memory_table(vault) as table:
+        family = _reached(_reached([card.entry.id], vault.supersession.predecessors), vault.supersession.successors)
+        others = [table.cards[note] for note in sorted(family) if note != card.entry.id and note in table.cards]
+        return [other for other in others if table.state_of(other) == "current"]
 
 
 def _reached(start: Iterable[int], neighbours: Callable[[int], list[int]]) -> set[int]:

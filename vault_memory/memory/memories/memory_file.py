@@ -14,7 +14,7 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact_values
 from vault_memory.notes.structure import scan
-from vault_memory.vault.memory_notes import text_key
+from vault_memory.vault.catalog.memory_notes import text_key
 
 _OPENING = re.compile(r"^<!-- memory (?P<key>\w+) (?P<head>\{.*\}) -->[ \t]*\n", re.MULTILINE)
 _OUR_HEADING = re.compile(r"^## .*+\s*+\Z", re.MULTILINE)

@@ -11,7 +11,7 @@ from typing import Any
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.index.analysis import words_of
 from vault_memory.memory.memories.cards import ID_PREFIX, Card, items_in
-from vault_memory.memory.memories.shelf import is_id
+from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.memory.places import private_folder, sessions_folder
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -19,13 +19,13 @@ from vault_memory.model.privacy import agent_folder, is_private
 from vault_memory.model.text import nfc
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import with_newline
-from vault_memory.notes.files import decode, snapshot
+from vault_memory.notes.properties.splice import with_properties
+from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import REDACTED
-from vault_memory.notes.splice import with_properties
-from vault_memory.notes.stated import Stated
-from vault_memory.vault.memory_notes import NAME_END, private_marking
-from vault_memory.vault.save import Current, Saved, save
-from vault_memory.vault.succession import holder_of
+from vault_memory.vault.catalog.memory_notes import NAME_END, private_marking
+from vault_memory.vault.catalog.supersession import holder_of
+from vault_memory.vault.changes.save import Current, Saved, save
+from vault_memory.vault.disk.files import decode, snapshot
 from vault_memory.vault.vault import Vault
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"

@@ -13,14 +13,14 @@ from vault_memory.index.ranking import POOL, Ranking, top
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.bonuses import Bonuses, score_of
 from vault_memory.memory.memories.cards import Card
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import read_memories
-from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.utility.ranking import Placed
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
-from vault_memory.vault.search import Search, search, unfinished_warning
-from vault_memory.vault.selection import Scope
+from vault_memory.vault.search.search import Search, search, unfinished_warning
+from vault_memory.vault.search.selection import Scope
 from vault_memory.vault.vault import Vault
 
 EVERYTHING = "*"
@@ -72,7 +72,7 @@ def recall(
         scope = Scope(only=lambda: sieve.passing(vault, caller))
         searched = search(vault, Search(query, scope, "hybrid", limit=0, literal=literal))
         warnings, ranking = searched.warnings, searched.ranking
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         passing = sieve.passing(vault, caller)
         relevance, found = np.zeros(len(passing)), passing & (query.strip() == EVERYTHING)
         if ranking:
@@ -83,9 +83,9 @@ def recall(
             found &= passing
         if ranking and is_plain and not (found.any() or min_similarity):
             found, relevance = passing & _named(vault, bonuses), np.zeros(len(passing))
-        order = relevance if relevance[found].any() else shelf.columns["start"]
+        order = relevance if relevance[found].any() else table.columns["start"]
         notes = top(order, np.flatnonzero(found), vault.keyword.stamps, max(count, POOL)).tolist()
-        cards = [shelf.cards[note] for note in notes]
+        cards = [table.cards[note] for note in notes]
     best = [
         Recalled(
             card,
@@ -118,9 +118,9 @@ def _similarity(ranking: Ranking, least: float, warnings: list[str]) -> Floats:
 
 def _named(vault: Vault, bonuses: Bonuses) -> Mask:
     """The memories whose kind or file the query names. Their tags are among the words that are searched."""
-    with shelf_of(vault) as shelf:
-        kinds = filter(bonuses.names_kind, shelf.values_of("kind"))
-        return shelf.holding("kind", kinds) | shelf.holding("refs", filter(bonuses.names_file, shelf.values_of("refs")))
+    with memory_table(vault) as table:
+        kinds = filter(bonuses.names_kind, table.values_of("kind"))
+        return table.holding("kind", kinds) | table.holding("refs", filter(bonuses.names_file, table.values_of("refs")))
 
 
 def by_utility(vault: Vault, best: list[Recalled], limit: int) -> list[Recalled]:

@@ -10,8 +10,8 @@ from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.memories.adding import Added, Draft, add, as_duplicate
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
+from vault_memory.memory.memories.memory_table import find_card, memory_table, writing_lock
 from vault_memory.memory.memories.note import Memory, read_memories, trimmed
-from vault_memory.memory.memories.shelf import find_card, shelf_of, writing_lock
 from vault_memory.memory.removal import remove
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
@@ -19,13 +19,13 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.document import parse_document
+from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.secrets import redact
-from vault_memory.notes.splice import set_properties
-from vault_memory.vault.links import Linker
-from vault_memory.vault.lookup import missing
-from vault_memory.vault.memory_notes import time_in
-from vault_memory.vault.parents import path_in_parents
-from vault_memory.vault.save import Current, save, take_from_parent
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.catalog.memory_notes import time_in
+from vault_memory.vault.changes.save import Current, save, take_from_parent
+from vault_memory.vault.reading.lookup import missing
+from vault_memory.vault.reading.parents import path_in_parents
 from vault_memory.vault.vault import Vault
 
 _ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)
@@ -44,8 +44,8 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
         reworded = redact(text)[0] != old.text
         kept = _inherited(old, text, changes)
         if not (reworded or changes.relations) and all(kept.get(k) == v for k, v in changes.properties.items()):
-            with shelf_of(vault) as shelf:
-                if shelf.state_of(old.card) == "current":
+            with memory_table(vault) as table:
+                if table.state_of(old.card) == "current":
                     return as_duplicate(old, [])
         relations = [
             (link.kind, link.entry.path.wire if link.entry else link.written)
@@ -90,11 +90,11 @@ def _own_card(vault: Vault, caller: Caller, memory_id: str) -> Card:
 
 def _require_latest(vault: Vault, old: Memory) -> None:
     """Two successors of one memory would both be recalled."""
-    with shelf_of(vault) as shelf:
-        if shelf.state_of(old.card) != "superseded":
+    with memory_table(vault) as table:
+        if table.state_of(old.card) != "superseded":
             return
         chain = chain_of(vault, old.card)
-        later = [card for card in chain[chain.index(old.card) + 1 :] if shelf.state_of(card) != "superseded"]
+        later = [card for card in chain[chain.index(old.card) + 1 :] if table.state_of(card) != "superseded"]
     for latest in read_memories(vault, later[-1:]):
         message = f"{old.id} has been superseded by {latest.id}, which says {latest.text[:200]!r}. Update that one."
         raise Conflict(message, details={"latest": latest.id})
@@ -167,15 +167,15 @@ def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
     One not yet retired has none. Nor has a shared one behind a private one, since it still holds for the team.
     """
     ends: dict[int, tuple[Card, float]] = {}
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         waiting = [card]
         while waiting:
             later = waiting.pop()
-            for note in vault.succession.predecessors(later.entry.id):
-                earlier = shelf.cards.get(note)
+            for note in vault.supersession.predecessors(later.entry.id):
+                earlier = table.cards.get(note)
                 if not earlier or (earlier.is_shared and not later.is_shared):
                     continue
-                if note not in ends and earlier != card and shelf.state_of(earlier) == "superseded":
+                if note not in ends and earlier != card and table.state_of(earlier) == "superseded":
                     ends[note] = earlier, min(later.start, time.time())
                     waiting.append(earlier)
     return list(ends.values())[::-1]

@@ -8,10 +8,10 @@ import numpy as np
 from vault_memory.index.postings import Mask
 from vault_memory.index.query import Filter
 from vault_memory.memory.memories.cards import LISTS
-from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import agent_folder
-from vault_memory.vault.selection import mask_of, matching
+from vault_memory.vault.search.selection import mask_of, matching
 from vault_memory.vault.vault import Vault
 
 
@@ -31,12 +31,12 @@ class Sieve:
     """Takes in what no longer holds."""
 
     def passing(self, vault: Vault, caller: Caller) -> Mask:
-        with shelf_of(vault) as shelf:
-            columns = shelf.columns
-            mask = shelf.held.copy() if self.archived else shelf.valid(self.as_of)
+        with memory_table(vault) as table:
+            columns = table.columns
+            mask = table.held.copy() if self.archived else table.valid(self.as_of)
             for name, values in self.labels.items():
                 for choice in [[value] for value in values] if name in LISTS else [values]:
-                    mask &= shelf.holding(name, choice)
+                    mask &= table.holding(name, choice)
             for tag in self.tags:
                 mask &= mask_of(vault, matching(vault.catalog, Filter("tag", tag)))
             if self.since is not None:
@@ -44,11 +44,11 @@ class Sieve:
             if self.until is not None:
                 mask &= columns["happened"] <= self.until
             if self.session:
-                mask &= ~shelf.holding("scope", ["session"]) | shelf.holding("session", [self.session])
+                mask &= ~table.holding("scope", ["session"]) | table.holding("session", [self.session])
             # The vault's own user sees an agent's memories by asking for that scope or agent.
             if caller.token or not self.labels.keys() & {"scope", "agent"}:
                 own = f"{agent_folder(caller.agent)}/"
-                for card in shelf.cards_with("scope", "agent"):
+                for card in table.cards_with("scope", "agent"):
                     mask[card.entry.id] &= card.path.startswith(own)
             if self.min_importance or self.min_confidence:
                 mask &= (columns["importance"] >= self.min_importance) & (columns["confidence"] >= self.min_confidence)
@@ -56,8 +56,8 @@ class Sieve:
 
     def newest(self, vault: Vault, caller: Caller) -> list[int]:
         """The numbers of the memories that pass, newest first."""
-        with shelf_of(vault) as shelf:
+        with memory_table(vault) as table:
             notes = np.flatnonzero(self.passing(vault, caller))
-            order = np.lexsort((vault.keyword.stamps[notes], -shelf.columns["start"][notes]))
+            order = np.lexsort((vault.keyword.stamps[notes], -table.columns["start"][notes]))
         numbers: list[int] = notes[order].tolist()
         return numbers

@@ -4,8 +4,8 @@ import numpy as np
 
 from vault_memory.index.analysis import terms_of
 from vault_memory.memory.memories.cards import Card
-from vault_memory.memory.memories.shelf import shelf_of
-from vault_memory.vault.memory_notes import TEXT, text_key
+from vault_memory.memory.memories.memory_table import memory_table
+from vault_memory.vault.catalog.memory_notes import TEXT, text_key
 from vault_memory.vault.vault import Vault
 
 SIMILAR = 0.85
@@ -15,9 +15,9 @@ _MOST_TERMS, _MOST_COMPARED = 64, 16
 def same_text(vault: Vault, text: str) -> list[Card]:
     """Whether or not they still hold."""
     sql = "SELECT note FROM facets WHERE kind = ? AND value = ?"
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         notes = vault.catalog.database.column(sql, TEXT, text_key(text))
-        return sorted((shelf.cards[note] for note in notes if note in shelf.cards), key=lambda card: card.path)
+        return sorted((table.cards[note] for note in notes if note in table.cards), key=lambda card: card.path)
 
 
 def near_text(vault: Vault, text: str, least: float) -> list[tuple[Card, float]]:
@@ -26,15 +26,15 @@ def near_text(vault: Vault, text: str, least: float) -> list[tuple[Card, float]]
     if not (terms := set(every)):
         return []
     asked = sorted(terms)[:: -(-len(terms) // _MOST_TERMS)]
-    with shelf_of(vault) as shelf:
-        shared = np.zeros(len(shelf.columns))
+    with memory_table(vault) as table:
+        shared = np.zeros(len(table.columns))
         for term in asked:
             shared[vault.keyword.postings(term).notes] += 1
         # A sample of the terms can only estimate the share.
-        notes = np.flatnonzero(shelf.valid() & (shared >= len(asked) * (least - 0.1 * (len(asked) < len(terms)))))
+        notes = np.flatnonzero(table.valid() & (shared >= len(asked) * (least - 0.1 * (len(asked) < len(terms)))))
         likely = notes[np.lexsort((abs(vault.keyword.lengths[notes] - len(every)), -shared[notes]))][:_MOST_COMPARED]
         texts = {note: " ".join(p.text for p in vault.catalog.passages(note)) for note in likely.tolist()}
-        cards = {note: shelf.cards[note] for note in texts}
+        cards = {note: table.cards[note] for note in texts}
     others = {note: set(terms_of(text)) for note, text in texts.items()}
     near = [(cards[note], len(terms & other) / len(terms | other)) for note, other in others.items()]
     return sorted((pair for pair in near if pair[1] >= least), key=lambda pair: (-pair[1], pair[0].path))

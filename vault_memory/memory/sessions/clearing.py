@@ -3,8 +3,8 @@
 from vault_memory.errors import Unavailable
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.adding import Added, Draft, add
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import read_memories
-from vault_memory.memory.memories.shelf import shelf_of
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions import store
 from vault_memory.memory.sessions.items import Item
@@ -24,8 +24,8 @@ def clear(
     common = {"scope": "user", "role": "checkpoint", "session": session_id}
     drafts = [Draft(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
     own = store.memories_of(vault, sessions_folder(caller), session_id)
-    with shelf_of(vault) as shelf:
-        valid = shelf.valid()
+    with memory_table(vault) as table:
+        valid = table.valid()
     important = [one for one in own if checkpoint and one.importance >= IMPORTANT and valid[one.entry.id]]
     for memory in read_memories(vault, important):
         stated = {name: value for name, value in memory.properties.items() if name not in RELATIONS}

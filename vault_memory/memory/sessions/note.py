@@ -20,9 +20,9 @@ from vault_memory.model.times import iso, parse_time
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import on_fresh_line, with_newline
 from vault_memory.notes.fences import fence_for
-from vault_memory.notes.splice import require_readable, set_properties
-from vault_memory.notes.stated import Stated
-from vault_memory.vault.transient import MARKER, NAME
+from vault_memory.notes.properties.splice import require_readable, set_properties
+from vault_memory.notes.properties.stated import Stated
+from vault_memory.vault.history.sessions import MARKER, NAME
 
 MAX_TOKENS = 8000
 _FORMAT = 1

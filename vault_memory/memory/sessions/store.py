@@ -10,17 +10,17 @@ from typing import Any
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound, TooLarge, VaultError
 from vault_memory.memory.memories.cards import Card
-from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions.items import Item, evictions, total_tokens
 from vault_memory.memory.sessions.note import SessionNote, new_note
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.notes.splice import set_properties
-from vault_memory.vault import trash
-from vault_memory.vault.save import Current, current, save
-from vault_memory.vault.transient import FACET, is_session
+from vault_memory.vault.changes import trash
+from vault_memory.vault.changes.save import Current, current, save
+from vault_memory.vault.history.sessions import FACET, is_session
 from vault_memory.vault.vault import Vault
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}(?<!\.)")
@@ -103,8 +103,8 @@ def add_item(vault: Vault, caller: Caller, session_id: str, item: Item) -> list[
 def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
     """Those that go with the session whose note is in this folder."""
     vault.indexer.catch_up()
-    with shelf_of(vault) as shelf:
-        cards = shelf.cards_with("session", session_id)
+    with memory_table(vault) as table:
+        cards = table.cards_with("session", session_id)
     return [one for one in cards if one.label("scope") == "session" and one.path.startswith(f"{folder}/{session_id}/")]
 
 

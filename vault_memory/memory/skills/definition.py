@@ -7,8 +7,8 @@ from typing import Any
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.header import BOM
-from vault_memory.notes.splice import with_properties
+from vault_memory.notes.properties.header import BOM
+from vault_memory.notes.properties.splice import with_properties
 
 _NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 _LONGEST = {"description": 1024, "compatibility": 500}

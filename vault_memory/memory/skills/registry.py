@@ -11,13 +11,13 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.endings import with_newline
-from vault_memory.notes.splice import set_properties
-from vault_memory.vault.credentials import save_checked
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.lookup import missing
-from vault_memory.vault.parents import is_folder_of_origin
-from vault_memory.vault.protected import require_changeable
-from vault_memory.vault.save import Current, Saved, current, save
+from vault_memory.notes.properties.splice import set_properties
+from vault_memory.vault.changes.credentials import save_checked
+from vault_memory.vault.changes.protected import require_changeable
+from vault_memory.vault.changes.save import Current, Saved, current, save
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.lookup import missing
+from vault_memory.vault.reading.parents import is_folder_of_origin
 from vault_memory.vault.vault import Vault
 
 _FILE = "SKILL.md"

@@ -12,15 +12,15 @@ from vault_memory.errors import VaultError
 from vault_memory.memory.skills.definition import is_json, markdown_of
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
-from vault_memory.notes import files
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.fences import fence_for
-from vault_memory.notes.splice import with_properties
-from vault_memory.notes.stated import Stated
+from vault_memory.notes.properties.splice import with_properties
+from vault_memory.notes.properties.stated import Stated
 from vault_memory.team.signatures import encoded
-from vault_memory.vault.journal import Writer
-from vault_memory.vault.protected import SKILL_VERSION, VERSIONS
+from vault_memory.vault.changes.protected import SKILL_VERSION, VERSIONS
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "deprecated", "revoked"]

@@ -13,7 +13,7 @@ from vault_memory.memory.utility.retrievals import Retrievals
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso, parse_time
-from vault_memory.vault.history import History
+from vault_memory.vault.history.history import History
 from vault_memory.vault.vault import Vault
 
 _MOVES = "SELECT at, previous_file, file FROM changes WHERE sequence > ? AND sequence <= ? AND action = 'moved'"

@@ -11,8 +11,8 @@ from vault_memory.errors import Forbidden
 from vault_memory.memory.utility.entries import LogEntry, NewerFormat, parse_entry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.notes import files
-from vault_memory.vault.checkout import keep_out_of_git
+from vault_memory.vault.disk import files
+from vault_memory.vault.disk.checkout import keep_out_of_git
 
 SHARED_LOGS = f"{VAULT_FOLDER}/feedback"
 PRIVATE_LOGS = f"{PRIVATE}/.feedback"

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.errors import InvalidArgument, InvalidPath, NotFound
-from vault_memory.memory.episodes.shelf import Shelved, all_episodes, episode_named, is_episode_id
+from vault_memory.memory.episodes.episode_table import EpisodeRow, all_episodes, episode_named, is_episode_id
 from vault_memory.memory.memories.cards import Card
-from vault_memory.memory.memories.shelf import find_note, shelf_of
+from vault_memory.memory.memories.memory_table import find_note, memory_table
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
@@ -25,7 +25,7 @@ class Record:
         return Record(card.key, card.path, card.is_shared)
 
     @staticmethod
-    def of_episode(episode: Shelved) -> "Record":
+    def of_episode(episode: EpisodeRow) -> "Record":
         return Record(episode.id, episode.path, not is_private(episode.path))
 
 
@@ -35,8 +35,8 @@ def find_record(vault: Vault, id_or_path: str) -> Record:
     if is_episode_id(id_or_path):
         raise NotFound(f"There is no episode {id_or_path[:100]}. It may have been pruned.")
     entry = find_note(vault, id_or_path)
-    with shelf_of(vault) as shelf:
-        if card := shelf.cards.get(entry.id):
+    with memory_table(vault) as table:
+        if card := table.cards.get(entry.id):
             return Record.of_memory(card)
     raise InvalidArgument(f"{entry.path.wire} is neither a memory nor an episode, so it has no utility.")
 
@@ -54,5 +54,5 @@ def records_among(vault: Vault, names: list[str]) -> list[Record]:
 def every_record(vault: Vault, caller: Caller) -> set[str]:
     """Their keys."""
     episodes = all_episodes(vault, caller)
-    with shelf_of(vault) as shelf:
-        return {card.key for card in shelf.cards.values()} | {episode.id for episode in episodes}
+    with memory_table(vault) as table:
+        return {card.key for card in table.cards.values()} | {episode.id for episode in episodes}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.memory.utility.entries import anonymous
-from vault_memory.notes import files
+from vault_memory.vault.disk import files
 
 log = logging.getLogger(__name__)
 

@@ -26,7 +26,7 @@ def rank(vault: Vault, records: Sequence[str], relevances: Sequence[float], limi
 
 def session_key(vault: Vault, session_id: str) -> str:
     """Two tokens' agents may give their sessions the same name."""
-    return f"{vault.sight.own}/{session_id}" if vault.sight.own else session_id
+    return f"{vault.access.own}/{session_id}" if vault.access.own else session_id
 
 
 def count_retrievals(vault: Vault, records: Iterable[str], session_id: str | None = None) -> None:

@@ -9,9 +9,9 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
 from vault_memory.notes.document import newline_of
-from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.merge.three_way import merge_texts
+from vault_memory.notes.properties.header import BOM
 
 _RULE_FILES = (".gitignore", ".gitattributes")
 

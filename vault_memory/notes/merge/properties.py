@@ -7,8 +7,8 @@ from typing import Any
 from vault_memory.model.times import parse_time
 from vault_memory.notes.merge.conflicts import Disagreement, Settle
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
-from vault_memory.notes.tagging import tag_items, tag_key
-from vault_memory.notes.yaml_reader import same_value
+from vault_memory.notes.properties.tagging import tag_items, tag_key
+from vault_memory.notes.properties.yaml_reader import same_value
 
 _ABSENT = object()
 _SETS = ("tags", "aliases", "cssclasses")

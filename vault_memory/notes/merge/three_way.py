@@ -5,12 +5,12 @@ import re
 from vault_memory.model.text import lines_of
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import keep_endings, on_fresh_line, with_newline
-from vault_memory.notes.header import BOM
 from vault_memory.notes.merge.body import merge_bodies
 from vault_memory.notes.merge.conflicts import Disagreement, Settle, conflict
 from vault_memory.notes.merge.properties import merge_properties
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
-from vault_memory.notes.splice import with_properties
+from vault_memory.notes.properties.header import BOM
+from vault_memory.notes.properties.splice import with_properties
 
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _MOST_DOUBTFUL = 20

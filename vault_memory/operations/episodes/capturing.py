@@ -17,9 +17,9 @@ from vault_memory.memory.episodes.project import name_of_project
 from vault_memory.memory.utility.service import end_task
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
+from vault_memory.operations.notes.writing import require_small
 from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Texts
-from vault_memory.operations.writing import require_small
 from vault_memory.vault.vault import Vault
 
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from vault_memory.memory.episodes.episode import Outcome
+from vault_memory.memory.episodes.episode_table import EpisodeRow, all_episodes, episode_named, find_episode
 from vault_memory.memory.episodes.note import without_mark
 from vault_memory.memory.episodes.recall import by_utility, matches
-from vault_memory.memory.episodes.shelf import Shelved, all_episodes, episode_named, find_episode
 from vault_memory.memory.episodes.telling import brief_of, diff_path_of, read_diff, read_episode
 from vault_memory.memory.utility import review
 from vault_memory.memory.utility.entries import anonymous
@@ -20,7 +20,7 @@ from vault_memory.model.times import iso
 from vault_memory.operations.episodes.voting import Utility, utility_of
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape
-from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 PROJECT = "Only of this project, by its name or folder"
@@ -38,7 +38,7 @@ class EpisodeSummary(Shape):
     task_type: str | None = None
 
 
-def _summary(episode: Shelved, utility: float) -> dict[str, Any]:
+def _summary(episode: EpisodeRow, utility: float) -> dict[str, Any]:
     return {
         "id": episode.id,
         "path": episode.path.wire,
@@ -51,7 +51,7 @@ def _summary(episode: Shelved, utility: float) -> dict[str, Any]:
     }
 
 
-def summaries(vault: Vault, episodes: Sequence[Shelved]) -> list[EpisodeSummary]:
+def summaries(vault: Vault, episodes: Sequence[EpisodeRow]) -> list[EpisodeSummary]:
     known = standings(vault, (one.id for one in episodes))
     return [EpisodeSummary(**_summary(one, known[one.id].utility)) for one in episodes]
 

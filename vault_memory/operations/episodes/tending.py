@@ -10,7 +10,7 @@ from pydantic import Field
 from vault_memory.errors import NotFound
 from vault_memory.memory.episodes import upkeep
 from vault_memory.memory.episodes.episode import Outcome
-from vault_memory.memory.episodes.shelf import all_episodes
+from vault_memory.memory.episodes.episode_table import all_episodes
 from vault_memory.memory.removal import remove
 from vault_memory.memory.utility.feedback import carry_back
 from vault_memory.memory.utility.records import every_record
@@ -19,7 +19,7 @@ from vault_memory.memory.utility.service import log_warnings, standings
 from vault_memory.model.caller import Caller
 from vault_memory.operations.episodes.finding import PROJECT, EpisodeSummary, summaries
 from vault_memory.operations.wire import Count, Request, Result, Shape, Share, Texts
-from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 _BEST = 5

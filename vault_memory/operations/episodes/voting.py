@@ -6,7 +6,7 @@ from pydantic import Field
 
 from vault_memory.errors import NotFound
 from vault_memory.memory import global_vault
-from vault_memory.memory.memories.shelf import is_id
+from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.memory.utility.feedback import vote
 from vault_memory.memory.utility.ledger import Standing
 from vault_memory.memory.utility.records import Record, find_record
@@ -14,7 +14,7 @@ from vault_memory.memory.utility.service import log_warnings, standings
 from vault_memory.model.caller import Caller
 from vault_memory.operations.elsewhere import arguments_of
 from vault_memory.operations.wire import Request, Result, Shape, Texts
-from vault_memory.vault.parents import Elsewhere, path_in_parents
+from vault_memory.vault.reading.parents import Elsewhere, path_in_parents
 from vault_memory.vault.vault import Vault
 
 

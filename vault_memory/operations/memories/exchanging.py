@@ -10,15 +10,15 @@ from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.inference.proposals import propose
 from vault_memory.memory.memories import exchange
 from vault_memory.memory.memories.memory_file import as_markdown, from_markdown
-from vault_memory.memory.memories.shelf import shelf_of
+from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import IMPORT_BYTES
 from vault_memory.notes.secrets import redact
+from vault_memory.operations.notes.writing import require_small
 from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.operations.writing import require_small
-from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 _MOST_PROPOSALS = 200
@@ -40,8 +40,8 @@ def export_memories(vault: Vault, caller: Caller, request: ExportRequest) -> Exp
     vault.indexer.catch_up_with_disk()
     warnings, is_json = unfinished_warning(vault), request.format == "json"
     memories = exchange.all_memories(vault, everything=is_json)
-    with shelf_of(vault) as shelf:
-        if left := len(shelf.cards) - len(memories):
+    with memory_table(vault) as table:
+        if left := len(table.cards) - len(memories):
             warnings.append(f"Left out as private or no longer holding: {left:,}. The json format has them all.")
     content, secrets = (exchange.as_json(memories), []) if is_json else as_markdown(memories)
     warnings += redaction_warning(secrets)

@@ -8,13 +8,13 @@ from vault_memory.errors import InvalidArgument
 from vault_memory.memory import global_vault
 from vault_memory.memory.global_vault import GLOBAL
 from vault_memory.memory.memories import adding, revising
-from vault_memory.memory.memories.shelf import find_card
+from vault_memory.memory.memories.memory_table import find_card
 from vault_memory.memory.sessions import store
 from vault_memory.model.caller import Caller
 from vault_memory.operations.elsewhere import here_or_global, in_global
 from vault_memory.operations.memories.stating import Stated
+from vault_memory.operations.notes.writing import require_small
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.operations.writing import require_small
 from vault_memory.vault.vault import Vault
 
 _QUOTED = 300

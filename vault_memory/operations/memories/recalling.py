@@ -10,8 +10,8 @@ from vault_memory.errors import VaultError
 from vault_memory.memory.global_vault import sources_of
 from vault_memory.memory.memories import recall as pipeline
 from vault_memory.memory.memories.lineage import bundle_of, rivals_of
+from vault_memory.memory.memories.memory_table import counts_by, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
-from vault_memory.memory.memories.shelf import counts_by, shelf_of
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.sessions.store import expire_idle
 from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severity
@@ -23,7 +23,7 @@ from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
 from vault_memory.operations.wire import Count, Request, Result, Share, Texts, Time
-from vault_memory.vault.parents import parents_of
+from vault_memory.vault.reading.parents import parents_of
 from vault_memory.vault.vault import Vault
 
 _MOST = 50
@@ -192,10 +192,10 @@ def _shown(
 
 def _supporting(vault: Vault, caller: Caller, memory: Memory, sieve: Sieve) -> list[Supporting]:
     ties = [(tie.kind, tie.entry) for tie in bundle_of(vault, memory) if tie.entry]
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         holding = Sieve(as_of=sieve.as_of, session=sieve.session).passing(vault, caller)
-        ties = [(kind, entry) for kind, entry in ties if entry.id not in shelf.cards or holding[entry.id]][:_SUPPORTING]
-        cards = [shelf.cards[entry.id] for _, entry in ties if entry.id in shelf.cards]
+        ties = [(kind, entry) for kind, entry in ties if entry.id not in table.cards or holding[entry.id]][:_SUPPORTING]
+        cards = [table.cards[entry.id] for _, entry in ties if entry.id in table.cards]
     memories, supporting = {one.path: one for one in read_memories(vault, cards)}, []
     for kind, entry in ties:
         other, opening = memories.get(entry.path), vault.catalog.passage(entry.id, 0)

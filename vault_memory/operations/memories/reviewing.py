@@ -8,8 +8,8 @@ from pydantic import Field
 from vault_memory.errors import Unavailable
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.lineage import Tie, chain_of, opened, relations_from, relations_to
+from vault_memory.memory.memories.memory_table import State, counts_by, find_card, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
-from vault_memory.memory.memories.shelf import State, counts_by, find_card, shelf_of
 from vault_memory.memory.utility.service import standings
 from vault_memory.model.caller import Caller
 from vault_memory.operations.elsewhere import here_or_global, here_or_in_parents, in_global
@@ -18,8 +18,8 @@ from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.recalling import Sifted
 from vault_memory.operations.memories.showing import MemorySummary, as_xml, summary_of
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.vault.parents import path_in_parents
-from vault_memory.vault.search import unfinished_warning
+from vault_memory.vault.reading.parents import path_in_parents
+from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 _QUOTED = 200
@@ -34,8 +34,8 @@ class ListedMemory(MemorySummary):
 
 
 def _listed(vault: Vault, memory: Memory) -> ListedMemory:
-    with shelf_of(vault) as shelf:
-        state = shelf.state_of(memory.card)
+    with memory_table(vault) as table:
+        state = table.state_of(memory.card)
     origin = {name: memory.properties.text(name) or None for name in ("agent", "branch")}
     return ListedMemory(**summary_of(memory), state=state, **origin)
 
@@ -94,8 +94,8 @@ def explain(vault: Vault, caller: Caller, request: ExplainRequest) -> ExplainRes
 
 
 def _ends(vault: Vault, ties: list[Tie], direction: Literal["outgoing", "incoming"]) -> list[MemoryRelation]:
-    with shelf_of(vault) as shelf:
-        cards = [shelf.cards[tie.entry.id] for tie in ties if tie.entry and tie.entry.id in shelf.cards]
+    with memory_table(vault) as table:
+        cards = [table.cards[tie.entry.id] for tie in ties if tie.entry and tie.entry.id in table.cards]
     memories, relations = {one.path: one for one in read_memories(vault, cards)}, []
     for kind, written, entry in ties:
         relations.append(relation := MemoryRelation(kind=kind, direction=direction, target=written))
@@ -125,9 +125,9 @@ class RecentResult(Result):
 def recent(vault: Vault, caller: Caller, request: RecentRequest) -> RecentResult:
     """List the newest memories, with a prompt to resume work from, and count all that hold by kind and scope."""
     warnings, sieve = unfinished_warning(vault), request.sieve(archived=request.include_archived)
-    with shelf_of(vault) as shelf:
+    with memory_table(vault) as table:
         notes = sieve.newest(vault, caller)
-        cards = [shelf.cards[note] for note in notes[request.offset :][: request.limit]]
+        cards = [table.cards[note] for note in notes[request.offset :][: request.limit]]
     found, summary = read_memories(vault, cards), None
     if request.summarize:
         try:

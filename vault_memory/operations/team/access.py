@@ -11,7 +11,7 @@ from vault_memory.model.text import nfc
 from vault_memory.model.times import iso
 from vault_memory.operations.wire import Request, Result, Shape, Texts
 from vault_memory.team.agents import require_distinct
-from vault_memory.vault.journal import Writer
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 NAME = r"^\w[\w .@-]{0,59}$"

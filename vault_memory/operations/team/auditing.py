@@ -13,8 +13,8 @@ from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Count, Request, Result, Shape, Time
 from vault_memory.team.audit import faults_in
 from vault_memory.team.signatures import encoded, key_id
-from vault_memory.vault.catalog import under
-from vault_memory.vault.journal import ORIGIN, Entry
+from vault_memory.vault.catalog.catalog import under
+from vault_memory.vault.history.journal import ORIGIN, Entry
 from vault_memory.vault.vault import Vault
 
 _HASH = r"^[0-9a-fA-F]{64}$"

@@ -15,8 +15,8 @@ from vault_memory.operations.syncing import ConflictCopy, SyncedChange
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.team.branches import making
 from vault_memory.team.branches.merging import merge_branch
-from vault_memory.vault.family import Family
-from vault_memory.vault.parents import ask_owner
+from vault_memory.vault.reading.family import Family
+from vault_memory.vault.reading.parents import ask_owner
 from vault_memory.vault.vault import Vault
 
 

@@ -6,7 +6,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result
 from vault_memory.team.backup.making import back_up
-from vault_memory.vault.journal import Writer
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 

@@ -6,10 +6,10 @@ import re
 
 from flask import Blueprint, Response, g, request, send_file
 
+from vault_memory.model.access import Access
 from vault_memory.model.paths import portable_name
-from vault_memory.notes.files import reported_for
 from vault_memory.server.pages.visit import Wire, ask, context
-from vault_memory.vault.sight import Sight
+from vault_memory.vault.disk.files import reported_for
 
 routes = Blueprint("attachments", __name__)
 
@@ -50,6 +50,6 @@ def upload() -> Wire:
     source, folder = request.form.get("source"), context().vault.settings.attachment_folder
     if folder == "." or folder.startswith("./"):
         folder = (source or "").rpartition("/")[0] + folder[1:]
-    if not Sight.of(g.caller).sees(folder.strip("/")):
+    if not Access.of(g.caller).sees(folder.strip("/")):
         folder = (source or "").rpartition("/")[0]
     return ask("attach", path=f"/{folder}/{name}", data=data, fromPath=source)

@@ -13,7 +13,7 @@ from vault_memory.notes.document import newline_of, parse_document
 from vault_memory.server.pages.diffs import side_by_side
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, require_writer
-from vault_memory.vault.conflict_copies import is_conflict_copy, original_of
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
 
 routes = Blueprint("conflicts", __name__)
 

@@ -14,7 +14,7 @@ from vault_memory.model.times import parse_time
 from vault_memory.notes.render import render_plain
 from vault_memory.server.pages import visit
 from vault_memory.server.pages.urls import here, url
-from vault_memory.vault.history import EXTERNAL
+from vault_memory.vault.history.history import EXTERNAL
 
 _SOURCES = {EXTERNAL: "another program", "web": "the browser"}
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))

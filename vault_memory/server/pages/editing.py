@@ -6,15 +6,15 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound, VaultError
-from vault_memory.notes.diff import unified_diff
 from vault_memory.notes.document import parse_document
+from vault_memory.notes.editing.diff import unified_diff
 from vault_memory.notes.endings import with_newline
-from vault_memory.notes.files import digest_of
-from vault_memory.notes.header import BOM
+from vault_memory.notes.properties.header import BOM
 from vault_memory.server.pages.diffs import diff_rows
 from vault_memory.server.pages.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, from_script, notify, require_writer
+from vault_memory.vault.disk.files import digest_of
 
 routes = Blueprint("editing", __name__)
 routes.before_request(require_writer)

@@ -8,11 +8,11 @@ from markupsafe import Markup
 from vault_memory.errors import VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.document import Document
+from vault_memory.notes.links.resolve import is_relative
 from vault_memory.notes.render import OutlineEntry, render, render_value
-from vault_memory.notes.resolve import is_relative
 from vault_memory.server.pages.urls import anchored, url
 from vault_memory.server.pages.visit import ask, context, may_write
-from vault_memory.vault.records import kind_of
+from vault_memory.vault.catalog.records import kind_of
 
 _MOST_LINKED_VALUES = 500
 _MOST_TARGETS = 10_000

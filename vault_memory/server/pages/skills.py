@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import InvalidQuery, VaultError
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
-from vault_memory.notes.header import BOM
+from vault_memory.notes.properties.header import BOM
 from vault_memory.server.pages.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import notify, offset, require_writer, run

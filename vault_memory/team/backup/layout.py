@@ -4,7 +4,7 @@ import re
 
 from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.vault import history
+from vault_memory.vault.history import history
 
 FORMAT = 1
 MARK = "vault-memory-backup.json"

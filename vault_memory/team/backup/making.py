@@ -27,10 +27,10 @@ from vault_memory.git.command import without_credentials
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
-from vault_memory.notes import files
 from vault_memory.team.backup import layout
-from vault_memory.vault import history
-from vault_memory.vault.history import EXTERNAL, History
+from vault_memory.vault.disk import files
+from vault_memory.vault.history import history
+from vault_memory.vault.history.history import EXTERNAL, History
 from vault_memory.vault.vault import Vault
 
 

@@ -15,13 +15,13 @@ from pathlib import Path
 from vault_memory.config.places import TRASH, Places
 from vault_memory.errors import Conflict, InvalidArgument
 from vault_memory.model.privacy import PRIVATE, is_private
-from vault_memory.notes import files
 from vault_memory.team.audit import faults_in
 from vault_memory.team.backup import layout
 from vault_memory.team.backup.checking import content_of, path_in_vault
-from vault_memory.vault import history
-from vault_memory.vault.checkout import claim_checkout, keep_out_of_git
-from vault_memory.vault.history import History
+from vault_memory.vault.disk import files
+from vault_memory.vault.disk.checkout import claim_checkout, keep_out_of_git
+from vault_memory.vault.history import history
+from vault_memory.vault.history.history import History
 from vault_memory.vault.sync.state import SyncState
 
 

@@ -11,9 +11,9 @@ from filelock import Timeout
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import VAULT_FOLDER
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
-from vault_memory.notes.files import reported_for
-from vault_memory.vault.checkout import claim_checkout
-from vault_memory.vault.family import Family
+from vault_memory.vault.disk.checkout import claim_checkout
+from vault_memory.vault.disk.files import reported_for
+from vault_memory.vault.reading.family import Family
 from vault_memory.vault.vault import Vault
 
 

@@ -12,16 +12,16 @@ from dataclasses import dataclass, field
 from vault_memory.errors import Conflict, InvalidArgument, Unavailable, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.notes import files
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.team.branches.origin import Note, Origin
-from vault_memory.vault import trash
-from vault_memory.vault.conflict_copies import copy_names
-from vault_memory.vault.family import Family
-from vault_memory.vault.history import EXTERNAL
-from vault_memory.vault.inheritance import drop_heirloom, heirlooms
-from vault_memory.vault.parents import origin_of
-from vault_memory.vault.transient import is_session
+from vault_memory.vault.changes import trash
+from vault_memory.vault.disk import files
+from vault_memory.vault.disk.conflict_copies import copy_names
+from vault_memory.vault.history.history import EXTERNAL
+from vault_memory.vault.history.inheritance import drop_heirloom, heirlooms
+from vault_memory.vault.history.sessions import is_session
+from vault_memory.vault.reading.family import Family
+from vault_memory.vault.reading.parents import origin_of
 from vault_memory.vault.vault import Vault
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from vault_memory.errors import Conflict, InvalidPath, NotFound
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
-from vault_memory.notes import files
-from vault_memory.vault.parents import Parent
+from vault_memory.vault.disk import files
+from vault_memory.vault.reading.parents import Parent
 
 _MOST_PLACES = 50
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, get_args
 
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
-from vault_memory.vault.journal import Entry, Journal
+from vault_memory.vault.history.journal import Entry, Journal
 
 Event = Literal["document.created", "document.updated", "document.moved", "document.deleted"]
 EVENTS: tuple[Event, ...] = get_args(Event)

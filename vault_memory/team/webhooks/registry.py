@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from vault_memory.errors import NotFound, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.team.webhooks.sending import Hook, Sender
-from vault_memory.vault.database import Database
-from vault_memory.vault.journal import Writer
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.store.database import Database
 from vault_memory.vault.vault import Vault
 
 _FILE = "webhooks.sqlite"

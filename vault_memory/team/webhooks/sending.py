@@ -9,10 +9,10 @@ from vault_memory.errors import InvalidArgument
 from vault_memory.model.caller import Caller
 from vault_memory.team.webhooks.events import GRACE_MS, event_of
 from vault_memory.team.webhooks.posting import post
-from vault_memory.vault.database import Database
-from vault_memory.vault.seen import seen_by
+from vault_memory.vault.access import seen_by
+from vault_memory.vault.store.database import Database
+from vault_memory.vault.store.worker import Worker
 from vault_memory.vault.vault import Vault
-from vault_memory.vault.worker import Worker
 
 _GONE = 410
 _AT_ONCE = 100

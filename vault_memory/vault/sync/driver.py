@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from vault_memory.git.repository import Repository
-from vault_memory.notes.files import put_in_place, staged
 from vault_memory.notes.merge.files import merge_files
-from vault_memory.vault.conflict_copies import copy_names
+from vault_memory.vault.disk.conflict_copies import copy_names
+from vault_memory.vault.disk.files import put_in_place, staged
 
 CONFLICTED = 3
 """The exit code for a conflict that was dealt with. Python itself exits with 1 or 2 if it cannot start us."""

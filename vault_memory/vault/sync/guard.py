@@ -14,7 +14,7 @@ from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
+from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", f"{TRASH}/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")

@@ -9,8 +9,8 @@ from vault_memory.git.ignoring import ignored_in
 from vault_memory.git.log import touches_between
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, export
-from vault_memory.notes import files
-from vault_memory.vault.history import THROUGH_GIT
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.guard import is_hidden, is_local, link_above
 from vault_memory.vault.sync.state import Step
 from vault_memory.vault.sync.working_tree import WorkingTree

@@ -14,7 +14,7 @@ from vault_memory.git.log import with_moves
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, differences, entries, read_blobs, set_entries
 from vault_memory.model.paths import NotePath, has_control_characters
-from vault_memory.vault.history import EXTERNAL, THROUGH_GIT
+from vault_memory.vault.history.history import EXTERNAL, THROUGH_GIT
 from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding, link_above
 from vault_memory.vault.sync.message import message_for
 from vault_memory.vault.sync.state import SyncState

@@ -6,8 +6,8 @@ from vault_memory.git.ignoring import exclude
 from vault_memory.git.remote import Remote, default_branch
 from vault_memory.git.repository import Repository
 from vault_memory.model.paths import has_control_characters
-from vault_memory.notes.files import reported_for
-from vault_memory.vault.journal import Journal
+from vault_memory.vault.disk.files import reported_for
+from vault_memory.vault.history.journal import Journal
 from vault_memory.vault.sync.guard import LOCAL_FOLDERS
 
 

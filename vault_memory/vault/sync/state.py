@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from vault_memory.vault.database import Database
+from vault_memory.vault.store.database import Database
 
 
 class Step(BaseModel):

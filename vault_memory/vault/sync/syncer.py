@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from vault_memory.errors import InvalidArgument, NotFound, Unavailable, VaultError
 from vault_memory.git.command import Git
 from vault_memory.git.repository import Repository
+from vault_memory.vault.store.worker import Worker
 from vault_memory.vault.sync.state import SyncState
-from vault_memory.vault.worker import Worker
 
 if TYPE_CHECKING:
     from vault_memory.vault.sync.cycle import Report

@@ -8,7 +8,7 @@ from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, TreeEntry, entries, read_blobs, set_entries, write_blob
 from vault_memory.model.text import caseless
 from vault_memory.notes.merge.files import merge_files
-from vault_memory.vault.conflict_copies import copy_names
+from vault_memory.vault.disk.conflict_copies import copy_names
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ from vault_memory.git.trees import Difference
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.notes import files
 from vault_memory.notes.merge.files import Merged, merge_files
-from vault_memory.vault.conflict_copies import copy_names
-from vault_memory.vault.records import VERSIONED, kind_of
-from vault_memory.vault.save import current, prepare_place
+from vault_memory.vault.catalog.records import VERSIONED, kind_of
+from vault_memory.vault.changes.save import current, prepare_place
+from vault_memory.vault.changes.trash import trash
+from vault_memory.vault.disk import files
+from vault_memory.vault.disk.conflict_copies import copy_names
 from vault_memory.vault.sync.guard import is_hidden, is_secret_note, is_worth_adding
-from vault_memory.vault.trash import trash
 from vault_memory.vault.vault import Vault
 
 _TRIES = 20

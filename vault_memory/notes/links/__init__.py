@@ -1,0 +1,1 @@
+"""Finding a note's links, resolving them, and rewriting them after a move."""

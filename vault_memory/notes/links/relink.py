@@ -1,0 +1,112 @@
+"""Keeping a note's links pointing at the same files when files move."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from vault_memory.errors import InvalidPath
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.links.property_links import PropertyLink, property_links
+from vault_memory.notes.links.resolve import Resolver
+from vault_memory.notes.links.spelling import in_markdown, in_wikilink, spellings
+from vault_memory.notes.structure import Link, Span, scan
+
+Edits = dict[Span, str]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A move as one file sees it. See `relink` for the fields."""
+
+    old_source: str
+    new_source: str
+    moved: Mapping[str, str]
+    before: Resolver
+    after: Resolver
+
+    def retarget(self, target: str) -> str:
+        """What `target` must become: itself if it meant no file or still means the same one."""
+        old_file = self.before(target, self.old_source) if target else None
+        if old_file is None:
+            return target
+        new_file = self.moved.get(old_file, old_file)
+        for candidate in (target, *spellings(target, self.old_source, old_file, self.new_source, new_file)):
+            if self.after(candidate, self.new_source) == new_file:
+                return candidate
+        message = f"No link in {self.new_source} could point at {new_file}. Choose another name."
+        raise InvalidPath(message, path=new_file)
+
+
+class _Found(NamedTuple):
+    """`link.span` lies in `text`, the body or a property's value; `span` is the same place in the whole note."""
+
+    link: Link
+    text: str
+    span: Span
+    holder: PropertyLink | None
+
+
+def relink(
+    text: str, old_source: str, new_source: str, moved: Mapping[str, str], before: Resolver, after: Resolver
+) -> str:
+    """The note `text`, which moves from `old_source` to `new_source` (or stays), with its links kept right.
+
+    `moved` maps old files to new ones; `before` and `after` resolve `(target, source)` on either side of the move.
+    A link that still means its file, or meant none, is left as it is. In any other only the target changes, keeping
+    its style: a name stays a name if that finds the file and else becomes the full path; relative and full paths stay
+    so; `.md`, encoding and quoting are kept. Raises `InvalidPath` if a link cannot hold the new name.
+    """
+    return apply_edits(text, link_edits(text, Move(old_source, new_source, moved, before, after)))
+
+
+def link_edits(text: str, move: Move) -> Edits:
+    """The replacements that `relink` makes, checked by reading the result again."""
+    links = list(_links_in(text))
+    targets = {target: move.retarget(target) for target in dict.fromkeys(found.link.target for found in links)}
+    changed = [found for found in links if targets[found.link.target] != found.link.target]
+    edits = {found.span: _written(targets[found.link.target], found) for found in changed}
+    if edits:
+        wanted = [(targets[found.link.target], *_rest_of(found)) for found in links]
+        if wanted != [(found.link.target, *_rest_of(found)) for found in _links_in(apply_edits(text, edits))]:
+            names = _listed(targets[found.link.target] for found in changed)
+            raise InvalidPath(
+                f"Written in the links of {move.new_source}, {names} would be read as other Markdown or YAML. "
+                "Choose a name with less punctuation."
+            )
+    return edits
+
+
+def apply_edits(text: str, edits: Edits) -> str:
+    pieces: list[str] = []
+    done = 0
+    for (start, end), replacement in sorted(edits.items()):
+        pieces += (text[done:start], replacement)
+        done = end
+    return "".join((*pieces, text[done:]))
+
+
+def _links_in(text: str) -> Iterator[_Found]:
+    document = parse_document(text)
+    for holder in property_links(document):
+        yield _Found(holder.link, holder.value, holder.span, holder)
+    offset = len(document.head)
+    for link in scan(document.body).links:
+        yield _Found(link, document.body, (offset + link.span[0], offset + link.span[1]), None)
+
+
+def _written(target: str, found: _Found) -> str:
+    start, end = found.link.span
+    old = found.text[start:end]
+    if found.link.style == "wiki":
+        new = in_wikilink(target, old)
+    else:
+        new = in_markdown(target, old, angled=found.text[start - 1] == "<")
+    return found.holder.escaped(new) if found.holder else new
+
+
+def _rest_of(found: _Found) -> tuple[object, ...]:
+    return found.link.fragment, found.link.embed, found.link.style, found.holder and found.holder.name
+
+
+def _listed(names: Iterable[str]) -> str:
+    return " or ".join(map(repr, list(dict.fromkeys(names))[:3]))

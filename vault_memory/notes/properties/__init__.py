@@ -1,0 +1,1 @@
+"""Reading and rewriting a note's frontmatter, byte for byte."""

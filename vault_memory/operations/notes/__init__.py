@@ -1,0 +1,1 @@
+"""The operations that find, read, change and file notes."""

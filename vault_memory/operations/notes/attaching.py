@@ -1,0 +1,53 @@
+"""Adding a file that is not a note."""
+
+import base64
+import posixpath
+from itertools import count
+
+from pydantic import Field
+
+from vault_memory.errors import InvalidArgument, InvalidPath, TooLarge
+from vault_memory.model.caller import Caller
+from vault_memory.model.limits import FILE_BYTES
+from vault_memory.model.paths import NotePath
+from vault_memory.operations.notes.naming import Linking
+from vault_memory.operations.wire import Result
+from vault_memory.vault.catalog.completion import link_to
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.changes.save import put_attachment
+from vault_memory.vault.disk import files
+from vault_memory.vault.vault import Vault
+
+
+class AttachRequest(Linking):
+    path: str = Field(description="Such as /attachments/kiln.png; a number is added if it is taken")
+    data: str = Field(description="The file's bytes in Base64")
+
+
+class AttachResult(Result):
+    path: str
+    link: str
+    """The Markdown that links to it from `fromPath`."""
+
+
+def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult:
+    """Add an image or another attachment. It never overwrites."""
+    try:
+        data = base64.b64decode(request.data, validate=True)
+    except ValueError:
+        raise InvalidArgument("data is not Base64. Encode the file's bytes, with no line breaks.") from None
+    if len(data) > FILE_BYTES:
+        raise TooLarge(f"The file is over {FILE_BYTES // 2**20} MB. Copy it into the vault's folder instead.")
+    wanted = NotePath(vault.names.folder(request.path))
+    stem, extension = posixpath.splitext(wanted)
+    if wanted.is_note or not extension:
+        raise InvalidPath(f"{request.path} is no attachment's name. Give it an extension other than .md.")
+    paths = (NotePath(f"{stem} {number}{extension}") if number > 1 else wanted for number in count(1))
+    with files.reported_for(wanted.wire):
+        vault.require_root()
+        path = next(
+            path for path in paths if not vault.names.exactly(path) and put_attachment(vault, caller.agent, path, data)
+        )
+    vault.indexer.saved([path])
+    vault.indexer.catch_up(patience=0)
+    return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.from_path.removeprefix("/")))

@@ -1,0 +1,53 @@
+"""The filters that search and list share."""
+
+from pydantic import Field, field_validator
+
+from vault_memory.model.limits import QUERY_CHARACTERS
+from vault_memory.model.times import parse_time
+from vault_memory.operations.fitting import to_json
+from vault_memory.operations.wire import Count, Map, Request, Texts, Time
+from vault_memory.vault.search.selection import Scope
+from vault_memory.vault.vault import Vault
+
+
+class Filtered(Request):
+    folder: str | None = Field(None, description="Only in this folder, such as /projects")
+    tags: Texts | None = Field(None, description="Only notes with all of these tags, or tags nested under them")
+    type: str | None = Field(None, description="Only notes of this type")
+    properties: Map | None = Field(
+        None, description='Only notes with these properties: {"status":"draft","due":"<2031-01-01"}'
+    )
+    since: Time | None = Field(None, description="Only notes updated at or after this ISO date or time")
+    until: Time | None = Field(None, description="Only notes updated at or before this ISO date or time")
+    offset: Count = Field(0, description="How many to skip; pass nextOffset")
+
+    @field_validator("properties")
+    @classmethod
+    def _no_longer_than_a_query(cls, properties: Map | None) -> Map | None:
+        """Each value is a pass over the catalog, during which no other search runs."""
+        if len(to_json(properties)) > QUERY_CHARACTERS:
+            raise ValueError(f"it is over {QUERY_CHARACTERS} characters long as JSON. Filter by fewer values")
+        return properties
+
+    def scope(self, vault: Vault, *, recursive: bool = True, archived: bool = True) -> Scope:
+        return Scope(
+            folder=vault.names.folder(self.folder or ""),
+            recursive=recursive,
+            tags=self.tags or (),
+            type=self.type,
+            properties=self.properties or {},
+            since=parse_time(self.since) if self.since else None,
+            until=parse_time(self.until, end_of_day=True) if self.until else None,
+            archived=archived,
+        )
+
+
+def folder_warning(vault: Vault, scope: Scope) -> list[str]:
+    is_on_the_way = vault.access.reaches(scope.folder) and not vault.access.sees(scope.folder)
+    if (
+        not scope.folder
+        or is_on_the_way
+        or (vault.names.exactly(scope.folder) and (vault.root / scope.folder).is_dir())
+    ):
+        return []
+    return [f"There is no folder /{scope.folder}. List its parent to see the folders; their case matters."]

@@ -1,0 +1,106 @@
+"""Listing a folder, or the trash."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from vault_memory.errors import InvalidArgument, VaultError
+from vault_memory.model.caller import Caller
+from vault_memory.model.text import caseless, nfc
+from vault_memory.model.times import iso
+from vault_memory.notes.structure import scan
+from vault_memory.operations.fitting import Room, next_offset
+from vault_memory.operations.notes.filters import Filtered, folder_warning
+from vault_memory.operations.wire import Result, Sort, Summary, summary_of
+from vault_memory.vault.catalog.overview import subfolders
+from vault_memory.vault.catalog.records import as_document, bare_record, facts_of
+from vault_memory.vault.changes import trash
+from vault_memory.vault.disk.files import decode, snapshot
+from vault_memory.vault.search.search import unfinished_warning
+from vault_memory.vault.search.selection import Scope, in_scope
+from vault_memory.vault.vault import Vault
+
+
+class ListRequest(Filtered):
+    recursive: bool = Field(False, description="Include the notes of subfolders")
+    sort: Sort | None = Field(None, description="By path unless given; a leading - sorts in descending order")
+    trash: bool = Field(False, description="List the trash instead, last deleted first")
+    limit: int = Field(50, ge=1, le=200, description="How many notes")
+
+
+class ListResult(Result):
+    documents: list[Summary]
+    folders: list[str]
+    total: int
+    limit: int
+    offset: int
+    next_offset: int | None = None
+
+
+def list_notes(vault: Vault, caller: Caller, request: ListRequest) -> ListResult:
+    """List the notes and subfolders of a folder, or what is in the trash."""
+    scope, room = request.scope(vault, recursive=request.recursive), Room(caller)
+    page = slice(request.offset, request.offset + request.limit)
+    if request.trash:
+        warnings, folders = [], []
+        total, documents = _trashed(vault, scope, request.sort, page)
+    else:
+        warnings = unfinished_warning(vault) + folder_warning(vault, scope)
+        with vault.view_lock:
+            ordered = vault.catalog.ordered((request.sort or "path").replace("relevance", "path"))
+            chosen = ordered[in_scope(vault, scope)[ordered]]
+            documents = [Summary(**summary_of(entry)) for entry in vault.catalog.entries(chosen[page].tolist())]
+            total, folders = len(chosen), [f"/{folder}" for folder in subfolders(vault.catalog, scope.folder)]
+    shown_folders = room.take(folders, 0.4)
+    if room.cut:
+        warnings.append(
+            f"Only {len(shown_folders)} of {len(folders)} folders fit. List recursively to reach every note."
+        )
+    documents = room.take(documents)
+    return ListResult(
+        documents=documents,
+        folders=shown_folders,
+        total=total,
+        limit=request.limit,
+        offset=request.offset,
+        next_offset=next_offset(request.offset, len(documents), total),
+        warnings=warnings or None,
+        truncated=room.cut,
+    )
+
+
+def _trashed(vault: Vault, scope: Scope, sort: str | None, page: slice) -> tuple[int, list[Summary]]:
+    """Each is listed at the path that it had, as updated when it was deleted."""
+    if scope.properties:
+        raise InvalidArgument("The trash cannot be filtered by properties. Filter it by folder, tags, type or time.")
+    items = [
+        item
+        for item in trash.contents(vault)
+        if (not scope.folder or nfc(item.path).startswith(f"{nfc(scope.folder)}/"))
+        and (scope.since is None or item.at >= scope.since)
+        and (scope.until is None or item.at <= scope.until)
+    ]
+    if not (scope.tags or scope.type or sort):
+        return len(items), [_trashed_summary(item) for item in items[page]]
+    summaries = [summary for summary in map(_trashed_summary, items) if _passes(summary, scope)]
+    if sort:
+        field = {"path": "path", "title": "title"}.get(sort.removeprefix("-"), "updated_at")
+        summaries.sort(key=lambda summary: caseless(getattr(summary, field)), reverse=sort.startswith("-"))
+    return len(summaries), summaries[page]
+
+
+def _trashed_summary(item: trash.Trashed) -> Summary:
+    facts = bare_record(item.path).facts
+    with suppress(OSError, VaultError):
+        if item.path.is_note and (found := snapshot(item.stored)):
+            document = as_document(item.path, decode(found.data))
+            facts = facts_of(item.path, document, scan(document.body))
+    return Summary(path=item.path.wire, title=facts.title, tags=facts.tags, type=facts.type, updated_at=iso(item.at))
+
+
+def _passes(summary: Summary, scope: Scope) -> bool:
+    held = [f"{caseless(tag)}/" for tag in summary.tags]
+    wanted = [f"{caseless(tag).removeprefix('#').rstrip('/')}/" for tag in scope.tags]
+    return caseless(scope.type or summary.type) == caseless(summary.type) and all(
+        any(tag.startswith(parent) for tag in held) for parent in wanted
+    )

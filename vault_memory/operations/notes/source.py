@@ -1,0 +1,139 @@
+"""A note's whole text, header included, as an editor handles it."""
+
+from functools import partial
+
+from pydantic import Field
+
+from vault_memory.errors import Conflict, NotFound
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.document import newline_of
+from vault_memory.notes.editing.tasks import toggle_task
+from vault_memory.notes.endings import keep_endings
+from vault_memory.notes.merge.three_way import merge_texts
+from vault_memory.notes.properties.header import BOM
+from vault_memory.operations.elsewhere import here_or_in_parents
+from vault_memory.operations.notes.writing import WriteResult, note_path, require_small, require_version, written
+from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
+from vault_memory.vault.catalog.records import kind_of
+from vault_memory.vault.changes.credentials import save_checked
+from vault_memory.vault.changes.save import Current, current, save
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
+from vault_memory.vault.readers import note_reading, require_same_note
+from vault_memory.vault.reading.feed import moved_to
+from vault_memory.vault.reading.lookup import known_head, missing
+from vault_memory.vault.reading.versions import past_version, text_at
+from vault_memory.vault.vault import Vault
+
+
+class SourceRequest(Request):
+    path: str = Field(description="Such as /projects/plan")
+    version: VersionNumber | None = Field(None, description="An earlier version, from its history")
+
+
+class SourceResult(Result):
+    path: str
+    file: str
+    """From the vault's root, with its extension."""
+    kind: str
+    """`note`, `canvas`, `pdf` or `file`."""
+    text: str | None = None
+    version: int | None = None
+    conflict_copies: list[str] | None = None
+    """Those of this file; or the file itself, if it is one."""
+    vault: str | None = None
+    """The parent vault that it is from."""
+
+
+def read_source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
+    """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
+    here = partial(_source, vault, caller, request)
+    return here_or_in_parents(vault, caller, "memory_source", request, SourceResult, here)
+
+
+def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResult:
+    path = vault.names.file(request.path)
+    result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
+    copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
+    result.conflict_copies = [copy.wire for copy in copies if path in (copy, original_of(copy))] or None
+    if request.version:
+        result.text, result.version = past_version(vault, known_head(vault, path), request.version)[1], request.version
+    elif path.is_note:
+        if (note := current(vault, path)) is None:
+            raise _gone(vault, path)
+        note_reading(vault, caller, path, note.head)
+        result.text, result.version = note.text, note.head.version
+    return result
+
+
+def _gone(vault: Vault, path: NotePath) -> NotFound:
+    if (file := moved_to(vault, path)) is None or file == path:
+        return missing(vault, path)
+    new = NotePath(file).wire
+    return NotFound(f"{path.wire} has moved to {new}. Use that path.", path=path.wire, details={"movedTo": new})
+
+
+class SaveRequest(Request):
+    path: str = Field(description="Such as /projects/plan; folders are created")
+    text: str = Field(description="The whole note, header included, with any line endings")
+    base_version: Count = Field(description="The version that was edited; 0 for a new note")
+
+
+class SaveResult(WriteResult):
+    text: str
+    merged: bool
+    """Whether the text also holds someone else's changes."""
+
+
+def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResult:
+    """Save an edited note, merged with any changes since baseVersion. Line endings and the byte-order mark stay."""
+    require_small(request.text)
+    path, edited, text = note_path(vault, request.path), "", ""
+
+    def compute(note: Current | None) -> str:
+        nonlocal edited, text
+        require_same_note(vault, caller, path, note, request.base_version)
+        if note is None or not request.base_version:
+            require_version(path, note, request.base_version)
+        base = _base(vault, note, request.base_version) if note else ""
+        mark = BOM if base.startswith(BOM) else ""
+        edited = mark + keep_endings(base.removeprefix(BOM), request.text.removeprefix(BOM), newline_of(base))
+        edited = edited if note else request.text
+        text = merge_texts(base, note.text, edited) if note else edited
+        return text
+
+    saved = save_checked(vault, caller.agent, path, compute)
+    return SaveResult(**dict(written(vault, caller, saved)), text=text, merged=text != edited)
+
+
+class TickRequest(Request):
+    path: str = Field(description="Such as /projects/plan")
+    line: Ordinal = Field(description="The task's line in baseVersion")
+    done: bool = Field(True, description="False clears the box")
+    base_version: Ordinal = Field(description="The version that was read")
+
+
+def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
+    """Tick or clear a task, wherever it has moved in the note since baseVersion."""
+    path = note_path(vault, request.path)
+
+    def compute(note: Current | None) -> str:
+        if note is None:
+            raise missing(vault, path)
+        require_same_note(vault, caller, path, note, request.base_version)
+        base = _base(vault, note, request.base_version)
+        # The ancestor has the opposite state, so that this counts as a change even if the base had this one.
+        before, after = (toggle_task(base, request.line, done) for done in (not request.done, request.done))
+        return merge_texts(before, note.text, after)
+
+    return written(vault, caller, save(vault, caller.agent, path, compute))
+
+
+def _base(vault: Vault, note: Current, version: int) -> str:
+    try:
+        return text_at(vault, note, version)
+    except NotFound:
+        raise Conflict(
+            f"History has no version {version} of {note.path.wire} to merge from. Read the note again.",
+            details={"currentVersion": note.head.version},
+        ) from None

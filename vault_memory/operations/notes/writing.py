@@ -1,0 +1,186 @@
+"""Changing a note's text and properties."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge
+from vault_memory.model.caller import Caller
+from vault_memory.model.limits import CONTENT_BYTES
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.editing.compose import ChangeRequest, compose, is_appended_as_text
+from vault_memory.notes.editing.edit import replace_section, replace_text
+from vault_memory.operations.notes.reading import is_cut_short
+from vault_memory.operations.wire import Count, Map, Request, Result, Texts
+from vault_memory.team.keys import signing_writer
+from vault_memory.vault.changes.credentials import save_checked
+from vault_memory.vault.changes.llm_merge import Settler
+from vault_memory.vault.changes.save import Current, Saved
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.readers import note_reading, require_same_note
+from vault_memory.vault.reading.lookup import missing
+from vault_memory.vault.reading.versions import text_at
+from vault_memory.vault.vault import Vault
+
+
+class CreateRequest(Request):
+    path: str = Field(description="Such as /projects/plan; folders are created")
+    content: str = Field(description="Markdown. Frontmatter in it is taken as properties")
+    title: str | None = Field(None, description="Not needed with an opening # heading")
+    tags: Texts | None = Field(None, description="Under replace they replace the tags property; else they join it")
+    metadata: Map | None = Field(None, description="Properties to set; null removes one, and the rest stay")
+    type: str | None = Field(None, description="The type property")
+    source: str | None = Field(None, min_length=1, max_length=200, description="Who to name in history")
+    signature: str | None = Field(
+        None, max_length=200, title="Ed25519, in Base64, of SHA-256(path, a zero byte, content)"
+    )
+
+
+class WriteRequest(CreateRequest):
+    merge_strategy: Literal["replace", "merge", "append"] = Field(
+        "replace", description="replace the body; append to its end; merge into it by heading, or from baseVersion"
+    )
+    base_version: Count | None = Field(
+        None,
+        description="The version you read. If it is stale, replace refuses and merge keeps both changes",
+    )
+
+
+class EditRequest(Request):
+    path: str = Field(description="Such as /projects/plan")
+    old_text: str | None = Field(None, description="Text that occurs exactly once in the body")
+    new_text: str | None = Field(None, description="What replaces oldText")
+    section: str | None = Field(None, description="A heading (Vents, or Kiln#Vents), or a ^block-id")
+    content: str | None = Field(None, description="What replaces all that is under that heading")
+    metadata: Map | None = Field(None, description="Properties to set; null removes one")
+    tags: Texts | None = Field(None, description="They replace the tags property")
+    base_version: Count | None = Field(None, description="Refuse if the note has changed since this version")
+
+
+class WriteResult(Result):
+    path: str
+    version: int
+    previous_version: int | None = None
+    action: Literal["created", "updated", "unchanged"]
+
+
+def written(vault: Vault, caller: Caller, saved: Saved) -> WriteResult:
+    note_reading(vault, caller, saved.path, saved.head)
+    return WriteResult(
+        path=saved.path.wire,
+        version=saved.version,
+        previous_version=saved.previous_version,
+        action=saved.action,
+        warnings=saved.warnings or None,
+    )
+
+
+def note_path(vault: Vault, text: str) -> NotePath:
+    if not (path := vault.names.file(text)).is_note:
+        raise InvalidPath(f"{path.wire} is not a Markdown note. For a note of that name, add .md.", path=path.wire)
+    return path
+
+
+def require_small(*texts: str | None) -> None:
+    if any(text and len(text.encode()) > CONTENT_BYTES for text in texts):
+        raise TooLarge(f"The content is over {CONTENT_BYTES // 2**20} MB. Split it into several notes.")
+
+
+def require_version(path: NotePath, note: Current | None, base: int | None) -> None:
+    """Version 0 is a note that does not exist."""
+    now = note.head.version if note else 0
+    if base is None or base == now:
+        return
+    if note is None:
+        message = f"{path.wire} was moved or deleted after version {base}. Find it, or write without baseVersion."
+    elif base == 0:
+        message = f"{path.wire} already exists. Read it and merge or append, or choose another path."
+    else:
+        message = (
+            f"{path.wire} is at version {now}, not {base}. Read it again, or write with mergeStrategy merge and"
+            f" baseVersion {base} to keep both changes."
+        )
+    raise Conflict(message, details={"currentVersion": now})
+
+
+def _writer(vault: Vault, caller: Caller, request: CreateRequest, path: NotePath) -> Writer:
+    """A token's agent is who it is, whatever source it names. The vault's own user may write for any agent."""
+    if request.signature is None:
+        return Writer(caller.agent)
+    agent = caller.agent if caller.token else request.source or caller.agent
+    return signing_writer(vault, agent, dict.fromkeys([path.wire, request.path]), request.content, request.signature)
+
+
+def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
+    """Create a note, or replace, append to or merge into one. Earlier versions stay in history."""
+    require_small(request.content)
+    path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
+    change = ChangeRequest(request.content, request.title, request.tags, request.type, request.metadata)
+    settler, writer = Settler(vault.settings.user.llm), _writer(vault, caller, request, path)
+    warnings: list[str] = []
+
+    def compute(note: Current | None) -> str:
+        require_same_note(vault, caller, path, note, None if strategy == "append" else base)
+        if strategy == "replace" or note is None:
+            require_version(path, note, base)
+        if note and strategy == "replace" and is_cut_short(vault, caller, note):
+            warnings[:] = _checked_replacing_unseen(note, request)
+        base_text = text_at(vault, note, base) if note and base and strategy == "merge" else None
+        settle = settler.attempt(note.text if note else "", base_text or "", request.content)
+        text = compose(note.text if note else None, path.name, change, strategy, base_text, settle)
+        if note and strategy == "append" and is_appended_as_text(note.text, request.content):
+            warnings[:] = [
+                "The opening --- block has a # line that may be a heading, so it was appended as text. To set"
+                " properties, give them in metadata."
+            ]
+        return text
+
+    saved = settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer))
+    saved.warnings.extend(warnings)
+    return written(vault, caller, saved)
+
+
+def _checked_replacing_unseen(note: Current, request: WriteRequest) -> list[str]:
+    """Of a note that the caller can only have read in parts. Returns warnings."""
+    if request.base_version is None:
+        raise Conflict(
+            f"{note.path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"
+            " memory_edit, append or merge; or, to replace it all, pass its last version as baseVersion."
+        )
+    warning = (
+        f"Most of the note is gone. If you meant to change one part, restore version {note.head.version} and edit."
+    )
+    return [warning] * (2 * len(request.content) < len(note.text))
+
+
+def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:
+    """Create a note, unless one is already there."""
+    return write(vault, caller, WriteRequest.model_validate({**dict(request), "baseVersion": 0}))
+
+
+def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
+    """Change part of a note and leave every other byte: one piece of text, one section, properties or tags."""
+    require_small(request.old_text, request.new_text, request.content)
+    if (request.old_text is None) != (request.new_text is None):
+        raise InvalidArgument("oldText and newText go together. To delete text, give an empty newText.")
+    if (request.section is None) != (request.content is None):
+        raise InvalidArgument("section and content go together. To replace the whole body, write the note.")
+    if all(part is None for part in (request.old_text, request.section, request.metadata, request.tags)):
+        raise InvalidArgument(
+            "There is nothing to change. Give oldText and newText, section and content, metadata or tags."
+        )
+    path = note_path(vault, request.path)
+
+    def compute(note: Current | None) -> str:
+        if note is None:
+            raise missing(vault, path)
+        require_same_note(vault, caller, path, note, request.base_version)
+        require_version(path, note, request.base_version)
+        text = note.text
+        if request.old_text is not None and request.new_text is not None:
+            text = replace_text(text, request.old_text, request.new_text)
+        if request.section is not None and request.content is not None:
+            text = replace_section(text, request.section, request.content)
+        return compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
+
+    return written(vault, caller, save_checked(vault, caller.agent, path, compute))

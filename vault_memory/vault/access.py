@@ -1,0 +1,209 @@
+"""The vault as one caller sees it. Every operation is handed this, so none has to remember who may see what.
+
+A path reaches an operation in three ways: spelled by the client, from the catalog, or from history. Each is filtered
+here. The keyword index is too, so that a hidden note shows in no score, count or spelling suggestion.
+"""
+
+import json
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from vault_memory.index.keyword import KeywordIndex
+from vault_memory.index.postings import NOTE_SHIFT, Ints, Mask, Postings
+from vault_memory.model.access import Access
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.catalog.catalog import Catalog, Changes
+from vault_memory.vault.catalog.links import Linker
+from vault_memory.vault.catalog.memory_notes import is_memory
+from vault_memory.vault.catalog.supersession import Supersession, entry_named
+from vault_memory.vault.disk.files import Snapshot
+from vault_memory.vault.disk.names import Names
+from vault_memory.vault.history.history import Head, History
+from vault_memory.vault.history.journal import Journal
+from vault_memory.vault.store.database import Database
+from vault_memory.vault.vault import Vault
+
+T = TypeVar("T")
+
+
+def seen_by(vault: Vault, caller: Caller) -> Vault:
+    """For one request."""
+    access = Access.of(caller)
+    if access.is_whole and caller.role == "admin" and not caller.shadowed:
+        return vault
+    return _SeenVault(vault.whole, access, caller)
+
+
+class _Rows(Database):
+    """In every query, a table's name means the rows that are in sight."""
+
+    def __init__(self, whole: Database, **tables: str) -> None:
+        self._whole = whole
+        self._tables = "WITH " + ", ".join(f"{name} AS NOT MATERIALIZED ({sql})" for name, sql in tables.items())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        return self._whole.rows(sql if sql.startswith(("DELETE", "PRAGMA")) else f"{self._tables} {sql}", *values)
+
+
+class _Catalog(Catalog):
+    def __init__(self, whole: Catalog, access: Access) -> None:
+        self._whole, self._access, self._changes = whole, access, whole.follow()
+        self._hidden: Mask = np.zeros(0, bool)
+        seen = access.condition("file")
+        of_seen = f"EXISTS (SELECT 1 FROM main.files WHERE id = note AND {seen})"
+        self.database = _Rows(
+            whole.database,
+            **{name: f"SELECT * FROM main.{name} WHERE {seen}" for name in ("files", "commits")},
+            **{name: f"SELECT * FROM main.{name} WHERE {of_seen}" for name in ("facets", "passages")},
+            links=f"SELECT rowid, * FROM main.links WHERE {of_seen}",
+        )
+
+    def hidden(self, size: int) -> Mask:
+        """By file number."""
+        with self._whole.database.lock:
+            sql, changed = f"SELECT id FROM files WHERE NOT {self._access.condition('file')}", self._changes.take()
+            if changed is None:
+                self._hidden, found = np.zeros(0, bool), self._whole.database.column(sql)
+            elif changed:
+                sql += " AND id IN (SELECT value FROM json_each(?))"
+                found = self._whole.database.column(sql, json.dumps(list(changed)))
+            else:
+                found = []
+            if (short := max([size - 1, *found, *(changed or ())]) + 1 - len(self._hidden)) > 0:
+                self._hidden = np.pad(self._hidden, (0, short))
+            self._hidden[list(changed or ())] = False
+            self._hidden[found] = True
+            return self._hidden[:size]
+
+    def follow(self) -> Changes:
+        return self._whole.follow()
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        return self._whole.remembered((self._access, key), work)
+
+    def numbers(self, sql: str, *values: Any) -> Ints:
+        """All callers share the answer to the query."""
+        with self._whole.database.lock:
+            notes = self._whole.numbers(sql, *values)
+            return notes[~self.hidden(int(notes.max(initial=0)) + 1)[notes]]
+
+
+class _History(History):
+    def __init__(self, whole: Vault, access: Access, *, is_admin: bool) -> None:
+        self._whole = whole
+        here, there = access.condition("file"), access.condition("previous_file")
+        # A move into sight is the note's beginning, and one out of sight is its end.
+        arrived, left = f"(previous_file NOT NULL AND NOT {there})", f"(previous_file NOT NULL AND NOT {here})"
+        move = (
+            f"iif({arrived}, 'created', iif({left}, 'deleted', action)) AS action,"
+            f" iif({left}, previous_file, file) AS file, iif({arrived} OR {left}, NULL, previous_file) AS previous_file"
+        )
+        text = "SELECT digest FROM main.changes WHERE note = c.note AND version = c.version AND digest NOT NULL"
+        self.database = _Rows(
+            whole.history.database,
+            **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "trash", "inherited")},
+            commits=f"SELECT rowid, * FROM main.commits WHERE {here}",
+            changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), digest) AS digest"
+            f" FROM main.changes c WHERE {access.condition('c.file')} OR {access.condition('c.previous_file')}",
+            journal="SELECT number, at, agent, source, version, digest, subject, key, signed, signature, previous,"
+            f" hash, {move} FROM main.journal j WHERE {access.condition('j.file')}"
+            f" OR {access.condition('j.previous_file')} OR j.file IS NULL AND {int(is_admin)}",
+        )
+        self.journal = Journal(self.database, whole.history.journal.listeners)
+
+    def observe(self, path: NotePath, found: Snapshot, exists: Callable[[str], bool]) -> Head:
+        """What another program did is recorded as it was, whoever comes upon it."""
+        return self._whole.history.observe(path, found, self._whole.names.exactly)
+
+
+class _Names(Names):
+    """Out of sight, the disk is not even looked at."""
+
+    def __init__(self, whole: Names, access: Access) -> None:
+        vars(self).update(vars(whole))
+        self._access = access
+
+    def file(self, text: str) -> NotePath:
+        if not self._access.sees(path := super().file(text)):
+            raise self._access.refusal(text)
+        return path
+
+    def exactly(self, path: str) -> bool:
+        return self._access.sees(path) and super().exactly(path)
+
+    def require_creatable(self, path: str, *, renaming: str = "", portable: bool = True) -> None:
+        if not self._access.sees(path):
+            raise self._access.refusal(NotePath(path).wire)
+        super().require_creatable(path, renaming=renaming, portable=portable)
+
+    def _real(self, path: str) -> NotePath:
+        if not self._access.reaches(path):
+            return NotePath(path)
+        if not self._access.reaches(real := super()._real(path)):
+            raise self._access.refusal(NotePath(path).wire)
+        return real
+
+
+class _Keywords(KeywordIndex):
+    def __init__(self, whole: KeywordIndex, visible: Callable[[], Mask]) -> None:
+        self._whole, self._visible = whole, visible
+
+    @property
+    def stamps(self) -> Ints:  # type: ignore[override]
+        return self._whole.stamps * self._visible()
+
+    @property
+    def lengths(self) -> Ints:  # type: ignore[override]
+        return self._whole.lengths * self._visible()
+
+    def reserve(self, size: int) -> None:
+        self._whole.reserve(size)
+
+    def postings(self, *terms: str) -> Postings:
+        found, visible = self._whole.postings(*terms), self._visible()
+        return found if visible[found.notes].all() else Postings(found.places[visible[found.places >> NOTE_SHIFT]])
+
+    def terms_starting(self, prefix: str) -> set[str]:
+        return self._whole.terms_starting(prefix)
+
+    def forms_starting(self, prefix: str) -> set[str]:
+        return self._whole.forms_starting(prefix)
+
+
+def _followers(whole: Vault, access: Access) -> tuple[_Catalog, Supersession]:
+    """They follow the vault's changes, so they are kept from one request to the next."""
+    return (catalog := _Catalog(whole.catalog, access)), Supersession(catalog, access.own)
+
+
+class _SeenVault(Vault):
+    def __init__(self, whole: Vault, access: Access, caller: Caller) -> None:
+        vars(self).update(vars(whole))
+        self.access, self.is_admin = access, caller.role == "admin"
+        self._shadowed = caller.shadowed
+        if not access.is_whole:
+            self.catalog, self.supersession = whole.kept(access, lambda: _followers(whole, access))
+            self.names, self.history = _Names(whole.names, access), _History(whole, access, is_admin=self.is_admin)
+        self.keyword = _Keywords(whole.keyword, self.visible)
+
+    def visible(self) -> Mask:
+        with self.view_lock:
+            mask = self.whole.visible()
+            if isinstance(self.catalog, _Catalog):
+                mask &= ~self.catalog.hidden(len(mask))
+            if self._shadowed:
+                mask[self.catalog.remembered(self._shadowed, self._shadowed_numbers)] = False
+            return mask
+
+    def _shadowed_numbers(self) -> list[int]:
+        catalog, linker, (paths, targets) = self.catalog, Linker(self.catalog), self._shadowed or ((), ())
+        sql = "SELECT id FROM files WHERE file IN (SELECT value FROM json_each(?))"
+        retired = (entry_named(catalog, linker, target, "") for target in targets)
+        return catalog.database.column(sql, json.dumps(list(paths))) + [
+            entry.id for entry in retired if entry and is_memory(entry.type)
+        ]

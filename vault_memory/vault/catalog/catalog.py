@@ -1,0 +1,255 @@
+"""What is known of each file, as of its last reconciling. A cache: it is rebuilt from the files."""
+
+import json
+import threading
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from vault_memory.index.postings import Ints, Mask
+from vault_memory.model.passage import Passage
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.notes.links.resolve import link_name
+from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
+from vault_memory.vault.catalog.records import Record, created_time
+from vault_memory.vault.store.database import Database
+
+_FORMAT = 5
+"""Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
+_SCHEMA = """
+CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
+CREATE TABLE commits (file TEXT PRIMARY KEY, created INTEGER NOT NULL, updated INTEGER NOT NULL, blob TEXT NOT NULL);
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, title TEXT NOT NULL, tags TEXT NOT NULL, type TEXT NOT NULL,
+    updated REAL NOT NULL, created REAL NOT NULL, digest BLOB, stamp INTEGER NOT NULL, problem TEXT,
+    signature TEXT NOT NULL, folder TEXT NOT NULL, name TEXT NOT NULL, path_order TEXT NOT NULL,
+    title_order TEXT NOT NULL, stated_created REAL);
+CREATE INDEX files_by_name ON files (name);
+CREATE INDEX files_with_problems ON files (file) WHERE problem NOT NULL;
+CREATE TABLE facets (note INTEGER NOT NULL, kind TEXT NOT NULL, value TEXT, label TEXT);
+CREATE INDEX facets_by_value ON facets (kind, value, note);
+CREATE INDEX facets_by_note ON facets (note);
+CREATE TABLE passages (
+    note INTEGER NOT NULL, number INTEGER NOT NULL, text TEXT NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL,
+    spans TEXT NOT NULL, PRIMARY KEY (note, number));
+CREATE TABLE links (
+    note INTEGER NOT NULL, line INTEGER NOT NULL, target TEXT NOT NULL, property TEXT, context TEXT NOT NULL,
+    name TEXT NOT NULL);
+CREATE INDEX links_by_note ON links (note);
+CREATE INDEX links_by_name ON links (name)
+"""
+_ENTRY = "SELECT id, file, title, tags, type, updated, created, digest, stamp, problem FROM files"
+_PASSAGE = "SELECT text, line, heading, spans FROM passages"
+_ORDERS = {"path": "path_order", "title": "title_order", "updated": "updated", "created": "created"}
+_REMEMBERED = 256
+T = TypeVar("T")
+
+
+class CatalogEntry(NamedTuple):
+    id: int
+    path: NotePath
+    title: str
+    tags: list[str]
+    type: str
+    updated: float
+    created: float
+    digest: bytes | None
+    stamp: int
+    """Names the text that the indexes should hold; zero for a file that is not searched or listed."""
+    problem: str | None
+
+
+def under(folder: str) -> tuple[str, str]:
+    """The bounds between which every path below `folder` sorts."""
+    return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
+
+
+class Changes:
+    """The files that have changed since one follower last looked."""
+
+    def __init__(self) -> None:
+        self.notes: set[int] | None = None
+
+    def take(self) -> set[int] | None:
+        """Their numbers, or None if any may have: at first, and after a reset. The caller holds the view lock."""
+        notes, self.notes = self.notes, set()
+        return notes
+
+
+class Catalog:
+    def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
+        self.database = Database.cache(folder / "catalog.sqlite", _SCHEMA, _FORMAT, lock)
+        self._whole = self
+        """In a caller's view of the catalog, the real one."""
+        self._remembered: dict[Hashable, Any] = {}
+        self._extracts = Extracts(self.database)
+        self._followers: list[Changes] = []
+        # A file that the catalog has is not read again, so a new history would never learn of it.
+        self.is_new = self.database.value("SELECT history FROM basis") != history
+        if self.is_new:
+            self.reset(history)
+
+    def reset(self, history: str) -> None:
+        with self.database.lock:
+            self.database.start_afresh()
+            self.database.run("INSERT INTO basis VALUES (?, NULL)", history)
+            self._remembered.clear()
+            self._extracts.clear()
+            for follower in self._followers:
+                follower.notes = None
+
+    def follow(self) -> Changes:
+        """For what is too costly to work out again at every change."""
+        with self.database.lock:
+            self._followers.append(changes := Changes())
+        return changes
+
+    def _changed(self, note: int | None) -> None:
+        if note is None:
+            return
+        self._remembered.clear()
+        self._extracts.changed(note)
+        for follower in self._followers:
+            if follower.notes is not None:
+                follower.notes.add(note)
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """`work()`, done once until the catalog next changes. What reads every file belongs in `extract` instead."""
+        with self.database.lock:
+            if key not in self._remembered:
+                value = work()
+                if len(self._remembered) >= _REMEMBERED:
+                    self._remembered.clear()
+                self._remembered[key] = value
+            return self._remembered[key]  # type: ignore[no-any-return]
+
+    def put(
+        self, path: NotePath, record: Record, digest: bytes | None, signature: str, updated: float, first_seen: float
+    ) -> int:
+        """Returns the file's number, which stays the same for as long as the file is there."""
+        facts, database = record.facts, self.database
+        created = created_time(facts)
+        with database.transaction():
+            note = database.run(
+                "INSERT INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                *(self.remove(path), path, facts.title, json.dumps(facts.tags), facts.type, updated),
+                *(first_seen if created is None else created, digest, record.analysed.stamp if record.analysed else 0),
+                *(record.problem, signature, path.folder, link_name(path), caseless(path.wire), caseless(facts.title)),
+                created,
+            )
+            database.run_each("INSERT INTO facets VALUES (?,?,?,?)", ((note, *facet) for facet in record.facets))
+            database.run_each(
+                "INSERT INTO links VALUES (?,?,?,?,?,?)",
+                ((note, *link, link_name(link.target)) for link in record.links),
+            )
+            database.run_each(
+                "INSERT INTO passages VALUES (?,?,?,?,?,?)",
+                (
+                    (note, number, p.text, p.line, p.heading, json.dumps([p.headings, p.muted]))
+                    for number, p in enumerate(record.passages)
+                ),
+            )
+            self._changed(note)
+        return note
+
+    def touch(self, note: int, signature: str, updated: float, first_seen: float) -> None:
+        with self.database.lock:
+            sql = "UPDATE files SET signature = ?, updated = ?, created = coalesce(stated_created, ?) WHERE id = ?"
+            self.database.run(sql, signature, updated, first_seen, note)
+            self._changed(note)
+
+    def remove(self, path: NotePath) -> int | None:
+        with self.database.transaction():
+            note: int | None = self.database.value("DELETE FROM files WHERE file = ? RETURNING id", path)
+            for table in ("facets", "passages", "links") if note else ():
+                self.database.run(f"DELETE FROM {table} WHERE note = ?", note)
+            self._changed(note)
+        return note
+
+    def entry(self, path: str) -> CatalogEntry | None:
+        row = self.database.row(f"{_ENTRY} WHERE file = ?", path)
+        return _entry(row) if row else None
+
+    def entries(self, notes: Iterable[int]) -> list[CatalogEntry]:
+        """In the order given, without those that are gone."""
+        sql = f"{_ENTRY} JOIN (SELECT key, value FROM json_each(?)) ON id = value ORDER BY key"
+        return [_entry(row) for row in self.database.rows(sql, json.dumps(list(notes)))]
+
+    def passage(self, note: int, number: int) -> Passage | None:
+        row = self.database.row(f"{_PASSAGE} WHERE note = ? AND number = ?", note, number)
+        return _passage(*row) if row else None
+
+    def passages(self, note: int) -> list[Passage]:
+        return [_passage(*row) for row in self.database.rows(f"{_PASSAGE} WHERE note = ? ORDER BY number", note)]
+
+    def signatures(self, folder: str) -> dict[str, str]:
+        return dict(self.database.rows("SELECT file, signature FROM files WHERE file > ? AND file < ?", *under(folder)))
+
+    def stamps(self) -> dict[int, int]:
+        return dict(self.database.rows("SELECT id, stamp FROM files WHERE stamp"))
+
+    @property
+    def last_number(self) -> int:
+        return int(self.database.value("SELECT max(id) FROM files") or 0)
+
+    @property
+    def document_count(self) -> int:
+        return len(self.numbers("SELECT id FROM files WHERE stamp"))
+
+    def hidden(self, size: int) -> Mask:
+        """By file number, what is out of sight."""
+        return np.zeros(size, bool)
+
+    def _seen(self, notes: Ints) -> Mask | slice:
+        return slice(None) if self is self._whole else ~self.hidden(int(notes.max(initial=0)) + 1)[notes]
+
+    def extract(self, key: Hashable, select: Callable[[Ask], Iterable[Sequence[Any]]]) -> Extract:
+        """As `Extracts.extract`: after a change, only the changed files are selected from again."""
+        with self.database.lock:
+            notes, values = self._whole._extracts.extract(key, select)
+            seen = self._seen(notes)
+        return Extract(notes[seen], values[seen] if len(values) else values)
+
+    def values(self, sql: str) -> Extract:
+        """The file numbers that a query selects, each with the number in its second column."""
+        return self.extract(sql, lambda ask: ask(sql))
+
+    def labels(self, sql: str) -> Labels:
+        """As `values`, for columns of text. `names` may hold what is out of sight."""
+        with self.database.lock:
+            notes, codes, names = self._whole._extracts.labels(sql)
+            seen = self._seen(notes)
+        return Labels(notes[seen], codes[seen], names)
+
+    def numbers(self, sql: str, *values: Any) -> Ints:
+        """The file numbers that a query selects from `files` and `facets`, each on its own merits. In no order."""
+        return self.extract((sql, values), lambda ask: ask(sql, *values)).notes
+
+    def ordered(self, sort: str | Order) -> Ints:
+        """The documents, by `path`, `title`, `updated` or `created`; `-` before it for descending."""
+        if isinstance(sort, str):
+            sort = Order(_ORDERS[sort.removeprefix("-")], sort.startswith("-"), "path_order, file")
+        with self.database.lock:
+            notes = self._whole._extracts.ordered(sort)
+            return notes[self._seen(notes)]
+
+    def named(self, name: str) -> list[str]:
+        return self.database.column("SELECT file FROM files WHERE name = ? ORDER BY file", name)
+
+    def having(self, kind: str, value: str) -> list[str]:
+        sql = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND value = ? ORDER BY file"
+        return self.database.column(sql, kind, value)
+
+    def problems(self) -> dict[str, str]:
+        return dict(self.database.rows("SELECT file, problem FROM files WHERE problem NOT NULL ORDER BY file"))
+
+
+def _entry(row: Any) -> CatalogEntry:
+    return CatalogEntry(row[0], NotePath(row[1]), row[2], json.loads(row[3]), *row[4:])
+
+
+def _passage(text: str, line: int, heading: str, spans: str) -> Passage:
+    return Passage(text, line, heading, *json.loads(spans))

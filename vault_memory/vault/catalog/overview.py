@@ -1,0 +1,62 @@
+"""The vault's folders and tags, counted."""
+
+from collections import Counter
+
+import numpy as np
+
+from vault_memory.index.postings import Mask
+from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.catalog.extracts import Labels, Order
+
+_FOLDERS = "SELECT id, folder FROM files WHERE stamp"
+_TAGS = "SELECT note, value, label FROM facets WHERE kind = 'tag'"
+_BY_AGE = Order("created", False, "file")
+
+
+def folder_counts(catalog: Catalog, selected: Mask) -> dict[str, int]:
+    """Each folder that holds selected documents, with their number, subfolders included. The root is left out."""
+    counts: dict[str, int] = {}
+    for label, count in _counted(catalog.labels(_FOLDERS).among(selected)):
+        (folder,) = label
+        while folder:
+            counts[folder] = counts.get(folder, 0) + count
+            folder = folder.rpartition("/")[0]
+    return {folder: counts[folder] for folder in sorted(counts, key=_in_tree_order)}
+
+
+def subfolders(catalog: Catalog, parent: str) -> list[str]:
+    """Those directly below `parent` that hold documents."""
+    prefix = f"{parent}/" if parent else ""
+    inside = (folder[len(prefix) :] for (folder,), _ in _counted(catalog.labels(_FOLDERS)) if folder.startswith(prefix))
+    names = {rest.partition("/")[0] for rest in inside if rest}
+    return sorted((prefix + name for name in names), key=_in_tree_order)
+
+
+def _in_tree_order(folder: str) -> tuple[str, str]:
+    # No name holds a control character, so a folder's own subfolders come straight after it.
+    return folder.casefold().replace("/", "\0"), folder
+
+
+def _counted(labels: Labels) -> list[tuple[tuple[str, ...], int]]:
+    return [
+        (name, count) for name, count in zip(labels.names, np.bincount(labels.codes).tolist(), strict=False) if count
+    ]
+
+
+def tag_counts(catalog: Catalog, selected: Mask) -> list[tuple[str, int]]:
+    """Commonest first, each spelled as in the oldest note that has it."""
+    tags = catalog.labels(_TAGS).among(selected)
+    counted = _counted(tags)
+    if len({tag for (tag, _), _ in counted}) < len(counted):
+        oldest, ranks = catalog.ordered(_BY_AGE), np.zeros(len(selected), np.int64)
+        ranks[oldest] = np.arange(len(oldest))
+        firsts = np.full(len(tags.names), len(oldest))
+        np.minimum.at(firsts, tags.codes, ranks[tags.notes])
+        first_use = dict(zip(tags.names, firsts.tolist(), strict=True))
+        counted.sort(key=lambda pair: first_use[pair[0]])
+    labels: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for (tag, label), count in counted:
+        labels.setdefault(tag, label)
+        counts[tag] += count
+    return [(labels[tag], count) for tag, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))]

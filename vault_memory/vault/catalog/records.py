@@ -1,0 +1,144 @@
+"""What the catalog and the indexes keep of a file, worked out from its text."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from vault_memory.index.analysis import fold, words_of
+from vault_memory.index.dates import day_named
+from vault_memory.index.postings import Analysed, analyse
+from vault_memory.model.passage import Passage
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless, lines_of
+from vault_memory.notes.document import Document, parse_document
+from vault_memory.notes.facts import Facts, describe
+from vault_memory.notes.links.extract import note_links
+from vault_memory.notes.passages import passages_of
+from vault_memory.notes.properties.dates import date_warning
+from vault_memory.notes.structure import Structure, scan
+from vault_memory.vault.catalog import memory_notes
+from vault_memory.vault.history import sessions
+
+VERSIONED = ("note", "canvas")
+"""The kinds of file whose text history keeps, and whose links a move rewrites."""
+_CONTEXT = 200
+
+
+class Facet(NamedTuple):
+    kind: str
+    """`tag`, `type`, `alias`, `name`, `day`, `session`, `text`, or `:` and a property's name."""
+    value: str | None
+    """Caseless."""
+    label: str | None = None
+
+
+class LinkRecord(NamedTuple):
+    line: int
+    target: str
+    property: str | None
+    context: str
+
+
+@dataclass(frozen=True)
+class Record:
+    facts: Facts
+    analysed: Analysed | None = None
+    """None for a file that is not searched or listed."""
+    passages: list[Passage] = field(default_factory=list)
+    facets: list[Facet] = field(default_factory=list)
+    links: list[LinkRecord] = field(default_factory=list)
+    problem: str | None = None
+
+
+def kind_of(path: NotePath) -> str:
+    """`note`, `canvas`, `pdf`, or `file` for what has no text of ours."""
+    extension = posixpath.splitext(path)[1][1:].lower()
+    return "note" if path.is_note else extension if extension in ("canvas", "pdf") else "file"
+
+
+def name_key(text: str) -> str:
+    """How a typed name compares with a note's: by its words alone, if it has any."""
+    return " ".join(map(fold, words_of(text))) or text.strip()
+
+
+def created_time(facts: Facts) -> float | None:
+    return memory_notes.time_in(created) if isinstance(created := facts.metadata.get("created"), str) else None
+
+
+def bare_record(path: NotePath, problem: str | None = None) -> Record:
+    return Record(Facts(path.name, [], kind_of(path), [], {}), problem=problem)
+
+
+def as_document(path: NotePath, text: str) -> Document:
+    """The text taken out of a canvas or PDF has no header, however it starts."""
+    return parse_document(text if path.is_note or not text.startswith("---") else f"\n{text}")
+
+
+def facts_of(path: NotePath, document: Document, structure: Structure) -> Facts:
+    return describe(document, path.name, structure) if path.is_note else bare_record(path).facts
+
+
+def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Record:
+    document = as_document(path, text)
+    structure = scan(document.body)
+    facts = facts_of(path, document, structure)
+    links = []
+    if kind_of(path) != "pdf" and (found := note_links(document, structure)):
+        lines = lines_of(document.text)
+        links = [LinkRecord(k.line, k.target, k.property, _context(lines[k.line - 1], k.target)) for k in found]
+    facets = [Facet("alias", caseless(alias)) for alias in facts.aliases]
+    if sessions.is_session(path, document.head.encode()):
+        facets.append(Facet(sessions.FACET, path.name))
+    if not listed:
+        return Record(facts, facets=facets, links=links)
+    stem = path.name if path.is_note else path.name.rpartition(".")[0]
+    names = {name_key(name): name for name in (facts.title, stem, *facts.aliases)}
+    is_memory = memory_notes.is_memory(facts.type)
+    facets += [
+        Facet("type", caseless(facts.type)),
+        *(Facet("name", key, "file" if key == name_key(stem) else None) for key in names),
+        *(Facet("tag", caseless(tag), tag) for tag in facts.tags),
+        *(Facet(f":{caseless(key)}", value) for key, item in document.properties.items() for value in _facets(item)),
+    ]
+    if day := _day(path, facts):
+        facets.append(Facet("day", str(day)))
+    if is_memory:
+        facets.append(Facet(memory_notes.TEXT, memory_notes.text_key(document.body)))
+        facets += [
+            Facet(memory_notes.ID_END, f.value[-memory_notes.NAME_END :]) for f in facets if f.kind == ":id" and f.value
+        ]
+    unsearched = {"aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
+    searched = [value for key, value in document.properties.items() if key != "title" and key.lower() not in unsearched]
+    values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]
+    passages = passages_of(document, structure)
+    problem = document.problem or structure.problem or date_warning(document.properties)
+    problem = problem or (memory_notes.memory_problem(document.properties) if is_memory else None)
+    titles = facts.aliases if memory_notes.is_untitled(facts.type, facts.title, path) else names.values()
+    stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1
+    return Record(facts, analyse(stamp, titles, values, passages), passages, facets, links, problem)
+
+
+def _day(path: NotePath, facts: Facts) -> int | None:
+    """The day that a note is about."""
+    stated = facts.metadata.get("date") or facts.metadata.get("event_time")
+    texts = (stated, path.name, facts.title, facts.metadata.get("created"))
+    return next((day for text in texts if isinstance(text, str) and (day := day_named(text[:300]))), None)
+
+
+def _context(line: str, target: str) -> str:
+    start = max(0, line.find(target, 0, 20 * _CONTEXT) - _CONTEXT // 2) if len(line) > _CONTEXT else 0
+    return line[start : start + _CONTEXT].strip()
+
+
+def _facets(value: Any) -> set[str | None]:
+    return {None} if value is None else {caseless(text) for text in _scalars(value)} or {""}
+
+
+def _scalars(value: Any) -> Iterator[str]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _scalars(item)
+    elif value is not None:
+        yield str(value).lower() if isinstance(value, bool) else str(value)

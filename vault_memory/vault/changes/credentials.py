@@ -1,0 +1,52 @@
+"""Telling a writer that an ordinary note has gained a credential. The note stays as it was written."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import lines_of
+from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.changes.save import Current, Saved, save
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.vault import Vault
+
+_AROUND = 4000
+"""Characters on each side of a change that can make it part of a secret. A private key is the longest."""
+
+
+def save_checked(
+    vault: Vault, source: str, path: NotePath, compute: Callable[[Current | None], str], writer: Writer | None = None
+) -> Saved:
+    """As `save`, with a warning if the new text holds a credential that the old one did not."""
+    old = new = ""
+
+    def observed(note: Current | None) -> str:
+        nonlocal old, new
+        old, new = note.text if note else "", compute(note)
+        return new
+
+    saved = save(vault, source, path, observed, writer=writer)
+    return replace(saved, warnings=[*saved.warnings, *_warning(old, new)])
+
+
+def _same_start(old: str, new: str) -> int:
+    return bisect_left(range(min(len(old), len(new))), True, key=lambda at: not new.startswith(old[: at + 1]))
+
+
+def _warning(old: str, new: str) -> list[str]:
+    same = _same_start(old, new)
+    start = max(0, same - _AROUND)
+    tail = max(0, _same_start(old[same:][::-1], new[same:][::-1]) - _AROUND)
+    before, after = old[start : len(old) - tail], new[start : len(new) - tail]
+    if not (found := find_secrets(after)):
+        return []
+    known = {before[secret.start : secret.end] for secret in find_secrets(before)}
+    if not (added := [secret for secret in found if after[secret.start : secret.end] not in known]):
+        return []
+    kinds = ", ".join(dict.fromkeys(secret.kind for secret in added))
+    line = len(lines_of(new[: start + added[0].start + 1]))
+    return [
+        f"The note now holds what looks like a secret ({kinds}), first on line {line}. It was saved as written. If the"
+        " credential is real, revoke it: history and git keep earlier versions."
+    ]

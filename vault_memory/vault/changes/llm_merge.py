@@ -1,0 +1,72 @@
+"""A merge whose conflicts the user's LLM may settle. It is asked between attempts, while no lock is held."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from vault_memory.config.settings import LlmSettings
+from vault_memory.errors import Conflict, Unavailable
+from vault_memory.llm.merging import settle
+from vault_memory.notes.merge.conflicts import Disagreement, Settle
+from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.changes.save import Saved
+
+_MOST_PASSAGES = 5
+"""For one write, however often the note changes meanwhile."""
+
+
+class Settler:
+    """For one write."""
+
+    def __init__(self, settings: LlmSettings) -> None:
+        self._settings = settings
+        self._answers: dict[tuple[str, str, str], str] = {}
+        self._texts: tuple[str, ...] = ()
+        self._open: list[Disagreement] = []
+        self.settled: list[Disagreement] = []
+
+    def attempt(self, *texts: str) -> Settle:
+        """Begins a merge of these whole texts. What it returns knows the answers so far, and never waits."""
+        self._texts, self._open, self.settled = texts, [], []
+        return self._known
+
+    def saving(self, save: Callable[[], Saved]) -> Saved:
+        """Runs `save`, and again with the LLM's answers if it meets a conflict. A warning says what was settled."""
+        deadline = time.monotonic() + self._settings.timeout
+        while True:
+            try:
+                return self._noted(save())
+            except Conflict as conflict:
+                if not (self._open and self._settings.url and self._settings.merge):
+                    raise
+                try:
+                    self._ask(deadline)
+                except Unavailable as failure:
+                    message = f"{conflict.message} The LLM did not settle it: {failure.message}"
+                    raise Conflict(message, path=conflict.path, details=conflict.details) from None
+
+    def _known(self, disagreement: Disagreement) -> str | None:
+        answer = self._answers.get(disagreement[1:])
+        (self._open if answer is None else self.settled).append(disagreement)
+        return answer
+
+    def _ask(self, deadline: float) -> None:
+        questions, self._open = self._open, []
+        if any(isinstance(question.where, str) for question in questions):
+            raise Unavailable("It never chooses between two values of a property.")
+        if len(self._answers) + len(questions) > _MOST_PASSAGES:
+            raise Unavailable(f"It is given {_MOST_PASSAGES} passages at most.")
+        # A passage alone may not show that it is part of a key.
+        if any(map(find_secrets, self._texts)):
+            raise Unavailable("The note holds a credential, so none of it was sent.")
+        for question in questions:
+            if time.monotonic() > deadline:
+                raise Unavailable("It took longer than llm.timeout.")
+            self._answers[question[1:]] = settle(self._settings, *question[1:])
+
+    def _noted(self, saved: Saved) -> Saved:
+        if not self.settled:
+            return saved
+        lines = ", ".join(str(disagreement.where) for disagreement in self.settled)
+        warning = f"Both versions changed the same words, and the LLM settled it. Check the note near line {lines}."
+        return replace(saved, warnings=[warning, *saved.warnings])

@@ -1,0 +1,103 @@
+"""Which checkout a folder is: a moved vault keeps its history, and a copy gets its own."""
+
+import json
+import os
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.config.places import TRASH, VAULT_FOLDER, Places, path_digest, private_folder
+from vault_memory.errors import Unavailable
+from vault_memory.vault.disk.files import remove_abandoned, write_whole
+
+_FORMAT = 1
+_MARK = Path(VAULT_FOLDER, "local", "checkout-id")
+_EVERYTHING = b"*\n"
+_ID = re.compile(r"[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    id: str
+    data: Path
+    cache: Path
+
+
+def claim_checkout(root: Path, places: Places) -> Checkout:
+    """Only the holder of the vault's lock may call this."""
+    inode = root.stat().st_ino
+    last_here = places.seat(root) / "checkout.json"
+    marked = _mark_in(root)
+    name = marked
+    if name is None or _belongs_elsewhere(name, root, places):
+        # The mark is git-ignored, so `git clean` removes it.
+        remembered = _read(last_here)
+        name = str(remembered["id"]) if remembered.get("inode") == inode else None
+        if name is None or _belongs_elsewhere(name, root, places):
+            name = None
+    if name is None or name != marked:
+        try:
+            _leave_mark(root, chosen := name or secrets.token_hex(12))
+            name = chosen
+        except OSError:
+            name = name or path_digest(root)
+    data = private_folder(places.data / "vaults" / name)
+    _write(data / "checkout.json", {"format": _FORMAT, "path": str(root)})
+    _write(last_here, {"format": _FORMAT, "id": name, "inode": inode})
+    # The survey of the notes, which removes the others, enters no hidden folder.
+    ours = (Path(folder) for folder, _, _ in os.walk(root / VAULT_FOLDER))
+    for folder in (data, last_here.parent, root / TRASH, *ours):
+        if folder.resolve() == folder or not folder.is_relative_to(root):
+            remove_abandoned(folder)
+    return Checkout(name, data, private_folder(places.cache / "vaults" / name))
+
+
+def _mark_in(root: Path) -> str | None:
+    try:
+        found = _ID.fullmatch((root / _MARK).read_text("ascii").strip())
+    except (OSError, ValueError):
+        return None
+    return found[0] if found else None
+
+
+def _belongs_elsewhere(name: str, root: Path, places: Places) -> bool:
+    home = _read(places.data / "vaults" / name / "checkout.json").get("path")
+    return isinstance(home, str) and _mark_in(Path(home)) == name and not root.samefile(home)
+
+
+def _leave_mark(root: Path, name: str) -> None:
+    mark = root / _MARK
+    if mark.parent.resolve() != mark.parent:
+        raise OSError(f"{mark.parent} is behind a symbolic link")
+    keep_out_of_git(mark.parent)
+    write_whole(mark, f"{name}\n".encode())
+
+
+def keep_out_of_git(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(ignore := folder / ".gitignore"):
+        write_whole(ignore, _EVERYTHING)
+
+
+def let_into_git(folder: Path) -> None:
+    """Undoes `keep_out_of_git`, unless someone has made the rules their own."""
+    with suppress(OSError):
+        if (ignore := folder / ".gitignore").read_bytes() == _EVERYTHING:
+            ignore.unlink()
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        values = dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+    if isinstance(found := values.get("format"), int) and found > _FORMAT:
+        raise Unavailable(f"{path} was written by a newer vault-memory, and is untouched. Upgrade.")
+    return values
+
+
+def _write(path: Path, values: dict[str, object]) -> None:
+    if _read(path) != values:
+        write_whole(path, json.dumps(values).encode())

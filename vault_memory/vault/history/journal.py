@@ -1,0 +1,128 @@
+"""Who changed what: entries that are only ever appended, each holding the hash of the one before."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from vault_memory.vault.store.database import Database
+
+SCHEMA = """
+CREATE TABLE journal (
+    number INTEGER PRIMARY KEY, at INTEGER NOT NULL, agent TEXT NOT NULL, action TEXT NOT NULL, file TEXT,
+    previous_file TEXT, version INTEGER, digest BLOB, source TEXT, subject TEXT, key TEXT, signed BLOB,
+    signature BLOB, previous BLOB NOT NULL, hash BLOB NOT NULL);
+CREATE INDEX journal_by_agent ON journal (agent, number);
+CREATE INDEX journal_by_file ON journal (file);
+CREATE INDEX journal_by_former_file ON journal (previous_file) WHERE previous_file NOT NULL;
+CREATE TABLE journal_head (number INTEGER NOT NULL, hash BLOB NOT NULL);
+INSERT INTO journal_head VALUES (0, zeroblob(32))
+"""
+ORIGIN = bytes(32)
+"""What the first entry follows."""
+_PAGE = 1000
+
+
+class Writer(NamedTuple):
+    """Who really made a change, whatever source they named, with their signature if they gave one."""
+
+    agent: str
+    key: str | None = None
+    signed: bytes | None = None
+    signature: bytes | None = None
+
+
+class Entry(NamedTuple):
+    number: int
+    at: int
+    """Unix milliseconds."""
+    agent: str
+    action: str
+    file: str | None = None
+    previous_file: str | None = None
+    version: int | None = None
+    """None for a file that has no history."""
+    digest: bytes | None = None
+    source: str | None = None
+    """What history calls the writer, if not the agent."""
+    subject: str | None = None
+    """The token, key or webhook, in an entry that is about no file."""
+    key: str | None = None
+    signed: bytes | None = None
+    signature: bytes | None = None
+    previous: bytes = ORIGIN
+    hash: bytes = b""
+
+    def own_hash(self) -> bytes:
+        fields = json.dumps(self[:-1], separators=(",", ":"), default=lambda data: [data.hex()])
+        return hashlib.sha256(fields.encode()).digest()
+
+
+_NUMBERS, _BYTES = ("number", "at", "version"), ("digest", "signed", "signature", "previous", "hash")
+
+
+def _typed(name: str) -> str:
+    """A column that was tampered with may hold anything, and its entry must still be read, so as to be named."""
+    kind, wrong = ("integer", "-1") if name in _NUMBERS else ("blob" if name in _BYTES else "text", "x'ff'")
+    value = f"CAST({name} AS BLOB)" if kind == "text" else name
+    return f"iif(typeof({name}) IN ('{kind}', 'null'), {value}, {wrong})"
+
+
+def _entry(row: Any) -> Entry:
+    values = zip(Entry._fields, row, strict=True)
+    return Entry._make(v.decode(errors="replace") if isinstance(v, bytes) and n not in _BYTES else v for n, v in values)
+
+
+_ENTRY = f"SELECT {', '.join(map(_typed, Entry._fields))} FROM journal"
+
+
+class Journal:
+    """It shares history's database, so a change and its entry are one transaction."""
+
+    def __init__(self, database: Database, listeners: list[Callable[[], None]]) -> None:
+        self.database = database
+        self.listeners = listeners
+        """Called at each entry. They must not wait."""
+
+    @property
+    def head(self) -> tuple[int, bytes]:
+        """The last entry's number and hash. They are kept apart, so that taking entries off the end shows."""
+        number, last = self.database.row("SELECT number, hash FROM journal_head") or (0, ORIGIN)
+        return number, last
+
+    def append(
+        self,
+        by: Writer,
+        action: str,
+        file: str | None = None,
+        *,
+        previous_file: str | None = None,
+        version: int | None = None,
+        digest: bytes | None = None,
+        source: str | None = None,
+        subject: str | None = None,
+    ) -> None:
+        with self.database.transaction():
+            number, previous = self.head
+            what = (action, file, previous_file, version, digest, None if source == by.agent else source, subject)
+            entry = Entry(number + 1, int(time.time() * 1000), by.agent, *what, *by[1:], previous)
+            entry = entry._replace(hash=entry.own_hash())
+            # A row that someone planted past the head must not stop every write.
+            self.database.run(f"REPLACE INTO journal VALUES ({','.join('?' * len(entry))})", *entry)
+            self.database.run(
+                "REPLACE INTO journal_head (rowid, number, hash) VALUES (1,?,?)", entry.number, entry.hash
+            )
+        for listener in self.listeners:
+            listener()
+
+    def entries(self, condition: str, *values: object, limit: int, newest_first: bool = False) -> list[Entry]:
+        sql = f"{_ENTRY} WHERE {condition} ORDER BY number {'DESC' if newest_first else ''} LIMIT ?"
+        return [_entry(row) for row in self.database.rows(sql, *values, limit)]
+
+    def every_entry(self) -> Iterator[Entry]:
+        """A page at a time, so that writers are not kept waiting."""
+        after = float("-inf")
+        while page := self.entries("number > ?", after, limit=_PAGE):
+            yield from page
+            after = page[-1].number

@@ -1,0 +1,44 @@
+"""Working-memory sessions: notes that change too often and last too briefly for history and vectors."""
+
+import re
+from typing import TYPE_CHECKING
+
+from vault_memory.index.postings import Ints
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.disk.files import digest_of
+from vault_memory.vault.history.history import Head
+
+if TYPE_CHECKING:
+    from vault_memory.vault.catalog.catalog import Catalog
+
+FACET = "session"
+"""The catalog's mark on one."""
+MARKER, NAME = "working_memory", "session"
+"""The properties that hold the version of its format, and its id."""
+
+_PLACE = re.compile(r"private/(?:agents/[^/]+/)?sessions/[^/]+\.md")
+_HEADER = re.compile(rb"(?s)(?:\xef\xbb\xbf)?---[ \t]*\r?(\n.{0,8000}?\n)---[ \t]*(?:\r?\n|\Z)")
+# The lines are matched, not parsed, so that a typing mistake elsewhere in the header does not put it into history.
+_MARKED = re.compile(rf"""(?mi)^{MARKER}:[ \t]*["']?\d""".encode())
+_NAMED = re.compile(rf"""(?mi)^{NAME}:[ \t]*["']?([^\s"']+)""".encode())
+
+
+def is_session_place(path: NotePath) -> bool:
+    return _PLACE.fullmatch(path) is not None
+
+
+def is_session(path: NotePath, data: bytes) -> bool:
+    """It lies in a sessions folder, has the marker, and is named for its id. A copy or a moved one is ordinary."""
+    if not is_session_place(path) or not (header := _HEADER.match(data)) or not _MARKED.search(header[1]):
+        return False
+    return (named := _NAMED.search(header[1])) is not None and named[1] == path.name.encode()
+
+
+def sessions_in(catalog: "Catalog") -> Ints:
+    return catalog.numbers("SELECT note FROM facets WHERE kind = ?", FACET)
+
+
+def session_head(path: NotePath, data: bytes, source: str, at: float) -> Head:
+    """What history would say. With no versions to count, a checksum lets a stale `baseVersion` be refused."""
+    digest = digest_of(data)
+    return Head(0, path, "present", 1 + int.from_bytes(digest[:3]), digest, source, at, at)

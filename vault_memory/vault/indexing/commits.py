@@ -1,0 +1,128 @@
+"""Following the vault's git repository, for the dates of its files. A checkout gives them all the same one."""
+
+import hashlib
+import logging
+import os
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from vault_memory.errors import VaultError
+from vault_memory.git.command import Git, without_credentials
+from vault_memory.git.log import touches_between
+from vault_memory.git.remote import Remote
+from vault_memory.git.repository import Repository, may_be_in_repository
+from vault_memory.git.trees import entries
+from vault_memory.model.paths import has_control_characters
+from vault_memory.vault.store.worker import Worker
+
+if TYPE_CHECKING:
+    from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+_TICK = 2.0
+_PATIENCE = 5.0
+_WATCHED = ("HEAD", "logs/HEAD", "index", "config")
+
+
+@dataclass(frozen=True)
+class Home:
+    """The repository that the vault is in."""
+
+    repository: Repository
+    branch: str | None
+    remote: str | None
+    """Its address, without any credentials."""
+
+
+class Commits:
+    def __init__(self, vault: "Vault") -> None:
+        self._vault = vault
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._looked = threading.Event()
+        self.home: Home | None = None
+        self.worker = Worker("commits", self._step)
+
+    def wait(self) -> None:
+        """For the first look. In a long history it may end later, and the dates then follow."""
+        if not self._looked.wait(_PATIENCE):
+            self._looked.set()
+
+    def dates(self, path: str, data: bytes | None, first_seen: float, changed: float) -> tuple[float, float]:
+        """When the file was created and last changed. What git wrote dates from its commit."""
+        row = self._vault.catalog.database.row("SELECT created, updated, blob FROM commits WHERE file = ?", path)
+        if row is None:
+            return first_seen, changed
+        created, updated, blob = row
+        forms = () if data is None else {data, data.replace(b"\r\n", b"\n")}
+        is_committed = any(_blob_of(form, len(blob)) == blob for form in forms)
+        return min(first_seen, created), min(changed, updated) if is_committed else changed
+
+    def _step(self) -> float:
+        if self._current_stamp() != self._stamp:
+            self.follow(Git(self._vault.root, stopping=self.worker.stopping))
+        return _TICK
+
+    def _current_stamp(self) -> object:
+        if self.home is None:
+            root = self._vault.root
+            return may_be_in_repository(root), os.path.lexists(root / ".git" / "config")
+        found = (self.home.repository.own_folder / name for name in _WATCHED)
+        return [os.path.exists(file) and file.stat().st_mtime_ns for file in found]
+
+    def follow(self, git: Git) -> None:
+        with self._lock:
+            try:
+                self._stamp, repository = self._current_stamp(), Repository.around(git)
+                self.home = _home_in(repository) if repository else None
+                self._learn(repository, repository.head() if repository else None)
+            except VaultError as error:
+                log.info("The dates of commits are not known: %s", error)
+            finally:
+                self._looked.set()
+
+    def _learn(self, repository: Repository | None, head: str | None) -> None:
+        database = self._vault.catalog.database
+        if (last := database.value("SELECT commit_id FROM basis")) == head:
+            return
+        before = {row[0]: row for row in database.rows("SELECT file, created, updated, blob FROM commits")}
+        after = {}
+        if repository and head:
+            onward = last and repository.common_ancestor(last, head) == last
+            dates = {file: (row[1], row[2]) for file, row in before.items()} if onward else {}
+            after = _rows(repository, last if onward else None, head, dates)
+        changed = [file for file in before.keys() | after.keys() if before.get(file) != after.get(file)]
+        with database.transaction():
+            database.run_each("DELETE FROM commits WHERE file = ?", ([file] for file in changed))
+            database.run_each("INSERT INTO commits VALUES (?,?,?,?)", (after[f] for f in changed if f in after))
+            # Without its signature a file is looked at again, even after a crash.
+            database.run_each("UPDATE files SET signature = '' WHERE file = ?", ([file] for file in changed))
+            database.run("UPDATE basis SET commit_id = ?", head)
+        if self._looked.is_set():
+            self._vault.indexer.hint(file for file in changed if self._vault.catalog.entry(file))
+
+
+def _home_in(repository: Repository) -> Home:
+    branch = repository.branch()
+    remote = Remote.of(repository, branch) if branch and not repository.prefix else None
+    return Home(repository, branch, without_credentials(remote.url) if remote else None)
+
+
+def _rows(
+    repository: Repository, last: str | None, head: str, dates: dict[str, tuple[int, int]]
+) -> dict[str, tuple[str, int, int, str]]:
+    cut = len(repository.prefix)
+    for _, at, _, (old_path, path, old, new) in touches_between(repository.git, last, head, repository.pathspec):
+        if new:
+            created, updated = dates.get(old_path[cut:], (at, at)) if old else (at, at)
+            dates[path[cut:]] = (min(created, at), updated if old == new else max(updated, at))
+    files = {path[cut:]: entry for path, entry in entries(repository.git, head, repository.pathspec).items()}
+    known = (file for file in files if file in dates and not has_control_characters(file))
+    return {file: (file, *dates[file], files[file].blob) for file in known}
+
+
+def _blob_of(data: bytes, length: int) -> str:
+    kind = "sha1" if length == 40 else "sha256"
+    return hashlib.new(kind, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

@@ -1,0 +1,275 @@
+"""Deciding what to reconcile next: our own saves and a person's edits first, then bulk work."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from vault_memory.index.segments import Damaged
+from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.vault.history.history import EXTERNAL
+from vault_memory.vault.indexing.reconcile import reconcile
+from vault_memory.vault.indexing.survey import Survey
+from vault_memory.vault.store.database import is_damage
+from vault_memory.vault.store.worker import Worker
+
+if TYPE_CHECKING:
+    from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+_BATCH = 50
+_FEW = 50
+"""More changes at once than this are bulk work, such as a pull."""
+_FILES_A_SECOND = 500
+"""More than it can index, so a longer backlog is not worth waiting for."""
+_PATIENCE, _PATIENCE_FOR_SAVES = 2.0, 60.0
+_TURNS = 8
+"""Bulk work gets one batch in this many, at least."""
+_COMMIT_AT = 200_000
+_QUIET = 2.0
+_SAVES_WAIT = 0.5
+"""Seconds, at most, before our own saves are indexed with no search asking."""
+
+
+class Indexer:
+    def __init__(self, vault: "Vault") -> None:
+        self._vault = vault
+        self._changed = threading.Condition()
+        self._saved: dict[NotePath, int] = {}
+        self._edited: dict[NotePath, int] = {}
+        self._backlog: dict[NotePath, int] = {}
+        """Each queue gives a path the ticket of its oldest change that is not yet indexed."""
+        self._tickets = self._turn = 0
+        self._in_hand: dict[NotePath, int | None] = {}
+        """The paths being reconciled, with the ticket of any change that came meanwhile."""
+        self._surveyed = False
+        self._rebuild_wanted = False
+        self._purges: list[threading.Event] = []
+        self._strays: dict[str, str] = {}
+        self.last_change = time.time()
+        self.survey_cost = 0.0
+        """The CPU seconds that it last took to compare every file."""
+        self.worker = Worker("indexer", self._step)
+        self.committer = Worker("keyword commits", self._commit)
+
+    @property
+    def pending(self) -> int:
+        with self._changed:
+            urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited})
+            return urgent + len(self._backlog) + self._vault.pdfs.pending
+
+    @property
+    def building(self) -> bool:
+        """Whether a search could miss more than the last moment's edits."""
+        return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self._vault.pdfs.pending)
+
+    @property
+    def purging(self) -> bool:
+        return bool(self._purges)
+
+    @property
+    def unindexed(self) -> list[NotePath]:
+        with self._changed:
+            return [*self._saved, *self._edited, *self._backlog]
+
+    @property
+    def problems(self) -> dict[str, str]:
+        return dict(self._strays)
+
+    def saved(self, paths: Iterable[NotePath]) -> None:
+        """We changed these. `catch_up` will not return before they are indexed."""
+        self._enqueue(self._saved, paths)
+
+    def hint(self, paths: Iterable[str]) -> list[str]:
+        """Something may have happened at these files or folders. Returns those that are folders."""
+        vault, stale, folders = self._vault, [], []
+        for path in paths:
+            # Our own save needs no hint, and indexing it now would only slow the next save down.
+            if has_control_characters(path) or self._is_waiting(path):
+                continue
+            is_folder = os.path.isdir(vault.root / path) and (not path or vault.names.exactly(path))
+            if is_folder:
+                folders.append(path)
+            if path:
+                stale.append(NotePath(path))
+            exists = is_folder and not (path and vault.exclusions.ignores(path, folder=True))
+            try:
+                stale += self._survey(path, exists=exists)
+            except Exception as error:
+                if not self.heal(error):
+                    raise
+                # The rebuild looks at every file.
+                break
+        self._enqueue(self._edited if len(stale) <= _FEW else self._backlog, stale)
+        if stale:
+            self.worker.wake()
+        return folders
+
+    def _is_waiting(self, path: str) -> bool:
+        with self._changed:
+            return path in self._saved and path not in self._in_hand and os.path.isfile(self._vault.root / path)
+
+    def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
+        survey, started = Survey(self._vault.root, self._vault.exclusions), time.thread_time()
+        stale = survey.stale(self._vault.catalog, folder, exists=exists)
+        if not folder:
+            self.survey_cost = time.thread_time() - started
+        with self._changed:
+            if self._strays or survey.problems:
+                inside = f"{folder}/" if folder else ""
+                kept = {path: text for path, text in self._strays.items() if not f"{path}/".startswith(inside)}
+                self._strays = kept | survey.problems
+        return stale
+
+    def _enqueue(self, queue: dict[NotePath, int], paths: Iterable[NotePath]) -> None:
+        with self._changed:
+            self._tickets += 1
+            for path in paths:
+                queue.setdefault(path, self._tickets)
+                if path in self._in_hand:
+                    self._in_hand[path] = self._in_hand[path] or self._tickets
+
+    def catch_up(self, *, patience: float = _PATIENCE) -> bool:
+        """Waits for our own saves to be indexed, and some seconds for the rest. Returns whether nothing is missing."""
+        if not (self._saved or self._edited or self.building):
+            return True
+        self.worker.wake()
+        with self._changed:
+            last = self._tickets
+
+            def saves_indexed() -> bool:
+                return bool(self.worker.failure) or min(self._saved.values(), default=last + 1) > last
+
+            def idle() -> bool:
+                # In a busy vault some later edit is always waiting.
+                edits_indexed = min(self._edited.values(), default=last + 1) > last
+                return self._surveyed and edits_indexed and not (self._rebuild_wanted or self._backlog)
+
+            self._changed.wait_for(saves_indexed, _PATIENCE_FOR_SAVES)
+            self._changed.wait_for(lambda: idle() or len(self._backlog) > _FILES_A_SECOND * patience, patience)
+            return not self.building and not self.worker.failure
+
+    def catch_up_with_disk(self) -> bool:
+        """As `catch_up`, but it compares every file first, and waits longer."""
+        self.hint([""])
+        self.catch_up(patience=_PATIENCE_FOR_SAVES)
+        return self._surveyed and not (self._backlog or self._rebuild_wanted or self.worker.failure)
+
+    def rebuild(self) -> None:
+        """Throws away the catalog and the keyword index, and reads every file again."""
+        self._rebuild_wanted = True
+        self.worker.wake()
+
+    def heal(self, error: BaseException) -> bool:
+        """Starts a rebuild if the error is a damaged store's, and says whether it was."""
+        if damaged := isinstance(error, Damaged) or is_damage(error):
+            log.warning("Rebuilding the index: %s", error)
+            self.rebuild()
+        return damaged
+
+    def purge(self) -> None:
+        """Rids the catalog's and keyword index's files of removed text. In a large vault it finishes later."""
+        self._vault.catalog.database.scrub()
+        self._purges.append(done := threading.Event())
+        self.committer.wake()
+        done.wait(_PATIENCE)
+
+    def _step(self) -> float | None:
+        try:
+            return self._work()
+        except Exception as error:
+            self.heal(error)
+            raise
+        finally:
+            with self._changed:
+                self._changed.notify_all()
+
+    def _work(self) -> float | None:
+        vault = self._vault
+        if self._rebuild_wanted:
+            self._surveyed = self._rebuild_wanted = False
+            vault.history.set_aside_if_damaged()
+            vault.keyword.reset()
+            vault.catalog.reset(vault.history.identity)
+            vault.commits.follow(vault.syncer.git())
+        if not self._surveyed:
+            # What changes before the watcher listens must be found by this survey.
+            vault.watcher.listening.wait()
+            vault.commits.wait()
+            self._enqueue(self._backlog, [*self._survey("", exists=True), *self._disagreements()])
+            self._surveyed = True
+            vault.meaning.compare()
+            return 0
+        with self._changed:
+            queue = self._next_queue()
+            batch = list(islice(queue, _BATCH))
+            self._in_hand = dict.fromkeys(batch)
+        if not batch:
+            return _SAVES_WAIT
+        taken = reconcile(vault, batch, urgent=queue is not self._backlog)
+        with self._changed:
+            for path in batch[:taken]:
+                del queue[path]
+                if ticket := self._in_hand[path]:
+                    queue[path] = ticket
+        self.last_change = time.time()
+        self.committer.wake()
+        if queue is self._backlog:
+            self._commit_if_full(2 * _COMMIT_AT)
+        return 0
+
+    def _next_queue(self) -> dict[NotePath, int]:
+        """By urgency, but saves that never stop must not keep the others waiting for ever."""
+        waiting = [queue for queue in (self._saved, self._edited, self._backlog) if queue]
+        self._turn = (self._turn + 1) % _TURNS if len(waiting) > 1 else 1
+        if self._backlog and not self._turn:
+            return self._backlog
+        urgent = (queue for queue in waiting if queue is not self._backlog)
+        return min(urgent, key=lambda queue: min(queue.values()), default=self._backlog)
+
+    def _disagreements(self) -> list[NotePath]:
+        """The files on which the stores differ, as after a crash or with the cache deleted."""
+        vault = self._vault
+        with vault.view_lock:
+            wanted = vault.catalog.stamps()
+            vault.keyword.reserve(vault.catalog.last_number + 1)
+            held = vault.keyword.stamps.tolist()
+            for note, stamp in enumerate(held):
+                if stamp and note not in wanted:
+                    vault.keyword.put(note, None)
+            entries = vault.catalog.entries(note for note, stamp in wanted.items() if held[note] != stamp)
+            known = set(vault.catalog.database.column("SELECT file FROM files"))
+        with vault.disk_lock, vault.history.database.transaction():
+            for path in vault.history.present_files():
+                if path not in known and not vault.names.exactly(path):
+                    vault.require_root()
+                    vault.history.removed(path, EXTERNAL)
+        return [entry.path for entry in entries]
+
+    def _commit_if_full(self, size: int) -> bool:
+        with self._vault.view_lock:
+            full = self._vault.keyword.uncommitted >= size
+        if full:
+            self._vault.keyword.commit()
+        return full
+
+    def _commit(self) -> float | None:
+        try:
+            if purges := list(self._purges):
+                self._vault.keyword.commit(purge=True)
+                for done in purges:
+                    self._purges.remove(done)
+                    done.set()
+            if self._commit_if_full(_COMMIT_AT):
+                return 0
+            if (quiet := time.time() - self.last_change) < _QUIET:
+                return min(_QUIET, _QUIET - quiet)
+            self._vault.keyword.commit()
+        except Damaged as error:
+            self.heal(error)
+            raise
+        return None

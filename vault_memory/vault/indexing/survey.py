@@ -1,0 +1,106 @@
+"""Comparing the disk with the catalog, by stat alone."""
+
+import errno
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.disk.exclusions import Exclusions
+from vault_memory.vault.disk.files import is_abandoned
+
+_COARSEST_CLOCK = 2
+
+
+def signature_of(status: os.stat_result, *, hidden: bool) -> str:
+    # A directory listing on Windows has no inode numbers.
+    inode = status.st_ino if os.name != "nt" else 0
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {inode} {hidden:d}"
+
+
+def lasting_signature(status: os.stat_result, *, hidden: bool) -> str:
+    """Empty, and so never matched, while another change could still leave the same stat."""
+    return "" if abs(time.time() - status.st_mtime) < _COARSEST_CLOCK else signature_of(status, hidden=hidden)
+
+
+def _loops(link: str) -> bool:
+    """Whether it names itself, by way of other links or not, or a folder that holds it."""
+    try:
+        os.stat(link)
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return Path(link).is_relative_to(os.path.realpath(link))
+
+
+class Survey:
+    """One walk below a folder."""
+
+    def __init__(self, root: Path, exclusions: Exclusions) -> None:
+        self._root, self._exclusions = root, exclusions
+        self._unreadable: list[str] = []
+        self.problems: dict[str, str] = {}
+        """Of what cannot be catalogued at all."""
+
+    def stale(self, catalog: Catalog, folder: str, *, exists: bool) -> list[NotePath]:
+        """The files that are gone, then those that are new or changed."""
+        known = catalog.signatures(folder)
+        changed = [
+            NotePath(path)
+            for path, status in (self._walk(folder) if exists else ())
+            if known.pop(path, None) != signature_of(status, hidden=self._exclusions.hides(path))
+        ]
+        unreadable = tuple(self._unreadable)
+        return [NotePath(path) for path in known if not path.startswith(unreadable)] + sorted(changed)
+
+    def _walk(self, top: str) -> Iterator[tuple[str, os.stat_result]]:
+        folders = [f"{top}/" if top else ""]
+        while folders:
+            prefix = folders.pop()
+            try:
+                entries = list(os.scandir(self._root / prefix))
+            except OSError as error:
+                if not prefix or not isinstance(error, FileNotFoundError | NotADirectoryError):
+                    self._unreadable.append(prefix)
+                    self.problems[prefix[:-1]] = f"The folder cannot be read: {error.strerror}. Check its permissions."
+                continue
+            for entry in entries:
+                path = prefix + entry.name
+                # What vanishes during the walk is gone.
+                with suppress(OSError):
+                    if not self._admits(entry, path):
+                        continue
+                    if entry.is_dir():
+                        folders.append(f"{path}/")
+                    elif entry.is_file():
+                        yield path, entry.stat()
+
+    def _admits(self, entry: os.DirEntry[str], path: str) -> bool:
+        if entry.name.startswith("."):
+            if is_abandoned(entry.name):
+                os.unlink(entry.path)
+            elif entry.name.endswith(".md.icloud") and not has_control_characters(path):
+                note = path.removesuffix(entry.name) + entry.name[1:].removesuffix(".icloud")
+                self.problems[note] = "It is in iCloud but not downloaded, so it is not searched. Download it."
+            return False
+        if self._exclusions.ignores(path, folder=entry.is_dir(follow_symlinks=False)):
+            return False
+        if has_control_characters(entry.name):
+            # macOS keeps a folder's icon in a file named so.
+            if entry.name != "Icon\r":
+                shown = ascii(path)[1:-1]
+                self.problems[shown] = (
+                    "Its name is not UTF-8 or holds a control character, so it is left alone. Rename it."
+                )
+            return False
+        if entry.is_symlink():
+            if not Path(os.path.realpath(entry.path)).is_relative_to(self._root):
+                self.problems[path] = (
+                    "It is a symbolic link out of the vault, which is not followed. Move the files in."
+                )
+            elif _loops(entry.path):
+                self.problems[path] = "It is a symbolic link that leads back to itself, and is not followed. Remove it."
+            return False
+        return True

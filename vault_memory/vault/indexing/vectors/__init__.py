@@ -1,0 +1,1 @@
+"""Keeping each note's embeddings, for search by meaning."""

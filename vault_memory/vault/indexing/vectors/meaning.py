@@ -1,0 +1,303 @@
+"""Keeping the vector index in step with the catalog: recent edits at once, the rest in resumable batches."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSettings
+from vault_memory.errors import Unavailable
+from vault_memory.index.embedder import Embedder, Vectors, load_embedder
+from vault_memory.model.passage import Passage
+from vault_memory.notes.passages import LONGEST_HEADING
+from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.catalog.memory_notes import is_untitled
+from vault_memory.vault.history.sessions import sessions_in
+from vault_memory.vault.indexing.vectors.chroma_collections import claim_collections
+from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, text_digest
+from vault_memory.vault.store.worker import Worker
+
+if TYPE_CHECKING:
+    from vault_memory.vault.indexing.vectors.remote_vectors import RemoteVectors
+    from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+Loader = Callable[[EmbeddingSettings, Callable[[int, int], None]], Embedder]
+
+_NOTES_AT_ONCE = 64
+_TEXTS_AT_ONCE = 8
+_MOST_URGENT_TEXTS = 100
+_THREADS = min(4, os.cpu_count() or 1)
+_PATIENCE, _PATIENCE_FOR_LOADING = 2.0, 8.0
+_HEAD_START = 0.3
+"""Seconds for the first keyword search, before the heavy imports compete with it."""
+_FIRST_RETRY, _LAST_RETRY = 5.0, 600.0
+_EDITS_WAIT = 1.0
+"""Seconds, at most, before an edit is embedded with no search asking. Editors save far more often."""
+_SPARE_TEXTS = 20_000
+_LOADING = "the model is loading"
+
+
+@dataclass(frozen=True)
+class Model:
+    """An embedder with the vectors that it made. They change together or not at all."""
+
+    settings: EmbeddingSettings
+    embedder: Embedder
+    store: Embeddings
+
+
+def embedded_texts(entry: CatalogEntry, passages: list[Passage]) -> list[str]:
+    """Each passage under its note's title and its heading, which tell what it is about."""
+    title, texts = "" if is_untitled(entry.type, entry.title, entry.path) else entry.title, []
+    for passage in passages:
+        prose = passage.prose
+        names = dict.fromkeys((title[:LONGEST_HEADING], passage.heading))
+        context = [name for name in names if name not in prose[: len(name) + 8]]
+        texts.append(" ".join([*(f"{name}:" for name in context), prose]))
+    return texts or [entry.title]
+
+
+class Meaning:
+    def __init__(self, vault: "Vault", load: Loader = load_embedder) -> None:
+        self._vault, self._load = vault, load
+        self._changed = threading.Condition()
+        self._urgent: set[int] = set()
+        self._backlog: set[int] = set()
+        self._wanted = threading.Event()
+        self._since = time.monotonic()
+        self._distrust, self._purges = False, 0
+        self._purge_mark = vault.checkout.cache / "purge-vectors"
+        self._retry = _FIRST_RETRY
+        self._server = VectorSettings()
+        self.model: Model | None = None
+        self.activity: str | None = _LOADING
+        self._failure: str | None = None
+        self.download: tuple[int, int] | None = None
+        self.worker = Worker("vectors", self._step)
+        self.express = Worker("fresh vectors", self._step_urgent)
+
+    @property
+    def _remote(self) -> "RemoteVectors | None":
+        return model.store.remote if (model := self.model) else None
+
+    @property
+    def failure(self) -> str | None:
+        """Why there is no search by meaning. Embedding goes on while only a Chroma server is at fault."""
+        return self._failure or (remote.failure if (remote := self._remote) else None)
+
+    @property
+    def pending(self) -> int:
+        if self.model is None:
+            return 0 if self.failure else int(np.count_nonzero(self._vault.keyword.stamps))
+        return len(self._urgent) + len(self._backlog) + (remote.pending if (remote := self._remote) else 0)
+
+    @property
+    def building(self) -> bool:
+        # In the order that work passes through them, so that none is missed on its way.
+        return not self.failure and bool(
+            self._vault.indexer.building
+            or self.activity
+            or self._distrust
+            or self._backlog
+            or ((remote := self._remote) and remote.building)
+        )
+
+    def changed(self, note: int, *, urgent: bool) -> None:
+        if self.model:
+            with self._changed:
+                (self._urgent if urgent else self._backlog).add(note)
+            if not urgent:
+                self.worker.wake()
+
+    def compare(self) -> None:
+        """Queues every note on which the catalog and the vectors disagree."""
+        with self._vault.view_lock:
+            if model := self.model:
+                wanted, held = self._vault.catalog.stamps(), dict(model.store.stamps)
+                for note in sessions_in(self._vault.catalog).tolist():
+                    wanted.pop(note, None)
+                with self._changed:
+                    self._backlog |= {
+                        note for note in wanted.keys() | held.keys() if wanted.get(note) != held.get(note)
+                    }
+        self.worker.wake()
+
+    def catch_up(self) -> Model | None:
+        """Waits briefly for a model that is at hand to load, and for recent edits to be embedded."""
+        self._wanted.set()
+        if self._urgent:
+            self.express.wake()
+        with self._changed:
+            left = self._since + _PATIENCE_FOR_LOADING - time.monotonic()
+            self._changed.wait_for(lambda: self.activity != _LOADING or self.failure, max(left, 0))
+            if self.model and not self.failure and not self._vault.indexer.building:
+                self._changed.wait_for(lambda: not self._urgent and not 0 < len(self._backlog) <= 100, _PATIENCE)
+        return self.model
+
+    def rebuild(self) -> None:
+        """Fills a new Chroma store from the kept embeddings."""
+        self._distrust = True
+        self.worker.wake()
+
+    def purge(self) -> None:
+        """Forgets the embeddings of removed text, if need be after the next start."""
+        with self._changed, suppress(OSError):
+            self._purges += 1
+            self._purge_mark.touch()
+        self.worker.wake()
+
+    def close(self) -> None:
+        self._wanted.set()
+        # A download cannot be interrupted, and has nothing to finish.
+        ended = [worker.stop(10 if self.model else 0.1) for worker in (self.worker, self.express)]
+        if self.model and all(ended):
+            self.model.store.close()
+
+    def _announce(self, activity: str | None) -> None:
+        with self._changed:
+            self.activity = activity
+            self._changed.notify_all()
+
+    def _step(self) -> float | None:
+        user = self._vault.settings.user
+        try:
+            if (
+                self.model is None
+                or self.model.settings != user.embedding
+                or self._server != user.vectors
+                or self._distrust
+            ):
+                return self._open(user.embedding, user.vectors)
+            rest = self._step_backlog(self.model)
+        except Exception as error:
+            log.warning("The vector index failed: %r", error, exc_info=not isinstance(error, Unavailable))
+            self._distrust |= not isinstance(error, Unavailable)
+            self._failure = error.message if isinstance(error, Unavailable) else f"The vector index failed ({error!r})"
+            self._announce(None)
+            self._retry = min(2 * self._retry, _LAST_RETRY)
+            return self._retry
+        self._failure, self._retry = None, _FIRST_RETRY
+        return rest
+
+    def _open(self, settings: EmbeddingSettings, server: VectorSettings) -> float | None:
+        previous, self.model = self.model, None
+        self._since = time.monotonic()
+        self._announce(_LOADING)
+        if previous:
+            previous.store.close()
+        collections = claim_collections(self._vault.checkout.data, server, self._server)
+        self._server = server
+        if settings.model == NO_MODEL:
+            self._failure = f'The embedding model is set to "{NO_MODEL}"'
+            self._announce(None)
+            return None
+        while self._vault.indexer.building and time.monotonic() < self._since + 2 and not self._wanted.wait(0.05):
+            pass
+        self._wanted.wait(_HEAD_START)
+        embedder = previous.embedder if previous and previous.settings == settings and not self._distrust else None
+        try:
+            if embedder is None and not self.worker.stopping.is_set():
+                embedder = self._load(settings, self._downloading)
+        finally:
+            self.download = None
+        if embedder is None or self.worker.stopping.is_set():
+            return None
+        self._announce(_LOADING)
+        distrust, self._distrust = self._distrust, False
+        store = Embeddings(self._vault.checkout.cache / "vectors", embedder.identity, collections, distrust=distrust)
+        with self._vault.view_lock:
+            self.model = Model(settings, embedder, store)
+            self.compare()
+        self._failure = None
+        self._announce(None)
+        return 0
+
+    def _downloading(self, done: int, total: int) -> None:
+        self.download = (done, total)
+        self._announce(f"the model is downloading ({done * 100 // total}%)" if total else "the model is downloading")
+
+    def _step_backlog(self, model: Model) -> float | None:
+        if self._vault.indexer.building:
+            return 0.1
+        with self._changed:
+            notes = list(islice(self._backlog, _NOTES_AT_ONCE))
+        if notes:
+            with ThreadPoolExecutor(_THREADS, "embedding") as pool:
+                self._mirror(model, notes, self._backlog, pool)
+            return 0
+        if self._urgent:
+            return 0.1
+        asked, purge = self._purges, self._purge_mark.exists()
+        model.store.drop_unused(beyond=0 if purge else _SPARE_TEXTS)
+        with self._changed:
+            if purge and asked == self._purges:
+                self._purge_mark.unlink(missing_ok=True)
+        return 3600
+
+    def _step_urgent(self) -> float | None:
+        with self._changed:
+            notes = list(islice(self._urgent, _NOTES_AT_ONCE))
+        if not notes:
+            return _EDITS_WAIT
+        try:
+            if (model := self.model) and not self._failure and self._mirror(model, notes, self._urgent, None):
+                return 0
+        except Exception as error:
+            log.info("Leaving recent edits to the backlog: %r", error)
+        with self._changed:
+            self._urgent.difference_update(notes)
+            self._backlog.update(notes)
+            self._changed.notify_all()
+        self.worker.wake()
+        return 0
+
+    def _stamps(self, notes: list[int]) -> dict[int, int]:
+        """Zero for a note that should have no vectors."""
+        catalog = self._vault.catalog
+        embedded = set(notes).difference(sessions_in(catalog).tolist())
+        return dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(embedded)}
+
+    def _mirror(self, model: Model, notes: list[int], queue: set[int], pool: ThreadPoolExecutor | None) -> bool:
+        """Without a pool, it declines work that would keep a search waiting."""
+        catalog = self._vault.catalog
+        with self._vault.view_lock:
+            stamps = self._stamps(notes)
+            sources = {e.id: (e, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
+        texts = {note: embedded_texts(*source) for note, source in sources.items()}
+        digests = {note: [text_digest(text) for text in texts.get(note, ())] for note in notes}
+        wanted = {digest: text for note in texts for digest, text in zip(digests[note], texts[note], strict=True)}
+        vectors = model.store.of_texts(wanted)
+        missing = [digest for digest in wanted if digest not in vectors]
+        if pool is None and len(missing) > _MOST_URGENT_TEXTS:
+            return False
+
+        def embed(start: int) -> dict[bytes, Vectors]:
+            batch = missing[start : start + _TEXTS_AT_ONCE]
+            if self.worker.stopping.is_set():
+                return {}
+            made = dict(zip(batch, model.embedder.passages([wanted[digest] for digest in batch]), strict=True))
+            model.store.keep_texts(made)
+            return made
+
+        for made in (pool.map if pool else map)(embed, range(0, len(missing), _TEXTS_AT_ONCE)):
+            vectors |= made
+        if self.worker.stopping.is_set():
+            return True
+        model.store.mirror(
+            {n: Embedded(stamps[n], digests[n], np.array([vectors[d] for d in digests[n]], np.float32)) for n in notes}
+        )
+        with self._vault.view_lock, self._changed:
+            now = self._stamps(notes)
+            queue.difference_update(note for note in notes if now[note] == stamps[note])
+            self._changed.notify_all()
+        return True

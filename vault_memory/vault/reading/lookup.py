@@ -1,0 +1,98 @@
+"""Finding the note that a reader means, and saying what was near when there is none."""
+
+import os
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from vault_memory.errors import Forbidden, InvalidArgument, NotFound, TooLarge
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.notes.links.resolve import link_name
+from vault_memory.vault.catalog.records import VERSIONED, kind_of, name_key
+from vault_memory.vault.changes.save import current
+from vault_memory.vault.history.history import Head
+from vault_memory.vault.vault import Vault
+
+_MOST_LISTED = 20
+
+
+def find(vault: Vault, text: str) -> NotePath:
+    """The file at this path. Without a leading slash and with no file there, the one note of this name or alias."""
+    try:
+        path = as_remembered(vault, vault.names.file(text))
+    except Forbidden as refusal:
+        if text.startswith("/") or not (named := _named(vault, text, is_known=False)):
+            raise NotFound(refusal.message, path=refusal.path) from None
+        return named
+    if text.startswith("/") or os.path.lexists(vault.root / path):
+        return path
+    return _named(vault, text, is_known=vault.history.head(path) is not None) or path
+
+
+def _named(vault: Vault, text: str, *, is_known: bool) -> NotePath | None:
+    """`is_known` says that a note once had this very path."""
+    vault.indexer.catch_up()
+    catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
+    fitting = (
+        [file for file in catalog.named(link_name(text)) if f"/{caseless(file)}".removesuffix(".md").endswith(tail)]
+        or catalog.having("alias", caseless(text))
+        or ([] if is_known or "/" in text else catalog.having("name", name_key(text)))
+    )
+    if len(fitting) > 1:
+        wires = [NotePath(file).wire for file in fitting[:_MOST_LISTED]]
+        message = f"{len(fitting)} notes are called {text}: {', '.join(wires)}. Give one of these paths."
+        raise NotFound(message, path=text, details={"candidates": wires})
+    return NotePath(fitting[0]) if fitting else None
+
+
+def as_remembered(vault: Vault, path: NotePath) -> NotePath:
+    """How history spells a file that is gone. The disk can no longer say if it was a canvas, or how it was accented."""
+    if os.path.lexists(vault.root / path):
+        return path
+    names = [path, path[:-3]] if path.lower().endswith(".canvas.md") else [path]
+    options = (option for n in names for option in (n, *(unicodedata.normalize(form, n) for form in ("NFC", "NFD"))))
+    gone = (option for option in options if not os.path.lexists(vault.root / option))
+    return NotePath(next(filter(vault.history.head, gone), path))
+
+
+def missing(vault: Vault, path: NotePath) -> NotFound:
+    """The error for a note that is not there."""
+    vault.names.require_downloaded(path)
+    absent = f"There is no note at {path.wire}."
+    if vault.exclusions.ignores(path) and vault.names.exactly(path):
+        return NotFound(f"{path.wire} is excluded in config.toml. Take it off that list to index it.", path=path.wire)
+    if vault.catalog.entry(path):
+        # The watcher has missed its going.
+        vault.indexer.saved([path])
+    if head := vault.history.head(path):
+        where = (
+            "It is in the trash: restore it." if head.state == "trashed" else f"Restore version {head.version} of it."
+        )
+        return NotFound(f"{absent} {where}", path=path.wire, details={"lastVersion": head.version})
+    if os.path.isdir(vault.root / path.removesuffix(".md")):
+        return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
+    catalog = vault.catalog
+    _, codes, names = catalog.labels("SELECT id, name FROM files WHERE stamp")
+    present = (names[code][0] for code in np.unique(codes).tolist())
+    alike = process.extract(link_name(path), list(present), scorer=fuzz.ratio, limit=None, score_cutoff=70)
+    near = sorted(alike, key=lambda match: (-match[1], match[0]))[:3]
+    wires = [NotePath(file).wire for name, _, _ in near for file in catalog.named(name)[:3] if file != path]
+    if not wires:
+        return NotFound(f"{absent} Search for it, or list its folder.", path=path.wire)
+    return NotFound(f"{absent} Did you mean {' or '.join(wires)}?", path=path.wire, details={"candidates": wires})
+
+
+def known_head(vault: Vault, path: NotePath) -> Head:
+    """Of the note that is at this path, or was."""
+    # A file that can no longer be read still has a past.
+    with suppress(TooLarge, InvalidArgument):
+        if kind_of(path) in VERSIONED:
+            current(vault, path)
+    if head := vault.history.head(path):
+        return head
+    if vault.names.exactly(path):
+        raise NotFound(f"{path.wire} has no history: only UTF-8 notes and canvases do.", path=path.wire)
+    raise missing(vault, path)

@@ -1,0 +1,136 @@
+"""Asking a vault's parents. Each has an owner of its own, which answers as it would answer the caller."""
+
+import json
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from vault_memory.client.connection import Connection, only_reads
+from vault_memory.client.owner import reach_owner
+from vault_memory.client.seat import Seat
+from vault_memory.errors import NotFound, VaultError
+from vault_memory.model.caller import Caller, Shadowed
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.history.inheritance import Heirloom, heirloom_paths, is_heirloom, keep_heirloom
+from vault_memory.vault.reading.family import Family
+
+if TYPE_CHECKING:
+    from vault_memory.vault.vault import Vault
+
+SOURCE = "parent"
+"""Of the version that a branch took over."""
+
+
+class Elsewhere(Protocol):
+    """Another vault, whose answers join this one's."""
+
+    @property
+    def name(self) -> str: ...
+
+    def ask(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]: ...
+
+    def missing(self, error: VaultError) -> str:
+        """The warning for a result that lacks its answer."""
+
+
+def ask_owner(seat: Seat, caller: Caller, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    request = {"kind": "operation", "name": operation, "arguments": arguments, "for": caller.to_wire()}
+    with closing(Connection(lambda: reach_owner(seat), caller.agent)) as connection:
+        return dict(json.loads(connection.send(request, repeatable=only_reads(operation))))
+
+
+@dataclass(frozen=True)
+class Parent:
+    name: str
+    """Its root."""
+    seat: Seat = field(compare=False)
+    caller: Caller
+    is_origin: bool
+    """The child is its branch."""
+
+    def ask(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return ask_owner(self.seat, self.caller, operation, arguments)
+
+    def missing(self, error: VaultError) -> str:
+        return f"The parent vault {self.name} is missing from these results: {error.message}"
+
+
+def parents_of(vault: "Vault", caller: Caller) -> list[Parent]:
+    """Without those that the request has come through already."""
+    family, asking = Family.load(vault.checkout.data), replace(caller, children=(*caller.children, str(vault.root)))
+    return [
+        Parent(name, Seat(Path(name), vault.places), asking, at == 0 and family.branched is not None)
+        for at, name in enumerate(family.parents)
+        if name not in asking.children
+    ]
+
+
+def origin_of(vault: "Vault", caller: Caller) -> Parent | None:
+    """None unless the vault is a branch."""
+    return next((parent for parent in parents_of(vault, caller) if parent.is_origin), None)
+
+
+def is_folder_of_origin(vault: "Vault", folder: str) -> bool:
+    origin = origin_of(vault, Caller(SOURCE, "read"))
+    return origin is not None and vault.access.sees(folder) and Path(origin.name, folder).is_dir()
+
+
+def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: float | None = None) -> list[Parent]:
+    """They leave out what this vault shadows; and, unless `archived`, the memories that it retires."""
+    if not (parents := parents_of(vault, caller)):
+        return []
+    vault.indexer.catch_up()
+    taken = heirloom_paths(vault.history)
+    with vault.view_lock:
+        paths = vault.catalog.database.column("SELECT file FROM files WHERE digest NOT NULL")
+        targets = [] if archived else vault.supersession.retired_elsewhere(as_of)
+    earlier = caller.shadowed or Shadowed(frozenset(), frozenset())
+    shadowed = Shadowed(earlier.paths.union(paths, taken), earlier.targets.union(targets))
+    return [replace(parent, caller=replace(parent.caller, shadowed=shadowed)) for parent in parents]
+
+
+def is_shadowed(vault: "Vault", path: NotePath) -> bool:
+    """The vault has a note of its own there, or has moved or deleted the one that it took over."""
+    return vault.names.exactly(path) or is_heirloom(vault.history, path)
+
+
+def inherited_version(vault: "Vault", path: NotePath, theirs: int) -> int:
+    """What a parent's version is called in its branch, where the path may have a past of its own."""
+    return theirs + (head.version if (head := vault.history.head(path)) else 0)
+
+
+def path_in_parents(vault: "Vault", caller: Caller, name: str) -> tuple[NotePath, Parent] | None:
+    """The note that a memory's id, a path or a name means there, unless this vault shadows it."""
+    for parent in parents_of(vault, caller):
+        with suppress(NotFound):
+            path = NotePath(parent.ask("memory_resolve", {"target": name}).get("file") or "")
+            if path:
+                return None if is_shadowed(vault, path) else (path, parent)
+    return None
+
+
+class Inherited(NamedTuple):
+    text: str
+    version: int
+    their_version: int
+
+
+def inherited(vault: "Vault", path: NotePath) -> Inherited | None:
+    """The note that a branch shows at this path, if that is its parent's."""
+    origin = origin_of(vault, Caller(SOURCE, "read"))
+    if origin is None or not path.is_note or is_shadowed(vault, path):
+        return None
+    try:
+        found = origin.ask("memory_source", {"path": f"/{path}"})
+    except NotFound:
+        return None
+    version = found.get("version", 1)
+    return Inherited(found["text"], inherited_version(vault, path, version), version)
+
+
+def take_over(vault: "Vault", path: NotePath, note: Inherited) -> None:
+    """Records what the branch's own note starts from, which a merge will need. The caller holds the disk lock."""
+    data = note.text.encode()
+    head = vault.history.record(path, data, SOURCE, action="inherited", version=note.version)
+    keep_heirloom(vault.history, Heirloom(path, head.id, note.their_version, data))

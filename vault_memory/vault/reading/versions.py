@@ -1,0 +1,110 @@
+"""A note's versions: those that this checkout saw, and the team's commits.
+
+A commit whose text this checkout never held gets a negative number, which it keeps.
+"""
+
+import logging
+from dataclasses import replace
+
+from vault_memory.errors import NotFound, VaultError
+from vault_memory.git.log import touches_of
+from vault_memory.git.trees import read_blobs
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.changes.save import Current
+from vault_memory.vault.disk.files import decode, digest_of
+from vault_memory.vault.history.history import THROUGH_GIT, Change, Head
+from vault_memory.vault.vault import Vault
+
+log = logging.getLogger(__name__)
+
+_MOST_COMMITS = 1000
+_BLOBS_AT_ONCE = 20
+_COMMITS = "SELECT commit_id, author, at, action, file, digest, number, blob FROM commits WHERE note = ?"
+
+
+def changes_with_commits(vault: Vault, head: Head) -> list[Change]:
+    """Newest first."""
+    changes = vault.history.changes_of(head)
+    try:
+        _learn_commits(vault, head, changes)
+    except VaultError as error:
+        log.info("The commits of %s are not known: %s", head.file, error)
+    database, borrowed = vault.history.database, []
+    unclaimed: dict[bytes | None, list[int]] = {}
+    for at, change in enumerate(changes):
+        unclaimed.setdefault(change.digest, []).append(at)
+    with database.transaction():
+        for commit, author, when, action, file, digest, given, blob in database.rows(
+            f"{_COMMITS} ORDER BY at DESC, rowid DESC", head.id
+        ):
+            forms = [form for form in (digest[:32], digest[32:]) if unclaimed.get(form)]
+            if forms and given is None:
+                at = unclaimed[forms[0]].pop(0)
+                changes[at] = replace(changes[at], commit=commit, author=author, at=min(when, changes[at].at))
+                continue
+            if (number := given) is None:
+                number = (
+                    vault.whole.history.database.value("SELECT min(number) FROM commits WHERE note = ?", head.id) or 0
+                ) - 1
+                database.run("UPDATE commits SET number = ? WHERE note = ? AND commit_id = ?", number, head.id, commit)
+            source = f"{author}{THROUGH_GIT}"
+            borrowed.append(Change(0, number, when, source, action, file, None, bytes.fromhex(blob), commit, author))
+    return _interleaved(changes, borrowed)
+
+
+def _interleaved(own: list[Change], borrowed: list[Change]) -> list[Change]:
+    """By time, but this checkout's keep their order and its last change stays first, whatever the clocks said."""
+    merged, waiting = own[:1], borrowed[::-1]
+    for change in own[1:]:
+        while waiting and waiting[-1].at > change.at:
+            merged.append(waiting.pop())
+        merged.append(change)
+    return merged + waiting[::-1]
+
+
+def _learn_commits(vault: Vault, head: Head, changes: list[Change]) -> None:
+    vault.commits.wait()
+    if (home := vault.commits.home) is None or home.repository.head() is None:
+        return
+    git, prefix, database = home.repository.git, home.repository.prefix, vault.history.database
+    # Git may not have heard of the note's last move yet.
+    paths = [head.file, *[change.previous_file for change in changes if change.previous_file][:3]]
+    touches = next((found for path in paths if (found := list(touches_of(git, prefix + path, _MOST_COMMITS)))), [])
+    known = set(database.column("SELECT commit_id FROM commits WHERE note = ?", head.id))
+    fresh = [(t, new) for t in reversed(touches) if (new := t.difference.new) and new != t.difference.old]
+    fresh = [(touch, entry) for touch, entry in fresh if touch.commit not in known and entry.is_file]
+    for start in range(0, len(fresh), _BLOBS_AT_ONCE):
+        batch = fresh[start : start + _BLOBS_AT_ONCE]
+        blobs = read_blobs(git, {entry.blob for _, entry in batch})
+        rows = [
+            (
+                *(head.id, touch.commit, touch.author, touch.at, "updated" if touch.difference.old else "created"),
+                *(touch.difference.path[len(prefix) :], _digests(blobs[entry.blob]), entry.blob),
+            )
+            for touch, entry in batch
+            if entry.blob in blobs
+        ]
+        with database.transaction():
+            database.run_each("INSERT OR IGNORE INTO commits VALUES (?,?,?,?,?,?,?,?,NULL)", rows)
+
+
+def _digests(data: bytes) -> bytes:
+    """As git stores it, and as it is checked out on Windows."""
+    return digest_of(data) + digest_of(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+
+
+def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
+    """The change that began a version, and its text."""
+    wire = NotePath(head.file).wire
+    if number < 0:
+        change = next((change for change in changes_with_commits(vault, head) if change.version == number), None)
+        if change and change.digest and (home := vault.commits.home):
+            for data in read_blobs(home.repository.git, [change.digest.hex()]).values():
+                return change, decode(data)
+    elif change := vault.history.version(head, number):
+        return change, vault.history.content(change.digest).decode()
+    raise NotFound(f"{wire} has no version {number}; its last is {head.version}. See its history.", path=wire)
+
+
+def text_at(vault: Vault, note: Current, number: int) -> str:
+    return note.text if number == note.head.version else past_version(vault, note.head, number)[1]

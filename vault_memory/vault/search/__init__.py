@@ -1,0 +1,1 @@
+"""Answering a search from the catalog, the keyword index and the vectors."""

@@ -1,0 +1,99 @@
+"""From a query's words to the terms that are scored, with typos mended."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from vault_memory.index.analysis import fold, terms_of, words_of
+from vault_memory.index.dates import MONTHS
+from vault_memory.index.english import FUNCTION_WORDS, RELATED_TERMS
+from vault_memory.index.matching import Matcher, Part
+from vault_memory.index.postings import LAST_PASSAGE, NOTE_SHIFT, PASSAGE_SHIFT, Mask
+from vault_memory.index.query import Text
+from vault_memory.index.scoring import Term, rarity
+from vault_memory.index.spelling import nearest_spelling, nearest_word, two_words
+from vault_memory.vault.catalog.catalog import Catalog
+
+_MOST_CORRECTIONS = 4
+_MOST_TERMS = 64
+_COMMON_NAME = 0.02
+"""The share of notes that hold it."""
+
+
+def parts_of(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> list[Part]:
+    """Each once. `loose` drops function words and takes in irregular forms."""
+    parts = list({part.terms or part.word: part for text in wanted for part in matcher.parts(text)}.values())
+    if not loose:
+        return parts
+    parts = [part for part in parts if _carries_meaning(part.word)] or parts
+    return [p._replace(terms=tuple(RELATED_TERMS.get(p.terms[0], p.terms))) if len(p.terms) == 1 else p for p in parts]
+
+
+def _carries_meaning(word: str) -> bool:
+    """`IT` and `US` in capitals are names."""
+    return fold(word) not in FUNCTION_WORDS or (len(word) > 1 and word.isupper() and word not in ("AND", "OR", "NOT"))
+
+
+def weighted_terms(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> tuple[list[Term], float]:
+    """The terms that some note holds, and the weight of those that none does."""
+    total, parts = int(np.count_nonzero(matcher.index.stamps)), parts_of(wanted, matcher, loose=loose)
+    names = _names([word for text in wanted for word in words_of(text.text)]) if loose else set()
+    terms = [
+        Term(part.word, part.terms, postings, rarity(len(postings.notes), total), part.word in names)
+        for part in parts
+        if len((postings := matcher.postings(part.terms)).places)
+    ]
+    absent = (len(parts) - len(terms)) * rarity(1, total + 1)
+    if len(terms) > _MOST_TERMS:
+        rarest = {term.label for term in sorted(terms, key=lambda term: -term.weight)[:_MOST_TERMS]}
+        terms = [term for term in terms if term.label in rarest]
+    return terms, absent
+
+
+def _names(words: list[str]) -> set[str]:
+    """The people, places and products in a sentence, told by their capitals. A title has too many to tell."""
+    capitalised = {word for word in words[1:] if word[0].isupper() and fold(word) not in MONTHS}
+    return capitalised if 2 * sum(word[0].isupper() for word in words[1:]) <= len(words) else set()
+
+
+def subject_of(wanted: Sequence[Text], matcher: Matcher) -> str:
+    """The query without the names that are all over the vault, which would draw its vector to every note of theirs."""
+    text, total = " ".join(part.text for part in wanted), int(np.count_nonzero(matcher.index.stamps))
+    names = _names(words_of(text))
+    common = {name for name in names if len(matcher.find(Text(name)).notes) >= max(5, total * _COMMON_NAME)}
+    rest = [word for word in text.split() if not (own := words_of(word)) or not common.issuperset(own)]
+    return " ".join(rest) if any(map(_carries_meaning, words_of(" ".join(rest)))) else text
+
+
+def corrections_of(
+    parts: Sequence[Part], matcher: Matcher, catalog: Catalog, visible: Mask, is_word: Callable[[str], bool]
+) -> dict[str, str]:
+    """What was meant by each word that no note holds, unless `is_word` knows it for a word in its own right."""
+    absent = [part.word for part in parts if not len(matcher.postings(part.terms).places) and not is_word(part.word)]
+    meant = {word: _correction(word, matcher, catalog, visible) for word in absent[:_MOST_CORRECTIONS]}
+    corrections = {word: correction for word, correction in meant.items() if correction}
+    # Among nonsense, a near miss is chance.
+    return corrections if 2 * (len(absent) - len(corrections)) < len(parts) else {}
+
+
+def corrected(text: str, corrections: Mapping[str, str]) -> str:
+    pattern = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, corrections))})(?![^\W_])"
+    return re.sub(pattern, lambda found: corrections[found[0]], text) if corrections else text
+
+
+def _correction(word: str, matcher: Matcher, catalog: Catalog, visible: Mask) -> str | None:
+    if not (near := nearest_word(matcher.index, word) or two_words(matcher.index, word)):
+        return None
+    places = matcher.find(Text(near)).places
+    places = places[visible[places >> NOTE_SHIFT]]
+    if not len(places) or " " in near:
+        return near if len(places) else None
+    # What was found may be a stem, so the word is taken as some note spells it.
+    note, number = int(places[0]) >> NOTE_SHIFT, int(places[0]) >> PASSAGE_SHIFT & LAST_PASSAGE
+    passage, (entry,) = catalog.passage(note, number), catalog.entries([note])
+    text = f"{entry.title} {entry.path} {passage.text if passage else ''}"
+    spellings = [found.lower() for found in words_of(text) if terms_of(found) == terms_of(near)]
+    if exact := [spelling for spelling in spellings if fold(spelling) == near]:
+        return exact[0]
+    return nearest_spelling(word, spellings) if spellings and terms_of(near) == [near] else near

@@ -1,0 +1,1 @@
+"""SQLite files and background threads, which every other package here builds on."""

@@ -1,0 +1,143 @@
+"""A SQLite file with a format version, shared between threads."""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from vault_memory.config.places import private_folder
+from vault_memory.errors import Unavailable
+from vault_memory.vault.store import database_files
+
+log = logging.getLogger(__name__)
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_CHECKED_BYTES = 2**22
+"""A smaller file that cannot be rebuilt is checked all through when it is opened."""
+
+
+def is_damage(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.DatabaseError) and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+
+
+class Database:
+    @staticmethod
+    def precious(path: Path, formats: Sequence[str]) -> "Database":
+        """Synced at each commit, set aside if damaged, and refused if a newer release wrote it.
+
+        Each of `formats` is the SQL that leads to that version from the one before. A released one never changes.
+        """
+        return Database(path, formats, len(formats), precious=True)
+
+    @staticmethod
+    def cache(path: Path, schema: str, version: int, lock: "threading.RLock | None" = None) -> "Database":
+        """Thrown away if it is damaged or of another version."""
+        return Database(path, [schema], version, precious=False, lock=lock)
+
+    def __init__(
+        self, path: Path, steps: Sequence[str], version: int, *, precious: bool, lock: "threading.RLock | None" = None
+    ) -> None:
+        self._path, self._steps, self._version, self._precious = path, steps, version, precious
+        self.lock = lock or threading.RLock()
+        try:
+            self._connect()
+            if precious and path.stat().st_size < _CHECKED_BYTES and not self.is_sound():
+                log.warning("%s is damaged", path)
+                self.start_afresh()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            log.warning("%s is damaged: %s", path, error)
+            self.start_afresh()
+
+    def _connect(self) -> None:
+        private_folder(self._path.parent)
+        if self._precious:
+            database_files.prepare(self._path)
+        self._connection = sqlite3.connect(self._path, check_same_thread=False, isolation_level=None)
+        found = self.value("PRAGMA user_version")
+        if found > self._version and self._precious:
+            self.close()
+            raise Unavailable(f"{self._path} was written by a newer vault-memory, and is untouched. Upgrade.")
+        if found not in (0, self._version) and not self._precious:
+            self.start_afresh()
+            return
+        self._connection.executescript(
+            # Only this process opens the file, which spares each statement its file locks.
+            "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;"
+            f"PRAGMA synchronous={'FULL' if self._precious else 'NORMAL'};"
+        )
+        if found != self._version:
+            steps = ";".join(self._steps[max(found, 0) :])
+            self._connection.executescript(f"BEGIN; {steps}; PRAGMA user_version={self._version}; COMMIT;")
+        # Damage to the small tables that opening a vault reads must be met here, where it can be dealt with.
+        for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
+            self.rows(f'SELECT * FROM "{table}" LIMIT 1')
+
+    def start_afresh(self) -> None:
+        with self.lock:
+            self.close()
+            database_files.discard(self._path, keep=self._precious)
+            self._connect()
+
+    def is_sound(self) -> bool:
+        try:
+            return bool(self.value("PRAGMA quick_check(1)") == "ok")
+        except sqlite3.DatabaseError as error:
+            return not is_damage(error)
+
+    @property
+    def set_aside(self) -> list[Path]:
+        return database_files.set_aside_in(self._path.parent, self._path.name)
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        with self.lock:
+            return self._connection.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: Any) -> Any:
+        """The first row, or None."""
+        return next(iter(self.rows(sql, *values)), None)
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first value, or None."""
+        return (self.row(sql, *values) or [None])[0]
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Returns the id of the last row inserted."""
+        with self.lock:
+            return self._connection.execute(sql, values).lastrowid or 0
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.lock:
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """An inner one joins the outer."""
+        with self.lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN")
+                yield
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, in one file."""
+        with self.lock, closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")
+
+    def scrub(self) -> None:
+        """Empties the write-ahead log, which still holds deleted rows."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
