@@ -1,9 +1,8 @@
 """Three-way merging of sequences, whether of lines or of words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
-
-from merge3 import Merge3
 
 from vault_memory.notes.alignment import hunks, matching_blocks
 
@@ -23,28 +22,35 @@ class _Edit(NamedTuple):
     items: list[str]
 
 
-class _Matcher:
-    def __init__(
-        self,
-        isjunk: Callable[[str], bool] | None = None,
-        a: Sequence[str] = "",
-        b: Sequence[str] = "",
-        autojunk: bool = True,
-    ) -> None:
-        self._sides = a, b
-
-    def get_matching_blocks(self) -> list[tuple[int, int, int]]:
-        return matching_blocks(*self._sides)
-
-
 def merge_sequences(base: list[str], ours: list[str], theirs: list[str]) -> Iterator[list[str] | Clash]:
     """The merged sequence in order: settled stretches, and clashes left to the caller."""
-    for region in Merge3(base, ours, theirs, sequence_matcher=_Matcher).merge_regions():
-        if region[0] == "conflict":
-            yield from _narrow(base, ours, theirs, Clash(slice(*region[1:3]), slice(*region[3:5]), slice(*region[5:7])))
+    done = (0, 0, 0)
+    for starts, size in _kept_by_both(base, ours, theirs):
+        gap = Clash(*map(slice, done, starts))
+        old, mine, other = base[gap.base], ours[gap.ours], theirs[gap.theirs]
+        if other in (old, mine):
+            yield mine
+        elif mine == old:
+            yield other
         else:
-            side = base if region[0] == "unchanged" else theirs if region[0] == "b" else ours
-            yield side[region[1] : region[2]]
+            yield from _narrow(base, ours, theirs, gap)
+        yield base[starts[0] : starts[0] + size]
+        done = (starts[0] + size, starts[1] + size, starts[2] + size)
+
+
+def _kept_by_both(base: list[str], ours: list[str], theirs: list[str]) -> Iterator[tuple[tuple[int, int, int], int]]:
+    """Each run of the base that neither side changed: where it starts in all three, and its length.
+
+    An empty run at the ends of the three comes last.
+    """
+    mine, other = (deque(matching_blocks(base, side)) for side in (ours, theirs))
+    while mine and other:
+        (first, in_ours, first_size), (second, in_theirs, second_size) = mine[0], other[0]
+        start, end = max(first, second), min(first + first_size, second + second_size)
+        if start < end:
+            yield (start, in_ours + start - first, in_theirs + start - second), end - start
+        (mine if first + first_size == end else other).popleft()
+    yield (len(base), len(ours), len(theirs)), 0
 
 
 def contains(whole: list[str], part: list[str]) -> bool:
@@ -54,7 +60,7 @@ def contains(whole: list[str], part: list[str]) -> bool:
 
 
 def _narrow(base: list[str], ours: list[str], theirs: list[str], wide: Clash) -> Iterator[list[str] | Clash]:
-    """merge3 calls edits a conflict when they merely touch. Keep as clashes only those that overlap."""
+    """Merges a stretch that both sides changed. Edits that merely touch are no clash; only those that overlap are."""
     old = base[wide.base]
     edits = sorted(
         _Edit(hunk.start, hunk.end, is_theirs, new[hunk.new_start : hunk.new_end])
