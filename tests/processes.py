@@ -70,6 +70,14 @@ def bound_by_permissions():
     return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"] if os.geteuid() == 0 else []
 
 
+def with_own_mounts():
+    """A prefix for `script`, which may then mount file systems that no other process sees."""
+    prefix = ["unshare", "--mount", "--map-root-user"]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("This system gives a process no mounts of its own")
+    return prefix
+
+
 class Answer(NamedTuple):
     status: int
     headers: http.client.HTTPMessage

@@ -15,7 +15,7 @@ import pytest
 
 import vault_memory
 from tests.harness import PATIENCE, eventually, refused
-from tests.processes import cli, serving
+from tests.processes import cli, script, serving, with_own_mounts
 from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
 from vault_memory.client.line import DirectLine
@@ -156,3 +156,19 @@ def test_an_owner_whose_vault_has_moved_lets_go_of_it(root, home, client):
             client.status()
     finally:
         stop_owner(Seat(moved, Places.under(home)))
+
+
+def test_a_start_on_a_full_disk_names_the_disk(tmp_path, root):
+    (disk := tmp_path / "disk").mkdir()
+    source = """
+        import os, subprocess, sys
+        from tests.harness import refused
+        from vault_memory import connect
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64k", "full", sys.argv[2]], check=True)
+        with open(f"{sys.argv[2]}/filler", "wb") as filler:
+            filler.write(bytes(2**16))
+        os.environ["VAULT_MEMORY_HOME"] = sys.argv[2]
+        with refused("UNAVAILABLE", f"Cannot write to {sys.argv[2]}/data: No space left on device"):
+            connect(sys.argv[1]).status()
+    """
+    assert script(source, root, disk, prefix=with_own_mounts()).stderr == ""

@@ -74,3 +74,15 @@ def test_tags_in_every_spelling(open_vault):
 def test_a_tag_filter_ignores_case_and_takes_in_nested_tags(open_vault):
     vault = open_vault({"a.md": "#Clay/red", "b.md": "#claymore", "c.md": "#old/clay"})
     assert paths(vault.list(tags=["clay"])) == ["/a"]
+
+
+def test_a_tag_with_a_space_is_not_split_and_the_doctor_names_it(open_vault):
+    vault = open_vault({"a.md": "---\ntags: [machine learning, clay]\n---\nx\n", "b.md": "---\ntags: deep kiln\n---\n"})
+    assert (vault.read("/a")["tags"], vault.find("tag:machine"), vault.find("learning")) == (
+        ["machine learning", "clay"],
+        [],
+        ["/a"],
+    )
+    assert "'machine learning'" in vault.doctor()["findings"][0]["message"]
+    vault.write("/b", "x", merge_strategy="append", tags=["new"])
+    assert vault.text("b.md") == "---\ntags:\n  - deep kiln\n  - new\n---\nx"

@@ -52,6 +52,7 @@ def reach_owner(seat: Seat) -> DirectLine:
         elif (child.returncode or 0) < 0 and kills < _MOST_KILLS:
             child, kills = None, kills + 1
         elif child.returncode not in (None, SEAT_TAKEN):
+            seat.require_room()
             unexplained = Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
             raise seat.failure_since(began) or unexplained
         time.sleep(0.01)
@@ -67,7 +68,7 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
     absolute = {
         name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PATH_VARIABLES if os.environ.get(name)
     }
-    with seat.log.open("ab") as log:
+    with seat.writing(), seat.log.open("ab") as log:
         child = subprocess.Popen(
             # Names in a vault are UTF-8, whatever the locale of the client that happens to come first.
             [sys.executable, "-X", "utf8", "-m", "vault_memory.server", seat.root],

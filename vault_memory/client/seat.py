@@ -4,15 +4,19 @@ import hmac
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vault_memory.config.places import Places
-from vault_memory.errors import VaultError
+from vault_memory.errors import Unavailable, VaultError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+_ROOM_TO_START = 2**18
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,26 @@ def proof(secret: str, challenge: str) -> str:
 class Seat:
     def __init__(self, root: Path, places: Places) -> None:
         self.root = root
-        self.folder = places.seat(root)
+        self._data = places.data
+        with self.writing():
+            self.folder = places.seat(root)
         self.log = self.folder / "owner.log"
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Turns a failure to write in the data folder into an error that names its disk."""
+        try:
+            yield
+        except OSError as error:
+            step = "Check its permissions" if isinstance(error, PermissionError) else "Free some space on that disk"
+            raise Unavailable(f"Cannot write to {self._data}: {error.strerror}. {step}, then retry.") from error
+
+    def require_room(self) -> None:
+        """Raises Unavailable if the disk is full. An owner that failed for that reason could not write that down."""
+        import tempfile
+
+        with self.writing(), tempfile.TemporaryFile(dir=self.folder) as probe:
+            probe.write(bytes(_ROOM_TO_START))
 
     def lock(self) -> "BaseFileLock":
         from filelock import FileLock
@@ -80,6 +102,6 @@ class Seat:
 
     def _write(self, name: str, values: object) -> None:
         temporary = self.folder / f"{name}.tmp"
-        with open(temporary, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with self.writing(), open(temporary, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             json.dump(values, file)
         temporary.replace(self.folder / name)

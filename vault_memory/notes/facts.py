@@ -10,7 +10,7 @@ from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.syntax.inlines import is_tag
 
-_SEPARATORS = re.compile(r"[,\s]+")
+_SEPARATORS = re.compile(r",|\s(?=#)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +41,24 @@ def type_of(document: Document) -> str:
     return next(iter(_texts(document.properties.get("type"))), "note")
 
 
-def property_tags(value: object) -> list[str]:
-    """The distinct tags in a `tags` property: a list or one text, split at commas and spaces, with or without `#`.
+def tag_names(text: str) -> list[str]:
+    """What one text in a `tags` property names, without `#`. A comma or a `#` starts another name; a space does not."""
+    return [name for part in _SEPARATORS.split(text) if (name := part.strip().removeprefix("#"))]
 
-    What is no tag, such as a number, is passed over.
-    """
-    words = (word.removeprefix("#") for text in _texts(value) for word in _SEPARATORS.split(text))
-    return _distinct(filter(is_tag, words))
+
+def property_tags(value: object) -> list[str]:
+    """The distinct tags in a `tags` property, a list or one text. What is no tag, such as a number, is passed over."""
+    names = (name for text in _texts(value) for name in tag_names(text))
+    return _distinct(name for name in names if is_tag("".join(name.split())))
+
+
+def tag_warning(tags: Iterable[str]) -> str | None:
+    """Names the first tag that holds a space. We keep it whole, and Obsidian ignores it."""
+    for name in tags:
+        if len(words := name[:80].split()) > 1:
+            joined, apart = "-".join(words), ", ".join(words)
+            return f"The tag {name[:80]!r} holds a space, so Obsidian ignores it. Write {joined}, or [{apart}]."
+    return None
 
 
 def _built_in(properties: dict[str, Any], name: str) -> list[object]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.model.text import caseless
-from vault_memory.notes.facts import property_tags
+from vault_memory.notes.facts import property_tags, tag_names
 from vault_memory.notes.syntax.inlines import is_tag
 
 
@@ -17,7 +17,7 @@ def _tag_keys(properties: Mapping[str, Any]) -> list[str]:
 def tag_items(value: Any) -> list[Any]:
     """The items of a `tags` value, whether it was written as a list or as one text."""
     if isinstance(value, str):
-        return [word.removeprefix("#") for word in value.replace(",", " ").split()]
+        return tag_names(value)
     return value if isinstance(value, list) else [] if value is None else [value]
 
 

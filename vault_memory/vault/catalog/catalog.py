@@ -17,7 +17,7 @@ from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, 
 from vault_memory.vault.catalog.records import Record, created_time
 from vault_memory.vault.store.database import Database
 
-_FORMAT = 5
+_FORMAT = 6
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);

@@ -13,7 +13,7 @@ from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless, lines_of
 from vault_memory.notes.document import Document, parse_document
-from vault_memory.notes.facts import Facts, describe
+from vault_memory.notes.facts import Facts, describe, tag_warning
 from vault_memory.notes.links.extract import note_links
 from vault_memory.notes.passages import passages_of
 from vault_memory.notes.properties.dates import date_warning
@@ -113,7 +113,7 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     searched = [value for key, value in document.properties.items() if key != "title" and key.lower() not in unsearched]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]
     passages = passages_of(document, structure)
-    problem = document.problem or structure.problem or date_warning(document.properties)
+    problem = document.problem or structure.problem or date_warning(document.properties) or tag_warning(facts.tags)
     problem = problem or (memory_notes.memory_problem(document.properties) if is_memory else None)
     titles = facts.aliases if memory_notes.is_untitled(facts.type, facts.title, path) else names.values()
     stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1

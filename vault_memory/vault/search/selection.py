@@ -48,8 +48,7 @@ class Scope:
     @property
     def filters(self) -> list[Filter]:
         return [
-            # A note's `tags: [machine learning]` is read as two.
-            *(Filter("tag", word) for tag in self.tags for word in tag.split() or [tag]),
+            *(Filter("tag", tag) for tag in self.tags),
             *([Filter("type", self.type)] if self.type else []),
             *(
                 property_filter(name, None if item is None else str(item))
