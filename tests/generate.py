@@ -106,7 +106,8 @@ def reference():
         "# Operations\n",
         "Each is also `POST /api/ops/<name>`, with its arguments as JSON. The CLI spells arguments in kebab-case and",
         "Python in snake_case. Bold arguments are required. Every result also has `latencyMs`, and may have `warnings`",
-        "and `truncated`; `+` marks what is left out when it does not apply.",
+        "and `truncated`. One that changed notes or attachments has a `changeId`.",
+        "`+` marks what is left out when it does not apply.",
     ]
     for name, operation in OPERATIONS.items():
         schema, route = arguments_schema(operation), operation.route
@@ -134,7 +135,7 @@ def reference():
         own = [
             ("" if f.is_required() else "+") + f.alias
             for n, f in fields.items()
-            if n not in ("warnings", "truncated", "latency_ms")
+            if n not in ("change_id", "warnings", "truncated", "latency_ms")
         ]
         lines.append(("\n" if schema["properties"] else "") + f"Result: {', '.join(own)}.")
     return "\n".join(lines) + "\n"

@@ -10,6 +10,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks.changes import measure_changes
+
 from tests.benchmarks import inference, pages
 from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.inside import measure_inside
@@ -41,10 +43,23 @@ def run(kind, program, notes, measure):
 def main():
     parser = argparse.ArgumentParser("just bench", description=__doc__)
     parser.add_argument(
-        "kind", choices=["speed", "inside", "quality", "pages", "load", "memories", "episodes", "inference", "scale"]
+        "kind",
+        choices=[
+            "speed",
+            "inside",
+            "quality",
+            "pages",
+            "load",
+            "memories",
+            "episodes",
+            "inference",
+            "scale",
+            "changes",
+        ],
     )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
+    parser.add_argument("--against", metavar="PROGRAM", help="another release of vault-memory, for changes")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=10_000, help="how many memories to make")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="notes, for scale")
@@ -69,6 +84,9 @@ def main():
         return
     if given.kind == "load":
         measure_load(notes_in(given.source), given.seed)
+        return
+    if given.kind == "changes":
+        measure_changes(notes_in(given.source), given.seed, given.against)
         return
     if given.kind == "inside":
         measure_inside(notes_in(given.source), given.seed)

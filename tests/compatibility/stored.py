@@ -48,6 +48,9 @@ def _fill(vault):
     for path, permanent in (("/binned", False), ("/erased", True)):
         vault.write(path, "Going.")
         vault.delete(path, permanent=permanent)
+    vault.write("/binned again", "First."), vault.delete("/binned again"), vault.write("/binned again", "Second.")
+    batch = vault.batch([{"op": "move", "path": "/studio/Glaze", "to": "/undone/Glaze"}])
+    vault.undo(change_id=batch["changeId"])
     first = vault.add("We fire on Fridays.", kind="decision", rationale="Power is cheap", tags=["kiln"])
     memory = vault.update(first["id"], text="We fire on Mondays.")["id"]
     vault.add("I prefer matt glazes.", scope="user")

@@ -59,6 +59,29 @@ class Call:
     after: Vault
     folder: str
     """The first that it changes on the disk."""
+    between: Vault = field(default_factory=Vault)
+    """A state that it passes through."""
+
+
+def undoing(call, change, before):
+    """The call that takes back a batch, given the id of that and the vault before it."""
+    vault, [move] = call.after, [step for step in call.arguments["steps"] if step["op"] == "move"]
+    vault = vault.renamed({move["to"][1:]: move["path"][1:]})
+    made = {path: texts for path, texts in vault.notes.items() if path not in before.notes}
+    back = {path: vault.trash[path] for path in before.notes.keys() - vault.notes.keys()}
+    trash = {path: texts for path, texts in vault.trash.items() if path not in back}
+    if move["path"][1:] in made:
+        # A note that goes to the trash is not moved back first.
+        made[move["to"][1:]] = made.pop(move["path"][1:])
+    notes = {path: texts for path, texts in vault.notes.items() if path in before.notes}
+    vault = replace(vault, notes=notes | back, trash=trash | made)
+    for path, texts in before.notes.items():
+        vault = vault.written(path, texts[-1])
+    return Call("memory_undo", {"changeId": change}, vault, call.folder)
+
+
+def _paths(calls):
+    return {call.arguments["path"] for call in calls}
 
 
 class Author:
@@ -126,6 +149,20 @@ class Author:
     def erase(self, vault):
         path = self.pick(vault.notes)
         return _call("delete", path, replace(vault.without(path), erased=vault.erased | {path}), permanent=True)
+
+    def batch(self, vault):
+        calls = []
+        # Each note is written once, so that a text on the disk is that of before, after or just before the move.
+        for name in ("create", "create", "create", "overwrite", "append", "delete"):
+            untouched = {path: texts for path, texts in vault.notes.items() if f"/{path}" not in _paths(calls)}
+            call = getattr(self, name)(vault)
+            while name != "create" and call.arguments["path"][1:] not in untouched:
+                call = getattr(self, name)(vault)
+            calls.append(call)
+            vault = call.after
+        calls.append(self.move(vault))
+        steps = [{"op": call.tool.removeprefix("memory_"), **call.arguments} for call in calls]
+        return Call("memory_batch", {"steps": steps}, calls[-1].after, calls[0].folder, between=vault)
 
     def pull(self, vault, edits, size):
         """As from git: it edits, renames and removes notes, and adds some until there are `size`."""

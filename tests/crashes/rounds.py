@@ -12,7 +12,7 @@ import psutil
 from mcp import Client, StdioServerParameters
 
 from tests.crashes import checks
-from tests.crashes.model import COMMON, Author, Vault
+from tests.crashes.model import COMMON, Author, Vault, undoing
 from tests.harness import PATIENCE
 from tests.processes import COMMAND
 from vault_memory.client.api import Client as PythonClient
@@ -21,7 +21,19 @@ from vault_memory.client.owner import reach_owner, stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 
-CALLS = ("append", "move", "delete", "create", "move_folder", "restore", "overwrite", "erase", "revert")
+CALLS = (
+    "append",
+    "move",
+    "delete",
+    "create",
+    "move_folder",
+    "restore",
+    "overwrite",
+    "erase",
+    "revert",
+    "batch",
+    "undo",
+)
 AIMS = (*CALLS, "indexing", "whoosh", "start")
 _AIMS_WITH_MODEL = ("chroma", "append", "chroma", "move", "chroma", "erase", "chroma", "indexing")
 _UNKNOWN = "outcome unknown"
@@ -133,10 +145,18 @@ class Trial:
         return met
 
     async def _do(self, name):
-        call, began = getattr(self._author, name)(self._vault), time.monotonic()
+        call = await self._next(name)
+        began = time.monotonic()
         answer = await self._agent.ask(call.tool, **call.arguments)
         self._took[name] = time.monotonic() - began
         self._acknowledged(call, answer)
+
+    async def _next(self, name):
+        if name != "undo":
+            return getattr(self._author, name)(self._vault)
+        before, batch = self._vault, self._author.batch(self._vault)
+        self._acknowledged(batch, answer := await self._agent.ask(batch.tool, **batch.arguments))
+        return undoing(batch, answer["changeId"], before)
 
     def _acknowledged(self, call, answer):
         assert "error" not in answer, f"{call.tool} {call.arguments} failed: {answer}"
@@ -152,9 +172,12 @@ class Trial:
         """At some point of the time that such a call takes, or else just as it first touches the disk."""
         for earlier in ("delete", "delete", "delete", name) if name == "restore" else (name,):
             await self._do(earlier)
-        call, answered = getattr(self._author, name)(self._vault), threading.Event()
+        call, answered = await self._next(name), threading.Event()
         touched, at_random = _changes(self.root / call.folder), self._timing.random() < 0.3
         delay = self._timing.uniform(0, self._took[name]) if at_random else self._timing.choice((0, 0, 0.0003, 0.001))
+        if name in ("batch", "undo") and not at_random:
+            # Their files are all staged first, so the kill waits for the first step to be on the disk.
+            touched = _changes(*(self.root / path for path in call.after.files.keys() ^ self._vault.files.keys()))
         killing = asyncio.get_running_loop().run_in_executor(
             None, _kill, self._owner(), lambda: at_random or touched() or answered.is_set(), delay
         )
@@ -166,19 +189,21 @@ class Trial:
                 await killing
                 return "between calls"
             # A kill that comes late still meets work.
-            call = getattr(self._author, name if len(self._vault.notes) > self._size // 2 else "create")(self._vault)
+            again = "batch" if name == "undo" else name
+            call = getattr(self._author, again if len(self._vault.notes) > self._size // 2 else "create")(self._vault)
             answer = await self._agent.call(call.tool, call.arguments)
         await killing
-        self._check_whole(call.after)
+        self._check_whole(call)
+        is_halfway = checks.files_of(self.root) not in (self._vault.files, call.after.files)
         await checks.settle(self._agent, ["keyword"])
         if checks.files_of(self.root) == self._vault.files:
             return "cut short, not applied"
         self._vault = call.after
-        return "cut short, applied"
+        return "cut short halfway, finished" if is_halfway else "cut short, applied"
 
-    def _check_whole(self, after):
-        """Before any owner has tidied up, each file is one of the two texts that it may have."""
-        allowed = {*self._vault.files.values(), *after.files.values()}
+    def _check_whole(self, call):
+        """Before any owner has tidied up, each file is one of the texts that it may have."""
+        allowed = {*self._vault.files.values(), *call.between.files.values(), *call.after.files.values()}
         torn = {path: data for path, data in checks.files_of(self.root).items() if data not in allowed}
         assert not torn, f"Torn notes: {torn}"
         self.totals["kills that left a temporary file"] += any(self.root.rglob("*.tmp"))

@@ -5,5 +5,5 @@ from tests.crashes.rounds import Trial
 
 def test_killing_the_owner_loses_nothing(tmp_path):
     trial = Trial(tmp_path, seed=1, size=12)
-    trial.run(["append", "move", "start"])
-    assert sum(met.total() for met in trial.kills.values()) == 3
+    trial.run(["append", "move", "batch", "undo", "start"])
+    assert sum(met.total() for met in trial.kills.values()) == 5

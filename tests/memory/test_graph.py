@@ -151,7 +151,7 @@ def test_only_what_changed_is_read_again(vault, monkeypatch):
 
 
 def test_an_edit_that_the_catalog_has_not_seen_is_not_shown(vault):
-    with vault.vault.disk_lock:
+    with vault.vault.folder.disk_lock:
         (vault.root / "team/old.md").write_text("---\ntype: memory\n---\nNow secret.")
         assert values(vault, "<note:/team/old> mem:content ?x") == ["Use MySQL."]
 

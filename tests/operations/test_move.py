@@ -1,7 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pkgutil import resolve_name
+from threading import get_ident
 
-from tests.harness import files_in, git, refused, write_files
+import pytest
+
+from tests.harness import PATIENCE, files_in, git, refused, write_files
 
 
 def test_links_follow_in_their_own_style_and_history_too(open_vault):
@@ -109,3 +113,44 @@ def test_saves_that_race_a_moving_folder_are_all_kept(open_vault):
     assert sorted(path.name for path in vault.root.glob("f*/*")) == sorted(
         ["seed.md", *(f"{path[4:]}.md" for path in written)]
     )
+
+
+def test_links_in_excluded_files_are_mended_unless_they_mean_another_excluded_file(open_vault):
+    files = {
+        ".vault-memory/config.toml": 'exclude = ["old/", "node_modules/"]',
+        "Licence.md": "",
+        "old/Log.md": "[[Licence]] [l](../Licence.md)",
+        "old/Locked.md": "[[Licence]]",
+        "node_modules/x/Readme.md": "[l](Licence.md)",
+        "node_modules/x/Licence.md": "",
+    }
+    vault = open_vault(files)
+    (vault.root / "old/Locked.md").chmod(0o444)
+    result = vault.move("/Licence", "/f/Terms")
+    assert (result["updatedLinks"], vault.text("old/Log.md")) == (["/old/Log"], "[[Terms]] [l](../f/Terms.md)")
+    assert "/old/Locked were left" in result["warnings"][0]
+    assert vault.text("node_modules/x/Readme.md") == "[l](Licence.md)"
+
+
+@pytest.mark.parametrize(
+    "phase", ["vault_memory.vault.changes.relinking.relink", "vault_memory.vault.changes.steps.stage"]
+)
+def test_writes_to_other_notes_go_on_while_a_move_is_worked_out_and_written(open_vault, monkeypatch, phase):
+    vault = open_vault({"f/a.md": "", "b.md": "[[f/a]]\n", "other.md": "one"})
+    work, waiting, mover = resolve_name(phase), [["/other", "/new", *["/b"] * phase.endswith("relink")]], get_ident()
+
+    def after_other_writes(*arguments):
+        with ThreadPoolExecutor(1) as pool:
+            for path in waiting.pop() if waiting and get_ident() == mover else ():
+                pool.submit(vault.write, path, "[[f/a]]", merge_strategy="append").result(PATIENCE)
+        return work(*arguments)
+
+    monkeypatch.setattr(phase, after_other_writes)
+    vault.move("/f", "/g")
+    assert not waiting and {"g/a.md", "new.md"} <= files_in(vault.root).keys()
+    if phase.endswith("relink"):
+        assert [vault.text(name) for name in ("b.md", "other.md", "new.md")] == [
+            "[[g/a]]\n[[g/a]]",
+            "one\n[[g/a]]",
+            "[[g/a]]",
+        ]

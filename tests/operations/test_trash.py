@@ -1,6 +1,8 @@
 import time
 import zlib
 
+import pytest
+
 from tests.harness import eventually, files_in, git, paths, pdf_with, refused, write_files
 
 
@@ -96,7 +98,7 @@ def test_a_permanent_delete_leaves_the_text_nowhere(root, home, open_vault):
     vault = open_vault()
     vault.move("/old", "/a")
     vault.write("/a", secrets[1].decode())
-    vault.delete("/a")
+    vault.delete("/a"), vault.restore("/a")
     vault.write("/a", secrets[2].decode())
     assert all(traces(secret, home) for secret in secrets)
     assert vault.delete("/a", permanent=True)["action"] == "deleted"
@@ -161,11 +163,45 @@ def test_a_restored_note_resumes_its_own_history_though_another_had_its_path(roo
     assert vault.read("/a", version=1)["content"] == "ash"
 
 
-def test_erasing_a_note_names_its_earlier_files_in_the_trash(open_vault):
-    vault = open_vault({"a.md": "first"})
-    vault.delete("/a")
-    vault.write("/a", "second")
-    assert "1 earlier file" in vault.delete("/a", permanent=True)["warnings"][0]
+def test_erasing_a_new_note_spares_the_one_that_was_trashed_from_its_path(open_vault):
+    vault = open_vault({"Untitled.md": "first"})
+    vault.write("/Untitled", "first again"), vault.delete("/Untitled")
+    assert vault.write("/Untitled", "second")["version"] == 3
+    assert [version["version"] for version in vault.history("/Untitled")["versions"]] == [3]
+    assert "keeps 1 file" in vault.delete("/Untitled", permanent=True)["warnings"][0]
+    assert vault.restore("/Untitled")["version"] == 2
+    assert (vault.text("Untitled.md"), vault.read("/Untitled", version=1)["content"]) == ("first again", "first")
+    assert vault.write("/Untitled", "on")["version"] == 4
+
+
+def test_one_of_several_notes_of_a_path_is_restored_or_erased_by_its_name_or_version(open_vault):
+    vault = open_vault()
+    for text in ("first", "second", "third", "fourth"):
+        vault.write("/a", text), vault.delete("/a")
+    vault.write("/a", "present")
+    listed = vault.list(trash=True)["documents"]
+    assert [(item["trashedAs"], item["version"]) for item in listed][2:] == [("a (2).md", 2), ("a.md", 1)]
+    assert [note["version"] for note in vault.history("/a")["earlierNotes"]] == [4, 3, 2, 1]
+    with refused("CONFLICT", "never overwrites"):
+        vault.restore("/a", version=1)
+    with refused("NOT_FOUND", "List the trash"):
+        vault.restore("/a", trashed_as="../a.md", to="/b")
+    vault.restore("/a", version=1, to="/b"), vault.restore("/a", trashed_as="a (2).md", to="/c")
+    vault.delete("/a", permanent=True, trashed_as="a (3).md")
+    assert files_in(vault.root) == {"a.md": b"present", "b.md": b"first", "c.md": b"second"}
+    assert [item["version"] for item in vault.list(trash=True)["documents"]] == [4]
+
+
+@pytest.mark.parametrize("path", ["/a.md", "/a.png"])
+def test_the_last_deleted_comes_back_though_the_clock_was_set_back(root, open_vault, monkeypatch, path):
+    vault, now = open_vault(), time.time
+    for text, shift in (("first", 3600), ("second", -3600)):
+        write_files(root, {path[1:]: text})
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda shift=shift: now() + shift)
+            vault.delete(path)
+    vault.restore(path)
+    assert vault.text(path[1:]) == "second"
 
 
 def test_a_name_in_an_emptied_trash_is_not_taken_for_the_old_note(root, open_vault):

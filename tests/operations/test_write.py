@@ -119,29 +119,31 @@ def test_a_note_too_long_for_one_read_is_not_replaced_blindly(open_vault):
     with refused("CONFLICT", "too long"):
         vault.write("/long", "x")
     short, long = vault.write("/short", "x"), vault.write("/long", "x", base_version=1)
-    assert (short["action"], long["action"], short.get("warnings")) == ("updated", "updated", None)
+    assert (short["action"], long["action"], short["linesRemoved"]) == ("updated", "updated", 3000)
     assert "restore version 1" in long["warnings"][0]
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        lambda vault: vault.write("/log", "Monday, edited", base_version=1),
-        lambda vault: vault.write("/log", "Monday, edited", base_version=1, merge_strategy="merge"),
-        lambda vault: vault.edit("/log", tags=["kiln"], base_version=1),
-        lambda vault: vault.save("/log", "Monday, edited", 1),
+        lambda vault, base: vault.write("/log", "Monday, edited", base_version=base),
+        lambda vault, base: vault.write("/log", "Monday, edited", base_version=base, merge_strategy="merge"),
+        lambda vault, base: vault.write("/log", "Monday, edited", base_version=base, merge_strategy="append"),
+        lambda vault, base: vault.edit("/log", tags=["kiln"], base_version=base),
+        lambda vault, base: vault.save("/log", "Monday, edited", base),
     ],
 )
-def test_a_base_version_is_not_taken_for_that_of_another_note_at_the_path(root, open_vault, change):
-    vault = open_vault({"log.md": "Monday"})
-    vault.read("/log")
-    vault.as_token("other").move("/log", "/archive")
-    save_whole(root / "log.md", "Tuesday")
-    for _ in range(2):
-        with refused("CONFLICT", "Another note has taken the place"):
-            change(vault)
-    assert vault.read("/log")["content"] == "Tuesday"
-    assert change(vault)["action"] == "updated"
+@pytest.mark.parametrize("is_moved_in", [False, True])
+def test_a_base_version_is_not_taken_for_that_of_another_note_at_the_path(root, open_vault, change, is_moved_in):
+    vault = open_vault({"log.md": "Monday", "next.md": "Tuesday"})
+    assert vault.read("/log")["version"] == 1
+    vault.move("/log", "/archive")
+    vault.move("/next", "/log") if is_moved_in else save_whole(root / "log.md", "Tuesday")
+    vault.close()
+    with refused("CONFLICT", "Another note has taken the place"):
+        change(vault := open_vault(), 1)
+    assert (vault.read("/log")["content"], vault.read("/log")["version"]) == ("Tuesday", 2)
+    assert change(vault, 2)["action"] == "updated"
 
 
 def test_a_new_note_is_not_updated_before_it_is_created(open_vault):

@@ -114,7 +114,7 @@ def test_long_results_are_cut_with_a_way_to_continue(served):
 
 def test_schemas_are_flat_typed_and_small():
     listed = tools(toolsets_in("notes,memory"), read_only=False)
-    assert len(text := json.dumps(listed)) < 20_000
+    assert len(text := json.dumps(listed)) < 28_000
     assert not any(word in text for word in ("$ref", "anyOf", "oneOf", "allOf"))
     for schema in (tool["inputSchema"] for tool in listed):
         for name, field in schema["properties"].items():

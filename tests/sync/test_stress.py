@@ -12,7 +12,7 @@ from tests.harness import eventually, paths, save_whole
 from tests.processes import conversation
 from tests.sync.team import in_turn
 from vault_memory.git.command import Git
-from vault_memory.vault.disk import files
+from vault_memory.vault.disk import replacing
 
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", "1")))
 CHANGES, PULLED, KILL_EVERY = (300, 2000, 1) if len(SEEDS) > 1 else (120, 500, 3)
@@ -106,14 +106,14 @@ def test_three_clones_converge_and_lose_nothing(team, monkeypatch, seed):
 def test_a_save_between_reading_and_replacing_a_note_is_merged(team, monkeypatch):
     ana, ben = team.pair({"List.md": "- a\n"})
     ana.save({"List.md": "- a\n- b\n"}).sync()
-    put_in_place = files.put_in_place
+    put_in_place = replacing.put_in_place
 
     def after_a_save(*arguments):
-        monkeypatch.setattr(files, "put_in_place", put_in_place)
+        monkeypatch.setattr(replacing, "put_in_place", put_in_place)
         save_whole(ben.root / "List.md", "- a\n- c\n")
         return put_in_place(*arguments)
 
-    monkeypatch.setattr(files, "put_in_place", after_a_save)
+    monkeypatch.setattr(replacing, "put_in_place", after_a_save)
     ben.sync()
     assert ben.text("List.md") == "- a\n- b\n- c\n"
 
@@ -124,7 +124,7 @@ KILLED = """
     from pathlib import Path
     from tests.harness import OpenVault
     from vault_memory.git.command import Git
-    from vault_memory.vault.disk import files
+    from vault_memory.vault.disk import replacing
 
     def killed_at(step, root):
         steps = count()
@@ -138,8 +138,8 @@ KILLED = """
                 return result
             return run
         vault = OpenVault(root).settled()
-        Git.attempt, files.put_in_place = dying(Git.attempt), dying(files.put_in_place)
-        files.rename_new = dying(files.rename_new)
+        Git.attempt, replacing.put_in_place = dying(Git.attempt), dying(replacing.put_in_place)
+        replacing.rename_new = dying(replacing.rename_new)
         vault.sync()
         os._exit(0)
 

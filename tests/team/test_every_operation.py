@@ -105,6 +105,18 @@ def calls(folder):
         "memory_move": each([*notes[:7], {"path": "/private/"}, {"path": "/private/agents"}], to="/team/stolen")
         + [{"path": "/team/glaze", "to": path} for path in paths[:7]],
         "memory_delete": notes + each(notes, permanent=True),
+        "memory_batch": [
+            {"steps": [{"op": "write", "path": "/team/fresh", "content": "[[wages]]"}, step | note], "dryRun": dry}
+            for step in ({"op": "delete"}, {"op": "move", "to": "/team/taken"})
+            for note in notes[:7]
+            for dry in (True, False)
+        ],
+        "memory_undo": [{"changeId": "chg-0"}]
+        + [
+            {"agent": agent, "since": "1h", "dryRun": dry}
+            for dry in (True, False)
+            for agent in ("bot", "python", "tester")
+        ],
         "memory_add": [
             {"text": "The kiln fires zircon on Fridays.", "scope": scope} for scope in ("repo", "user", "global")
         ]

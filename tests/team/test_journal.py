@@ -115,9 +115,11 @@ def test_stores_of_the_first_format_open_whole(open_vault):
     vault.close()
     for name, formats in ((history.FILE, history.FORMATS), ("tokens.sqlite", tokens._FORMATS)):
         (folder / name).rename(folder / "later")
+        (folder / f".{name}.made").unlink()
         with closing(old := Database.precious(folder / name, formats[:1])):
             old.run("ATTACH ? AS later", str(folder / "later"))
-            for table in old.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"):
+            tables = "SELECT name FROM {}.sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+            for table in old.column(f"{tables.format('main')} INTERSECT {tables.format('later')}"):
                 columns = ", ".join(row[1] for row in old.rows(f"PRAGMA main.table_info({table})"))
                 old.run(f"INSERT INTO main.{table} SELECT {columns} FROM later.{table}")
     vault = open_vault()

@@ -11,6 +11,7 @@ from standardwebhooks import Webhook
 from tests.harness import PATIENCE, eventually, refused, write_files
 from tests.processes import cli
 from vault_memory import connect
+from vault_memory.model.paths import NotePath
 
 
 class Receiver(ThreadingHTTPServer):
@@ -99,10 +100,10 @@ def test_an_editor_s_rename_and_its_way_of_saving_delete_nothing(open_vault, rec
     secret, journal = vault.webhook_register(receiver.url)["secret"], vault.vault.history.journal
     for name, back, text in (("a.md", "z.md", "one"), ("b.md", "b.md", "more"), ("c.md", None, "")):
         head = journal.head
-        with vault.vault.disk_lock:
+        with vault.vault.folder.disk_lock:
             # As when the watcher is quicker than the editor.
             (vault.root / name).unlink()
-            vault.vault.history.removed(name, "external")
+            vault.vault.observer.look_at(NotePath(name))
             assert journal.head != head
             if back:
                 write_files(vault.root, {back: text})

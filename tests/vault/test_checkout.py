@@ -66,22 +66,6 @@ def test_a_read_only_vault_is_searched_and_refuses_writes(root):
     assert [path.name for path in root.iterdir()] == ["a.md"]
 
 
-def test_a_folder_that_cannot_be_read_is_reported_and_its_notes_are_not_taken_for_deleted(root, open_vault):
-    open_vault({"shut/a.md": "ash"}).close()
-    (root / "shut").chmod(0)
-    source = """
-        import sys, pathlib
-        from tests.harness import OpenVault
-        vault = OpenVault(pathlib.Path(sys.argv[1])).settled()
-        print(list(vault.problems()))
-        vault.close()
-    """
-    done = script(source, root, prefix=bound_by_permissions())
-    (root / "shut").chmod(0o755)
-    assert done.stdout == "['/shut']\n", done.stderr
-    assert "events" not in open_vault().history("/shut/a")
-
-
 def test_a_cache_folder_that_cannot_be_made_is_a_clear_error(home, open_vault):
     write_files(home, {"cache": "a file"})
     with refused("UNAVAILABLE", "Cannot open"):

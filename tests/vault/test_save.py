@@ -2,16 +2,12 @@
 
 import os
 import stat
-import subprocess
-from contextlib import suppress
 
 import pytest
 
 from tests.harness import eventually, files_in, refused, write_files
 from tests.processes import script
-from vault_memory.errors import Conflict
 from vault_memory.model.paths import NotePath
-from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.vault.changes.save import save
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX modes, links or limits")
@@ -157,64 +153,28 @@ def test_a_link_inside_the_vault_is_written_through_but_never_deletes_its_target
     eventually(lambda: vault.find("salt") == vault.everything() == ["/real/a"])
 
 
-@posix
-def test_what_is_written_late_to_a_replaced_file_is_merged_in(open_vault):
-    vault = open_vault({"a.md": "old\n", "b.md": "[[a]]\n"})
-    with (vault.root / "a.md").open("a") as first, (vault.root / "b.md").open("a") as second:
-        vault.write("/a", "ours\n", merge_strategy="append")
-        first.write("late\n")
-        first.close()
-        eventually(lambda: vault.text("a.md") == "old\nours\nlate\n")
-        vault.move("/a", "/c")
-        second.write("late\n")
-    vault.close()
-    assert vault.text("b.md") == "[[c]]\nlate\n"
-
-
-@posix
-def test_a_late_write_waits_for_a_busy_file_to_rest(open_vault, monkeypatch):
-    vault, others = open_vault({"a.md": "old\n"}), [f"other {n}\n" for n in range(30)]
-    waiting = others[::-1]
-
-    def outrun(*texts):
-        if waiting:
-            write_files(vault.root, {"a.md": vault.text("a.md") + waiting.pop()})
-        return merge_texts(*texts)
-
-    monkeypatch.setattr("vault_memory.vault.changes.late_writes.merge_texts", outrun)
-    with (vault.root / "a.md").open("a") as shell:
-        vault.write("/a", "ours\n", merge_strategy="append")
-        shell.write("late\n")
-    vault.close()
-    assert files_in(vault.root) == {"a.md": "".join(["old\nours\n", *others, "late\n"]).encode()}
-
-
-@posix
-def test_a_late_write_that_conflicts_becomes_a_copy(open_vault):
-    vault = open_vault({"a.md": "price 1\n"})
-    with (vault.root / "a.md").open("r+") as editor:
-        vault.write("/a", "price 2\n")
-        editor.write("price 3\n")
-    eventually(lambda: sorted(files_in(vault.root).values()) == [b"price 2\n", b"price 3\n"])
-    eventually(lambda: any("conflicted copy" in path for path in vault.problems()))
-
-
-@posix
-def test_appends_from_a_shell_survive_a_stream_of_saves(open_vault):
-    vault = open_vault({"a.md": "start\n"})
-    loop = 'for n in $(seq 150); do echo "theirs $n" >> "$0"; sleep 0.002; done'
-    with subprocess.Popen(["sh", "-c", loop, vault.root / "a.md"]) as shell:
-        ours = []
-        while shell.poll() is None:
-            with suppress(Conflict):
-                vault.write("/a", f"ours {len(ours)}\n", merge_strategy="append")
-                ours.append(f"ours {len(ours)}")
-    vault.close()
-    assert sorted(vault.text("a.md").splitlines()) == sorted(["start", *ours, *(f"theirs {n}" for n in range(1, 151))])
-
-
 def test_a_folder_that_another_writer_has_just_made_is_no_rival_of_itself(root, open_vault, monkeypatch):
     vault = open_vault()
     # It is called between finding no such folder and looking for one in another case.
     monkeypatch.setattr("vault_memory.vault.disk.names.require_portable", lambda *_: (root / "z").mkdir(exist_ok=True))
     assert (vault.write("/z/a", "ash")["action"], vault.text("z/a.md")) == ("created", "ash")
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="Python sets extended attributes on Linux only")
+def test_extended_attributes_are_kept(open_vault):
+    vault = open_vault({"a.md": "x", "b.md": "[[a]]"})
+    try:
+        for name in ("a.md", "b.md"):
+            os.setxattr(vault.root / name, "user.xdg.tags", name.encode())
+    except OSError:
+        pytest.skip("This file system has no extended attributes")
+    vault.write("/a", "y"), vault.move("/a", "/c")
+    assert [os.getxattr(vault.root / name, "user.xdg.tags") for name in ("c.md", "b.md")] == [b"a.md", b"b.md"]
+
+
+def test_a_file_s_creation_date_is_kept_where_the_system_has_one(open_vault):
+    vault = open_vault({"a.md": "x"})
+    if (born := getattr((vault.root / "a.md").stat(), "st_birthtime", None)) is None:
+        pytest.skip("This system does not let a program set it")
+    vault.write("/a", "y")
+    assert (vault.root / "a.md").stat().st_birthtime == pytest.approx(born, abs=0.001)

@@ -155,3 +155,22 @@ def test_history_from_a_newer_release_is_refused_untouched(open_vault, checkout)
     assert (checkout.data / "history.sqlite").read_bytes() == newer
     set_format(len(history.FORMATS))
     assert open_vault().read("/a")["version"] == 2
+
+
+@pytest.mark.parametrize(("name", "loss"), [("history.sqlite", "earlier versions"), ("tokens.sqlite", "all tokens")])
+def test_a_deleted_store_is_named_with_what_was_lost(open_vault, checkout, name, loss):
+    def messages(vault):
+        return [one["message"] for one in (*vault.doctor()["findings"], *vault.journal_verify()["faults"])]
+
+    vault = open_vault()
+    remove(checkout.data / name)
+    assert [name in message and loss in message for message in messages(vault)] == [True, True]
+    vault.close()
+    for file in checkout.data.glob(f"{name}*"):
+        remove(file)
+    for _ in range(2):
+        told = messages(vault := open_vault())
+        assert [f"{name} was deleted, and with it" in text and loss in text for text in told] == [True, True]
+        vault.close()
+    remove(next(checkout.data.glob("*.lost-*")))
+    assert messages(open_vault()) == []

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.harness import files_in, write_files
@@ -93,16 +95,40 @@ def test_the_trash_never_costs_the_note_that_took_a_deleted_ones_place(visit):
     visitor = visit({"Note.md": "first"})
     visitor.post("/delete/Note")
     visitor.post("/new", path="Note", text="second", base=0)
-    visitor.post("/erase/Note", 409)
+    visitor.post("/erase/Note")
     assert "Note (restored)" in visitor.press(visitor.page("/trash"), "Restore", 409)
     visitor.post("/restore/Note", to="Earlier")
     assert files_in(visitor.root) == {"Note.md": b"second", "Earlier.md": b"first"}
 
 
+def test_the_trash_erases_the_very_note_that_was_chosen(visit):
+    visitor = visit({"Note.md": "first"})
+    for text in ("second", "third"):
+        visitor.post("/delete/Note"), visitor.post("/new", path="Note", text=text, base=0)
+    assert 'href="/erase/Note?trashedAs=Note.md"' in visitor.page("/trash")
+    visitor.press(visitor.page("/erase/Note?trashedAs=Note.md"), "Delete for good")
+    assert [file.read_text() for file in visitor.root.glob(".trash/*.md")] == ["second"]
+    assert (files_in(visitor.root), "Earlier notes" in visitor.page("/history/Note")) == ({"Note.md": b"third"}, True)
+
+
+def test_activity_undoes_a_change_after_showing_it_and_names_a_conflict(visit):
+    visitor = visit({"Note.md": "red <kiln>\n", "Link.md": "[[Note]]\n"})
+    visitor.post("/edit/Note", text="blue <kiln>\n", base=1)
+    address = re.search(r'href="(/undo/[^"]+)"', visitor.page("/activity"))[1]
+    question = visitor.page(address)
+    assert "<ins><mark>red</mark> &lt;kiln&gt;</ins>" in question
+    done = visitor.press(question, "Undo it")
+    assert files_in(visitor.root)["Note.md"] == b"red <kiln>\n"
+    visitor.press(done, "Undo")
+    assert files_in(visitor.root)["Note.md"] == b"blue <kiln>\n"
+    write_files(visitor.root, {"Note.md": "green <kiln>\n"})
+    assert "in the same words" in visitor.page(address, 409)
+
+
 def test_erasing_asks_first(visit):
     visitor = visit({"Note.md": "text"})
     visitor.post("/delete/Note")
-    question = visitor.page("/erase/Note")
+    question = visitor.page("/erase/Note?trashedAs=Note.md")
     assert "/restore/Note" in visitor.page("/trash")
     assert "The trash is empty" in visitor.press(question, "Delete for good")
 

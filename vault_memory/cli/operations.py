@@ -32,6 +32,8 @@ _NEED_THE_INDEX = (
     "memory_list",
     "memory_links",
     "memory_move",
+    "memory_batch",
+    "memory_undo",
     "memory_doctor",
     "memory_recall",
     "memory_context",
@@ -93,10 +95,16 @@ def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
     if field["type"] == "boolean":
         return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field.get("default"), help=f"{text}.")
     kind = click.Choice(field["enum"]) if "enum" in field else {"integer": int, "number": float}.get(field["type"], str)
-    metavar = {"array": "A,B", "object": "JSON"}.get(field["type"])
+    is_json = "object" in (field["type"], field.get("items", {}).get("type"))
+    metavar = "JSON" if is_json else "PATH" if key == "exclude" else "A,B" if field["type"] == "array" else None
     default = f"  [default: {field['default']}]" if field.get("default") else ""
     return click.Option(
-        [flag, key], type=kind, metavar=metavar, multiple=metavar == "A,B", required=required, help=f"{text}.{default}"
+        [flag, key],
+        type=kind,
+        metavar=metavar,
+        multiple=metavar in ("A,B", "PATH"),
+        required=required,
+        help=f"{text}.{default}",
     )
 
 
@@ -113,6 +121,9 @@ def _run(operation: str, piped: str | None, /, connection: Connection, as_json: 
         for key, value in given.items()
         if value not in (None, ())
     }
+    if "exclude" in arguments:
+        # A comma may be part of a path.
+        arguments["exclude"] = list(map(_typed, given["exclude"]))
     if piped and _camel(piped) not in arguments:
         arguments[_camel(piped)] = _standard_input()
     status = partial(connection.call, "memory_status", {})

@@ -175,13 +175,19 @@ class Client(BaseClient):
             ),
         )
 
-    def delete(self, path: str, *, permanent: bool = False) -> results.DeleteResult:
+    def delete(self, path: str, *, permanent: bool = False, trashed_as: str | None = None) -> results.DeleteResult:
         """Move a note to the trash, from which it can be restored."""
-        return cast(results.DeleteResult, self.call("memory_delete", path=path, permanent=permanent))
+        return cast(
+            results.DeleteResult, self.call("memory_delete", path=path, permanent=permanent, trashedAs=trashed_as)
+        )
 
-    def restore(self, path: str, *, version: int | None = None, to: str | None = None) -> results.WriteResult:
+    def restore(
+        self, path: str, *, version: int | None = None, to: str | None = None, trashed_as: str | None = None
+    ) -> results.WriteResult:
         """Bring a note back from the trash, or make an earlier version the current one. Nothing is lost by it."""
-        return cast(results.WriteResult, self.call("memory_restore", path=path, version=version, to=to))
+        return cast(
+            results.WriteResult, self.call("memory_restore", path=path, version=version, to=to, trashedAs=trashed_as)
+        )
 
     def history(
         self, path: str, *, diff_from: int | None = None, diff_to: int | None = None, offset: int = 0
@@ -223,6 +229,25 @@ class Client(BaseClient):
     def move(self, path: str, to: str) -> results.MoveResult:
         """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
         return cast(results.MoveResult, self.call("memory_move", path=path, to=to))
+
+    def batch(self, steps: Sequence[dict[str, Any]], *, dry_run: bool = False) -> results.BatchResult:
+        """Make several writes, edits, moves and deletes as one change: all or none, and one undo takes them back."""
+        return cast(results.BatchResult, self.call("memory_batch", steps=steps, dryRun=dry_run))
+
+    def undo(
+        self,
+        *,
+        change_id: str | None = None,
+        agent: str | None = None,
+        since: str | None = None,
+        exclude: Sequence[str] | None = None,
+        dry_run: bool = False,
+    ) -> results.UndoResult:
+        """Take back one change, or all that an agent did since a time. Others' edits stay. An undo can be undone."""
+        return cast(
+            results.UndoResult,
+            self.call("memory_undo", changeId=change_id, agent=agent, since=since, exclude=exclude, dryRun=dry_run),
+        )
 
     def links(self, path: str, *, offset: int = 0) -> results.LinksResult:
         """Show what a note links to, what links to it, its links that lead nowhere, and notes like it in meaning."""
@@ -830,6 +855,7 @@ class Client(BaseClient):
         direction: Literal["forward", "backward"] = "forward",
         agent: str | None = None,
         path: str | None = None,
+        change_id: str | None = None,
         action: str | None = None,
         since: str | None = None,
         until: str | None = None,
@@ -845,6 +871,7 @@ class Client(BaseClient):
                 direction=direction,
                 agent=agent,
                 path=path,
+                changeId=change_id,
                 action=action,
                 since=since,
                 until=until,

@@ -16,6 +16,7 @@ class AddResult(TypedDict):
     subtype: str
     entities: list[str]
     action: Literal["created", "duplicate", "superseded"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -48,6 +49,7 @@ class AgentKeyResult(TypedDict):
     keys: list["AgentKey"]
     activity: "Activity"
     keyId: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -60,6 +62,7 @@ class AgentKeyResult(TypedDict):
 class AgentListResult(TypedDict):
     agents: list["Agent"]
     total: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -72,6 +75,7 @@ class AgentResult(TypedDict):
     aliases: list[str]
     keys: list["AgentKey"]
     activity: "Activity"
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -88,6 +92,7 @@ class AgentUpsertResult(TypedDict):
     keys: list["AgentKey"]
     activity: "Activity"
     action: Literal["created", "updated", "unchanged"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -100,6 +105,7 @@ class AgentUpsertResult(TypedDict):
 class AttachResult(TypedDict):
     path: str
     link: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -116,14 +122,25 @@ class BackupResult(TypedDict):
     fileCount: int
     versionCount: int
     bytes: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
 
 
+class BatchResult(TypedDict):
+    results: list["StepResult"]
+    changeId: NotRequired[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    diffs: NotRequired[list["Diff"]]
+
+
 class BranchChangeResult(TypedDict):
     path: str
     action: Literal["created", "added", "removed", "unchanged"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -132,6 +149,7 @@ class BranchChangeResult(TypedDict):
 class BranchListResult(TypedDict):
     branches: list["ListedBranch"]
     parents: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -143,6 +161,7 @@ class BranchMergeResult(TypedDict):
     merged: list["SyncedChange"]
     conflicts: list["ConflictCopy"]
     left: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -151,6 +170,7 @@ class BranchMergeResult(TypedDict):
 class BriefResult(TypedDict):
     context: str
     ids: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -167,6 +187,7 @@ class ChainLink(TypedDict):
 class ChangesResult(TypedDict):
     changes: list["NoteChange"]
     revision: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -174,6 +195,7 @@ class ChangesResult(TypedDict):
 
 class CompleteResult(TypedDict):
     notes: list["Completion"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -209,6 +231,7 @@ class ContextResult(TypedDict):
     totalTokens: int
     budgetUsedPct: float
     intent: Literal["how_to", "what_happened", "what_is", "debug", "general"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -217,14 +240,21 @@ class ContextResult(TypedDict):
 class DeleteResult(TypedDict):
     path: str
     action: Literal["trashed", "deleted"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
 
 
+class Diff(TypedDict):
+    path: str
+    diff: str
+
+
 class DoctorResult(TypedDict):
     ok: bool
     findings: list["Finding"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -249,6 +279,7 @@ class EpisodeCaptureResult(TypedDict):
     path: str
     outcome: Literal["success", "partial", "failure", "unknown"]
     action: Literal["created", "updated", "unchanged", "skipped"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -257,6 +288,7 @@ class EpisodeCaptureResult(TypedDict):
 class EpisodeListResult(TypedDict):
     episodes: list["EpisodeSummary"]
     total: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -266,6 +298,7 @@ class EpisodeListResult(TypedDict):
 class EpisodePropagateResult(TypedDict):
     outcomeCount: int
     propagated: bool
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -274,6 +307,7 @@ class EpisodePropagateResult(TypedDict):
 class EpisodePruneResult(TypedDict):
     episodes: list["EpisodeSummary"]
     trashed: bool
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -281,6 +315,7 @@ class EpisodePruneResult(TypedDict):
 
 class EpisodeRecallResult(TypedDict):
     episodes: list["RecalledEpisode"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -298,6 +333,7 @@ class EpisodeShowResult(TypedDict):
     standing: "Utility"
     helpedBy: list["ChainLink"]
     helped: list["ChainLink"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -317,6 +353,7 @@ class EpisodeStatsResult(TypedDict):
     meanUtility: dict[str, float]
     mostUseful: list["EpisodeSummary"]
     weeks: list["WeekOfVotes"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -340,6 +377,7 @@ class ExplainResult(TypedDict):
     chain: list["ListedMemory"]
     relations: list["MemoryRelation"]
     standing: "Utility"
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -354,6 +392,7 @@ class Explanation(TypedDict):
 class ExportResult(TypedDict):
     content: str
     count: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -361,6 +400,7 @@ class ExportResult(TypedDict):
 
 class ExtractResult(TypedDict):
     proposals: list["ProposedMemory"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -368,6 +408,7 @@ class ExtractResult(TypedDict):
 
 class FeedbackResult(TypedDict):
     utilities: list["Utility"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -394,6 +435,7 @@ class FolderNode(TypedDict):
 
 class FoldersResult(TypedDict):
     folders: list["FolderNode"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -402,6 +444,7 @@ class FoldersResult(TypedDict):
 class ForgetResult(TypedDict):
     path: str
     action: Literal["trashed", "deleted"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -420,6 +463,7 @@ class FoundSkill(TypedDict):
 
 class GraphResult(TypedDict):
     rows: list[dict[str, str | int | float | bool]]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -438,6 +482,7 @@ class HealthResult(TypedDict):
     documentCount: int
     lastSyncAt: str
     metrics: "Metrics"
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -457,10 +502,12 @@ class Highlights(TypedDict):
 class HistoryResult(TypedDict):
     path: str
     versions: list["Version"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
     events: NotRequired[list["Version"]]
+    earlierNotes: NotRequired[list["Version"]]
     diff: NotRequired[str]
     nextOffset: NotRequired[int]
     vault: NotRequired[str]
@@ -485,6 +532,7 @@ class ImportResult(TypedDict):
     imported: int
     skipped: int
     paths: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -493,6 +541,7 @@ class ImportResult(TypedDict):
 class IndexResult(TypedDict):
     documents: list["Document"]
     stats: "Stats"
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -520,6 +569,7 @@ class JournalEntry(TypedDict):
     action: str
     hash: str
     previousHash: str
+    changeId: NotRequired[str]
     path: NotRequired[str]
     previousPath: NotRequired[str]
     version: NotRequired[int]
@@ -539,6 +589,7 @@ class JournalFault(TypedDict):
 class JournalHeadResult(TypedDict):
     index: int
     hash: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -547,6 +598,7 @@ class JournalHeadResult(TypedDict):
 
 class JournalListResult(TypedDict):
     entries: list["JournalEntry"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -558,6 +610,7 @@ class JournalVerifyResult(TypedDict):
     entryCount: int
     hash: str
     faults: list["JournalFault"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -569,6 +622,7 @@ class LinksResult(TypedDict):
     backlinks: list["Backlink"]
     unresolved: list[str]
     related: list["Related"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -582,6 +636,7 @@ class ListResult(TypedDict):
     total: int
     limit: int
     offset: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -653,9 +708,11 @@ class MoveResult(TypedDict):
     path: str
     previousPath: str
     updatedLinks: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    version: NotRequired[int]
 
 
 class NoteChange(TypedDict):
@@ -667,6 +724,7 @@ class NoteChange(TypedDict):
     previousPath: NotRequired[str]
     commit: NotRequired[str]
     author: NotRequired[str]
+    changeId: NotRequired[str]
 
 
 class Outgoing(TypedDict):
@@ -693,6 +751,7 @@ class ReadResult(TypedDict):
     source: str
     createdAt: str
     updatedAt: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -716,6 +775,7 @@ class RecallExplanation(TypedDict):
 class RecallResult(TypedDict):
     memories: list["RecalledMemory"]
     total: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -770,6 +830,7 @@ class RecentResult(TypedDict):
     kinds: dict[str, int]
     scopes: dict[str, int]
     context: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -783,6 +844,7 @@ class Related(TypedDict):
 
 
 class ResolveResult(TypedDict):
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -795,16 +857,19 @@ class SaveResult(TypedDict):
     action: Literal["created", "updated", "unchanged"]
     text: str
     merged: bool
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
     previousVersion: NotRequired[int]
+    linesRemoved: NotRequired[int]
 
 
 class SearchResult(TypedDict):
     results: list["Hit"]
     total: int
     mode: Literal["keyword", "hybrid", "semantic"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -816,6 +881,7 @@ class SessionAddResult(TypedDict):
     itemId: str
     tokens: int
     evicted: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -825,6 +891,7 @@ class SessionClearResult(TypedDict):
     sessionId: str
     cleared: int
     memories: list[str]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -833,6 +900,7 @@ class SessionClearResult(TypedDict):
 class SessionGetResult(TypedDict):
     items: list["SessionItem"]
     totalTokens: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -851,6 +919,7 @@ class SessionItem(TypedDict):
 class SessionStartResult(TypedDict):
     sessionId: str
     created: bool
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -872,6 +941,7 @@ class SkillListResult(TypedDict):
     skills: list["SkillSummary"]
     fields: list[str]
     total: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -885,6 +955,7 @@ class SkillReadResult(TypedDict):
     status: Literal["active", "deprecated", "revoked"]
     signed: bool
     content: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -896,6 +967,7 @@ class SkillReadResult(TypedDict):
 class SkillSearchResult(TypedDict):
     skills: list["FoundSkill"]
     total: int
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -916,6 +988,7 @@ class SkillUploadResult(TypedDict):
     version: int
     path: str
     action: Literal["created", "updated", "unchanged"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -934,6 +1007,7 @@ class SkillVersion(TypedDict):
 class SkillVersionsResult(TypedDict):
     name: str
     versions: list["SkillVersion"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -944,6 +1018,7 @@ class SkillWithdrawResult(TypedDict):
     name: str
     status: Literal["active", "deprecated", "revoked"]
     versions: list[int]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -953,6 +1028,7 @@ class SourceResult(TypedDict):
     path: str
     file: str
     kind: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -974,6 +1050,7 @@ class StatusResult(TypedDict):
     documentCount: int
     index: "Indexes"
     problems: list["Problem"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -982,12 +1059,26 @@ class StatusResult(TypedDict):
     sync: NotRequired["SyncStatus"]
 
 
+class StepResult(TypedDict):
+    path: str
+    action: NotRequired[str]
+    version: NotRequired[int]
+    previousVersion: NotRequired[int]
+    linesRemoved: NotRequired[int]
+    previousPath: NotRequired[str]
+    updatedLinks: NotRequired[list[str]]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+
+
 class Summary(TypedDict):
     path: str
     title: str
     tags: list[str]
     type: str
     updatedAt: str
+    trashedAs: NotRequired[str]
+    version: NotRequired[int]
 
 
 class Supporting(TypedDict):
@@ -1000,6 +1091,7 @@ class Supporting(TypedDict):
 class SyncAllowResult(TypedDict):
     path: str
     action: Literal["allowed"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1011,12 +1103,14 @@ class SyncResult(TypedDict):
     pushed: bool
     conflicts: list["ConflictCopy"]
     held: list["Held"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
 
 
 class SyncSetupResult(TypedDict):
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1048,6 +1142,7 @@ class Tag(TypedDict):
 
 class TagsResult(TypedDict):
     tags: list["Tag"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1058,6 +1153,7 @@ class TokenCreateResult(TypedDict):
     agent: str
     role: Literal["read", "write", "admin"]
     token: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1066,6 +1162,7 @@ class TokenCreateResult(TypedDict):
 
 class TokenListResult(TypedDict):
     tokens: list["ListedToken"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1074,9 +1171,21 @@ class TokenListResult(TypedDict):
 class TokenRevokeResult(TypedDict):
     name: str
     action: Literal["revoked"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class UndoResult(TypedDict):
+    undone: list[str]
+    paths: list[str]
+    changeId: NotRequired[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    diffs: NotRequired[list["Diff"]]
+    vault: NotRequired[str]
 
 
 class Utility(TypedDict):
@@ -1097,6 +1206,7 @@ class Version(TypedDict):
     previousPath: NotRequired[str]
     commit: NotRequired[str]
     author: NotRequired[str]
+    changeId: NotRequired[str]
 
 
 class Webhook(TypedDict):
@@ -1115,6 +1225,7 @@ class Webhook(TypedDict):
 class WebhookDeleteResult(TypedDict):
     id: str
     action: Literal["deleted"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1122,6 +1233,7 @@ class WebhookDeleteResult(TypedDict):
 
 class WebhookListResult(TypedDict):
     webhooks: list["Webhook"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1132,6 +1244,7 @@ class WebhookRegisterResult(TypedDict):
     url: str
     events: list[str]
     secret: str
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
@@ -1147,7 +1260,9 @@ class WriteResult(TypedDict):
     path: str
     version: int
     action: Literal["created", "updated", "unchanged"]
+    changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
     previousVersion: NotRequired[int]
+    linesRemoved: NotRequired[int]

@@ -22,6 +22,11 @@ class NotePath(str):
         return self[-3:].lower() == ".md"
 
     @property
+    def is_versioned(self) -> bool:
+        """Whether it is a note or a canvas: the files whose text history keeps, and whose links a move rewrites."""
+        return self.is_note or self[-7:].lower() == ".canvas"
+
+    @property
     def folder(self) -> str:
         """The folder that holds it; empty for the root."""
         return self.rpartition("/")[0]
@@ -37,6 +42,19 @@ class NotePath(str):
         """The path as clients see it: `/team/plan`. It keeps `.md` only where it would otherwise name another file."""
         droppable = self.endswith(".md") and self[-6:-3].lower() != ".md"
         return "/" + (self[:-3] if droppable else self)
+
+
+def folders_above(path: str) -> list[str]:
+    """The folders that hold this path, the nearest first, without the root."""
+    folders = []
+    while path := path.rpartition("/")[0]:
+        folders.append(path)
+    return folders
+
+
+def is_hidden(path: str) -> bool:
+    """Whether it is a dot-file or lies in a dot-folder, and so is no note or attachment."""
+    return path.startswith(".") or "/." in path
 
 
 def segments_of(text: str) -> list[str]:

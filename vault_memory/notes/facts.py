@@ -32,9 +32,13 @@ def describe(document: Document, name: str, structure: Structure) -> Facts:
         title=next(iter(_texts(properties.get("title"))), "") or _opening_heading(structure) or name,
         tags=_distinct([*tags, *structure.tags]),
         type=type_of(document),
-        aliases=_distinct(alias for value in _built_in(properties, "aliases") for alias in _texts(value)),
+        aliases=aliases_of(document),
         metadata={key: value for key, value in properties.items() if key not in ("title", "tags", "type")},
     )
+
+
+def aliases_of(document: Document) -> list[str]:
+    return _distinct(alias for value in _built_in(document.properties, "aliases") for alias in _texts(value))
 
 
 def type_of(document: Document) -> str:

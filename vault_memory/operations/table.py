@@ -5,6 +5,7 @@ from vault_memory.operations.episodes import briefing, capturing, finding, tendi
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.notes import (
     attaching,
+    batching,
     changes,
     filing,
     linking,
@@ -14,6 +15,7 @@ from vault_memory.operations.notes import (
     reading,
     searching,
     source,
+    undoing,
     versions,
     writing,
 )
@@ -49,6 +51,8 @@ _ROWS = (
     Operation("memory_history", versions.history, "read", "notes", "history PATH"),
     Operation("memory_edit", writing.edit, "write", "notes", "edit PATH"),
     Operation("memory_move", filing.move, "write", "notes", "move PATH TO"),
+    Operation("memory_batch", batching.batch, "write", "notes", "batch <STEPS"),
+    Operation("memory_undo", undoing.undo, "write", "notes", "undo [CHANGE_ID]"),
     Operation("memory_links", linking.links, "read", "notes", "links PATH"),
     Operation("memory_status", upkeep.status, "read", "notes", "status"),
     Operation("memory_sync", syncing.sync, "write", "notes", whole=True),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from vault_memory.model.times import iso, parse_time
+from vault_memory.model.times import iso, parse_moment, parse_time
 from vault_memory.notes.properties.yaml_writer import require_room
 from vault_memory.vault.catalog.catalog import CatalogEntry
 
@@ -35,6 +35,21 @@ def _time(text: str) -> str:
     return text
 
 
+def _moment(text: str) -> str:
+    try:
+        parse_moment(text)
+    except ValueError:
+        raise ValueError(
+            "give 2031-05-04, 2031-05-04T09:15:00Z, today, yesterday, or a while ago: 30m, 2h, 7d, 2w"
+        ) from None
+    return text
+
+
+def _paths(value: Any) -> Any:
+    """A comma may be part of a name."""
+    return [value] if isinstance(value := decoded(value), str) else value
+
+
 def _fitting(properties: dict[str, Any]) -> dict[str, Any]:
     require_room(properties)
     return properties
@@ -49,6 +64,8 @@ def _not_zero(number: int) -> int:
 Texts = Annotated[list[str], BeforeValidator(listed), Field(max_length=1000)]
 Map = Annotated[dict[str, Any], BeforeValidator(decoded), AfterValidator(_fitting)]
 Time = Annotated[str, AfterValidator(_time)]
+Moment = Annotated[str, AfterValidator(_moment)]
+Paths = Annotated[list[str], BeforeValidator(_paths), Field(max_length=5000)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
@@ -72,6 +89,8 @@ class Shape(BaseModel):
 
 
 class Result(Shape):
+    change_id: str | None = None
+    """Of the changes that the operation has made to files, if the journal has any."""
     warnings: list[str] | None = None
     truncated: bool | None = None
     latency_ms: float = 0

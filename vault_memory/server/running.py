@@ -29,6 +29,7 @@ class _Lifetime:
     def is_over(self, used_over_http: bool = False) -> bool:
         context, vault, direct, now = self._context, self._context.vault, self._direct, time.monotonic()
         working = (vault.indexer.building and not vault.indexer.worker.failure) or vault.meaning.building
+        working = working or vault.displaced.are_held
         if used_over_http or working or direct.has_clients or direct.connections_made != self._connections_made:
             self._last_needed, self._connections_made = now, direct.connections_made
         if (context.address.background and now - self._last_needed > IDLE_SECONDS) or not vault.root.is_dir():

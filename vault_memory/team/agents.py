@@ -18,9 +18,10 @@ from vault_memory.notes.facts import type_of
 from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.vault.changes.protected import AGENT
-from vault_memory.vault.changes.save import Current, Saved, current, save
+from vault_memory.vault.changes.save import Saved, save
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "disabled"]

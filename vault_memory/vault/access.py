@@ -19,9 +19,8 @@ from vault_memory.vault.catalog.catalog import Catalog, Changes
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.catalog.memory_notes import is_memory
 from vault_memory.vault.catalog.supersession import Supersession, entry_named
-from vault_memory.vault.disk.files import Snapshot
 from vault_memory.vault.disk.names import Names
-from vault_memory.vault.history.history import Head, History
+from vault_memory.vault.history.history import History
 from vault_memory.vault.history.journal import Journal
 from vault_memory.vault.store.database import Database
 from vault_memory.vault.vault import Vault
@@ -96,7 +95,6 @@ class _Catalog(Catalog):
 
 class _History(History):
     def __init__(self, whole: Vault, access: Access, *, is_admin: bool) -> None:
-        self._whole = whole
         here, there = access.condition("file"), access.condition("previous_file")
         # A move into sight is the note's beginning, and one out of sight is its end.
         arrived, left = f"(previous_file NOT NULL AND NOT {there})", f"(previous_file NOT NULL AND NOT {here})"
@@ -104,22 +102,21 @@ class _History(History):
             f"iif({arrived}, 'created', iif({left}, 'deleted', action)) AS action,"
             f" iif({left}, previous_file, file) AS file, iif({arrived} OR {left}, NULL, previous_file) AS previous_file"
         )
+        kept = f"iif({left}, NULL, digest)"
         text = "SELECT digest FROM main.changes WHERE note = c.note AND version = c.version AND digest NOT NULL"
         self.database = _Rows(
             whole.history.database,
             **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "trash", "inherited")},
             commits=f"SELECT rowid, * FROM main.commits WHERE {here}",
-            changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), digest) AS digest"
+            changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), {kept}) AS digest,"
+            " entry, change"
             f" FROM main.changes c WHERE {access.condition('c.file')} OR {access.condition('c.previous_file')}",
             journal="SELECT number, at, agent, source, version, digest, subject, key, signed, signature, previous,"
-            f" hash, {move} FROM main.journal j WHERE {access.condition('j.file')}"
+            f" hash, change, note, {move} FROM main.journal j WHERE {access.condition('j.file')}"
             f" OR {access.condition('j.previous_file')} OR j.file IS NULL AND {int(is_admin)}",
         )
         self.journal = Journal(self.database, whole.history.journal.listeners)
-
-    def observe(self, path: NotePath, found: Snapshot, exists: Callable[[str], bool]) -> Head:
-        """What another program did is recorded as it was, whoever comes upon it."""
-        return self._whole.history.observe(path, found, self._whole.names.exactly)
+        self.numbers = whole.history.numbers
 
 
 class _Names(Names):
@@ -137,10 +134,12 @@ class _Names(Names):
     def exactly(self, path: str) -> bool:
         return self._access.sees(path) and super().exactly(path)
 
-    def require_creatable(self, path: str, *, renaming: str = "", portable: bool = True) -> None:
+    def require_creatable(
+        self, path: str, is_gone: Callable[[str], bool] = lambda _: False, *, portable: bool = True
+    ) -> None:
         if not self._access.sees(path):
             raise self._access.refusal(NotePath(path).wire)
-        super().require_creatable(path, renaming=renaming, portable=portable)
+        super().require_creatable(path, is_gone, portable=portable)
 
     def _real(self, path: str) -> NotePath:
         if not self._access.reaches(path):

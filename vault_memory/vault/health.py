@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.config.settings import NO_MODEL
@@ -9,8 +10,14 @@ from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
-from vault_memory.vault.store.database_files import set_aside_in
+from vault_memory.vault.store.database_files import lost_in, set_aside_in
 from vault_memory.vault.vault import Vault
+
+_HELD_BY = {
+    "history.sqlite": "the earlier versions of all notes and the journal",
+    "tokens.sqlite": "all tokens, accepted keys and disabled agents",
+    "webhooks.sqlite": "all webhooks",
+}
 
 
 class Finding(NamedTuple):
@@ -37,6 +44,33 @@ def _own_problems(vault: Vault) -> list[Finding]:
         "This store was damaged and has been set aside; a new one is in use. Delete it when you have no use for it."
     )
     found += [Finding("store", str(path), message) for path in set_aside_in(vault.checkout.data)]
+    found += [Finding("store", str(path), message) for path, message in lost_stores(vault)]
+    if failure := vault.committer.worker.failure:
+        found.append(Finding("store", "/", failure))
+    return found
+
+
+def lost_stores(vault: Vault) -> list[tuple[Path, str]]:
+    """The stores that have been deleted, each with what went with it and what to do."""
+    found = []
+    for path in lost_in(vault.checkout.data):
+        name = path.name.partition(".lost-")[0]
+        found.append(
+            (
+                path,
+                f"{name} was deleted, and with it {_HELD_BY[name]}. No note is affected."
+                f" Restore a backup if you have one, or delete {path.name} in the data folder to end this message.",
+            )
+        )
+    for name, database in (("history.sqlite", vault.whole.history.database), ("tokens.sqlite", vault.tokens.database)):
+        if database.is_deleted:
+            found.append(
+                (
+                    vault.checkout.data / name,
+                    f"{name} was deleted while in use, so {_HELD_BY[name]} will be lost when the owner stops."
+                    + " Take a backup now." * (name == "history.sqlite"),
+                )
+            )
     return found
 
 
@@ -49,6 +83,15 @@ def examine(vault: Vault) -> list[Finding]:
 def meaning_fault(vault: Vault) -> str | None:
     """Why search by meaning does not work, unless the user turned it off."""
     return None if vault.settings.user.embedding.model == NO_MODEL else vault.meaning.failure
+
+
+def revision(vault: Vault) -> str:
+    """Differs whenever a note, an attachment or the progress of an index does. It waits for nothing."""
+    indexer, meaning = vault.indexer, vault.meaning
+    syncing = (vault.syncer.running, vault.syncer.state.synced_at or 0, bool(vault.syncer.state.error))
+    progress = (indexer.building, meaning.building, meaning.pending, bool(meaning.failure), *(meaning.download or ()))
+    parts = (vault.history.last_sequence, indexer.last_change * 1e6, *progress, *syncing)
+    return "-".join(f"{int(part):x}" for part in parts)
 
 
 def _index_health(vault: Vault) -> Iterator[Finding]:

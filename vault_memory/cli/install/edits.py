@@ -12,6 +12,8 @@ from vault_memory.cli.install.text import Unusable
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, TooLarge
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.vault.disk import files
+from vault_memory.vault.disk.replacing import put_in_place
+from vault_memory.vault.disk.staging import new_folders, staged, sync_folder
 
 Action = Literal["created", "updated", "removed", "unchanged"]
 T = TypeVar("T")
@@ -62,11 +64,11 @@ class Edit:
         if data is None:
             target.unlink()
             return True
-        with files.new_folders(target.parent), files.staged(target, data, found.stat if found else None) as temporary:
+        with new_folders(target.parent), staged(target, data, target if found else None) as temporary:
             if self.private and not found:
                 temporary.chmod(0o600)
-            done = files.put_in_place(temporary, target, found.data if found else None)
-        files.sync_folder(target.parent)
+            done = put_in_place(temporary, target, found.digest if found else None)
+        sync_folder(target.parent)
         return done
 
 

@@ -23,7 +23,8 @@ def _search(result: Result) -> Iterator[str]:
 def _documents(result: Result) -> Iterator[str]:
     for document in result["documents"]:
         snippet = f"  {dim(document['snippet'])}" if document.get("snippet") else ""
-        yield f"{dim(document['updatedAt'][:10])}  {document['path']}{snippet}"
+        stored = f"  {dim('as ' + document['trashedAs'])}" if "trashedAs" in document else ""
+        yield f"{dim(document['updatedAt'][:10])}  {document['path']}{snippet}{stored}"
 
 
 def _list(result: Result) -> Iterator[str]:
@@ -48,11 +49,46 @@ def _history(result: Result) -> Iterator[str]:
     if "diff" in result:
         yield result["diff"].rstrip("\n")
         return
-    for change in sorted(result.get("events", []) + result["versions"], key=lambda change: change["at"], reverse=True):
+    events = [event for event in result.get("events", []) if event not in result["versions"]]
+    for change in sorted(events + result["versions"], key=lambda change: change["at"], reverse=True):
         origin = f" from {change['previousPath']}" if "previousPath" in change else ""
         when = dim(change["at"][:19] + "Z")
         commit = dim(f"  commit {change['commit'][:7]} by {change['author']}") if "commit" in change else ""
-        yield f"{change['version']:>4}  {when}  {change['action']}{origin} by {change['source']}{commit}"
+        what = f"{change['action']}{origin} by {change['source']}"
+        yield f"{change['version']:>4}  {when}  {what}{commit}{_id_of(change)}"
+    for other in result.get("earlierNotes", ()):
+        yield dim(f"An earlier note here ended with version {other['version']}, {other['action']} {other['at'][:10]}")
+
+
+def _id_of(change: Result) -> str:
+    return dim(f"  {change['changeId']}") if "changeId" in change else ""
+
+
+def _diffs(result: Result) -> Iterator[str]:
+    yield from (one["diff"].rstrip("\n") for one in result["diffs"])
+    yield dim(f"{counted(len(result['diffs']), 'file')} would change. Nothing was changed.")
+
+
+def _batch(result: Result) -> Iterator[str]:
+    for step in result["results"] if "diffs" not in result else ():
+        moved = f"Moved {step['previousPath']} to" if "previousPath" in step else step["action"].capitalize()
+        yield f"{moved} {step['path']}"
+        yield from (f"  {warning}" for warning in step.get("warnings", ()))
+    yield from _diffs(result) if "diffs" in result else _way_back(result)
+
+
+def _undo(result: Result) -> Iterator[str]:
+    if "diffs" in result:
+        yield from _diffs(result)
+        return
+    yield from result["paths"]
+    yield f"Undid {counted(len(result['undone']), 'change')} in {counted(len(result['paths']), 'file')}"
+    yield from _way_back(result)
+
+
+def _way_back(result: Result) -> Iterator[str]:
+    if "changeId" in result:
+        yield dim(f"To take this back: vault-memory undo {result['changeId']}")
 
 
 def _move(result: Result) -> Iterator[str]:
@@ -78,5 +114,7 @@ VIEWS: Views = {
     "memory_index": _index,
     "memory_history": _history,
     "memory_move": _move,
+    "memory_batch": _batch,
+    "memory_undo": _undo,
     "memory_links": _links,
 }

@@ -49,6 +49,7 @@ def _journal(result: Result) -> Iterator[str]:
         what = " → ".join(entry[name] for name in ("previousPath", "path", "subject") if name in entry)
         remarks = [f"version {entry['version']}" if "version" in entry else "", "signed" * ("signature" in entry)]
         remarks += [f"as {entry['source']}"] if "source" in entry else []
+        remarks.append(entry.get("changeId", ""))
         start = f"{entry['index']:>5}  {dim(entry['at'][:19].replace('T', ' '))}  {entry['agent']}  {entry['action']}"
         yield f"{start}  {what}  {dim(', '.join(filter(None, remarks)))}"
     if "nextIndex" in result:

@@ -4,7 +4,6 @@ import threading
 from dataclasses import dataclass
 from typing import Literal
 
-from vault_memory.errors import Conflict
 from vault_memory.memory.episodes.capture import Capture
 from vault_memory.memory.episodes.diffs import sealed, unsealed
 from vault_memory.memory.episodes.episode import Episode, Outcome
@@ -21,8 +20,11 @@ from vault_memory.model.privacy import is_private
 from vault_memory.model.times import iso
 from vault_memory.vault.catalog.memory_notes import time_in
 from vault_memory.vault.catalog.supersession import targets_in
-from vault_memory.vault.changes.save import Current, put_attachment, save
-from vault_memory.vault.disk import files
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import Saved, save_attachment, save_note
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.current import Current
 from vault_memory.vault.vault import Vault
 
 
@@ -69,8 +71,8 @@ def _write(
     # If the agent has only talked since the last capture, what has changed in the project is someone else's work.
     is_idle = (captured := time_in(told.text("ended"))) is not None and (capture.worked or 0) <= captured
     settled = ("files_changed", "domains", "commit") if is_idle else ()
-    if capture.diff and not is_idle and (diff or not told.text("diff")):
-        diff = _write_diff(vault, caller.agent, diff or NotePath(f"{path[:-3]}.diff"), sealed(capture.diff).encode())
+    has_diff = bool(capture.diff and not is_idle and (diff or not told.text("diff")))
+    diff = diff or (NotePath(f"{path[:-3]}.diff") if has_diff else None)
     link = diff or (targets_in(told.text("diff"))[0] or None)
     links = [one.path.wire[1:] for one in used if one.shared or is_private(path)]
     warnings: list[str] = []
@@ -82,17 +84,17 @@ def _write(
         warnings[:] = [] if is_whole else [f"{path.wire} was edited, so only its properties were brought up to date."]
         return text
 
-    saved = save(vault, caller.agent, path, compute)
+    def fill(draft: Draft) -> Saved:
+        if has_diff and diff and capture.diff:
+            _write_diff(draft, diff, sealed(capture.diff).encode())
+        return save_note(draft, path, compute)
+
+    saved = change(vault, Writer(caller.agent), fill)
     return saved.action, warnings + saved.warnings
 
 
-def _write_diff(vault: Vault, source: str, path: NotePath, data: bytes) -> NotePath:
-    with files.reported_for(path.wire):
-        vault.require_root()
-        before = files.snapshot(vault.root / path)
-        if before and (before.data == data or not unsealed(before.data.decode(errors="replace"))[1]):
-            return path
-        if not put_attachment(vault, source, path, data, before):
-            raise Conflict(f"Another program is changing {path.wire}. Capture again.")
-    vault.indexer.saved([path])
-    return path
+def _write_diff(draft: Draft, path: NotePath, data: bytes) -> None:
+    """One that a person has edited stays."""
+    before = draft.content(file) if (file := draft.file(path)) else None
+    if before is None or (before != data and unsealed(before.decode(errors="replace"))[1]):
+        save_attachment(draft, path, data)

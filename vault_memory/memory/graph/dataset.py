@@ -16,7 +16,6 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.links.resolve import resolve
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.disk.files import decode, snapshot
-from vault_memory.vault.history.sessions import sessions_in
 from vault_memory.vault.search.selection import Scope, in_scope, mask_of
 from vault_memory.vault.vault import Vault
 
@@ -142,7 +141,7 @@ def _document(vault: Vault, entry: CatalogEntry) -> Document | None:
 def notes_in_graph(vault: Vault) -> Mask:
     """All that are in sight but working-memory sessions."""
     with vault.view_lock:
-        return in_scope(vault, Scope()) & ~mask_of(vault, sessions_in(vault.catalog))
+        return in_scope(vault, Scope()) & ~mask_of(vault, vault.catalog.sessions())
 
 
 def visible_triples(vault: Vault, visible: Mask) -> bytes:

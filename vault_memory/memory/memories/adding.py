@@ -1,7 +1,7 @@
 """Adding a memory, unless it is there already."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -33,6 +33,9 @@ from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.catalog import CatalogEntry
 from vault_memory.vault.catalog.memory_notes import TYPE, time_in
 from vault_memory.vault.catalog.supersession import targets_in
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.reading.parents import path_in_parents
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
@@ -43,7 +46,7 @@ _MOST_SIMILAR = 3
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewMemory:
     text: str
     properties: Mapping[str, Any] = field(default_factory=dict)
     """By their names in the note. None is no value."""
@@ -62,11 +65,18 @@ class Added:
     warnings: list[str]
 
 
-def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> Added:
-    """`always` stores it even if its text is there already."""
+def add(
+    vault: Vault,
+    caller: Caller,
+    new: NewMemory,
+    *,
+    always: bool = False,
+    also: Callable[[Draft, NotePath], None] = lambda *_: None,
+) -> Added:
+    """`always` stores it even if its text is there already. `also` is given its path, and adds to its change set."""
     branch = branch_at(caller.directory) if caller.directory else None
-    stated = {name: value for name, value in draft.properties.items() if value is not None}
-    (text, given, origin), secrets = redact_values([draft.text, stated, {"branch": branch}])
+    stated = {name: value for name, value in new.properties.items() if value is not None}
+    (text, given, origin), secrets = redact_values([new.text, stated, {"branch": branch}])
     if not (text := trimmed(text)):
         raise InvalidArgument("The text is empty. Say what is to be remembered.")
     _require_sound(given)
@@ -76,7 +86,7 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
     home = home_of(vault, caller, properties)
     with writing_lock(vault):
         warnings += unfinished_warning(vault)
-        targets = [(kind, _target(vault, caller, kind, target)) for kind, target in draft.relations]
+        targets = [(kind, _target(vault, caller, kind, target)) for kind, target in new.relations]
         related = [(kind, target) for kind, target in targets if isinstance(target, CatalogEntry)]
         inherited = [(kind, target) for kind, target in targets if not isinstance(target, CatalogEntry)]
         if not (always or inherited) and (twin := _twin(vault, text, home, given, related)):
@@ -94,7 +104,13 @@ def add(vault: Vault, caller: Caller, draft: Draft, *, always: bool = False) -> 
         for kind, link in inherited:
             properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
         path = new_path(vault, home, properties, text)
-        warnings += create(vault, caller, path, note_text(_arranged(properties), f"{text}\n")).warnings
+
+        def fill(draft: Draft) -> list[str]:
+            saved = create(draft, path, note_text(_arranged(properties), f"{text}\n"))
+            also(draft, path)
+            return saved.warnings
+
+        warnings += change(vault, Writer(caller.agent), fill)
     shares = {card.path: share for card, share in near[:_MOST_SIMILAR]}
     return Added(
         properties["id"],

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from vault_memory.errors import InvalidArgument, InvalidPath
-from vault_memory.memory.memories.adding import Draft, add
+from vault_memory.memory.memories.adding import NewMemory, add
 from vault_memory.memory.memories.memory_table import is_id, memory_table, writing_lock
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
 from vault_memory.memory.memories.twins import same_text
@@ -23,6 +23,9 @@ from vault_memory.model.times import iso
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 _FORMAT, _VERSION = "vault-memory", 1
@@ -87,23 +90,25 @@ def from_json(text: str) -> list[Packed]:
 
 def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imported:
     """Overwrites nothing. A memory is skipped if its id is here, or, having none, its text is."""
-    paths, secrets, warnings = [], dict[str, None](), list[str]()
+    paths, secrets, warnings = list[NotePath](), dict[str, None](), list[str]()
     with writing_lock(vault):
         vault.indexer.catch_up_with_disk()
         fresh = list(_unseen(vault, arriving, secrets, warnings))
-        # Every note is made before the first is saved, so that a faulty file imports nothing.
-        notes = {at: _note_of(vault, caller, one, one.path) for at, one in enumerate(fresh) if one.path}
-        for at, one in enumerate(fresh):
-            if at in notes:
-                path, text = notes[at]
-                if vault.names.exactly(path):
-                    path = NotePath(f"{path[:-3]}-{new_id('', time.time())[-NAME_END:]}.md")
-                create(vault, caller, path, text)
-            else:
-                added = add(vault, caller, Draft(one.text, one.properties), always=True)
-                path, warnings = added.path, warnings + added.warnings
-            paths.append(path)
+        notes = [_note_of(vault, caller, one, one.path) for one in fresh if one.path]
+        if notes:
+            paths += change(vault, Writer(caller.agent), lambda draft: [_place(draft, *note) for note in notes])
+        # Each of these is compared with the ones before it.
+        for one in (one for one in fresh if not one.path):
+            added = add(vault, caller, NewMemory(one.text, one.properties), always=True)
+            paths.append(added.path)
+            warnings += added.warnings
     return Imported(paths, len(arriving) - len(fresh), redaction_warning(list(secrets)) + list(dict.fromkeys(warnings)))
+
+
+def _place(draft: Draft, path: NotePath, text: str) -> NotePath:
+    if draft.exists(path):
+        path = NotePath(f"{path[:-3]}-{new_id('', time.time())[-NAME_END:]}.md")
+    return create(draft, path, text).path
 
 
 def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None], warnings: list[str]) -> Iterator[Packed]:
@@ -141,6 +146,4 @@ def _note_of(vault: Vault, caller: Caller, one: Packed, given: str) -> tuple[Not
         raise InvalidPath(f"{path.wire} is no note, so nothing was imported. Mend that path in the file.")
     if must_stay_private(one.properties) and not is_private(path):
         path = NotePath(f"{private_folder(caller)}/{path}")
-    if not vault.names.exactly(path):
-        vault.names.require_creatable(path)
     return path, note_text(one.properties | ({} if is_memory(stated.get("type", "")) else {"type": TYPE}), one.text)

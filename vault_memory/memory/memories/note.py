@@ -24,8 +24,10 @@ from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import REDACTED
 from vault_memory.vault.catalog.memory_notes import NAME_END, private_marking
 from vault_memory.vault.catalog.supersession import holder_of
-from vault_memory.vault.changes.save import Current, Saved, save
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import Saved, save_note
 from vault_memory.vault.disk.files import decode, snapshot
+from vault_memory.vault.reading.current import Current
 from vault_memory.vault.vault import Vault
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -135,10 +137,10 @@ def link_to(target: Memory | NotePath, *, from_private: bool) -> str:
     return f"[[{path.wire[1:]}]]"
 
 
-def create(vault: Vault, caller: Caller, path: NotePath, text: str) -> Saved:
+def create(draft: Draft, path: NotePath, text: str) -> Saved:
     def compute(note: Current | None) -> str:
         if note:
             raise Conflict(f"{path.wire} already exists, so nothing was written. Try again.")
         return text
 
-    return save(vault, caller.agent, path, compute)
+    return save_note(draft, path, compute)

@@ -7,7 +7,7 @@ from vault_memory.errors import Conflict, Forbidden, NotFound
 from vault_memory.index.analysis import terms_of
 from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.inference.entities import entities_in, refs_in
-from vault_memory.memory.memories.adding import Added, Draft, add, as_duplicate
+from vault_memory.memory.memories.adding import Added, NewMemory, add, as_duplicate
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
 from vault_memory.memory.memories.memory_table import find_card, memory_table, writing_lock
@@ -23,8 +23,12 @@ from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.secrets import redact
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.catalog.memory_notes import time_in
-from vault_memory.vault.changes.save import Current, save, take_from_parent
-from vault_memory.vault.reading.lookup import missing
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import save_note
+from vault_memory.vault.changes.take_over import take_from_parent
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.current import Current
 from vault_memory.vault.reading.parents import path_in_parents
 from vault_memory.vault.vault import Vault
 
@@ -32,7 +36,7 @@ _ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episo
 _REASONS = ("rationale", "alternatives")
 
 
-def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: Draft) -> Added:
+def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: NewMemory) -> Added:
     """A new memory with the old one's properties and relations, but for the changes.
 
     The old file is touched only to end it as well, where the same statement is given an end.
@@ -52,22 +56,28 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
             for link in relations_from(vault, old)
             if link.kind != "supersedes" and (link.entry or path_in_parents(vault, caller, link.written))
         ]
-        draft = Draft(
+        new = NewMemory(
             text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
         )
         end = time_in(changes.properties.get("valid_to"), end_of_day=True)
         behind = [] if end is None else _ends(vault, old.card)
-        added = add(vault, caller, draft, always=True)
-        if end is not None and end < old.card.valid_to:
-            if reworded or (old.card.is_shared and is_private(added.path)):
-                added.warnings.append(f"After its validTo, {old.id} holds again. If it should not, forget that one.")
-            else:
+        is_ended = end is not None and end < old.card.valid_to
+
+        def is_revived(path: NotePath) -> bool:
+            return is_ended and (reworded or (old.card.is_shared and is_private(path)))
+
+        def end_earlier(draft: Draft, path: NotePath) -> None:
+            if end is not None and is_ended and not is_revived(path):
                 for earlier, its_end in [*behind, (old.card, end)]:
-                    _end(vault, caller, earlier.path, its_end)
+                    _end(draft, earlier.path, its_end)
+
+        added = add(vault, caller, new, always=True, also=end_earlier)
+        if is_revived(added.path):
+            added.warnings.append(f"After its validTo, {old.id} holds again. If it should not, forget that one.")
     unchanged = [name for name in ("title", *_REASONS) if kept.get(name) and name not in changes.properties]
     if reworded and unchanged:
         added.warnings.append(f"It keeps the old {' and '.join(unchanged)}. If that no longer fits, update it too.")
-    if reworded and old.title and not draft.properties.get("title"):
+    if reworded and old.title and not new.properties.get("title"):
         added.warnings.append(f"The title {old.title[:80]!r} spoke of the old text, and is left out.")
     return added
 
@@ -84,7 +94,7 @@ def _own_card(vault: Vault, caller: Caller, memory_id: str) -> Card:
         raise Forbidden(
             f"That memory is in the parent vault {parent.name}. Change it there, or add one that supersedes it."
         )
-    take_from_parent(vault, caller.agent, path)
+    change(vault, Writer(caller.agent), lambda draft: take_from_parent(draft, path))
     return find_card(vault, path.wire)
 
 
@@ -100,7 +110,7 @@ def _require_latest(vault: Vault, old: Memory) -> None:
         raise Conflict(message, details={"latest": latest.id})
 
 
-def _inherited(old: Memory, text: str, changes: Draft) -> dict[str, Any]:
+def _inherited(old: Memory, text: str, changes: NewMemory) -> dict[str, Any]:
     card, given = old.card, changes.properties
     kept = {name: value for name, value in old.document.properties.items() if name.lower() not in _ITS_OWN}
     classes = ("kind", "subtype", "role", "scope", "sensitivity", "severity")
@@ -151,11 +161,17 @@ def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *,
     """What it superseded gets an end first, so that it does not come back."""
     with writing_lock(vault):
         card = _own_card(vault, caller, memory_id)
-        for earlier, end in _ends(vault, card):
-            _end(vault, caller, earlier.path, end)
+        ends = _ends(vault, card)
+
+        def fill(draft: Draft) -> list[str]:
+            for earlier, end in ends:
+                _end(draft, earlier.path, end)
+            remove(vault, draft, card.path, said := list[str](), permanent=permanent)
+            return said
+
         with vault.view_lock:
             links = Linker(vault.catalog).arriving(card.path) if permanent else []
-        remove(vault, caller.agent, card.path, warnings, permanent=permanent)
+        warnings += change(vault, Writer(caller.agent), fill)
         if naming := sorted({NotePath(link.source).wire for link in links}):
             warnings.append(f"Its name, which repeats its first words, is still in {', '.join(naming[:5])}.")
         return card.path
@@ -181,10 +197,10 @@ def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
     return list(ends.values())[::-1]
 
 
-def _end(vault: Vault, caller: Caller, path: NotePath, end: float) -> None:
+def _end(draft: Draft, path: NotePath, end: float) -> None:
     def compute(note: Current | None) -> str:
         if note is None:
-            raise missing(vault, path)
+            raise draft.missing(path)
         properties = parse_document(note.text).properties
         name = next((key for key in properties if key.lower() == "valid_to"), "valid_to")
         stated = time_in(properties.get(name), end_of_day=True)
@@ -194,4 +210,4 @@ def _end(vault: Vault, caller: Caller, path: NotePath, end: float) -> None:
             else set_properties(note.text, {name: iso(to_milliseconds(end))})
         )
 
-    save(vault, caller.agent, path, compute)
+    save_note(draft, path, compute)

@@ -2,7 +2,7 @@
 
 from vault_memory.errors import Unavailable
 from vault_memory.memory import assistant
-from vault_memory.memory.memories.adding import Added, Draft, add
+from vault_memory.memory.memories.adding import Added, NewMemory, add
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import read_memories
 from vault_memory.memory.places import sessions_folder
@@ -22,14 +22,14 @@ def clear(
     """How many items went, and the memories that were made first. They are as private as the session was."""
     items = [item for item in store.read(vault, caller, session_id).items if not item.loose]
     common = {"scope": "user", "role": "checkpoint", "session": session_id}
-    drafts = [Draft(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
+    drafts = [NewMemory(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
     own = store.memories_of(vault, sessions_folder(caller), session_id)
     with memory_table(vault) as table:
         valid = table.valid()
     important = [one for one in own if checkpoint and one.importance >= IMPORTANT and valid[one.entry.id]]
     for memory in read_memories(vault, important):
         stated = {name: value for name, value in memory.properties.items() if name not in RELATIONS}
-        drafts.append(Draft(memory.text, stated | common))
+        drafts.append(NewMemory(memory.text, stated | common))
     if dropped := len(own) - len(important):
         warnings.append(f"Memories of the scope session that went to the trash with it: {dropped:,}.")
     if summarize and items:
@@ -38,7 +38,7 @@ def clear(
         except Unavailable as error:
             warnings.append(f"{error.message} No summary was saved.")
         else:
-            drafts.append(Draft(summary, common | {"kind": "summary", "role": "summary"}))
+            drafts.append(NewMemory(summary, common | {"kind": "summary", "role": "summary"}))
     memories = [add(vault, caller, draft) for draft in drafts]
     # What was added meanwhile has not been weighed, and stays.
     store.change(vault, caller, session_id, lambda session: session.changed(without=items))

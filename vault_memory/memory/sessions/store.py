@@ -18,9 +18,14 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.changes import trash
-from vault_memory.vault.changes.save import Current, current, save
+from vault_memory.vault.changes import change as changing
+from vault_memory.vault.changes.change_set import new_receipt
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import save
+from vault_memory.vault.changes.trash import trash
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.sessions import FACET, is_session
+from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.vault import Vault
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}(?<!\.)")
@@ -108,10 +113,15 @@ def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
     return [one for one in cards if one.label("scope") == "session" and one.path.startswith(f"{folder}/{session_id}/")]
 
 
-def drop_memories(vault: Vault, source: str, folder: str, session_id: str) -> None:
-    for card in memories_of(vault, folder, session_id):
-        with suppress(NotFound):
-            trash.trash(vault, source, card.path)
+def drop_memories(vault: Vault, agent: str, folder: str, session_id: str, *others: NotePath) -> None:
+    """Moves them to the trash, with any other notes that are named."""
+    paths = [*(card.path for card in memories_of(vault, folder, session_id)), *others]
+
+    def fill(draft: Draft) -> None:
+        for path in filter(draft.file, paths):
+            trash(draft, path)
+
+    changing.change(vault, Writer(agent), fill)
 
 
 def expire_idle(vault: Vault) -> None:
@@ -126,5 +136,6 @@ def _expire(vault: Vault, path: NotePath) -> None:
         if time.time() - (vault.root / path).stat().st_mtime < 3600 * vault.settings.user.sessions.idle_hours:
             return
         if (note := current(vault, path)) and is_session(path, note.file.data):
-            drop_memories(vault, "expiry", path.folder, path.name)
-            trash.trash(vault, "expiry", path)
+            # It is no part of the request that came upon it, and is not undone with that.
+            with new_receipt():
+                drop_memories(vault, "expiry", path.folder, path.name, path)

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from vault_memory.errors import Conflict, NotFound
 from vault_memory.memory.skills.definition import Definition, is_name
@@ -12,10 +13,12 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.properties.splice import set_properties
+from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
-from vault_memory.vault.changes.protected import require_changeable
-from vault_memory.vault.changes.save import Current, Saved, current, save
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import Saved, save_note
 from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.reading.lookup import missing
 from vault_memory.vault.reading.parents import is_folder_of_origin
 from vault_memory.vault.vault import Vault
@@ -97,25 +100,28 @@ def upload(vault: Vault, path: NotePath, skill: Definition, content: str, writer
             raise Conflict(
                 f"{skill.name} is at version {now}, not {base}. Read it again.", details={"currentVersion": now}
             )
-        require_changeable(vault, path, note.text if (note := current(vault, path)) else None, skill.text)
-        if (
-            last
-            and last.is_intact
-            and last.content == content
-            and writer.key in (None, last.properties.text("public_key"))
-        ):
-            saved = Saved(path, "unchanged", last.number)
-        else:
-            saved = _add(vault, path, skill.name, content, writer, last)
-        warnings = save_checked(vault, writer.agent, path, lambda _: skill.text, writer).warnings
-    return replace(saved, warnings=warnings)
+        is_same = last and last.is_intact and last.content == content
+
+        def fill(draft: Draft) -> Saved:
+            if last and is_same and writer.key in (None, last.properties.text("public_key")):
+                saved = Saved(path, "unchanged", last.number)
+            else:
+                number = _add(draft, path, skill.name, content, last).number
+                saved = Saved(path, "updated" if last else "created", number, last.number if last else None)
+            return replace(saved, warnings=save_checked(draft, path, lambda _: skill.text).warnings)
+
+        return change(vault, writer, fill)
 
 
-def _add(vault: Vault, skill: NotePath, name: str, content: str, writer: Writer, last: Version | None) -> Saved:
-    path, text = new_version(skill, name, number := last.number + 1 if last else 1, content, writer)
+class _Added(NamedTuple):
+    number: int
+    path: NotePath
+
+
+def _add(draft: Draft, skill: NotePath, name: str, content: str, last: Version | None) -> _Added:
+    path, text = new_version(skill, name, number := last.number + 1 if last else 1, content, draft.writer)
     # Any writer may add a version, though none may make such a note by hand.
-    save(vault.whole, writer.agent, vault.names.file(path), lambda _: text, writer=writer)
-    return Saved(skill, "updated" if last else "created", number, last.number if last else None)
+    return _Added(number, save_note(draft, draft.path_named(path), lambda _: text, as_admin=True).path)
 
 
 def withdraw(
@@ -128,14 +134,19 @@ def withdraw(
             raise missing(vault, path)
         return set_properties(note.text, {"status": status, "reason": reason, "withdrawn_by": caller.agent})
 
-    with vault.kept(Skill, threading.Lock):
+    def fill(draft: Draft) -> list[int]:
         if not versions_of(vault, skill.path, last=True):
-            _add(vault, skill.path, skill.name, skill.text, Writer(caller.agent), None)
+            first = _add(draft, skill.path, skill.name, skill.text, None)
+            save_note(draft, first.path, partial(marked, first.path), as_admin=True)
+            return [first.number]
         number = None if every or not skill.version else skill.version.number
         versions = [one for one in versions_of(vault, skill.path) if number in (None, one.number)]
         if not (versions := [one for one in versions if status == "revoked" or one.status != "revoked"]):
             raise Conflict(f"{skill.name} is revoked, which is for good. Upload a new version.")
         for version in versions:
             if version.status != status or reason:
-                save(vault.whole, caller.agent, version.path, partial(marked, version.path))
-    return sorted({version.number for version in versions})
+                save_note(draft, version.path, partial(marked, version.path), as_admin=True)
+        return sorted({version.number for version in versions})
+
+    with vault.kept(Skill, threading.Lock):
+        return change(vault, Writer(caller.agent), fill)

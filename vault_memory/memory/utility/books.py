@@ -16,8 +16,6 @@ from vault_memory.model.times import iso, parse_time
 from vault_memory.vault.history.history import History
 from vault_memory.vault.vault import Vault
 
-_MOVES = "SELECT at, previous_file, file FROM changes WHERE sequence > ? AND sequence <= ? AND action = 'moved'"
-
 
 class Books:
     def __init__(self, vault: Vault) -> None:
@@ -40,9 +38,10 @@ class Books:
 
     def _follow_moves(self, ledger: Ledger) -> None:
         if (last := self._history.last_sequence) != self._sequence:
-            for at, old, new in self._history.database.rows(_MOVES, self._sequence, last):
-                to = ((NotePath(new).wire, 0),)
-                self._moves.append(LogEntry(parse_time(iso(at)), "move", "move", task=NotePath(old).wire, records=to))
+            for one in self._history.changes_after(self._sequence):
+                if one.previous_file and one.sequence <= last:
+                    old, to = NotePath(one.previous_file).wire, ((NotePath(one.file).wire, 0),)
+                    self._moves.append(LogEntry(parse_time(iso(one.at)), "move", "move", task=old, records=to))
             self._sequence = last
         if self._followed == (ledger, len(ledger.entries), len(self._moves)):
             return

@@ -13,6 +13,7 @@ from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.checkout import keep_out_of_git
+from vault_memory.vault.disk.staging import new_folders, sync_folder
 
 SHARED_LOGS = f"{VAULT_FOLDER}/feedback"
 PRIVATE_LOGS = f"{PRIVATE}/.feedback"
@@ -73,7 +74,7 @@ class Logs:
                 raise Forbidden(f"/{name} is behind a symbolic link, so no feedback is kept. Remove the link.")
             if private:
                 keep_out_of_git(self._root / PRIVATE)
-            with files.new_folders(path.parent), path.open("a+b") as file:
+            with new_folders(path.parent), path.open("a+b") as file:
                 file.seek(max(0, file.tell() - 1))
                 last = file.read(1)
                 # A line that a crash cut short must not take this one with it.
@@ -81,7 +82,7 @@ class Logs:
                 file.flush()
                 os.fsync(file.fileno())
             if not last:
-                files.sync_folder(path.parent)
+                sync_folder(path.parent)
 
     def _signatures(self) -> dict[str, tuple[int, ...]]:
         found: dict[str, tuple[int, ...]] = {}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.memory.utility.entries import anonymous
-from vault_memory.vault.disk import files
+from vault_memory.vault.disk.staging import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class Retrievals:
         self._sessions = {session: given for session, given in self._sessions.items() if given[0] > since}
         lines = [_line(at, session, dict.fromkeys(records, 0)) for session, (at, records) in self._sessions.items()]
         data = b"".join([*lines, _line(0, "", +self.unpublished)])
-        files.write_whole(self._path, data)
+        write_whole(self._path, data)
         self._compact_at = 2 * len(data) + _SLACK_BYTES
 
 

@@ -59,6 +59,26 @@ def relink(
     return apply_edits(text, link_edits(text, Move(old_source, new_source, moved, before, after)))
 
 
+def link_targets(text: str) -> list[str]:
+    """As they are written, in order."""
+    return [found.link.target for found in _links_in(text)]
+
+
+def relink_alike(text: str, before: str, after: str) -> str | None:
+    """`text` with its links changed as they were from `before` to `after`. None unless only links differ in those."""
+    old, new = link_targets(before), link_targets(after)
+    changes = {first: second for first, second in zip(old, new, strict=False) if first != second}
+    # Where one link takes another's name, it cannot be told whether a link in `text` has been changed already.
+    if not changes.keys().isdisjoint(changes.values()) or _retargeted(before, changes) != after:
+        return None
+    return _retargeted(text, changes)
+
+
+def _retargeted(text: str, changes: Mapping[str, str]) -> str:
+    links = (found for found in _links_in(text) if found.link.target in changes)
+    return apply_edits(text, {found.span: _written(changes[found.link.target], found) for found in links})
+
+
 def link_edits(text: str, move: Move) -> Edits:
     """The replacements that `relink` makes, checked by reading the result again."""
     links = list(_links_in(text))

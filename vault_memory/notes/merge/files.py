@@ -9,6 +9,7 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
 from vault_memory.notes.document import newline_of
+from vault_memory.notes.links.relink import relink_alike
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.properties.header import BOM
@@ -36,6 +37,15 @@ def merge_files(path: str, base: bytes, first: bytes, second: bytes) -> Merged:
                 return Merged(_merge_rules(*texts))
             return _merge_note(*texts) if NotePath(path).is_note else Merged(_merge_lines(path, *texts))
     return Merged(first, second)
+
+
+def merge_relinked(path: str, before: bytes, after: bytes, edited: bytes) -> Merged:
+    """As `merge_files`, where a move turned `before` into `after`. In a clash, `edited` is relinked."""
+    if (merged := merge_files(path, before, edited, after)).copy is not None and NotePath(path).is_note:
+        with suppress(ValueError, VaultError):
+            if (text := relink_alike(edited.decode(), before.decode(), after.decode())) is not None:
+                return Merged(text.encode())
+    return merged
 
 
 def _merge_note(base: str, first: str, second: str) -> Merged:

@@ -1,13 +1,11 @@
 """Statistics, propagation and pruning."""
 
 from collections import Counter
-from contextlib import suppress
 from statistics import mean
 from typing import get_args
 
 from pydantic import Field
 
-from vault_memory.errors import NotFound
 from vault_memory.memory.episodes import upkeep
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.episode_table import all_episodes
@@ -19,6 +17,9 @@ from vault_memory.memory.utility.service import log_warnings, standings
 from vault_memory.model.caller import Caller
 from vault_memory.operations.episodes.finding import PROJECT, EpisodeSummary, summaries
 from vault_memory.operations.wire import Count, Request, Result, Shape, Share, Texts
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
@@ -103,7 +104,12 @@ def prune(vault: Vault, caller: Caller, request: PruneRequest) -> EpisodePruneRe
     found = upkeep.useless(vault, caller, request.older_than_days, request.below_utility, request.min_retrievals)
     found = [one for one in found if request.ids is None or {one.id, one.path.wire} & set(request.ids)]
     result = EpisodePruneResult(episodes=summaries(vault, found), trashed=request.confirm)
-    for episode in found if request.confirm else ():
-        with suppress(NotFound):
-            remove(vault, caller.agent, episode.path, [])
+
+    def fill(draft: Draft) -> None:
+        for episode in found:
+            if draft.file(episode.path):
+                remove(vault, draft, episode.path, [])
+
+    if request.confirm:
+        change(vault, Writer(caller.agent), fill)
     return result

@@ -18,11 +18,11 @@ from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severit
 from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
-from vault_memory.model.times import parse_time
+from vault_memory.model.times import parse_moment, parse_time
 from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
-from vault_memory.operations.wire import Count, Request, Result, Share, Texts, Time
+from vault_memory.operations.wire import Count, Moment, Request, Result, Share, Texts, Time
 from vault_memory.vault.reading.parents import parents_of
 from vault_memory.vault.vault import Vault
 
@@ -47,8 +47,8 @@ class Sifted(Request):
     concepts: Texts | None = Field(None, title="Only with all of these concepts")
     entities: Texts | None = Field(None, title="Only with all of these entities")
     refs: Texts | None = Field(None, title="Only with all of these refs")
-    since: Time | None = Field(None, title="Only from this ISO date or time on")
-    until: Time | None = Field(None, title="Only up to this ISO date or time")
+    since: Moment | None = Field(None, title="Only from this ISO date or time on, or such as 7d or today")
+    until: Moment | None = Field(None, title="Only up to this ISO date or time, or such as 7d or today")
     as_of: Time | None = Field(None, description="What held at this ISO time")
     min_importance: Share | None = Field(None, title="The least importance")
     min_confidence: Share | None = Field(None, title="The least confidence")
@@ -60,8 +60,8 @@ class Sifted(Request):
         return Sieve(
             labels | ({"kind": self.kind.split(",")} if self.kind else {}),
             self.tags or (),
-            since=parse_time(self.since) if self.since else None,
-            until=parse_time(self.until, end_of_day=True) if self.until else None,
+            since=parse_moment(self.since) if self.since else None,
+            until=parse_moment(self.until, end_of_day=True) if self.until else None,
             as_of=parse_time(self.as_of, end_of_day=True) if self.as_of else None,
             min_importance=self.min_importance or 0,
             min_confidence=self.min_confidence or 0,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
-from vault_memory.memory.memories.adding import Draft
+from vault_memory.memory.memories.adding import NewMemory
 from vault_memory.memory.sessions.store import require_id
 from vault_memory.memory.taxonomy import KINDS, RELATIONS, Category, Role, Scope, Sensitivity, Severity
 from vault_memory.notes.syntax.inlines import is_tag
@@ -105,7 +105,7 @@ class Stated(Request):
             arguments = arguments | {"relations": [*_relations(arguments.get("relations", [])), *relations]}
         return lifted | arguments | {"metadata": rest}
 
-    def draft(self, text: str, warnings: list[str]) -> Draft:
+    def draft(self, text: str, warnings: list[str]) -> NewMemory:
         metadata = dict(self.metadata or {})
         if ignored := [name for name in _OURS if metadata.pop(name, None) is not None]:
             warnings.append(f"The vault sets a memory's {' and '.join(ignored)} itself, so that was ignored.")
@@ -115,4 +115,4 @@ class Stated(Request):
         given = {name: getattr(self, name) for name in names} | {"session": self.session_id}
         given |= {"kind": _word(self.kind), "subtype": _word(self.subtype)}
         properties = metadata | {name: value for name, value in given.items() if value is not None}
-        return Draft(text, properties, [(one["kind"], one["target"]) for one in self.relations or ()])
+        return NewMemory(text, properties, [(one["kind"], one["target"]) for one in self.relations or ()])

@@ -14,8 +14,10 @@ from vault_memory.operations.notes.naming import Linking
 from vault_memory.operations.wire import Result
 from vault_memory.vault.catalog.completion import link_to
 from vault_memory.vault.catalog.links import Linker
-from vault_memory.vault.changes.save import put_attachment
-from vault_memory.vault.disk import files
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import save_attachment
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
 
@@ -42,12 +44,12 @@ def attach(vault: Vault, caller: Caller, request: AttachRequest) -> AttachResult
     stem, extension = posixpath.splitext(wanted)
     if wanted.is_note or not extension:
         raise InvalidPath(f"{request.path} is no attachment's name. Give it an extension other than .md.")
-    paths = (NotePath(f"{stem} {number}{extension}") if number > 1 else wanted for number in count(1))
-    with files.reported_for(wanted.wire):
-        vault.require_root()
-        path = next(
-            path for path in paths if not vault.names.exactly(path) and put_attachment(vault, caller.agent, path, data)
-        )
-    vault.indexer.saved([path])
+
+    def fill(draft: Draft) -> NotePath:
+        paths = (NotePath(f"{stem} {number}{extension}") if number > 1 else wanted for number in count(1))
+        save_attachment(draft, path := next(p for p in paths if not (vault.access.sees(p) and draft.exists(p))), data)
+        return path
+
+    path = change(vault, Writer(caller.agent), fill)
     vault.indexer.catch_up(patience=0)
     return AttachResult(path=path.wire, link=link_to(Linker(vault.catalog), path, request.from_path.removeprefix("/")))

@@ -6,7 +6,8 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.operations.notes.versions import Version, version_of
 from vault_memory.operations.wire import Request, Result
-from vault_memory.vault.reading.feed import recent_changes, revision
+from vault_memory.vault.health import revision
+from vault_memory.vault.reading.feed import recent_changes
 from vault_memory.vault.vault import Vault
 
 

@@ -1,21 +1,29 @@
 """Moving, deleting and restoring."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
 
-from vault_memory.errors import Conflict
+from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.memory.removal import bring_back, remove
 from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.notes.writing import WriteResult, written
 from vault_memory.operations.wire import Request, Result, VersionNumber
 from vault_memory.vault.changes import move as moving
 from vault_memory.vault.changes import trash
-from vault_memory.vault.changes.save import Current, save, take_from_parent
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.erase import erase
+from vault_memory.vault.changes.save import Saved, save_note
+from vault_memory.vault.changes.take_over import take_from_parent
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.reading.lookup import as_remembered, known_head
-from vault_memory.vault.reading.versions import past_version
+from vault_memory.vault.reading.versions import past_version, version_holder
 from vault_memory.vault.vault import Vault
 
 
@@ -30,13 +38,18 @@ class MoveResult(Result):
     path: str
     previous_path: str
     updated_links: list[str]
+    version: int | None = None
+    """Of a note. It is higher than before if another note has had its number at the new path."""
 
 
 def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
     """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
-    if request.path.strip("/") and not request.path.endswith("/"):
-        take_from_parent(vault, caller.agent, vault.names.file(request.path))
-    moved, room = moving.move(vault, caller.agent, request.path, request.to), Room(caller)
+    with vault.move_lock:
+        return change(vault, Writer(caller.agent), partial(draft_move, vault, caller, request))
+
+
+def draft_move(vault: Vault, caller: Caller, request: MoveRequest, draft: Draft) -> MoveResult:
+    moved, room = moving.move(draft, request.path, request.to), Room(caller)
     updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
     if is_private(moved.new) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
         warnings.append(f"Teammates will see its private name in the links of {', '.join(shared[:5])}.")
@@ -44,6 +57,7 @@ def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
         path=moved.new,
         previous_path=moved.old,
         updated_links=updated,
+        version=moved.version,
         warnings=warnings or None,
         truncated=room.cut,
     )
@@ -51,7 +65,10 @@ def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
 
 class DeleteRequest(Request):
     path: str = Field(description="Such as /projects/plan")
-    permanent: bool = Field(False, description="Erase it with its history and trashed copies. This cannot be undone")
+    permanent: bool = Field(False, description="Erase it with its history. This cannot be undone")
+    trashed_as: str | None = Field(
+        None, description="With permanent: erase this file of the trash, as its list names it"
+    )
 
 
 class DeleteResult(Result):
@@ -61,11 +78,20 @@ class DeleteResult(Result):
 
 def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult:
     """Move a note to the trash, from which it can be restored."""
-    path = as_remembered(vault, vault.names.file(request.path))
+    return change(vault, Writer(caller.agent), partial(draft_delete, vault, caller, request))
+
+
+def draft_delete(vault: Vault, caller: Caller, request: DeleteRequest, draft: Draft) -> DeleteResult:
+    path, warnings = draft.path_named(request.path), list[str]()
+    path = path if draft.has_had(path) else as_remembered(vault, path)
     vault.names.require_no_link(request.path)
-    take_from_parent(vault, caller.agent, path)
-    warnings: list[str] = []
-    path = remove(vault, caller.agent, path, warnings, permanent=request.permanent)
+    if request.trashed_as is None:
+        take_from_parent(draft, path)
+        path = remove(vault, draft, path, warnings, permanent=request.permanent)
+    elif request.permanent:
+        path = erase(draft, path, warnings, request.trashed_as)
+    else:
+        raise InvalidArgument("That file is in the trash already. To erase it, pass permanent too.")
     return DeleteResult(path=path.wire, action="deleted" if request.permanent else "trashed", warnings=warnings or None)
 
 
@@ -75,20 +101,39 @@ class RestoreRequest(Request):
         None, description="The version to bring back. Without it, the note leaves the trash"
     )
     to: str | None = Field(None, description="Another path to restore it to, which must be free")
+    trashed_as: str | None = Field(None, description="Which file, as the trash's list names it; else the last deleted")
 
 
 def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResult:
     """Bring a note back from the trash, or make an earlier version the current one. Nothing is lost by it."""
+    if request.version and request.trashed_as:
+        raise InvalidArgument("Give version or trashedAs, not both.")
     path = as_remembered(vault, vault.names.file(request.path))
     to = vault.names.file(request.to) if request.to else None
-    if request.version is None:
-        return written(vault, caller, bring_back(vault, caller.agent, path, to))
-    _, text = past_version(vault, known_head(vault, path), request.version)
+    if request.version:
+        return written(change(vault, Writer(caller.agent), partial(_restore_version, path, request.version, to)))
+    return written(change(vault, Writer(caller.agent), partial(_restore_trashed, path, request.trashed_as, to)))
 
-    def compute(note: Current | None) -> str:
-        if note and note.path != path:
-            raise Conflict(f"{note.path.wire} exists, and a restore never overwrites. Restore to another path.")
-        return text
 
-    saved = save(vault, caller.agent, trash.of_its_kind(vault, path, to), compute, action="restored")
-    return written(vault, caller, saved)
+def _restore_trashed(path: NotePath, name: str | None, to: NotePath | None, draft: Draft) -> Saved:
+    if item := trash.trashed_copy(draft, path, name):
+        return bring_back(draft, item, trash.of_its_kind(draft.vault, item.path, to))
+    head = draft.vault.history.head(path)
+    step = f"Give a version, up to {head.version}, to restore from history." if head else "List the trash."
+    raise NotFound(f"{path.wire} is not in the trash. {step}")
+
+
+def _restore_version(path: NotePath, version: int, to: NotePath | None, draft: Draft) -> Saved:
+    """A deleted note comes back as itself. One that is there gets that text, or gives a copy at another path."""
+    vault = draft.vault
+    head = version_holder(vault, known_head(vault, path), version)
+    text, to = past_version(vault, head, version)[1], trash.of_its_kind(vault, path, to)
+    if head.state == "present":
+        if to != path:
+            trash.require_vacant(draft, to)
+        return save_note(draft, to, lambda _: text, action="restored")
+    trash.require_vacant(draft, to)
+    if (item := next((item for item in trash.in_trash(draft) if item.note == head.id), None)) is None:
+        return save_note(draft, to, lambda _: text, action="restored", note=head.id)
+    back = bring_back(draft, item, to)
+    return replace(back, version=save_note(draft, to, lambda _: text, action="restored").version)

@@ -3,9 +3,9 @@
 from pydantic import Field, field_validator
 
 from vault_memory.model.limits import QUERY_CHARACTERS
-from vault_memory.model.times import parse_time
+from vault_memory.model.times import parse_moment
 from vault_memory.operations.fitting import to_json
-from vault_memory.operations.wire import Count, Map, Request, Texts, Time
+from vault_memory.operations.wire import Count, Map, Moment, Request, Texts
 from vault_memory.vault.search.selection import Scope
 from vault_memory.vault.vault import Vault
 
@@ -17,8 +17,12 @@ class Filtered(Request):
     properties: Map | None = Field(
         None, description='Only notes with these properties: {"status":"draft","due":"<2031-01-01"}'
     )
-    since: Time | None = Field(None, description="Only notes updated at or after this ISO date or time")
-    until: Time | None = Field(None, description="Only notes updated at or before this ISO date or time")
+    since: Moment | None = Field(
+        None, description="Only notes updated at or after this ISO date or time, or such as 7d or today"
+    )
+    until: Moment | None = Field(
+        None, description="Only notes updated at or before this ISO date or time, or such as 7d or today"
+    )
     offset: Count = Field(0, description="How many to skip; pass nextOffset")
 
     @field_validator("properties")
@@ -36,8 +40,8 @@ class Filtered(Request):
             tags=self.tags or (),
             type=self.type,
             properties=self.properties or {},
-            since=parse_time(self.since) if self.since else None,
-            until=parse_time(self.until, end_of_day=True) if self.until else None,
+            since=parse_moment(self.since) if self.since else None,
+            until=parse_moment(self.until, end_of_day=True) if self.until else None,
             archived=archived,
         )
 

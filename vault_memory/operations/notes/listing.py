@@ -9,13 +9,14 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless, nfc
 from vault_memory.model.times import iso
 from vault_memory.notes.structure import scan
+from vault_memory.operations import wire
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.notes.filters import Filtered, folder_warning
-from vault_memory.operations.wire import Result, Sort, Summary, summary_of
+from vault_memory.operations.wire import Result, Sort, summary_of
 from vault_memory.vault.catalog.overview import subfolders
 from vault_memory.vault.catalog.records import as_document, bare_record, facts_of
-from vault_memory.vault.changes import trash
 from vault_memory.vault.disk.files import decode, snapshot
+from vault_memory.vault.reading.trash import Trashed, trash_contents
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
@@ -26,6 +27,13 @@ class ListRequest(Filtered):
     sort: Sort | None = Field(None, description="By path unless given; a leading - sorts in descending order")
     trash: bool = Field(False, description="List the trash instead, last deleted first")
     limit: int = Field(50, ge=1, le=200, description="How many notes")
+
+
+class Summary(wire.Summary):
+    trashed_as: str | None = None
+    """Of a file in the trash: its name there, which tells it from others that had its path."""
+    version: int | None = None
+    """Of a note in the trash: its last."""
 
 
 class ListResult(Result):
@@ -75,27 +83,35 @@ def _trashed(vault: Vault, scope: Scope, sort: str | None, page: slice) -> tuple
         raise InvalidArgument("The trash cannot be filtered by properties. Filter it by folder, tags, type or time.")
     items = [
         item
-        for item in trash.contents(vault)
+        for item in trash_contents(vault)
         if (not scope.folder or nfc(item.path).startswith(f"{nfc(scope.folder)}/"))
         and (scope.since is None or item.at >= scope.since)
         and (scope.until is None or item.at <= scope.until)
     ]
     if not (scope.tags or scope.type or sort):
-        return len(items), [_trashed_summary(item) for item in items[page]]
-    summaries = [summary for summary in map(_trashed_summary, items) if _passes(summary, scope)]
+        return len(items), [_trashed_summary(vault, item) for item in items[page]]
+    summaries = [summary for summary in (_trashed_summary(vault, item) for item in items) if _passes(summary, scope)]
     if sort:
         field = {"path": "path", "title": "title"}.get(sort.removeprefix("-"), "updated_at")
         summaries.sort(key=lambda summary: caseless(getattr(summary, field)), reverse=sort.startswith("-"))
     return len(summaries), summaries[page]
 
 
-def _trashed_summary(item: trash.Trashed) -> Summary:
+def _trashed_summary(vault: Vault, item: Trashed) -> Summary:
     facts = bare_record(item.path).facts
     with suppress(OSError, VaultError):
-        if item.path.is_note and (found := snapshot(item.stored)):
+        if item.path.is_note and (found := snapshot(vault.root / item.stored)):
             document = as_document(item.path, decode(found.data))
             facts = facts_of(item.path, document, scan(document.body))
-    return Summary(path=item.path.wire, title=facts.title, tags=facts.tags, type=facts.type, updated_at=iso(item.at))
+    return Summary(
+        trashed_as=item.name,
+        version=item.head.version if item.head else None,
+        path=item.path.wire,
+        title=facts.title,
+        tags=facts.tags,
+        type=facts.type,
+        updated_at=iso(item.at),
+    )
 
 
 def _passes(summary: Summary, scope: Scope) -> bool:

@@ -21,12 +21,12 @@ from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import ENVELOPE, Room, head_of, size_of
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Time, VersionNumber
 from vault_memory.vault.catalog.records import as_document, created_time, facts_of, kind_of
-from vault_memory.vault.changes.save import Current, current
 from vault_memory.vault.disk.files import decode, reported_for, snapshot
 from vault_memory.vault.history.history import EXTERNAL, Head
-from vault_memory.vault.readers import note_reading
+from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.reading.lookup import find, known_head, missing
-from vault_memory.vault.reading.versions import changes_with_commits, past_version
+from vault_memory.vault.reading.readable import ReadableVault
+from vault_memory.vault.reading.versions import changes_with_commits, past_version, version_holder
 from vault_memory.vault.vault import Vault
 
 
@@ -87,7 +87,7 @@ def _read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
         return _reading(vault, caller, request, path, _state(vault, caller, path, request))
 
 
-def is_cut_short(vault: Vault, caller: Caller, note: Current) -> bool:
+def is_cut_short(vault: ReadableVault, caller: Caller, note: Current) -> bool:
     """Whether a plain read would give this caller only part of the note."""
     # A title and tags can each repeat the whole text.
     if caller.result_bytes is None or 4 * size_of(note.text) < caller.result_bytes:
@@ -95,7 +95,7 @@ def is_cut_short(vault: Vault, caller: Caller, note: Current) -> bool:
     return bool(_reading(vault, caller, ReadRequest(path=note.path), note.path, _present(vault, note)).truncated)
 
 
-def _present(vault: Vault, note: Current) -> _State:
+def _present(vault: ReadableVault, note: Current) -> _State:
     head, file = note.head, note.file
     dates = vault.commits.dates(note.path, file.data, head.first_seen, file.stat.st_mtime)
     return _State(note.text, head.version, head.source, *dates, head.digest)
@@ -109,7 +109,12 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
     vault.commits.wait()
     if request.version or request.as_of:
         head = known_head(vault, path)
-        change, text = past_version(vault, head, request.version or _version_at(vault, head, request.as_of or ""))
+        head, number = (
+            (version_holder(vault, head, request.version), request.version)
+            if request.version
+            else _version_at(vault, head, request.as_of or "")
+        )
+        change, text = past_version(vault, head, number)
         first_seen, _ = vault.commits.dates(path, None, head.first_seen, change.at)
         return _State(text, change.version, change.source, first_seen, change.at)
     if kind_of(path) == "pdf" and (found := snapshot(vault.root / path)):
@@ -118,25 +123,27 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
         return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, *dates)
     try:
         if note := current(vault, path):
-            note_reading(vault, caller, path, note.head)
             return _present(vault, note)
     except Unavailable:
         # A full disk stops history, but need not stop a reader.
+        vault.folder.require_present(path)
         if not (found := snapshot(vault.root / path)):
             raise
         return _State(decode(found.data), None, EXTERNAL, found.stat.st_mtime, found.stat.st_mtime)
     raise missing(vault, path)
 
 
-def _version_at(vault: Vault, head: Head, as_of: str) -> int:
+def _version_at(vault: ReadableVault, head: Head, as_of: str) -> tuple[Head, int]:
+    """Of this note; or, if it was not yet made, of an earlier one that was deleted from its path."""
     moment = parse_time(as_of, end_of_day=True)
-    change = next((change for change in changes_with_commits(vault, head) if change.at <= moment), None)
-    if change is None or change.action in ("trashed", "deleted"):
-        raise NotFound(f"History has no state of {NotePath(head.file).wire} at {as_of}. See its history for the times.")
-    return change.version
+    for note in (head, *vault.history.deleted_from(head.file)):
+        change = next((change for change in changes_with_commits(vault, note) if change.at <= moment), None)
+        if change and change.action not in ("trashed", "deleted"):
+            return note, change.version
+    raise NotFound(f"History has no state of {NotePath(head.file).wire} at {as_of}. See its history for the times.")
 
 
-def _reading(vault: Vault, caller: Caller, request: ReadRequest, path: NotePath, state: _State) -> ReadResult:
+def _reading(vault: ReadableVault, caller: Caller, request: ReadRequest, path: NotePath, state: _State) -> ReadResult:
     document = as_document(path, canvas_text(state.text) if kind_of(path) == "canvas" else state.text)
     facts = _facts(vault, path, state, document)
     first, content = _part(document, request)
@@ -160,7 +167,7 @@ def _reading(vault: Vault, caller: Caller, request: ReadRequest, path: NotePath,
     return result
 
 
-def _facts(vault: Vault, path: NotePath, state: _State, document: Document) -> Facts:
+def _facts(vault: ReadableVault, path: NotePath, state: _State, document: Document) -> Facts:
     """From the catalog if it has this very text, which saves parsing the body."""
     entry = vault.catalog.entry(path) if state.digest else None
     if entry and entry.stamp and entry.digest == state.digest:

@@ -16,13 +16,16 @@ from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.notes.writing import WriteResult, note_path, require_small, require_version, written
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, VersionNumber
 from vault_memory.vault.catalog.records import kind_of
+from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
-from vault_memory.vault.changes.save import Current, current, save
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import save_note
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
-from vault_memory.vault.readers import note_reading, require_same_note
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.reading.feed import moved_to
 from vault_memory.vault.reading.lookup import known_head, missing
-from vault_memory.vault.reading.versions import past_version, text_at
+from vault_memory.vault.reading.versions import past_version, require_same_note
 from vault_memory.vault.vault import Vault
 
 
@@ -61,7 +64,6 @@ def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResul
     elif path.is_note:
         if (note := current(vault, path)) is None:
             raise _gone(vault, path)
-        note_reading(vault, caller, path, note.head)
         result.text, result.version = note.text, note.head.version
     return result
 
@@ -88,22 +90,26 @@ class SaveResult(WriteResult):
 def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResult:
     """Save an edited note, merged with any changes since baseVersion. Line endings and the byte-order mark stay."""
     require_small(request.text)
-    path, edited, text = note_path(vault, request.path), "", ""
+    return change(vault, Writer(caller.agent), partial(_draft_save, request))
+
+
+def _draft_save(request: SaveRequest, draft: Draft) -> SaveResult:
+    path, edited, text = note_path(draft, request.path), "", ""
 
     def compute(note: Current | None) -> str:
         nonlocal edited, text
-        require_same_note(vault, caller, path, note, request.base_version)
+        require_same_note(draft.numbers, note, request.base_version)
         if note is None or not request.base_version:
             require_version(path, note, request.base_version)
-        base = _base(vault, note, request.base_version) if note else ""
+        base = _base(draft, note, request.base_version) if note else ""
         mark = BOM if base.startswith(BOM) else ""
         edited = mark + keep_endings(base.removeprefix(BOM), request.text.removeprefix(BOM), newline_of(base))
         edited = edited if note else request.text
         text = merge_texts(base, note.text, edited) if note else edited
         return text
 
-    saved = save_checked(vault, caller.agent, path, compute)
-    return SaveResult(**dict(written(vault, caller, saved)), text=text, merged=text != edited)
+    saved = save_checked(draft, path, compute)
+    return SaveResult(**dict(written(saved)), text=text, merged=text != edited)
 
 
 class TickRequest(Request):
@@ -115,23 +121,27 @@ class TickRequest(Request):
 
 def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
     """Tick or clear a task, wherever it has moved in the note since baseVersion."""
-    path = note_path(vault, request.path)
+    return change(vault, Writer(caller.agent), partial(_draft_tick, request))
+
+
+def _draft_tick(request: TickRequest, draft: Draft) -> WriteResult:
+    path = note_path(draft, request.path)
 
     def compute(note: Current | None) -> str:
         if note is None:
-            raise missing(vault, path)
-        require_same_note(vault, caller, path, note, request.base_version)
-        base = _base(vault, note, request.base_version)
+            raise draft.missing(path)
+        require_same_note(draft.numbers, note, request.base_version)
+        base = _base(draft, note, request.base_version)
         # The ancestor has the opposite state, so that this counts as a change even if the base had this one.
         before, after = (toggle_task(base, request.line, done) for done in (not request.done, request.done))
         return merge_texts(before, note.text, after)
 
-    return written(vault, caller, save(vault, caller.agent, path, compute))
+    return written(save_note(draft, path, compute))
 
 
-def _base(vault: Vault, note: Current, version: int) -> str:
+def _base(draft: Draft, note: Current, version: int) -> str:
     try:
-        return text_at(vault, note, version)
+        return draft.text_at(note, version)
     except NotFound:
         raise Conflict(
             f"History has no version {version} of {note.path.wire} to merge from. Read the note again.",

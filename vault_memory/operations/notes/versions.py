@@ -14,7 +14,7 @@ from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape, VersionNumber
 from vault_memory.vault.history.history import Change
 from vault_memory.vault.reading.lookup import find, known_head
-from vault_memory.vault.reading.versions import changes_with_commits, past_version
+from vault_memory.vault.reading.versions import changes_with_commits, past_version, version_holder
 from vault_memory.vault.vault import Vault
 
 
@@ -35,6 +35,7 @@ class Version(Shape):
     previous_path: str | None = None
     commit: str | None = None
     author: str | None = None
+    change_id: str | None = None
 
 
 class HistoryResult(Result):
@@ -42,6 +43,8 @@ class HistoryResult(Result):
     versions: list[Version]
     events: list[Version] | None = None
     """Moves, deletions and returns, which change no text."""
+    earlier_notes: list[Version] | None = None
+    """Other notes that were deleted from this path, each with its last version, which can be read and restored."""
     diff: str | None = None
     next_offset: int | None = None
     vault: str | None = None
@@ -58,6 +61,7 @@ def version_of(change: Change) -> Version:
         previous_path=previous,
         commit=change.commit,
         author=change.author,
+        change_id=change.change_id,
     )
 
 
@@ -73,19 +77,26 @@ def _history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryRe
     changes = changes_with_commits(vault, head)
     versions = [change for change in changes if change.digest]
     wants_diff = request.diff_from is not None or request.diff_to is not None
-    events = room.take((version_of(change) for change in changes if not change.digest), 0.1)
+    events = room.take((version_of(change) for change in changes if not change.digest or change.previous_file), 0.1)
+    others = (other for other in vault.history.deleted_from(path) if other.id != head.id)
+    lasts = (last for other in others for last in vault.history.changes_of(other)[:1])
+    earlier = room.take((version_of(last) for last in lasts if not vault.history.version(head, last.version)), 0.1)
     shown = room.take(map(version_of, versions[request.offset :]), 0.2 if wants_diff else 1)
     result = HistoryResult(
         path=path.wire,
         versions=shown,
         events=events or None,
+        earlier_notes=earlier or None,
         next_offset=next_offset(request.offset, len(shown), len(versions)),
     )
     if wants_diff:
         new = request.diff_to or head.version
         before_each = dict(pairwise(change.version for change in versions))
         old = before_each.get(new, 0) if request.diff_from is None else request.diff_from
-        before, after = (past_version(vault, head, number)[1] if number else "" for number in (old, new))
+        before, after = (
+            past_version(vault, version_holder(vault, head, number), number)[1] if number else ""
+            for number in (old, new)
+        )
         diff = unified_diff(before, after, f"{path.wire} (version {old})", f"{path.wire} (version {new})")
         result.diff = room.take_text(diff)
         if result.diff != diff:

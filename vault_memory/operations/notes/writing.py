@@ -1,5 +1,7 @@
 """Changing a note's text and properties."""
 
+from collections import Counter
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -8,18 +10,22 @@ from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
+from vault_memory.model.text import counted, lines_of
+from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.compose import ChangeRequest, compose, is_appended_as_text
 from vault_memory.notes.editing.edit import replace_section, replace_text
 from vault_memory.operations.notes.reading import is_cut_short
 from vault_memory.operations.wire import Count, Map, Request, Result, Texts
 from vault_memory.team.keys import signing_writer
+from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
+from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.llm_merge import Settler
-from vault_memory.vault.changes.save import Current, Saved
+from vault_memory.vault.changes.save import Saved
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.readers import note_reading, require_same_note
-from vault_memory.vault.reading.lookup import missing
-from vault_memory.vault.reading.versions import text_at
+from vault_memory.vault.history.sessions import is_session_place
+from vault_memory.vault.reading.current import Current
+from vault_memory.vault.reading.versions import require_same_note
 from vault_memory.vault.vault import Vault
 
 
@@ -62,10 +68,11 @@ class WriteResult(Result):
     version: int
     previous_version: int | None = None
     action: Literal["created", "updated", "unchanged"]
+    lines_removed: int | None = None
+    """By a replacement that named no version."""
 
 
-def written(vault: Vault, caller: Caller, saved: Saved) -> WriteResult:
-    note_reading(vault, caller, saved.path, saved.head)
+def written(saved: Saved) -> WriteResult:
     return WriteResult(
         path=saved.path.wire,
         version=saved.version,
@@ -75,8 +82,8 @@ def written(vault: Vault, caller: Caller, saved: Saved) -> WriteResult:
     )
 
 
-def note_path(vault: Vault, text: str) -> NotePath:
-    if not (path := vault.names.file(text)).is_note:
+def note_path(draft: Draft, text: str) -> NotePath:
+    if not (path := draft.path_named(text)).is_note:
         raise InvalidPath(f"{path.wire} is not a Markdown note. For a note of that name, add .md.", path=path.wire)
     return path
 
@@ -103,41 +110,69 @@ def require_version(path: NotePath, note: Current | None, base: int | None) -> N
     raise Conflict(message, details={"currentVersion": now})
 
 
-def _writer(vault: Vault, caller: Caller, request: CreateRequest, path: NotePath) -> Writer:
+def _writer(vault: Vault, draft: Draft, caller: Caller, request: CreateRequest, path: NotePath) -> Writer:
     """A token's agent is who it is, whatever source it names. The vault's own user may write for any agent."""
     if request.signature is None:
-        return Writer(caller.agent)
+        return draft.writer._replace(source=request.source)
     agent = caller.agent if caller.token else request.source or caller.agent
-    return signing_writer(vault, agent, dict.fromkeys([path.wire, request.path]), request.content, request.signature)
+    signer = signing_writer(vault, agent, dict.fromkeys([path.wire, request.path]), request.content, request.signature)
+    return signer._replace(source=request.source or caller.agent, change=draft.writer.change)
 
 
 def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
     """Create a note, or replace, append to or merge into one. Earlier versions stay in history."""
+    settler = Settler(vault.settings.user.llm)
+    return settler.saving(
+        lambda: change(vault, Writer(caller.agent), partial(draft_write, vault, caller, request, settler=settler))
+    )
+
+
+def draft_write(
+    vault: Vault, caller: Caller, request: WriteRequest, draft: Draft, settler: Settler | None = None
+) -> WriteResult:
+    """Without a `settler`, a merge's conflict stays one."""
     require_small(request.content)
-    path, strategy, base = note_path(vault, request.path), request.merge_strategy, request.base_version
-    change = ChangeRequest(request.content, request.title, request.tags, request.type, request.metadata)
-    settler, writer = Settler(vault.settings.user.llm), _writer(vault, caller, request, path)
-    warnings: list[str] = []
+    path, strategy, base = note_path(draft, request.path), request.merge_strategy, request.base_version
+    wanted = ChangeRequest(request.content, request.title, request.tags, request.type, request.metadata)
+    settler, writer = settler or Settler(vault.settings.user.llm), _writer(vault, draft, caller, request, path)
+    warnings, removed = list[str](), 0
 
     def compute(note: Current | None) -> str:
-        require_same_note(vault, caller, path, note, None if strategy == "append" else base)
+        nonlocal removed
+        require_same_note(draft.numbers, note, base)
         if strategy == "replace" or note is None:
             require_version(path, note, base)
         if note and strategy == "replace" and is_cut_short(vault, caller, note):
             warnings[:] = _checked_replacing_unseen(note, request)
-        base_text = text_at(vault, note, base) if note and base and strategy == "merge" else None
+        base_text = draft.text_at(note, base) if note and base and strategy == "merge" else None
         settle = settler.attempt(note.text if note else "", base_text or "", request.content)
-        text = compose(note.text if note else None, path.name, change, strategy, base_text, settle)
+        text = compose(note.text if note else None, path.name, wanted, strategy, base_text, settle)
         if note and strategy == "append" and is_appended_as_text(note.text, request.content):
             warnings[:] = [
                 "The opening --- block has a # line that may be a heading, so it was appended as text. To set"
                 " properties, give them in metadata."
             ]
+        if note and strategy == "replace" and base is None and not is_session_place(path):
+            removed = _lines_removed(note.text, text)
         return text
 
-    saved = settler.saving(lambda: save_checked(vault, request.source or caller.agent, path, compute, writer))
-    saved.warnings.extend(warnings)
-    return written(vault, caller, saved)
+    saved = save_checked(draft, path, compute, writer=writer)
+    if removed:
+        warnings.append(
+            f"It replaced the note, and {counted(removed, 'line')} went. To have them back, undo {draft.writer.change}"
+            f" or restore version {saved.previous_version}."
+        )
+    saved.warnings[:] = [*settler.warnings, *saved.warnings, *warnings]
+    result = written(saved)
+    result.lines_removed = removed or None
+    return result
+
+
+def _lines_removed(old: str, new: str) -> int:
+    """Those of the body, without blank ones."""
+    before, after = (Counter(map(str.strip, lines_of(text))) for text in (parse_document(old).body, new))
+    del before[""]
+    return (before - after).total()
 
 
 def _checked_replacing_unseen(note: Current, request: WriteRequest) -> list[str]:
@@ -160,6 +195,10 @@ def create(vault: Vault, caller: Caller, request: CreateRequest) -> WriteResult:
 
 def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
     """Change part of a note and leave every other byte: one piece of text, one section, properties or tags."""
+    return change(vault, Writer(caller.agent), partial(draft_edit, vault, caller, request))
+
+
+def draft_edit(vault: Vault, caller: Caller, request: EditRequest, draft: Draft) -> WriteResult:
     require_small(request.old_text, request.new_text, request.content)
     if (request.old_text is None) != (request.new_text is None):
         raise InvalidArgument("oldText and newText go together. To delete text, give an empty newText.")
@@ -169,12 +208,12 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
         raise InvalidArgument(
             "There is nothing to change. Give oldText and newText, section and content, metadata or tags."
         )
-    path = note_path(vault, request.path)
+    path = note_path(draft, request.path)
 
     def compute(note: Current | None) -> str:
         if note is None:
-            raise missing(vault, path)
-        require_same_note(vault, caller, path, note, request.base_version)
+            raise draft.missing(path)
+        require_same_note(draft.numbers, note, request.base_version)
         require_version(path, note, request.base_version)
         text = note.text
         if request.old_text is not None and request.new_text is not None:
@@ -183,4 +222,4 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
             text = replace_section(text, request.section, request.content)
         return compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
 
-    return written(vault, caller, save_checked(vault, caller.agent, path, compute))
+    return written(save_checked(draft, path, compute))

@@ -8,12 +8,13 @@ from pydantic import Field
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.model.times import iso, parse_time
+from vault_memory.model.times import iso, parse_moment
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.wire import Count, Request, Result, Shape, Time
+from vault_memory.operations.wire import Count, Moment, Request, Result, Shape
 from vault_memory.team.audit import faults_in
 from vault_memory.team.signatures import encoded, key_id
 from vault_memory.vault.catalog.catalog import under
+from vault_memory.vault.health import lost_stores
 from vault_memory.vault.history.journal import ORIGIN, Entry
 from vault_memory.vault.vault import Vault
 
@@ -28,6 +29,7 @@ class JournalEntry(Shape):
     action: str
     hash: str
     previous_hash: str
+    change_id: str | None = None
     path: str | None = None
     previous_path: str | None = None
     version: int | None = None
@@ -47,6 +49,7 @@ def _shown(entry: Entry) -> JournalEntry:
         action=entry.action,
         hash=entry.hash.hex(),
         previous_hash=entry.previous.hex(),
+        change_id=entry.change,
         path=entry.file and NotePath(entry.file).wire,
         previous_path=entry.previous_file and NotePath(entry.previous_file).wire,
         version=entry.version,
@@ -79,9 +82,10 @@ class JournalRequest(Request):
     direction: Literal["forward", "backward"] = Field("forward", description="backward starts at the newest")
     agent: str | None = Field(None, description="Only by this agent")
     path: str | None = Field(None, description="Only of this note, or of what is in this folder")
+    change_id: str | None = Field(None, description="Only of this change")
     action: str | None = Field(None, description="Only such as created, updated, moved, trashed or token.created")
-    since: Time | None = Field(None, description="Only at or after this ISO date or time")
-    until: Time | None = Field(None, description="Only at or before this ISO date or time")
+    since: Moment | None = Field(None, description="Only at or after this ISO date or time, or such as 7d or today")
+    until: Moment | None = Field(None, description="Only at or before this ISO date or time, or such as 7d or today")
     limit: int = Field(50, ge=1, le=1000, description="How many")
 
 
@@ -107,9 +111,10 @@ def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> Journ
     tests: dict[str, tuple[object, ...]] = {
         f"number {'<=' if backward else '>='} ?": (_start(vault, request),),
         "agent = ?": (request.agent,),
+        "change = ?": (request.change_id,),
         "action = ?": (request.action,),
-        "at >= ?": (round(parse_time(request.since) * 1000) if request.since else None,),
-        "at <= ?": (round(parse_time(request.until, end_of_day=True) * 1000) if request.until else None,),
+        "at >= ?": (round(parse_moment(request.since) * 1000) if request.since else None,),
+        "at <= ?": (round(parse_moment(request.until, end_of_day=True) * 1000) if request.until else None,),
     }
     if path := vault.names.folder(request.path or ""):
         either = (f"{name} IN (?, ?) OR {name} > ? AND {name} < ?" for name in ("file", "previous_file"))
@@ -149,5 +154,7 @@ def verify(vault: Vault, caller: Caller, request: VerifyRequest) -> JournalVerif
         faults.append(JournalFault(message="No entry has that hash: the journal was rewritten, cut back or replaced."))
     if history.database.set_aside:
         faults.append(JournalFault(message="An earlier journal was damaged and set aside. See the status."))
+    # The stores are not named by their paths, which only admins learn.
+    faults += [JournalFault(message=message) for _, message in lost_stores(vault)]
     count, last = history.journal.head
     return JournalVerifyResult(ok=not faults, entry_count=count, hash=last.hex(), faults=faults)

@@ -26,12 +26,13 @@ from vault_memory.server.pages import (
     signin,
     skills,
     syncing,
+    undoing,
     versions,
     visit,
 )
 
 _PRIVATE = (
-    *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, versions),
+    *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, undoing, versions),
     *(syncing, conflicts, memories, episodes, activity, agents, skills),
 )
 

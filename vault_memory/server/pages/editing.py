@@ -26,8 +26,15 @@ def _typed(text: str) -> str:
 
 
 def _base_of(source: Wire) -> str:
-    """A draft can outlive the note's place, and versions count from 1 in every note. So the text is named too."""
+    """A draft can outlive the note's place, and another note may bring that number along. So the text is named too."""
     return f"{source['version']}-{digest_of(source['text'].encode()).hex()[:12]}"
+
+
+def _displaced(path: str) -> InvalidArgument:
+    return InvalidArgument(
+        f"Another note has taken the place of the one that you opened at {path}. Your text is still in the editor. Copy"
+        " it, and find your note under Activity."
+    )
 
 
 def _version_in(base: str, path: str) -> str:
@@ -35,10 +42,7 @@ def _version_in(base: str, path: str) -> str:
     # A version that history lacks is refused on saving.
     with suppress(NotFound):
         if digest and _base_of(ask("source", path=path, version=version)) != base:
-            raise InvalidArgument(
-                f"Another note has taken the place of the one that you opened at {path}. Your text is still in the"
-                " editor. Copy it, and find your note under Activity."
-            )
+            raise _displaced(path)
     return version
 
 
@@ -79,7 +83,8 @@ def save(path: str | None = None) -> ResponseReturnValue:
             with suppress(NotFound):
                 path = _present(path)["path"]
         saved = ask("save", path=path, text=text, baseVersion=_version_in(base, path))
-    except VaultError as error:
+    except VaultError as failure:
+        error = _displaced(path) if (failure.details or {}).get("anotherNote") else failure
         refusal = _refusal(error, path, text, is_new)
         if from_script():
             return {"refusal": refusal}

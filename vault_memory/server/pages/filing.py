@@ -5,7 +5,7 @@ import posixpath
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from vault_memory.errors import Conflict, InvalidPath, NotFound, Unavailable
+from vault_memory.errors import Conflict, InvalidPath, Unavailable
 from vault_memory.model.text import counted
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, offset, require_writer
@@ -29,27 +29,25 @@ def move(path: str) -> ResponseReturnValue:
         return render_template("move.html", **page, problem=error.message), error.status
     relinked = f" Updated the links in {counted(len(moved['updatedLinks']), 'note')}." if moved["updatedLinks"] else ""
     text = " ".join([f"Moved to {moved['path'][1:]}.{relinked}", *moved.get("warnings", ())])
-    notify(text, url("move", moved["path"], folder=1 if is_folder else None), to=moved["previousPath"])
+    notify(text, _undo_of(moved))
     return redirect(url("folders" if is_folder else "notes", moved["path"]), 303)
 
 
 @routes.post("/delete/<path:path>")
 def delete(path: str) -> ResponseReturnValue:
-    path = ask("delete", path=f"/{path}")["path"]
-    notify(f"Moved {posixpath.basename(path)} to the trash.", url("restore", path))
+    path = (deleted := ask("delete", path=f"/{path}"))["path"]
+    notify(f"Moved {posixpath.basename(path)} to the trash.", _undo_of(deleted) or url("restore", path))
     return redirect(url("folders", posixpath.dirname(path)), 303)
 
 
 @routes.post("/restore/<path:path>")
 def restore(path: str) -> ResponseReturnValue:
-    version, to = request.form.get("version"), request.form.get("to")
+    version, to = request.values.get("version"), request.form.get("to")
     try:
-        restored = _restored(f"/{path}", version, to)
+        restored = ask("restore", path=f"/{path}", version=version, to=to, trashedAs=request.args.get("trashedAs"))
     except (Conflict, InvalidPath) as error:
-        if version:
-            raise
         page = {"path": f"/{path}", "to": to or f"{path} (restored)", "problem": error.message}
-        return render_template("move.html", **page, is_restore=True), error.status
+        return render_template("move.html", **page, version=version, is_restore=True), error.status
     if previous := restored.get("previousVersion"):
         notify(f"Restored version {version}.", url("restore", restored["path"]), version=previous)
     else:
@@ -57,14 +55,9 @@ def restore(path: str) -> ResponseReturnValue:
     return redirect(url("notes", restored["path"]), 303)
 
 
-def _restored(path: str, version: str | None, to: str | None) -> Wire:
-    """A note that another program deleted is not in the trash, so its `last` version is restored."""
-    try:
-        return ask("restore", path=path, version=version, to=to)
-    except NotFound:
-        if "last" not in request.form:
-            raise
-        return ask("restore", path=path, version=request.form["last"])
+def _undo_of(result: Wire) -> str | None:
+    """None for a session, which the journal does not follow."""
+    return url("undo", result["changeId"]) if "changeId" in result else None
 
 
 @routes.get("/trash")
@@ -75,13 +68,12 @@ def trash() -> str:
 
 @routes.route("/erase/<path:path>", methods=["GET", "POST"])
 def erase(path: str) -> ResponseReturnValue:
+    """Only what is in the trash, and never the note that has taken its path."""
     require_writer()
-    try:
-        ask("source", path=f"/{path}")
-    except NotFound:
-        if request.method != "POST":
-            return render_template("erase.html", path=f"/{path}")
-        ask("delete", path=f"/{path}", permanent=True)
-        notify(f"Deleted {posixpath.basename(path)} for good.")
+    if not (name := request.args.get("trashedAs")):
         return redirect("/trash", 303)
-    raise Conflict(f"Another note is now at /{path}, and would be erased too. Move that one first.")
+    if request.method != "POST":
+        return render_template("erase.html", path=f"/{path}")
+    ask("delete", path=f"/{path}", permanent=True, trashedAs=name)
+    notify(f"Deleted {posixpath.basename(path)} for good.")
+    return redirect("/trash", 303)

@@ -3,9 +3,11 @@
 from heapq import merge
 from itertools import pairwise
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 
 from vault_memory.server.pages.diffs import diff_rows
+from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, offset
 
 routes = Blueprint("versions", __name__)
@@ -14,11 +16,12 @@ _PAGE = 50
 
 
 @routes.get("/history/<path:path>")
-def history(path: str) -> str:
+def history(path: str) -> ResponseReturnValue:
     past = ask("history", path=f"/{path}")
     latest = past["versions"][0]["version"]
     numbers = [version["version"] for version in past["versions"]]
-    new = request.args.get("version", latest, type=int)
+    if (new := request.args.get("version", latest, type=int)) not in numbers and "earlierNotes" in past:
+        return redirect(url("notes", past["path"], version=new))
     old = request.args.get("from", dict(pairwise(numbers)).get(new, 0), type=int)
     diff = ask("history", path=past["path"], diffFrom=old, diffTo=new)["diff"]
     events = [event | {"is_event": True} for event in past.get("events", ())]
@@ -30,6 +33,7 @@ def history(path: str) -> str:
         entries=entries[offset() :][:_PAGE],
         paging=(offset(), _PAGE, len(entries)),
         numbers=numbers,
+        earlier=past.get("earlierNotes"),
         names={version["version"]: _name(version) for version in past["versions"]},
         is_gone=entries[0]["action"] in ("trashed", "deleted"),
         old=old,

@@ -29,6 +29,7 @@ from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
 from vault_memory.team.backup import layout
 from vault_memory.vault.disk import files
+from vault_memory.vault.disk.staging import staged, sync_folder
 from vault_memory.vault.history import history
 from vault_memory.vault.history.history import EXTERNAL, History
 from vault_memory.vault.vault import Vault
@@ -44,17 +45,18 @@ class Backup:
 def back_up(vault: Vault, target: Path) -> Backup:
     """The file appears whole or not at all, and only its owner may read it."""
     _require_usable(vault, target)
-    vault.require_root()
+    vault.folder.require_present()
     vault.indexer.catch_up_with_disk()
     with (
         files.reported_for(str(target)),
         tempfile.TemporaryDirectory(prefix="backup-", dir=vault.checkout.cache) as scratch,
-        files.staged(target, b"", None) as temporary,
+        staged(target, b"") as temporary,
         vault.move_lock,
     ):
         temporary.chmod(0o600)
         commit = _shared_commit(vault)
-        with vault.disk_lock:
+        # No change set is half made at that moment.
+        with vault.folder.path_locks.hold([""]), vault.folder.disk_lock:
             vault.history.database.copy_to(Path(scratch, history.FILE))
         with temporary.open("wb") as output:
             with tarfile.open(fileobj=output, mode="w:gz", compresslevel=3) as tar:
@@ -62,7 +64,7 @@ def back_up(vault: Vault, target: Path) -> Backup:
             output.flush()
             os.fsync(output.fileno())
         temporary.replace(target)
-        files.sync_folder(target.parent)
+        sync_folder(target.parent)
     return backup
 
 
@@ -161,7 +163,7 @@ class _Writer:
         head, since = then.head(key), []
         if not (found and head and head.state == "present" and head.digest == found.digest):
             # A save renames the file and logs it under this lock.
-            with vault.disk_lock:
+            with vault.folder.disk_lock:
                 sql = "file = ? AND number > ? AND agent != ? AND version NOT NULL"
                 since = vault.history.journal.entries(sql, key, moment, EXTERNAL, limit=1)
         if since and head and head.state == "present":

@@ -14,14 +14,17 @@ from pathlib import Path
 
 from vault_memory.config.places import TRASH, Places
 from vault_memory.errors import Conflict, InvalidArgument
-from vault_memory.model.privacy import PRIVATE, is_private
+from vault_memory.model.paths import NotePath
 from vault_memory.team.audit import faults_in
 from vault_memory.team.backup import layout
 from vault_memory.team.backup.checking import content_of, path_in_vault
-from vault_memory.vault.disk import files
-from vault_memory.vault.disk.checkout import claim_checkout, keep_out_of_git
+from vault_memory.vault.changes.committer import commit_without_owner
+from vault_memory.vault.changes.steps import Move
+from vault_memory.vault.disk.checkout import claim_checkout
+from vault_memory.vault.disk.staging import staged, sync_folder
 from vault_memory.vault.history import history
 from vault_memory.vault.history.history import History
+from vault_memory.vault.history.plans import Plans
 from vault_memory.vault.sync.state import SyncState
 
 
@@ -70,7 +73,7 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             _unpack(tar, member, target := data / (name if member.name == layout.RETRIEVALS else f"restored-{name}"))
             if member.name == layout.SETTINGS:
                 done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
-    files.sync_folder(data)
+    sync_folder(data)
     _explain(done, root, root / TRASH / label)
     return done
 
@@ -105,10 +108,11 @@ def _prepare_history(folder: Path, commit: object, done: Restored) -> None:
                 "The backup's history is damaged, so nothing was restored. Unpack its notes with tar."
             )
         # Unfinished work names files to write at the next start, and a new identity has the indexes rebuilt.
-        for table in ("unfinished_moves", "state", "identity"):
+        for table in ("state", "identity"):
             database.run(f"DELETE FROM {table}")
+        Plans(database).drop_all()
         if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit):
-            SyncState(restored_from=commit).store(database)
+            SyncState(restored_from=commit).store(past)
         if fault := next(faults_in(past.journal), None):
             done.warnings.append(f"The backup's journal does not verify. {fault.message}")
 
@@ -123,9 +127,7 @@ def _place(
 ) -> None:
     """With nowhere to put it `aside`, an existing file stays."""
     (target := root / path).parent.mkdir(parents=True, exist_ok=True)
-    if is_private(path) and path != f"{PRIVATE}/.gitignore":
-        keep_out_of_git(root / PRIVATE)
-    with files.staged(target, b"", None) as temporary:
+    with staged(target, b"") as temporary:
         _unpack(tar, member, temporary)
         if target.exists() and filecmp.cmp(temporary, target, shallow=False):
             done.unchanged += 1
@@ -134,12 +136,15 @@ def _place(
             if aside is None:
                 done.kept += 1
                 return
-            keep_out_of_git(aside.parent)
-            (aside / path).parent.mkdir(parents=True, exist_ok=True)
-            files.rename_new(target, aside / path)
+            _move(root, target, aside / path)
         with suppress(OSError, OverflowError, ValueError):
             temporary.chmod(member.mode & temporary.stat().st_mode & 0o666 | 0o600)
             os.utime(temporary, (time.time(), member.mtime))
-        files.rename_new(temporary, target)
-    files.sync_folder(target.parent)
+        _move(root, temporary, target)
     done.restored += 1
+
+
+def _move(root: Path, old: Path, new: Path) -> None:
+    path, to = (NotePath(file.relative_to(root).as_posix()) for file in (old, new))
+    if not commit_without_owner(root, Move(path=path, to=to)):
+        raise Conflict(f"Another program is changing {new}. Stop it, and restore again.")

@@ -15,10 +15,12 @@ from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.team.branches.origin import Note, Origin
 from vault_memory.vault.changes import trash
+from vault_memory.vault.changes.change import change
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.conflict_copies import copy_names
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.inheritance import drop_heirloom, heirlooms
+from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.sessions import is_session
 from vault_memory.vault.reading.family import Family
 from vault_memory.vault.reading.parents import origin_of
@@ -154,7 +156,7 @@ class _Merge:
             ours = found.data if found and not is_session(path, found.data) else None
         with self._attempt(path):
             yield ours
-            with vault.note_lock(path):
+            with vault.folder.path_locks.hold([path]):
                 if ours is None:
                     return
                 if (now := files.snapshot(vault.root / path)) and now.data != ours:
@@ -162,7 +164,7 @@ class _Merge:
                 # Killed in between, the branch has a plain copy. The other way round it would seem to have deleted it.
                 if taken_at:
                     drop_heirloom(vault.history, taken_at)
-                trash.trash(vault, self._caller.agent, path)
+                change(vault, Writer(self._caller.agent), lambda draft: trash.trash(draft, path))
 
     def _fold_note(
         self,

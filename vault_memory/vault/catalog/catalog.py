@@ -15,6 +15,7 @@ from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
 from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.catalog.records import Record, created_time
+from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
 _FORMAT = 6
@@ -188,6 +189,15 @@ class Catalog:
     def signatures(self, folder: str) -> dict[str, str]:
         return dict(self.database.rows("SELECT file, signature FROM files WHERE file > ? AND file < ?", *under(folder)))
 
+    def files(self) -> set[str]:
+        return set(self.database.column("SELECT file FROM files"))
+
+    def pdf_digests(self) -> list[bytes | None]:
+        return self.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'")
+
+    def sessions(self) -> Ints:
+        return self.numbers("SELECT note FROM facets WHERE kind = ?", sessions.FACET)
+
     def stamps(self) -> dict[int, int]:
         return dict(self.database.rows("SELECT id, stamp FROM files WHERE stamp"))
 
@@ -238,6 +248,9 @@ class Catalog:
 
     def named(self, name: str) -> list[str]:
         return self.database.column("SELECT file FROM files WHERE name = ? ORDER BY file", name)
+
+    def aliased(self, alias: str) -> list[str]:
+        return self.having("alias", alias)
 
     def having(self, kind: str, value: str) -> list[str]:
         sql = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND value = ? ORDER BY file"

@@ -1,9 +1,9 @@
 """The link graph. Links are stored as written and resolved when asked for, so it is never out of date."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.links.resolve import link_name, resolve
@@ -23,28 +23,32 @@ class Edge(NamedTuple):
     target: NotePath | None
 
 
+class Directory(Protocol):
+    """The files that links can mean: those of the catalog, or those that there will be after a change."""
+
+    def named(self, name: str) -> Sequence[str]: ...
+
+    def aliased(self, alias: str) -> Sequence[str]: ...
+
+
+def resolver_in(directory: Directory) -> Callable[[str, str], NotePath | None]:
+    """A function that gives the file which a target means in a source. It remembers what it looks up."""
+    named, aliased = cache(directory.named), cache(directory.aliased)
+
+    def resolved(target: str, source: str) -> NotePath | None:
+        return None if (found := resolve(target, source, named, aliased)) is None else NotePath(found)
+
+    return resolved
+
+
 class Linker:
-    """Resolves links as the catalog stands, or as it will once the `moved` files are at their new paths.
+    """Resolves links as the catalog stands. It remembers what it looks up, so one serves one request."""
 
-    It remembers what it looks up, so one serves one request.
-    """
-
-    def __init__(self, catalog: Catalog, moved: Mapping[str, str] | None = None) -> None:
-        self._catalog, self._moved = catalog, moved or {}
-        self._arrivals: dict[str, list[str]] = {}
-        for new in self._moved.values():
-            self._arrivals.setdefault(link_name(new), []).append(new)
-        self._named, self._aliased = cache(self._look_up_name), cache(self._look_up_alias)
-
-    def _look_up_name(self, name: str) -> Sequence[str]:
-        return [file for file in self._catalog.named(name) if file not in self._moved] + self._arrivals.get(name, [])
-
-    def _look_up_alias(self, alias: str) -> Sequence[str]:
-        return [self._moved.get(file, file) for file in self._catalog.having("alias", alias)]
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._resolve = catalog, resolver_in(catalog)
 
     def __call__(self, target: str, source: str) -> NotePath | None:
-        found = resolve(target, source, self._named, self._aliased) if target else source
-        return None if found is None else NotePath(found)
+        return self._resolve(target, source)
 
     def _edges(self, condition: str, *values: object) -> list[Edge]:
         rows = self._catalog.database.rows(f"{_LINKS} WHERE {condition} ORDER BY file, line, links.rowid", *values)
@@ -55,18 +59,18 @@ class Linker:
 
     def arriving(self, path: str) -> list[Edge]:
         """From other notes that are searched and listed."""
-        edges = self._edges(f"stamp AND {_NAMED}", self._names_of([path]))
+        edges = self._edges(f"stamp AND {_NAMED}", json.dumps(list(self.names_of([path]))))
         return [edge for edge in edges if edge.target == path and edge.source != path]
 
     def broken(self) -> list[Edge]:
         return [edge for edge in self._edges("stamp") if edge.target is None]
 
-    def mentioning(self, paths: Iterable[str]) -> list[NotePath]:
-        """The files with a link that could mean one of these paths."""
+    def using(self, names: Iterable[str]) -> list[NotePath]:
+        """The files with a link that ends in one of these names."""
         sql = f"SELECT DISTINCT file FROM links JOIN files ON id = note WHERE {_NAMED}"
-        return [NotePath(file) for file in self._catalog.database.column(sql, self._names_of(paths))]
+        return [NotePath(file) for file in self._catalog.database.column(sql, json.dumps(list(names)))]
 
-    def _names_of(self, paths: Iterable[str]) -> str:
+    def names_of(self, paths: Iterable[str]) -> set[str]:
+        """The names by which a link could mean one of these files: their own, and their aliases."""
         sql = "SELECT value FROM facets WHERE note = (SELECT id FROM files WHERE file = ?) AND +kind = 'alias'"
-        names = (name for path in paths for name in (path, *self._catalog.database.column(sql, path)))
-        return json.dumps(list({link_name(name) for name in names}))
+        return {link_name(name) for path in paths for name in (path, *self._catalog.database.column(sql, path))}

@@ -21,8 +21,6 @@ from vault_memory.notes.structure import Structure, scan
 from vault_memory.vault.catalog import memory_notes
 from vault_memory.vault.history import sessions
 
-VERSIONED = ("note", "canvas")
-"""The kinds of file whose text history keeps, and whose links a move rewrites."""
 _CONTEXT = 200
 
 

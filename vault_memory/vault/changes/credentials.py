@@ -1,24 +1,22 @@
 """Telling a writer that an ordinary note has gained a credential. The note stays as it was written."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.changes.save import Current, Saved, save
-from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.vault import Vault
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.save import Compute, Saved, save_note
+from vault_memory.vault.reading.current import Current
 
 _AROUND = 4000
 """Characters on each side of a change that can make it part of a secret. A private key is the longest."""
 
 
-def save_checked(
-    vault: Vault, source: str, path: NotePath, compute: Callable[[Current | None], str], writer: Writer | None = None
-) -> Saved:
-    """As `save`, with a warning if the new text holds a credential that the old one did not."""
+def save_checked(draft: Draft, path: NotePath, compute: Compute, **fields: Any) -> Saved:
+    """As `save_note`, with a warning if the new text holds a credential that the old one did not."""
     old = new = ""
 
     def observed(note: Current | None) -> str:
@@ -26,7 +24,7 @@ def save_checked(
         old, new = note.text if note else "", compute(note)
         return new
 
-    saved = save(vault, source, path, observed, writer=writer)
+    saved = save_note(draft, path, observed, **fields)
     return replace(saved, warnings=[*saved.warnings, *_warning(old, new)])
 
 

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from typing import TypeVar
 
 from vault_memory.config.settings import LlmSettings
 from vault_memory.errors import Conflict, Unavailable
 from vault_memory.llm.merging import settle
 from vault_memory.notes.merge.conflicts import Disagreement, Settle
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.changes.save import Saved
+
+T = TypeVar("T")
 
 _MOST_PASSAGES = 5
 """For one write, however often the note changes meanwhile."""
@@ -30,12 +31,12 @@ class Settler:
         self._texts, self._open, self.settled = texts, [], []
         return self._known
 
-    def saving(self, save: Callable[[], Saved]) -> Saved:
-        """Runs `save`, and again with the LLM's answers if it meets a conflict. A warning says what was settled."""
+    def saving(self, save: Callable[[], T]) -> T:
+        """Runs `save`, and again with the LLM's answers if it meets a conflict."""
         deadline = time.monotonic() + self._settings.timeout
         while True:
             try:
-                return self._noted(save())
+                return save()
             except Conflict as conflict:
                 if not (self._open and self._settings.url and self._settings.merge):
                     raise
@@ -64,9 +65,9 @@ class Settler:
                 raise Unavailable("It took longer than llm.timeout.")
             self._answers[question[1:]] = settle(self._settings, *question[1:])
 
-    def _noted(self, saved: Saved) -> Saved:
-        if not self.settled:
-            return saved
+    @property
+    def warnings(self) -> list[str]:
+        """They say what was settled in the last attempt."""
         lines = ", ".join(str(disagreement.where) for disagreement in self.settled)
         warning = f"Both versions changed the same words, and the LLM settled it. Check the note near line {lines}."
-        return replace(saved, warnings=[warning, *saved.warnings])
+        return [warning] * bool(lines)

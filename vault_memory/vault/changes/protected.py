@@ -1,7 +1,5 @@
 """What not every writer may change: the agent registry, skills' versions, and the standing of records out of sight."""
 
-from typing import TYPE_CHECKING
-
 from vault_memory.errors import Forbidden
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
@@ -9,9 +7,7 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.facts import type_of
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.catalog.supersession import entry_named, targets_in
-
-if TYPE_CHECKING:
-    from vault_memory.vault.vault import Vault
+from vault_memory.vault.reading.readable import ReadableVault
 
 AGENT, SKILL_VERSION = "agent", "skill-version"
 """Their types."""
@@ -24,14 +20,14 @@ class Protected(Forbidden):
     """It takes an admin."""
 
 
-def require_unprotected(vault: "Vault", path: NotePath, note_type: str) -> None:
+def require_unprotected(vault: ReadableVault, path: NotePath, note_type: str) -> None:
     """Before a note of this type is made, changed, moved or deleted."""
     if not vault.is_admin and caseless(note_type) in (AGENT, SKILL_VERSION):
         message = f"Only an admin makes or changes a note of the type {caseless(note_type)}, as {path.wire} is."
         raise Protected(message, path=path.wire)
 
 
-def require_changeable(vault: "Vault", path: NotePath, before: str | None, after: str | None = None) -> None:
+def require_changeable(vault: ReadableVault, path: NotePath, before: str | None, after: str | None = None) -> None:
     """Given the note's texts. None is no note."""
     may_be_version = f"/{VERSIONS}/" in path
     if not path.is_note or (vault is vault.whole and not may_be_version):
@@ -52,7 +48,7 @@ def _records_named(document: Document) -> set[str]:
     return {target for value in values if isinstance(value, str) for target in targets_in(value)}
 
 
-def _require_in_sight(vault: "Vault", path: NotePath, targets: set[str]) -> None:
+def _require_in_sight(vault: ReadableVault, path: NotePath, targets: set[str]) -> None:
     catalog = vault.whole.catalog
     if targets:
         vault.indexer.catch_up()

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from vault_memory.config.places import TRASH, VAULT_FOLDER, Places, path_digest, private_folder
 from vault_memory.errors import Unavailable
-from vault_memory.vault.disk.files import remove_abandoned, write_whole
+from vault_memory.vault.disk.mounts import Mounts
+from vault_memory.vault.disk.staging import remove_abandoned, write_whole
 
 _FORMAT = 1
-_MARK = Path(VAULT_FOLDER, "local", "checkout-id")
+MARK = Path(VAULT_FOLDER, "local", "checkout-id")
 _EVERYTHING = b"*\n"
 _ID = re.compile(r"[0-9a-f]{24}")
 
@@ -29,7 +30,9 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
     """Only the holder of the vault's lock may call this."""
     inode = root.stat().st_ino
     last_here = places.seat(root) / "checkout.json"
-    marked = _mark_in(root)
+    marked = mark_in(root)
+    if marked is None:
+        Mounts(root, places).require_root_mounted()
     name = marked
     if name is None or _belongs_elsewhere(name, root, places):
         # The mark is git-ignored, so `git clean` removes it.
@@ -54,9 +57,9 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
     return Checkout(name, data, private_folder(places.cache / "vaults" / name))
 
 
-def _mark_in(root: Path) -> str | None:
+def mark_in(root: Path) -> str | None:
     try:
-        found = _ID.fullmatch((root / _MARK).read_text("ascii").strip())
+        found = _ID.fullmatch((root / MARK).read_text("ascii").strip())
     except (OSError, ValueError):
         return None
     return found[0] if found else None
@@ -64,11 +67,11 @@ def _mark_in(root: Path) -> str | None:
 
 def _belongs_elsewhere(name: str, root: Path, places: Places) -> bool:
     home = _read(places.data / "vaults" / name / "checkout.json").get("path")
-    return isinstance(home, str) and _mark_in(Path(home)) == name and not root.samefile(home)
+    return isinstance(home, str) and mark_in(Path(home)) == name and not root.samefile(home)
 
 
 def _leave_mark(root: Path, name: str) -> None:
-    mark = root / _MARK
+    mark = root / MARK
     if mark.parent.resolve() != mark.parent:
         raise OSError(f"{mark.parent} is behind a symbolic link")
     keep_out_of_git(mark.parent)

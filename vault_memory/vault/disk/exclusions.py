@@ -33,6 +33,10 @@ class Exclusions:
             return False
         return True
 
+    @property
+    def has_patterns(self) -> bool:
+        return bool(self._spec.patterns)
+
     def ignores(self, path: str, *, folder: bool = False) -> bool:
         """Excluded by `config.toml`: not even a link's target. As in git, nothing comes back from an ignored folder."""
         if not self._spec.patterns:

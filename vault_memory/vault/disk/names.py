@@ -3,7 +3,7 @@
 import os
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,14 +42,19 @@ class Names:
         """Whether something is there under this very spelling, with no symbolic link on the way."""
         return self._walk(path) == (path, True, True)
 
-    def require_creatable(self, path: str, *, renaming: str = "", portable: bool = True) -> None:
-        """Refuses a new name that is not portable, or that only case tells from an existing one."""
+    def require_creatable(
+        self, path: str, is_gone: Callable[[str], bool] = lambda _: False, *, portable: bool = True
+    ) -> None:
+        """Refuses a new name that is not portable, or that only case tells from an existing one.
+
+        `is_gone` tells the files and folders that will have left their paths by then.
+        """
         segments = path.split("/")
         wire = NotePath(path).wire
         for depth, name in enumerate(segments):
             folder = "/".join(segments[:depth])
             here = "/".join(segments[: depth + 1])
-            if self._spelling(folder, name) is not None:
+            if self._spelling(folder, name) is not None and not is_gone(here):
                 if here != path and not os.path.isdir(self._full(here)):
                     raise InvalidPath(f"Cannot create {wire}: /{here} is a file. Choose another folder.", path=wire)
                 continue
@@ -57,7 +62,7 @@ class Names:
             for rival in self._listing(folder).get(caseless(name), ()):
                 existing = "/".join([*segments[:depth], rival])
                 # Another writer may have made this very name since we looked.
-                if existing not in (here, renaming) and os.path.lexists(self._full(existing)):
+                if existing != here and os.path.lexists(self._full(existing)) and not is_gone(existing):
                     near = NotePath("/".join([existing, *segments[depth + 1 :]])).wire
                     raise InvalidPath(
                         f"Cannot create {wire}: /{existing} differs only by case, and macOS and Windows would take"

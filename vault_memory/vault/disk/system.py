@@ -1,13 +1,41 @@
-"""Replacing a file while keeping hold of the one that it displaces."""
+"""What each operating system offers for files beyond Python's own calls. Each function says when it has none."""
 
 import ctypes
+import errno
 import os
+import signal
+import struct
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
-_RENAMEAT2 = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+_AT_FDCWD, _AT_EMPTY_PATH = -100, 0x1000
+_RENAME_NOREPLACE, _RENAME_EXCHANGE = 1, 2
+_STATX_BTIME, _STATX_BYTES, _STATX_BTIME_AT = 0x800, 256, 80
+_FS_IOC_GETVERSION = 0x80087601
+_COPYFILE_ACL_AND_XATTR = 0b101
+
+_LIBC = None if sys.platform == "win32" else ctypes.CDLL(None, use_errno=True)
+_RENAMEAT2 = getattr(_LIBC, "renameat2", None)
+_STATX = getattr(_LIBC, "statx", None)
+
+
+def _rename_with(flag: int, source: Path, target: Path) -> bool:
+    """False if the system or the file system has no such rename."""
+    if _RENAMEAT2 is None:
+        return False
+    sys.audit("os.rename", source, target, -1, -1)
+    if not _RENAMEAT2(_AT_FDCWD, bytes(source), _AT_FDCWD, bytes(target), flag):
+        return True
+    if (number := ctypes.get_errno()) in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EPERM):
+        return False
+    raise OSError(number, os.strerror(number), str(target))
+
+
+def rename_unless_taken(source: Path, target: Path) -> bool:
+    """Renames in one step, or raises FileExistsError. Returns False if the system cannot do that."""
+    return _rename_with(_RENAME_NOREPLACE, source, target)
 
 
 def swap_in(temporary: Path, target: Path) -> BinaryIO | None:
@@ -16,7 +44,7 @@ def swap_in(temporary: Path, target: Path) -> BinaryIO | None:
     Windows gives None: it refuses to replace a file that another program has open, so none can write to it late.
     """
     # An exchange displaces exactly what is there at that instant, even what an editor has only just renamed there.
-    if _RENAMEAT2 and not _RENAMEAT2(_AT_FDCWD, bytes(temporary), _AT_FDCWD, bytes(target), _RENAME_EXCHANGE):
+    if _rename_with(_RENAME_EXCHANGE, temporary, target):
         return open(temporary, "rb", buffering=0)
     displaced = None if os.name == "nt" else open(target, "rb", buffering=0)  # noqa: SIM115
     try:
@@ -26,3 +54,65 @@ def swap_in(temporary: Path, target: Path) -> BinaryIO | None:
             displaced.close()
         raise
     return displaced
+
+
+def file_id_of(descriptor: int, status: os.stat_result) -> str | None:
+    """A name for an open file that lasts through renames and edits in place. It starts with the inode's number.
+
+    That number alone will not do, since the next new file often gets a deleted one's. None if the system has no more.
+    """
+    if sys.platform != "linux":
+        born = _birth_time(status)
+        return f"{status.st_ino} {born!r}" if status.st_ino and born else None
+    import fcntl
+
+    with suppress(OSError):
+        if generation := struct.unpack_from("I", fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8)))[0]:
+            return f"{status.st_ino} {generation}"
+    answer = ctypes.create_string_buffer(_STATX_BYTES)
+    if _STATX is None or _STATX(descriptor, b"", _AT_EMPTY_PATH, _STATX_BTIME, answer):
+        return None
+    seconds, nanoseconds = struct.unpack_from("qI", answer, _STATX_BTIME_AT)
+    return f"{status.st_ino} {seconds}.{nanoseconds}" if struct.unpack_from("I", answer)[0] & _STATX_BTIME else None
+
+
+def inode_in(file_id: str) -> int:
+    return int(file_id.partition(" ")[0])
+
+
+def _birth_time(status: os.stat_result) -> float | None:
+    return getattr(status, "st_birthtime", status.st_ctime if sys.platform == "win32" else None)
+
+
+def copy_creation(original: Path, status: os.stat_result, new: Path) -> None:
+    """Gives a new file another's creation date, and on macOS its extended attributes. Linux cannot set that date."""
+    if (born := _birth_time(status)) is None:
+        return
+    if sys.platform == "win32":
+        import msvcrt
+
+        since_1601 = ctypes.c_uint64(int((born + 11_644_473_600) * 10**7))
+        with open(new, "r+b") as file:
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
+            ctypes.windll.kernel32.SetFileTime(handle, ctypes.byref(since_1601), None, None)
+        return
+    if sys.platform == "darwin" and _LIBC:
+        _LIBC.copyfile(bytes(original), bytes(new), None, _COPYFILE_ACL_AND_XATTR)
+    # macOS and the BSDs move the creation date back to any earlier modification time that is set.
+    os.utime(new, (born, born))
+
+
+def is_open_for_writing(file: BinaryIO) -> bool | None:
+    """Whether any program could still write to this file, which we hold open for reading. None if that is not known."""
+    if sys.platform != "linux":
+        return None
+    import fcntl
+
+    try:
+        # A lease is refused while there is a writer. Breaking one sends a signal, and this one is ignored by default.
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return True if error.errno == errno.EAGAIN else None
+    return False

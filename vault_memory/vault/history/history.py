@@ -3,78 +3,75 @@
 import secrets
 import time
 import zlib
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import to_milliseconds
-from vault_memory.vault.disk.files import Snapshot, digest_of
-from vault_memory.vault.history import journal
+from vault_memory.vault.disk.files import digest_of
+from vault_memory.vault.history.formats import FORMATS
 from vault_memory.vault.history.journal import Journal, Writer
+from vault_memory.vault.history.numbering import VersionNumbers
 from vault_memory.vault.store.database import Database
 
 EXTERNAL = "external"
 """The source of a change made by another program."""
 THROUGH_GIT = " (git)"
 """It follows the author's name, in the source of a change that sync brought."""
-
-_SCHEMA = """
-CREATE TABLE identity (id TEXT NOT NULL);
-CREATE TABLE notes (
-    id INTEGER PRIMARY KEY, file TEXT NOT NULL, state TEXT NOT NULL, version INTEGER NOT NULL,
-    digest BLOB NOT NULL, source TEXT NOT NULL, first_seen REAL NOT NULL, changed REAL NOT NULL);
-CREATE INDEX notes_by_file ON notes (file);
-CREATE INDEX notes_by_digest ON notes (digest, state);
-CREATE TABLE changes (
-    sequence INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER, version INTEGER NOT NULL, at REAL NOT NULL,
-    source TEXT NOT NULL, action TEXT NOT NULL, file TEXT NOT NULL, previous_file TEXT, digest BLOB);
-CREATE INDEX changes_by_note ON changes (note, version);
-CREATE INDEX changes_by_digest ON changes (digest);
-CREATE TABLE contents (digest BLOB PRIMARY KEY, compressed BLOB NOT NULL);
-CREATE TABLE trash (stored TEXT PRIMARY KEY, file TEXT NOT NULL, note INTEGER, at REAL NOT NULL);
-CREATE TABLE commits (
-    note INTEGER NOT NULL, commit_id TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL, action TEXT NOT NULL,
-    file TEXT NOT NULL, digest BLOB NOT NULL, blob TEXT NOT NULL, number INTEGER, PRIMARY KEY (note, commit_id));
-CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE unfinished_moves (id INTEGER PRIMARY KEY, plan BLOB NOT NULL)
-"""
-_INHERITED = "CREATE TABLE inherited (file TEXT PRIMARY KEY, note INTEGER, version INTEGER, compressed BLOB)"
-FORMATS = (_SCHEMA, f"{journal.SCHEMA}; {_INHERITED}")
 FILE = "history.sqlite"
-_HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed FROM notes"
-_CHANGE = "SELECT sequence, version, at, source, action, file, previous_file, digest FROM changes"
-_SAVE_GAP = 2
-"""Seconds within which a file that went and came back was only being saved."""
+CHANGE_COLUMNS = "sequence, version, at, source, action, file, previous_file, digest, entry, change"
+_HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed, file_id, sequence FROM notes"
+_CHANGE = f"SELECT {CHANGE_COLUMNS} FROM changes"
+
+State = Literal["present", "trashed", "gone"]
+
+
+def is_kept_in_history(path: NotePath, data: bytes) -> bool:
+    """Whether it is a note or a canvas, in UTF-8 and within the size limit."""
+    with suppress(UnicodeDecodeError):
+        return path.is_versioned and len(data) <= FILE_BYTES and (data.isascii() or bool(data.decode()))
+    return False
 
 
 class Head(NamedTuple):
     """The latest that is known of a note."""
 
     id: int
+    """It is never given to another note. Zero for a note that is not in history."""
     file: str
-    state: str
-    """`present`, `trashed`, or `gone` if another program removed it."""
+    state: State
+    """It is `gone` if another program removed it, and it is not in the trash."""
     version: int
     digest: bytes
     source: str
     first_seen: float
     changed: float
+    file_id: str | None = None
+    """What the disk calls its file, which tells where another program has moved it."""
+    sequence: int = 0
+    """That of its last change, which orders notes whatever the clock said."""
 
 
 @dataclass(frozen=True)
 class Change:
+    """One thing that happened to one note."""
+
     sequence: int
     version: int
     at: float
     source: str
     action: str
-    """`created`, `updated`, `restored`, `moved`, `trashed` or `deleted`."""
+    """`created`, `updated`, `restored`, `moved`, `trashed`, `deleted` or `inherited`."""
     file: str
     previous_file: str | None
     digest: bytes | None
     """Of the content, if the change began a version."""
+    entry: int | None = None
+    """Its number in the journal."""
+    change_id: str | None = None
     commit: str | None = None
     author: str | None = None
 
@@ -85,6 +82,7 @@ class History:
     def __init__(self, folder: Path) -> None:
         self.database = Database.precious(folder / FILE, FORMATS)
         self.journal = Journal(self.database, [])
+        self.numbers = VersionNumbers(self.database)
 
     @property
     def identity(self) -> str:
@@ -99,142 +97,118 @@ class History:
             if not self.database.is_sound():
                 self.database.start_afresh()
 
+    def heads(self, condition: str, *values: object) -> list[Head]:
+        return [Head(*row) for row in self.database.rows(f"{_HEAD} WHERE {condition}", *values)]
+
     def head(self, path: str) -> Head | None:
-        """Of the note at this path, or else of the last one that was there."""
-        row = self.database.row(f"{_HEAD} WHERE file = ? ORDER BY state = 'present' DESC, changed DESC LIMIT 1", path)
-        return Head(*row) if row else None
+        """The note at this path, or else the last one that was deleted from it."""
+        return next(iter(self.heads("file = ? ORDER BY state = 'present' DESC, sequence DESC LIMIT 1", path)), None)
+
+    def present(self, path: str) -> Head | None:
+        return next(iter(self.heads("file = ? AND state = 'present'", path)), None)
+
+    def deleted_from(self, path: str) -> list[Head]:
+        """The notes whose last place was this path, the one that was deleted last first."""
+        return self.heads("file = ? AND state != 'present' ORDER BY sequence DESC", path)
+
+    def present_below(self, folder: str) -> list[Head]:
+        return self.heads("file > ? AND file < ? AND state = 'present' ORDER BY file", f"{folder}/", f"{folder}0")
 
     def head_by_id(self, note: int | None) -> Head | None:
-        row = self.database.row(f"{_HEAD} WHERE id = ?", note)
-        return Head(*row) if row else None
+        return next(iter(self.heads("id = ?", note)), None)
 
-    def observe(self, path: NotePath, found: Snapshot, exists: Callable[[str], bool]) -> Head:
-        """Records the file's state if it is new to us. A new file with a vanished note's bytes is that note, moved."""
-        head = self.head(path)
-        if head and head.state == "present" and head.digest == found.digest:
-            return head
-        with self.database.transaction():
-            arrived = head is None or (head.state != "present" and head.digest != found.digest)
-            if arrived and (origin := self.vanished_twin(path, found.digest, exists)):
-                return self.moved(origin, path, EXTERNAL)
-            return self.record(path, found.data, EXTERNAL, at=min(found.stat.st_mtime, time.time()))
+    def head_by_file_id(self, file_id: str | None) -> Head | None:
+        return next(iter(self.heads("file_id = ? ORDER BY sequence DESC LIMIT 1", file_id)), None)
 
-    def vanished_twin(self, path: NotePath, digest: bytes, exists: Callable[[str], bool]) -> Head | None:
-        twins = [
-            Head(*row)
-            for state, most in (("gone", 200), ("present", 8))
-            for row in self.database.rows(f"{_HEAD} WHERE digest = ? AND state = ? LIMIT ?", digest, state, most)
-        ]
-        if digest == digest_of(b""):
-            # Any two empty files are alike, so only one that went just now can be this one.
-            twins = [twin for twin in twins if twin.state == "present" or time.time() - twin.changed < _SAVE_GAP]
-        twins.sort(key=lambda twin: (NotePath(twin.file).name != path.name, -twin.changed))
-        return next((twin for twin in twins if twin.state == "gone" or not exists(twin.file)), None)
+    def present_files(self) -> list[str]:
+        return self.database.column("SELECT file FROM notes WHERE state = 'present'")
 
     def record(
         self,
+        head: Head | None,
         path: NotePath,
         data: bytes,
-        source: str,
+        by: Writer,
         *,
-        at: float | None = None,
+        file_id: str | None = None,
         action: str | None = None,
-        writer: Writer | None = None,
-        version: int | None = None,
+        version: int = 0,
+        at: float | None = None,
         written: float | None = None,
     ) -> Head:
-        """The note at `path` now holds `data`. That is a new version unless it is the last one again.
+        """The note `head`, or a new one, is now at `path` and holds `data`. That is a new version if its text differs.
 
-        A `version` that is given makes it new in any case, and must be later than the last. `written` is the file's
-        own time, from which a new note dates.
+        The new version is at least `version`. `written` is the file's own time, from which a new note dates.
         """
-        digest, now = digest_of(data), time.time()
+        digest, at = digest_of(data), to_milliseconds(time.time() if at is None else at)
         with self.database.transaction():
-            head = self.head(path)
-            at = to_milliseconds(max(now if at is None else at, head.changed if head else 0))
             if head is None:
-                values = (path, "present", version or 1, digest, source, min(at, to_milliseconds(written or at)), at)
-                head = Head(self.database.run("INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?)", *values), *values)
-                action = action or "created"
-            elif head.digest == digest and not version:
-                return (
-                    head if head.state == "present" else self._mark(head, "present", "restored", source, writer=writer)
-                )
-            else:
-                existed = head.state == "present" or (head.state == "gone" and now - head.changed < _SAVE_GAP)
-                action = action or ("updated" if existed else "created")
-                head = head._replace(
-                    state="present", version=version or head.version + 1, digest=digest, source=source, changed=at
-                )
-                self._store(head)
+                values = (path, digest, by.name, min(at, to_milliseconds(written or at)), at)
+                note = self.database.run("INSERT INTO notes VALUES (NULL,?,'present',0,?,?,?,?,NULL,0)", *values)
+                head, action = Head(note, path, "present", 0, *values[1:]), action or "created"
+            elif head.file != path or (head.digest == digest and head.state != "present"):
+                head = self.place(head._replace(file_id=file_id), path, by)
+            if head.version and head.digest == digest:
+                if head.file_id != file_id:
+                    self.database.run("UPDATE notes SET file_id = ? WHERE id = ?", file_id, head.id)
+                return head._replace(file_id=file_id)
+            version = max(version, self.numbers.next(head.id, head.version, path))
+            head = Head(
+                head.id, path, "present", version, digest, by.name, head.first_seen, max(at, head.changed), file_id
+            )
             self.database.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, zlib.compress(data))
-            self._log(head, action, source, writer, digest=digest)
-            return head
+            return self._log(head, action or "updated", by, digest=digest)
 
-    def moved(self, head: Head, to: NotePath, source: str) -> Head:
+    def place(self, head: Head, to: NotePath, by: Writer) -> Head:
+        """The note has been moved to this path, or is back at it. That is a new version if its number is taken here."""
         with self.database.transaction():
-            # Another program may have freed the path a moment ago, unseen.
-            self.removed(to, EXTERNAL)
-            return self._mark(head._replace(file=to), "present", "moved", source, previous_file=head.file)
+            version, origin = self.numbers.on_arrival(head.id, head.version, to), head.file
+            digest = head.digest if version != head.version else None
+            if origin != to:
+                self._leave_place(head)
+                self.database.run("UPDATE notes SET file = ? WHERE id = ?", to, head.id)
+            head = head._replace(file=to, state="present", version=version, changed=self._now(head))
+            if origin == to:
+                return self._log(head, "restored", by, digest=digest)
+            return self._log(head, "moved", by, digest=digest, previous_file=origin)
 
-    def returned(self, head: Head, to: NotePath, source: str) -> Head:
-        """This note is back, whichever others have been at `to` meanwhile."""
-        if head.file != to:
-            return self.moved(head, to, source)
+    def remove(self, head: Head, by: Writer, state: State = "gone", action: str = "deleted") -> Head:
         with self.database.transaction():
-            self.removed(to, EXTERNAL)
-            return self._mark(head, "present", "restored", source)
+            return self._log(head._replace(state=state, changed=self._now(head)), action, by)
 
-    def removed(self, path: str, source: str, *, trashed: bool = False) -> Head | None:
-        head = self.head(path)
-        if head is None or head.state != "present":
-            return None
-        return (
-            self._mark(head, "trashed", "trashed", source) if trashed else self._mark(head, "gone", "deleted", source)
-        )
+    @staticmethod
+    def _now(head: Head) -> float:
+        return max(to_milliseconds(time.time()), head.changed)
 
-    def _mark(
-        self,
-        head: Head,
-        state: str,
-        action: str,
-        source: str,
-        previous_file: str | None = None,
-        writer: Writer | None = None,
-    ) -> Head:
-        head = head._replace(state=state, changed=max(to_milliseconds(time.time()), head.changed))
-        with self.database.transaction():
-            self._store(head)
-            self._log(head, action, source, writer, previous_file=previous_file)
-        return head
-
-    def _store(self, head: Head) -> None:
-        self.database.run("REPLACE INTO notes VALUES (?,?,?,?,?,?,?,?)", *head)
+    def _leave_place(self, head: Head) -> None:
+        self.database.run("INSERT INTO former_places VALUES (?,?,?)", head.file, head.id, head.version)
 
     def _log(
-        self,
-        head: Head,
-        action: str,
-        source: str,
-        writer: Writer | None,
-        digest: bytes | None = None,
-        previous_file: str | None = None,
-    ) -> None:
-        values = (head.id, head.version, head.changed, source, action, head.file, previous_file, digest)
-        self.database.run("INSERT INTO changes VALUES (NULL,?,?,?,?,?,?,?,?)", *values)
-        self.journal.append(
-            writer or Writer(source),
-            action,
-            head.file,
-            previous_file=previous_file,
-            version=head.version,
-            digest=digest,
-            source=source,
+        self, head: Head, action: str, by: Writer, digest: bytes | None = None, previous_file: str | None = None
+    ) -> Head:
+        entry = self.journal.append(
+            by, action, head.file, previous_file=previous_file, version=head.version, digest=digest, note=head.id
         )
+        values = (head.id, head.version, head.changed, by.name, action, head.file, previous_file, digest)
+        sequence = self.database.run("INSERT INTO changes VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", *values, entry, by.change)
+        head = head._replace(sequence=sequence)
+        columns = "state, version, digest, source, first_seen, changed, file_id, sequence"
+        self.database.run(f"UPDATE notes SET ({columns}) = (?,?,?,?,?,?,?,?) WHERE id = ?", *head[2:], head.id)
+        return head
 
     def changes_of(self, head: Head) -> list[Change]:
         """Newest first."""
         return [Change(*row) for row in self.database.rows(f"{_CHANGE} WHERE note = ? ORDER BY 1 DESC", head.id)]
+
+    def versions_of_others(self, head: Head, path: str) -> list[Change]:
+        """Those that other notes had while they were at this path."""
+        notes = "SELECT id FROM notes WHERE file = ?1 UNION SELECT note FROM former_places WHERE file = ?1"
+        sql = f"{_CHANGE} WHERE note IN ({notes}) AND note != ?2 AND file = ?1 AND digest NOT NULL"
+        return [Change(*row) for row in self.database.rows(sql, path, head.id)]
+
+    def changes_after(self, sequence: int) -> list[Change]:
+        """Those of every note, oldest first."""
+        return [Change(*row) for row in self.database.rows(f"{_CHANGE} WHERE sequence > ? ORDER BY 1", sequence)]
 
     def version(self, head: Head, number: int) -> Change | None:
         row = self.database.row(f"{_CHANGE} WHERE note = ? AND version = ? AND digest NOT NULL", head.id, number)
@@ -243,39 +217,42 @@ class History:
     def content(self, digest: bytes | None) -> bytes:
         return zlib.decompress(self.database.value("SELECT compressed FROM contents WHERE digest = ?", digest))
 
+    def has_content(self, digest: bytes | None) -> bool:
+        return self.database.row("SELECT 1 FROM contents WHERE digest = ?", digest) is not None
+
     @property
     def last_sequence(self) -> int:
         return int(self.database.value("SELECT max(sequence) FROM changes") or 0)
 
-    def present_files(self) -> list[str]:
-        return self.database.column("SELECT file FROM notes WHERE state = 'present'")
+    def recall(self, name: str) -> str | None:
+        """A value that is kept with history, and changes in its transactions."""
+        value: str | None = self.database.value("SELECT value FROM state WHERE name = ?", name)
+        return value
 
-    def erase(self, path: NotePath, source: str, only: Head | None = None) -> None:
-        """Forgets one note, or else all whose last place was `path`, leaving only the journal's entries.
+    def remember(self, name: str, value: str | None) -> None:
+        with self.database.transaction():
+            self.database.run("DELETE FROM state WHERE name = ?", name)
+            if value is not None:
+                self.database.run("INSERT INTO state VALUES (?, ?)", name, value)
+
+    def erase(self, head: Head, by: Writer) -> None:
+        """Forgets a note, leaving only the journal's entries and how far its version numbers went.
 
         The text stays in the write-ahead log until the database is scrubbed.
         """
-        which, value = ("id = ?", only.id) if only else ("file = ?", path)
-        theirs = f"note IN (SELECT id FROM notes WHERE {which})"
         with self.database.transaction():
-            head = only or self.head(path)
-            self._drop_changes(theirs, value)
-            # Nothing may keep the id, which the next new note can get.
-            for change in ("DELETE FROM commits", "UPDATE trash SET note = NULL", "UPDATE inherited SET note = NULL"):
-                self.database.run(f"{change} WHERE {theirs}", value)
-            self.database.run(f"DELETE FROM notes WHERE {which}", value)
-            if head:
-                values = (head.version, time.time(), source, path)
-                self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL)", *values)
-                self.journal.append(Writer(source), "erased", path, version=head.version)
+            self._drop_changes("note = ?", head.id)
+            self._leave_place(head)
+            self.database.run("DELETE FROM commits WHERE note = ?", head.id)
+            self.database.run("DELETE FROM notes WHERE id = ?", head.id)
+            entry = self.journal.append(by, "erased", head.file, version=head.version, note=head.id)
+            values = (head.version, time.time(), by.name, head.file, entry, by.change)
+            self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL,?,?)", *values)
 
     def prune(self, before: float) -> None:
         """Drops the versions that were replaced before this time. A note's last version always stays."""
-        self._drop_changes(
-            "EXISTS (SELECT 1 FROM changes later WHERE later.note = changes.note"
-            " AND later.version = changes.version + 1 AND later.at < ?)",
-            before,
-        )
+        following = "SELECT at FROM changes later WHERE later.note = changes.note AND later.version > changes.version"
+        self._drop_changes(f"({following} ORDER BY later.version, later.sequence LIMIT 1) < ?", before)
 
     def _drop_changes(self, condition: str, value: object) -> None:
         with self.database.transaction():

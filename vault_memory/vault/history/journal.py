@@ -2,35 +2,38 @@
 
 import hashlib
 import json
+import secrets
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from vault_memory.vault.store.database import Database
 
-SCHEMA = """
-CREATE TABLE journal (
-    number INTEGER PRIMARY KEY, at INTEGER NOT NULL, agent TEXT NOT NULL, action TEXT NOT NULL, file TEXT,
-    previous_file TEXT, version INTEGER, digest BLOB, source TEXT, subject TEXT, key TEXT, signed BLOB,
-    signature BLOB, previous BLOB NOT NULL, hash BLOB NOT NULL);
-CREATE INDEX journal_by_agent ON journal (agent, number);
-CREATE INDEX journal_by_file ON journal (file);
-CREATE INDEX journal_by_former_file ON journal (previous_file) WHERE previous_file NOT NULL;
-CREATE TABLE journal_head (number INTEGER NOT NULL, hash BLOB NOT NULL);
-INSERT INTO journal_head VALUES (0, zeroblob(32))
-"""
 ORIGIN = bytes(32)
 """What the first entry follows."""
 _PAGE = 1000
 
 
+def new_change_id() -> str:
+    """It starts with the time, so that new ones go to the end of an index."""
+    return f"chg-{time.time_ns() // 10**6:011x}{secrets.token_hex(4)}"
+
+
 class Writer(NamedTuple):
-    """Who really made a change, whatever source they named, with their signature if they gave one."""
+    """Who really made a change, with their signature if they gave one."""
 
     agent: str
     key: str | None = None
     signed: bytes | None = None
     signature: bytes | None = None
+    source: str | None = None
+    """What they asked history to call them."""
+    change: str | None = None
+    """The id of the change set."""
+
+    @property
+    def name(self) -> str:
+        return self.source or self.agent
 
 
 class Entry(NamedTuple):
@@ -53,13 +56,19 @@ class Entry(NamedTuple):
     signature: bytes | None = None
     previous: bytes = ORIGIN
     hash: bytes = b""
+    change: str | None = None
+    """The id of the change set."""
+    note: int | None = None
+    """The id of the note. An attachment has a negative one, which only the journal knows."""
 
     def own_hash(self) -> bytes:
-        fields = json.dumps(self[:-1], separators=(",", ":"), default=lambda data: [data.hex()])
+        # Entries from before the last two columns have neither, and keep their hashes.
+        covered = self[:-3] if self[-2:] == (None, None) else (*self[:-3], *self[-2:])
+        fields = json.dumps(covered, separators=(",", ":"), default=lambda data: [data.hex()])
         return hashlib.sha256(fields.encode()).digest()
 
 
-_NUMBERS, _BYTES = ("number", "at", "version"), ("digest", "signed", "signature", "previous", "hash")
+_NUMBERS, _BYTES = ("number", "at", "version", "note"), ("digest", "signed", "signature", "previous", "hash")
 
 
 def _typed(name: str) -> str:
@@ -100,13 +109,16 @@ class Journal:
         previous_file: str | None = None,
         version: int | None = None,
         digest: bytes | None = None,
-        source: str | None = None,
         subject: str | None = None,
-    ) -> None:
+        note: int | None = None,
+    ) -> int:
+        """Returns the entry's number."""
         with self.database.transaction():
             number, previous = self.head
-            what = (action, file, previous_file, version, digest, None if source == by.agent else source, subject)
-            entry = Entry(number + 1, int(time.time() * 1000), by.agent, *what, *by[1:], previous)
+            what = (action, file, previous_file, version, digest, None if by.source == by.agent else by.source, subject)
+            entry = Entry(
+                number + 1, int(time.time() * 1000), by.agent, *what, *by[1:4], previous, b"", by.change, note
+            )
             entry = entry._replace(hash=entry.own_hash())
             # A row that someone planted past the head must not stop every write.
             self.database.run(f"REPLACE INTO journal VALUES ({','.join('?' * len(entry))})", *entry)
@@ -115,6 +127,18 @@ class Journal:
             )
         for listener in self.listeners:
             listener()
+        return entry.number
+
+    def attachment_at(self, file: str) -> int:
+        """The id under which the journal follows the attachment at this path. It is a new one if there is none."""
+        for last in self.entries("file = ?1 OR previous_file = ?1", file, limit=1, newest_first=True):
+            if last.note and last.note < 0 and last.file == file and last.action not in ("trashed", "erased"):
+                return last.note
+        return self.new_attachment()
+
+    def new_attachment(self) -> int:
+        """An id for the attachment that the next entry is about."""
+        return -self.head[0] - 1
 
     def entries(self, condition: str, *values: object, limit: int, newest_first: bool = False) -> list[Entry]:
         sql = f"{_ENTRY} WHERE {condition} ORDER BY number {'DESC' if newest_first else ''} LIMIT ?"

@@ -1,15 +1,10 @@
 """Working-memory sessions: notes that change too often and last too briefly for history and vectors."""
 
 import re
-from typing import TYPE_CHECKING
 
-from vault_memory.index.postings import Ints
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.files import digest_of
 from vault_memory.vault.history.history import Head
-
-if TYPE_CHECKING:
-    from vault_memory.vault.catalog.catalog import Catalog
 
 FACET = "session"
 """The catalog's mark on one."""
@@ -32,10 +27,6 @@ def is_session(path: NotePath, data: bytes) -> bool:
     if not is_session_place(path) or not (header := _HEADER.match(data)) or not _MARKED.search(header[1]):
         return False
     return (named := _NAMED.search(header[1])) is not None and named[1] == path.name.encode()
-
-
-def sessions_in(catalog: "Catalog") -> Ints:
-    return catalog.numbers("SELECT note FROM facets WHERE kind = ?", FACET)
 
 
 def session_head(path: NotePath, data: bytes, source: str, at: float) -> Head:

@@ -4,8 +4,9 @@ import hashlib
 import logging
 import os
 import threading
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from vault_memory.errors import VaultError
 from vault_memory.git.command import Git, without_credentials
@@ -14,10 +15,8 @@ from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository, may_be_in_repository
 from vault_memory.git.trees import entries
 from vault_memory.model.paths import has_control_characters
+from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.store.worker import Worker
-
-if TYPE_CHECKING:
-    from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +36,9 @@ class Home:
 
 
 class Commits:
-    def __init__(self, vault: "Vault") -> None:
-        self._vault = vault
+    def __init__(self, root: Path, catalog: Catalog, redated: Callable[[Iterable[str]], object]) -> None:
+        """`redated` is told of the files whose dates have changed."""
+        self._root, self._catalog, self._redated = root, catalog, redated
         self._lock = threading.Lock()
         self._stamp: object = None
         self._looked = threading.Event()
@@ -52,7 +52,7 @@ class Commits:
 
     def dates(self, path: str, data: bytes | None, first_seen: float, changed: float) -> tuple[float, float]:
         """When the file was created and last changed. What git wrote dates from its commit."""
-        row = self._vault.catalog.database.row("SELECT created, updated, blob FROM commits WHERE file = ?", path)
+        row = self._catalog.database.row("SELECT created, updated, blob FROM commits WHERE file = ?", path)
         if row is None:
             return first_seen, changed
         created, updated, blob = row
@@ -62,12 +62,12 @@ class Commits:
 
     def _step(self) -> float:
         if self._current_stamp() != self._stamp:
-            self.follow(Git(self._vault.root, stopping=self.worker.stopping))
+            self.follow(Git(self._root, stopping=self.worker.stopping))
         return _TICK
 
     def _current_stamp(self) -> object:
         if self.home is None:
-            root = self._vault.root
+            root = self._root
             return may_be_in_repository(root), os.path.lexists(root / ".git" / "config")
         found = (self.home.repository.own_folder / name for name in _WATCHED)
         return [os.path.exists(file) and file.stat().st_mtime_ns for file in found]
@@ -84,7 +84,7 @@ class Commits:
                 self._looked.set()
 
     def _learn(self, repository: Repository | None, head: str | None) -> None:
-        database = self._vault.catalog.database
+        database = self._catalog.database
         if (last := database.value("SELECT commit_id FROM basis")) == head:
             return
         before = {row[0]: row for row in database.rows("SELECT file, created, updated, blob FROM commits")}
@@ -101,7 +101,7 @@ class Commits:
             database.run_each("UPDATE files SET signature = '' WHERE file = ?", ([file] for file in changed))
             database.run("UPDATE basis SET commit_id = ?", head)
         if self._looked.is_set():
-            self._vault.indexer.hint(file for file in changed if self._vault.catalog.entry(file))
+            self._redated(file for file in changed if self._catalog.entry(file))
 
 
 def _home_in(repository: Repository) -> Home:

@@ -6,18 +6,22 @@ import threading
 import time
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from vault_memory.git.command import Git
+from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.segments import Damaged
 from vault_memory.model.paths import NotePath, has_control_characters
-from vault_memory.vault.history.history import EXTERNAL
-from vault_memory.vault.indexing.reconcile import reconcile
+from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.disk.folder import VaultFolder
+from vault_memory.vault.history.history import History
+from vault_memory.vault.history.observer import Observer
+from vault_memory.vault.indexing.commits import Commits
+from vault_memory.vault.indexing.pdfs import PdfTexts
+from vault_memory.vault.indexing.reconcile import Reconciler
 from vault_memory.vault.indexing.survey import Survey
+from vault_memory.vault.indexing.vectors.meaning import Loader, Meaning
 from vault_memory.vault.store.database import is_damage
 from vault_memory.vault.store.worker import Worker
-
-if TYPE_CHECKING:
-    from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +40,23 @@ _SAVES_WAIT = 0.5
 
 
 class Indexer:
-    def __init__(self, vault: "Vault") -> None:
-        self._vault = vault
+    def __init__(
+        self,
+        folder: VaultFolder,
+        history: History,
+        observer: Observer,
+        catalog: Catalog,
+        keyword: KeywordIndex,
+        load: Loader,
+    ) -> None:
+        self._folder, self._history, self._catalog, self._keyword = folder, history, catalog, keyword
+        self._view_lock = catalog.database.lock
+        self.pdfs = PdfTexts(folder.root, folder.checkout.cache, lambda path: self.saved([path]))
+        self.commits = Commits(folder.root, catalog, self.hint)
+        self.meaning = Meaning(folder, catalog, keyword, lambda: self.building, load)
+        self._reconciler = Reconciler(folder, observer, catalog, keyword, self.pdfs, self.commits, self.meaning)
+        self.listening = threading.Event()
+        """The watcher sets it once no change can pass unnoticed."""
         self._changed = threading.Condition()
         self._saved: dict[NotePath, int] = {}
         self._edited: dict[NotePath, int] = {}
@@ -60,12 +79,12 @@ class Indexer:
     def pending(self) -> int:
         with self._changed:
             urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited})
-            return urgent + len(self._backlog) + self._vault.pdfs.pending
+            return urgent + len(self._backlog) + self.pdfs.pending
 
     @property
     def building(self) -> bool:
         """Whether a search could miss more than the last moment's edits."""
-        return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self._vault.pdfs.pending)
+        return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self.pdfs.pending)
 
     @property
     def purging(self) -> bool:
@@ -86,17 +105,17 @@ class Indexer:
 
     def hint(self, paths: Iterable[str]) -> list[str]:
         """Something may have happened at these files or folders. Returns those that are folders."""
-        vault, stale, folders = self._vault, [], []
+        stale, folders = [], []
         for path in paths:
             # Our own save needs no hint, and indexing it now would only slow the next save down.
             if has_control_characters(path) or self._is_waiting(path):
                 continue
-            is_folder = os.path.isdir(vault.root / path) and (not path or vault.names.exactly(path))
+            is_folder = os.path.isdir(self._folder.root / path) and (not path or self._folder.names.exactly(path))
             if is_folder:
                 folders.append(path)
             if path:
                 stale.append(NotePath(path))
-            exists = is_folder and not (path and vault.exclusions.ignores(path, folder=True))
+            exists = is_folder and not (path and self._folder.exclusions.ignores(path, folder=True))
             try:
                 stale += self._survey(path, exists=exists)
             except Exception as error:
@@ -104,6 +123,8 @@ class Indexer:
                     raise
                 # The rebuild looks at every file.
                 break
+        # A file that has come may be one that has gone, under a new name.
+        stale.sort(key=lambda path: not os.path.lexists(f"{self._folder.root}/{path}"))
         self._enqueue(self._edited if len(stale) <= _FEW else self._backlog, stale)
         if stale:
             self.worker.wake()
@@ -111,11 +132,11 @@ class Indexer:
 
     def _is_waiting(self, path: str) -> bool:
         with self._changed:
-            return path in self._saved and path not in self._in_hand and os.path.isfile(self._vault.root / path)
+            return path in self._saved and path not in self._in_hand and os.path.isfile(self._folder.root / path)
 
     def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
-        survey, started = Survey(self._vault.root, self._vault.exclusions), time.thread_time()
-        stale = survey.stale(self._vault.catalog, folder, exists=exists)
+        survey, started = Survey(self._folder), time.thread_time()
+        stale = survey.stale(self._catalog, folder, exists=exists)
         if not folder:
             self.survey_cost = time.thread_time() - started
         with self._changed:
@@ -173,7 +194,7 @@ class Indexer:
 
     def purge(self) -> None:
         """Rids the catalog's and keyword index's files of removed text. In a large vault it finishes later."""
-        self._vault.catalog.database.scrub()
+        self._catalog.database.scrub()
         self._purges.append(done := threading.Event())
         self.committer.wake()
         done.wait(_PATIENCE)
@@ -189,20 +210,19 @@ class Indexer:
                 self._changed.notify_all()
 
     def _work(self) -> float | None:
-        vault = self._vault
         if self._rebuild_wanted:
             self._surveyed = self._rebuild_wanted = False
-            vault.history.set_aside_if_damaged()
-            vault.keyword.reset()
-            vault.catalog.reset(vault.history.identity)
-            vault.commits.follow(vault.syncer.git())
+            self._history.set_aside_if_damaged()
+            self._keyword.reset()
+            self._catalog.reset(self._history.identity)
+            self.commits.follow(Git(self._folder.root, stopping=self.worker.stopping))
         if not self._surveyed:
             # What changes before the watcher listens must be found by this survey.
-            vault.watcher.listening.wait()
-            vault.commits.wait()
+            self.listening.wait()
+            self.commits.wait()
             self._enqueue(self._backlog, [*self._survey("", exists=True), *self._disagreements()])
             self._surveyed = True
-            vault.meaning.compare()
+            self.meaning.compare()
             return 0
         with self._changed:
             queue = self._next_queue()
@@ -210,7 +230,7 @@ class Indexer:
             self._in_hand = dict.fromkeys(batch)
         if not batch:
             return _SAVES_WAIT
-        taken = reconcile(vault, batch, urgent=queue is not self._backlog)
+        taken = self._reconciler.reconcile(batch, urgent=queue is not self._backlog)
         with self._changed:
             for path in batch[:taken]:
                 del queue[path]
@@ -233,34 +253,29 @@ class Indexer:
 
     def _disagreements(self) -> list[NotePath]:
         """The files on which the stores differ, as after a crash or with the cache deleted."""
-        vault = self._vault
-        with vault.view_lock:
-            wanted = vault.catalog.stamps()
-            vault.keyword.reserve(vault.catalog.last_number + 1)
-            held = vault.keyword.stamps.tolist()
+        with self._view_lock:
+            wanted = self._catalog.stamps()
+            self._keyword.reserve(self._catalog.last_number + 1)
+            held = self._keyword.stamps.tolist()
             for note, stamp in enumerate(held):
                 if stamp and note not in wanted:
-                    vault.keyword.put(note, None)
-            entries = vault.catalog.entries(note for note, stamp in wanted.items() if held[note] != stamp)
-            known = set(vault.catalog.database.column("SELECT file FROM files"))
-        with vault.disk_lock, vault.history.database.transaction():
-            for path in vault.history.present_files():
-                if path not in known and not vault.names.exactly(path):
-                    vault.require_root()
-                    vault.history.removed(path, EXTERNAL)
-        return [entry.path for entry in entries]
+                    self._keyword.put(note, None)
+            entries = self._catalog.entries(note for note, stamp in wanted.items() if held[note] != stamp)
+            known = self._catalog.files()
+        unknown = (NotePath(path) for path in self._history.present_files() if path not in known)
+        return [*(entry.path for entry in entries), *unknown]
 
     def _commit_if_full(self, size: int) -> bool:
-        with self._vault.view_lock:
-            full = self._vault.keyword.uncommitted >= size
+        with self._view_lock:
+            full = self._keyword.uncommitted >= size
         if full:
-            self._vault.keyword.commit()
+            self._keyword.commit()
         return full
 
     def _commit(self) -> float | None:
         try:
             if purges := list(self._purges):
-                self._vault.keyword.commit(purge=True)
+                self._keyword.commit(purge=True)
                 for done in purges:
                     self._purges.remove(done)
                     done.set()
@@ -268,7 +283,7 @@ class Indexer:
                 return 0
             if (quiet := time.time() - self.last_change) < _QUIET:
                 return min(_QUIET, _QUIET - quiet)
-            self._vault.keyword.commit()
+            self._keyword.commit()
         except Damaged as error:
             self.heal(error)
             raise

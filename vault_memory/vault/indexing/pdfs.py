@@ -7,7 +7,8 @@ from pathlib import Path
 from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.pdf import pdf_text
-from vault_memory.vault.disk.files import remove_abandoned, snapshot, write_whole
+from vault_memory.vault.disk.files import snapshot
+from vault_memory.vault.disk.staging import remove_abandoned, write_whole
 from vault_memory.vault.store.worker import Worker
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
-from vault_memory.vault.disk.exclusions import Exclusions
-from vault_memory.vault.disk.files import is_abandoned
+from vault_memory.vault.disk.folder import VaultFolder
+from vault_memory.vault.disk.staging import is_abandoned
 
 _COARSEST_CLOCK = 2
 
@@ -38,22 +39,28 @@ def _loops(link: str) -> bool:
 class Survey:
     """One walk below a folder."""
 
-    def __init__(self, root: Path, exclusions: Exclusions) -> None:
-        self._root, self._exclusions = root, exclusions
+    def __init__(self, folder: VaultFolder) -> None:
+        self._folder, self._root, self._exclusions = folder, folder.root, folder.exclusions
         self._unreadable: list[str] = []
         self.problems: dict[str, str] = {}
         """Of what cannot be catalogued at all."""
 
     def stale(self, catalog: Catalog, folder: str, *, exists: bool) -> list[NotePath]:
-        """The files that are gone, then those that are new or changed."""
+        """The files that are new or changed, then those that are gone, which the first may turn out to be."""
+        for place in ("", *self._folder.mounts.unmounted()):
+            try:
+                self._folder.require_present(place)
+            except Unavailable as error:
+                self._unreadable.append(f"{place}/" if place else "")
+                self.problems[place] = error.message
         known = catalog.signatures(folder)
         changed = [
             NotePath(path)
-            for path, status in (self._walk(folder) if exists else ())
+            for path, status in (self._walk(folder) if exists and "" not in self._unreadable else ())
             if known.pop(path, None) != signature_of(status, hidden=self._exclusions.hides(path))
         ]
         unreadable = tuple(self._unreadable)
-        return [NotePath(path) for path in known if not path.startswith(unreadable)] + sorted(changed)
+        return sorted(changed) + [NotePath(path) for path in known if not path.startswith(unreadable)]
 
     def _walk(self, top: str) -> Iterator[tuple[str, os.stat_result]]:
         folders = [f"{top}/" if top else ""]
@@ -63,24 +70,31 @@ class Survey:
                 entries = list(os.scandir(self._root / prefix))
             except OSError as error:
                 if not prefix or not isinstance(error, FileNotFoundError | NotADirectoryError):
-                    self._unreadable.append(prefix)
-                    self.problems[prefix[:-1]] = f"The folder cannot be read: {error.strerror}. Check its permissions."
+                    self._cannot_read(prefix, error)
                 continue
             for entry in entries:
                 path = prefix + entry.name
-                # What vanishes during the walk is gone.
-                with suppress(OSError):
+                try:
                     if not self._admits(entry, path):
                         continue
                     if entry.is_dir():
                         folders.append(f"{path}/")
                     elif entry.is_file():
                         yield path, entry.stat()
+                except OSError as error:
+                    # What vanishes during the walk is gone.
+                    if not isinstance(error, FileNotFoundError):
+                        self._cannot_read(prefix, error)
+
+    def _cannot_read(self, prefix: str, error: OSError) -> None:
+        self._unreadable.append(prefix)
+        self.problems[prefix[:-1]] = f"The folder cannot be read: {error.strerror}. Check its permissions."
 
     def _admits(self, entry: os.DirEntry[str], path: str) -> bool:
         if entry.name.startswith("."):
             if is_abandoned(entry.name):
-                os.unlink(entry.path)
+                with suppress(OSError):
+                    os.unlink(entry.path)
             elif entry.name.endswith(".md.icloud") and not has_control_characters(path):
                 note = path.removesuffix(entry.name) + entry.name[1:].removesuffix(".icloud")
                 self.problems[note] = "It is in iCloud but not downloaded, so it is not searched. Download it."

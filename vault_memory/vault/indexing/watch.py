@@ -3,18 +3,16 @@
 import logging
 import os
 import stat
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import watchfiles
 
+from vault_memory.vault.disk.folder import VaultFolder
+from vault_memory.vault.indexing.indexer import Indexer
 from vault_memory.vault.store.worker import Worker
-
-if TYPE_CHECKING:
-    from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
@@ -30,9 +28,11 @@ _WRITE_GAP = 0.1
 
 
 class Watcher:
-    def __init__(self, vault: "Vault") -> None:
-        self._vault = vault
-        self.listening = threading.Event()
+    def __init__(
+        self, folder: VaultFolder, indexer: Indexer, reload_settings: Callable[[], bool], tidy: Callable[[], None]
+    ) -> None:
+        """`tidy` is called after each rescan."""
+        self._folder, self._indexer, self._reload_settings, self._tidy = folder, indexer, reload_settings, tidy
         self.worker = Worker("watcher", self._watch)
         self.rescanner = Worker("rescans", self._rescan)
         self.last_rescan = time.monotonic()
@@ -40,46 +40,46 @@ class Watcher:
 
     @property
     def polling(self) -> bool:
-        return self._vault.settings.user.watch.poll or bool(self.worker.failure and self._missed_events)
+        return self._folder.settings.user.watch.poll or bool(self.worker.failure and self._missed_events)
 
     @property
     def interval(self) -> float:
         """The seconds between rescans. It grows with the vault, so that their share of a core does not."""
         least, share = (_POLL_SECONDS, _POLL_SHARE) if self.polling else (_RESCAN_SECONDS, _RESCAN_SHARE)
-        return max(least, self._vault.indexer.survey_cost / share)
+        return max(least, self._indexer.survey_cost / share)
 
     def _watch(self) -> float | None:
-        vault = self._vault
-        if vault.settings.user.watch.poll:
+        root = self._folder.root
+        if self._folder.settings.user.watch.poll:
             self._missed_events = True
-            self.listening.set()
+            self._indexer.listening.set()
             return 1
         later: list[tuple[float, str]] = []
         try:
-            inode = vault.root.stat().st_ino
+            watched = root.stat()
             for changes in self._events():
-                self.listening.set()
+                self._indexer.listening.set()
                 now = time.monotonic()
                 paths = {path for _, name in changes if (path := self._relative(name)) is not None}
                 # A program that saves in place empties the file first, and that is no version of it.
-                emptied = {path for path in paths if _is_empty_file(vault.root / path)}
+                emptied = {path for path in paths if _is_empty_file(root / path)}
                 due = {path for when, path in later if when <= now} | ({""} if self._missed_events else set())
                 later = [item for item in later if item[0] > now] + [(now + _WRITE_GAP, path) for path in emptied]
                 self._missed_events = False
                 if paths or due:
-                    folders = vault.indexer.hint(sorted(paths - emptied | due))
+                    folders = self._indexer.hint(sorted(paths - emptied | due))
                     later += [(now + delay, folder) for folder in folders if folder in paths for delay in _SECOND_LOOKS]
-                if vault.root.stat().st_ino != inode or vault.settings.user.watch.poll:
+                if not os.path.samestat(root.stat(), watched) or self._folder.settings.user.watch.poll:
                     break
         finally:
             self._missed_events = True
-            self.listening.set()
+            self._indexer.listening.set()
             self.rescanner.wake()
         return 0
 
     def _events(self) -> Iterator[set[tuple[Any, str]]]:
         return watchfiles.watch(
-            self._vault.root,
+            self._folder.root,
             watch_filter=None,
             step=_STEP_MS,
             debounce=50,
@@ -92,18 +92,18 @@ class Watcher:
 
     def _relative(self, name: str) -> str | None:
         path = Path(name)
-        if not path.is_relative_to(self._vault.root):
+        if not path.is_relative_to(self._folder.root):
             return None
-        parts = path.relative_to(self._vault.root).parts
+        parts = path.relative_to(self._folder.root).parts
         return None if any(part.startswith(".") for part in parts) else "/".join(parts)
 
     def _rescan(self) -> float:
-        reloaded = self._vault.reload_settings()
+        reloaded = self._reload_settings()
         due = time.monotonic() - self.last_rescan >= self.interval
-        if reloaded or (due and not self._vault.indexer.building):
-            self._vault.indexer.hint([""])
+        if reloaded or (due and not self._indexer.building):
+            self._indexer.hint([""])
             self.last_rescan = time.monotonic()
-            self._vault.prune_history()
+            self._tidy()
         return _POLL_SECONDS
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vault_memory.errors import Unavailable
-from vault_memory.vault.disk.files import write_whole
+from vault_memory.vault.disk.staging import write_whole
 
 _FILE, _FORMAT = "family.json", 1
 _CHANGING = threading.Lock()

@@ -11,15 +11,15 @@ from vault_memory.errors import Forbidden, InvalidArgument, NotFound, TooLarge
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
-from vault_memory.vault.catalog.records import VERSIONED, kind_of, name_key
-from vault_memory.vault.changes.save import current
+from vault_memory.vault.catalog.records import name_key
 from vault_memory.vault.history.history import Head
-from vault_memory.vault.vault import Vault
+from vault_memory.vault.reading.current import current
+from vault_memory.vault.reading.readable import ReadableVault
 
 _MOST_LISTED = 20
 
 
-def find(vault: Vault, text: str) -> NotePath:
+def find(vault: ReadableVault, text: str) -> NotePath:
     """The file at this path. Without a leading slash and with no file there, the one note of this name or alias."""
     try:
         path = as_remembered(vault, vault.names.file(text))
@@ -32,7 +32,7 @@ def find(vault: Vault, text: str) -> NotePath:
     return _named(vault, text, is_known=vault.history.head(path) is not None) or path
 
 
-def _named(vault: Vault, text: str, *, is_known: bool) -> NotePath | None:
+def _named(vault: ReadableVault, text: str, *, is_known: bool) -> NotePath | None:
     """`is_known` says that a note once had this very path."""
     vault.indexer.catch_up()
     catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
@@ -48,7 +48,7 @@ def _named(vault: Vault, text: str, *, is_known: bool) -> NotePath | None:
     return NotePath(fitting[0]) if fitting else None
 
 
-def as_remembered(vault: Vault, path: NotePath) -> NotePath:
+def as_remembered(vault: ReadableVault, path: NotePath) -> NotePath:
     """How history spells a file that is gone. The disk can no longer say if it was a canvas, or how it was accented."""
     if os.path.lexists(vault.root / path):
         return path
@@ -58,7 +58,7 @@ def as_remembered(vault: Vault, path: NotePath) -> NotePath:
     return NotePath(next(filter(vault.history.head, gone), path))
 
 
-def missing(vault: Vault, path: NotePath) -> NotFound:
+def missing(vault: ReadableVault, path: NotePath) -> NotFound:
     """The error for a note that is not there."""
     vault.names.require_downloaded(path)
     absent = f"There is no note at {path.wire}."
@@ -85,11 +85,11 @@ def missing(vault: Vault, path: NotePath) -> NotFound:
     return NotFound(f"{absent} Did you mean {' or '.join(wires)}?", path=path.wire, details={"candidates": wires})
 
 
-def known_head(vault: Vault, path: NotePath) -> Head:
+def known_head(vault: ReadableVault, path: NotePath) -> Head:
     """Of the note that is at this path, or was."""
     # A file that can no longer be read still has a past.
     with suppress(TooLarge, InvalidArgument):
-        if kind_of(path) in VERSIONED:
+        if path.is_versioned:
             current(vault, path)
     if head := vault.history.head(path):
         return head

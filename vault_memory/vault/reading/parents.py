@@ -4,7 +4,7 @@ import json
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from vault_memory.client.connection import Connection, only_reads
 from vault_memory.client.owner import reach_owner
@@ -12,11 +12,9 @@ from vault_memory.client.seat import Seat
 from vault_memory.errors import NotFound, VaultError
 from vault_memory.model.caller import Caller, Shadowed
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.history.inheritance import Heirloom, heirloom_paths, is_heirloom, keep_heirloom
+from vault_memory.vault.history.inheritance import heirloom_paths, is_heirloom
 from vault_memory.vault.reading.family import Family
-
-if TYPE_CHECKING:
-    from vault_memory.vault.vault import Vault
+from vault_memory.vault.reading.readable import ReadableVault
 
 SOURCE = "parent"
 """Of the version that a branch took over."""
@@ -56,7 +54,7 @@ class Parent:
         return f"The parent vault {self.name} is missing from these results: {error.message}"
 
 
-def parents_of(vault: "Vault", caller: Caller) -> list[Parent]:
+def parents_of(vault: ReadableVault, caller: Caller) -> list[Parent]:
     """Without those that the request has come through already."""
     family, asking = Family.load(vault.checkout.data), replace(caller, children=(*caller.children, str(vault.root)))
     return [
@@ -66,17 +64,19 @@ def parents_of(vault: "Vault", caller: Caller) -> list[Parent]:
     ]
 
 
-def origin_of(vault: "Vault", caller: Caller) -> Parent | None:
+def origin_of(vault: ReadableVault, caller: Caller) -> Parent | None:
     """None unless the vault is a branch."""
     return next((parent for parent in parents_of(vault, caller) if parent.is_origin), None)
 
 
-def is_folder_of_origin(vault: "Vault", folder: str) -> bool:
+def is_folder_of_origin(vault: ReadableVault, folder: str) -> bool:
     origin = origin_of(vault, Caller(SOURCE, "read"))
     return origin is not None and vault.access.sees(folder) and Path(origin.name, folder).is_dir()
 
 
-def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: float | None = None) -> list[Parent]:
+def parents_to_search(
+    vault: ReadableVault, caller: Caller, *, archived: bool, as_of: float | None = None
+) -> list[Parent]:
     """They leave out what this vault shadows; and, unless `archived`, the memories that it retires."""
     if not (parents := parents_of(vault, caller)):
         return []
@@ -90,17 +90,17 @@ def parents_to_search(vault: "Vault", caller: Caller, *, archived: bool, as_of: 
     return [replace(parent, caller=replace(parent.caller, shadowed=shadowed)) for parent in parents]
 
 
-def is_shadowed(vault: "Vault", path: NotePath) -> bool:
+def is_shadowed(vault: ReadableVault, path: NotePath) -> bool:
     """The vault has a note of its own there, or has moved or deleted the one that it took over."""
     return vault.names.exactly(path) or is_heirloom(vault.history, path)
 
 
-def inherited_version(vault: "Vault", path: NotePath, theirs: int) -> int:
+def inherited_version(vault: ReadableVault, path: NotePath, theirs: int) -> int:
     """What a parent's version is called in its branch, where the path may have a past of its own."""
-    return theirs + (head.version if (head := vault.history.head(path)) else 0)
+    return theirs + vault.history.numbers.highest(path)
 
 
-def path_in_parents(vault: "Vault", caller: Caller, name: str) -> tuple[NotePath, Parent] | None:
+def path_in_parents(vault: ReadableVault, caller: Caller, name: str) -> tuple[NotePath, Parent] | None:
     """The note that a memory's id, a path or a name means there, unless this vault shadows it."""
     for parent in parents_of(vault, caller):
         with suppress(NotFound):
@@ -116,7 +116,7 @@ class Inherited(NamedTuple):
     their_version: int
 
 
-def inherited(vault: "Vault", path: NotePath) -> Inherited | None:
+def inherited(vault: ReadableVault, path: NotePath) -> Inherited | None:
     """The note that a branch shows at this path, if that is its parent's."""
     origin = origin_of(vault, Caller(SOURCE, "read"))
     if origin is None or not path.is_note or is_shadowed(vault, path):
@@ -127,10 +127,3 @@ def inherited(vault: "Vault", path: NotePath) -> Inherited | None:
         return None
     version = found.get("version", 1)
     return Inherited(found["text"], inherited_version(vault, path, version), version)
-
-
-def take_over(vault: "Vault", path: NotePath, note: Inherited) -> None:
-    """Records what the branch's own note starts from, which a merge will need. The caller holds the disk lock."""
-    data = note.text.encode()
-    head = vault.history.record(path, data, SOURCE, action="inherited", version=note.version)
-    keep_heirloom(vault.history, Heirloom(path, head.id, note.their_version, data))

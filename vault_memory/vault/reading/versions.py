@@ -6,14 +6,15 @@ A commit whose text this checkout never held gets a negative number, which it ke
 import logging
 from dataclasses import replace
 
-from vault_memory.errors import NotFound, VaultError
+from vault_memory.errors import Conflict, NotFound, VaultError
 from vault_memory.git.log import touches_of
 from vault_memory.git.trees import read_blobs
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.changes.save import Current
 from vault_memory.vault.disk.files import decode, digest_of
 from vault_memory.vault.history.history import THROUGH_GIT, Change, Head
-from vault_memory.vault.vault import Vault
+from vault_memory.vault.history.numbering import VersionNumbers
+from vault_memory.vault.reading.current import Current
+from vault_memory.vault.reading.readable import ReadableVault
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ _BLOBS_AT_ONCE = 20
 _COMMITS = "SELECT commit_id, author, at, action, file, digest, number, blob FROM commits WHERE note = ?"
 
 
-def changes_with_commits(vault: Vault, head: Head) -> list[Change]:
+def changes_with_commits(vault: ReadableVault, head: Head) -> list[Change]:
     """Newest first."""
     changes = vault.history.changes_of(head)
     try:
@@ -48,7 +49,8 @@ def changes_with_commits(vault: Vault, head: Head) -> list[Change]:
                 ) - 1
                 database.run("UPDATE commits SET number = ? WHERE note = ? AND commit_id = ?", number, head.id, commit)
             source = f"{author}{THROUGH_GIT}"
-            borrowed.append(Change(0, number, when, source, action, file, None, bytes.fromhex(blob), commit, author))
+            told = Change(0, number, when, source, action, file, None, bytes.fromhex(blob))
+            borrowed.append(replace(told, commit=commit, author=author))
     return _interleaved(changes, borrowed)
 
 
@@ -62,7 +64,7 @@ def _interleaved(own: list[Change], borrowed: list[Change]) -> list[Change]:
     return merged + waiting[::-1]
 
 
-def _learn_commits(vault: Vault, head: Head, changes: list[Change]) -> None:
+def _learn_commits(vault: ReadableVault, head: Head, changes: list[Change]) -> None:
     vault.commits.wait()
     if (home := vault.commits.home) is None or home.repository.head() is None:
         return
@@ -73,19 +75,23 @@ def _learn_commits(vault: Vault, head: Head, changes: list[Change]) -> None:
     known = set(database.column("SELECT commit_id FROM commits WHERE note = ?", head.id))
     fresh = [(t, new) for t in reversed(touches) if (new := t.difference.new) and new != t.difference.old]
     fresh = [(touch, entry) for touch, entry in fresh if touch.commit not in known and entry.is_file]
+    others = {change.digest for path in paths for change in vault.whole.history.versions_of_others(head, path)}
+    others -= {change.digest for change in changes}
+    rows: list[tuple[object, ...]] = []
     for start in range(0, len(fresh), _BLOBS_AT_ONCE):
         batch = fresh[start : start + _BLOBS_AT_ONCE]
         blobs = read_blobs(git, {entry.blob for _, entry in batch})
-        rows = [
-            (
-                *(head.id, touch.commit, touch.author, touch.at, "updated" if touch.difference.old else "created"),
-                *(touch.difference.path[len(prefix) :], _digests(blobs[entry.blob]), entry.blob),
-            )
-            for touch, entry in batch
-            if entry.blob in blobs
-        ]
-        with database.transaction():
-            database.run_each("INSERT OR IGNORE INTO commits VALUES (?,?,?,?,?,?,?,?,NULL)", rows)
+        for touch, entry in batch:
+            if entry.blob not in blobs:
+                continue
+            if not others.isdisjoint(((digests := _digests(blobs[entry.blob]))[:32], digests[32:])):
+                # Git knows only paths. Up to here, this one was another note's.
+                rows.clear()
+                continue
+            action, file = "updated" if touch.difference.old else "created", touch.difference.path[len(prefix) :]
+            rows.append((head.id, touch.commit, touch.author, touch.at, action, file, digests, entry.blob))
+    with database.transaction():
+        database.run_each("INSERT OR IGNORE INTO commits VALUES (?,?,?,?,?,?,?,?,NULL)", rows)
 
 
 def _digests(data: bytes) -> bytes:
@@ -93,7 +99,7 @@ def _digests(data: bytes) -> bytes:
     return digest_of(data) + digest_of(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
 
 
-def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
+def past_version(vault: ReadableVault, head: Head, number: int) -> tuple[Change, str]:
     """The change that began a version, and its text."""
     wire = NotePath(head.file).wire
     if number < 0:
@@ -106,5 +112,16 @@ def past_version(vault: Vault, head: Head, number: int) -> tuple[Change, str]:
     raise NotFound(f"{wire} has no version {number}; its last is {head.version}. See its history.", path=wire)
 
 
-def text_at(vault: Vault, note: Current, number: int) -> str:
-    return note.text if number == note.head.version else past_version(vault, note.head, number)[1]
+def version_holder(vault: ReadableVault, head: Head, number: int) -> Head:
+    """The note that a caller means by this version at a note's path: that note, or one that was deleted from there."""
+    notes = (head, *vault.history.deleted_from(head.file))
+    return next((note for note in notes if vault.history.version(note, number)), head)
+
+
+def require_same_note(numbers: VersionNumbers, note: Current | None, base: int | None) -> None:
+    """Refuses a `baseVersion` that the caller may have read from another note, which had this path then."""
+    if not (note and note.head.id and base and base > 0) or base == note.head.version:
+        return
+    if not numbers.is_own(note.head.id, base, note.path):
+        message = f"Another note has taken the place of the one that you read at {note.path.wire}. Read it again."
+        raise Conflict(message, details={"currentVersion": note.head.version, "anotherNote": True})

@@ -19,11 +19,11 @@ from vault_memory.index.vectors import Proposal
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.records import name_key
 from vault_memory.vault.indexing.vectors.meaning import Model
+from vault_memory.vault.reading.readable import ReadableVault
 from vault_memory.vault.search.hits import Hit, hits_of, phrase_of, spelling_weights
 from vault_memory.vault.search.query_terms import corrected, corrections_of, parts_of, subject_of, weighted_terms
 from vault_memory.vault.search.selection import Scope, in_scope, mask_of, matching, unknown_properties
 from vault_memory.vault.search.similar import ask_server, floor_of, nearest_notes
-from vault_memory.vault.vault import Vault
 
 Mode = Literal["keyword", "hybrid", "semantic"]
 _FEW_WORDS = 3
@@ -56,7 +56,7 @@ class Found:
     ranking: Ranking
 
 
-def unfinished_warning(vault: Vault) -> list[str]:
+def unfinished_warning(vault: ReadableVault) -> list[str]:
     """Waits for the index to catch up, and gives the warning to pass on if it has not."""
     if vault.indexer.catch_up():
         return []
@@ -65,7 +65,7 @@ def unfinished_warning(vault: Vault) -> list[str]:
     return [f"Indexing is under way (files to go: {vault.indexer.pending:,}), so some notes may be missing."]
 
 
-def search(vault: Vault, request: Search) -> Found:
+def search(vault: ReadableVault, request: Search) -> Found:
     found = _search(vault, request)
     # Should the watcher have missed a note's going, it is still no hit.
     if gone := [hit.entry.path for hit in found.hits if not os.path.lexists(f"{vault.root}/{hit.entry.path}")]:
@@ -74,7 +74,7 @@ def search(vault: Vault, request: Search) -> Found:
     return found
 
 
-def _search(vault: Vault, request: Search) -> Found:
+def _search(vault: ReadableVault, request: Search) -> Found:
     query = parse_query(request.query)
     warnings = unfinished_warning(vault)
     if not query.is_plain and (request.literal or _is_a_name(vault, request.query)):
@@ -95,7 +95,7 @@ def _search(vault: Vault, request: Search) -> Found:
 
 
 def _run(
-    vault: Vault,
+    vault: ReadableVault,
     request: Search,
     query: Query,
     wanted: Sequence[Text],
@@ -143,18 +143,18 @@ def _run(
     return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings, ranking)
 
 
-def _matcher(vault: Vault, query: Query) -> Matcher:
+def _matcher(vault: ReadableVault, query: Query) -> Matcher:
     return Matcher(vault.keyword, query, lambda one: mask_of(vault, matching(vault.catalog, one)))
 
 
-def _is_a_name(vault: Vault, text: str) -> bool:
+def _is_a_name(vault: ReadableVault, text: str) -> bool:
     """A note may be called `[WIP] Pros AND cons`."""
     typed, entries = caseless(text.strip()), map(vault.catalog.entry, vault.catalog.having("name", name_key(text)))
     names = {caseless(name) for entry in entries if entry for name in (entry.title, entry.path.name)}
     return typed in names or bool(vault.catalog.having("alias", typed))
 
 
-def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
+def _choose_mode(vault: ReadableVault, request: Search, query: Query) -> Mode:
     if request.mode != "auto":
         return request.mode
     if query.strict or not query.wanted:
@@ -166,7 +166,7 @@ def _choose_mode(vault: Vault, request: Search, query: Query) -> Mode:
     return "keyword" if held.any() else "hybrid"
 
 
-def _corrections(vault: Vault, request: Search, query: Query, *, loose: bool) -> dict[str, str]:
+def _corrections(vault: ReadableVault, request: Search, query: Query, *, loose: bool) -> dict[str, str]:
     model = vault.meaning.model
     with vault.view_lock:
         matcher, visible = _matcher(vault, query), in_scope(vault, request.scope)
@@ -177,7 +177,7 @@ def _corrections(vault: Vault, request: Search, query: Query, *, loose: bool) ->
 
 
 def _embed(
-    vault: Vault, model: Model | None, text: str, warnings: list[str]
+    vault: ReadableVault, model: Model | None, text: str, warnings: list[str]
 ) -> tuple[Model, Vectors, Proposal | None] | None:
     meaning = vault.meaning
     reason = meaning.failure or f"Indexing is under way: {meaning.activity}"
@@ -198,14 +198,16 @@ def _is_legible(model: Model, wanted: Sequence[Text], matcher: Matcher) -> bool:
     return model.embedder.can_read(" ".join(part.word for part in parts_of(wanted, matcher, loose=True)))
 
 
-def _sense(vault: Vault, model: Model, vector: Vectors, proposal: Proposal | None, admitted: Mask) -> Sense | None:
+def _sense(
+    vault: ReadableVault, model: Model, vector: Vectors, proposal: Proposal | None, admitted: Mask
+) -> Sense | None:
     if model is not vault.meaning.model:
         return None
     nearest = nearest_notes(vault, model, vector, admitted, proposal)
     return Sense(vector, nearest, model.store.recent, floor_of(vault, model))
 
 
-def _dates(vault: Vault, text: str) -> Floats | None:
+def _dates(vault: ReadableVault, text: str) -> Floats | None:
     """How near each note's own day is to those that the query names; None if that tells no note from another."""
     if not (wanted := list(mentions(text))):
         return None
@@ -215,14 +217,14 @@ def _dates(vault: Vault, text: str) -> Floats | None:
     return near if near.max() > _FAINT else None
 
 
-def _named(vault: Vault, text: str, admitted: Mask) -> dict[int, bool]:
+def _named(vault: ReadableVault, text: str, admitted: Mask) -> dict[int, bool]:
     rows = vault.catalog.database.rows(
         "SELECT note, label FROM facets WHERE kind = 'name' AND value = ?", name_key(text)
     )
     return {note: bool(label) for note, label in rows if admitted[note]} if text else {}
 
 
-def _page(vault: Vault, request: Search, ranking: Ranking) -> Ints:
+def _page(vault: ReadableVault, request: Search, ranking: Ranking) -> Ints:
     end = request.offset + request.limit
     if request.sort.endswith("relevance") and ranking.scores.any():
         return top(ranking.scores, np.flatnonzero(ranking.found), vault.keyword.stamps, end)[request.offset :]

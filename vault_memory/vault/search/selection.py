@@ -17,8 +17,7 @@ from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog.catalog import Catalog, under
 from vault_memory.vault.catalog.extracts import Ask
 from vault_memory.vault.changes.protected import SKILL_VERSION
-from vault_memory.vault.history.sessions import sessions_in
-from vault_memory.vault.vault import Vault
+from vault_memory.vault.reading.readable import ReadableVault
 
 _SESSIONS = f"{PRIVATE}/sessions"
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -58,14 +57,14 @@ class Scope:
         ]
 
 
-def mask_of(vault: Vault, notes: Ints) -> Mask:
+def mask_of(vault: ReadableVault, notes: Ints) -> Mask:
     vault.keyword.reserve(int(notes.max(initial=0)) + 1)
     mask = np.zeros(len(vault.whole.keyword.stamps), bool)
     mask[notes] = True
     return mask
 
 
-def in_scope(vault: Vault, scope: Scope) -> Mask:
+def in_scope(vault: ReadableVault, scope: Scope) -> Mask:
     """Over the catalog's file numbers. The caller holds the view lock."""
     catalog = vault.catalog
     vault.keyword.reserve(catalog.last_number + 1)
@@ -86,7 +85,7 @@ def in_scope(vault: Vault, scope: Scope) -> Mask:
             list(vault.supersession.retired(time.time())),
             matching(catalog, Filter("type", SKILL_VERSION)),
         )
-        for archived in (_below(catalog, _SESSIONS), sessions_in(catalog), retired, versions):
+        for archived in (_below(catalog, _SESSIONS), catalog.sessions(), retired, versions):
             mask[archived] = False
     return mask & scope.only() if scope.only else mask
 

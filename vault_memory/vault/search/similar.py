@@ -11,8 +11,8 @@ from vault_memory.index.ranking import chance_similarity
 from vault_memory.index.vectors import Proposal
 from vault_memory.vault.catalog.catalog import CatalogEntry
 from vault_memory.vault.indexing.vectors.meaning import Model
+from vault_memory.vault.reading.readable import ReadableVault
 from vault_memory.vault.search.selection import Scope, in_scope
-from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _NARROW = 300
 """Up to this many notes, a filter's notes are compared one by one."""
 
 
-def floor_of(vault: Vault, model: Model) -> float:
+def floor_of(vault: ReadableVault, model: Model) -> float:
     """The similarity below which two texts count as unrelated."""
     return chance_similarity(len(model.store.stamps)) if model.settings.floor is None else model.settings.floor
 
@@ -33,7 +33,7 @@ def ask_server(model: Model, vector: Vectors) -> Proposal | None:
 
 
 def nearest_notes(
-    vault: Vault, model: Model, vector: Vectors, admitted: Mask, proposal: Proposal | None = None
+    vault: ReadableVault, model: Model, vector: Vectors, admitted: Mask, proposal: Proposal | None = None
 ) -> list[int]:
     """Chroma knows no filters, so it is asked for more until enough of its answers are admitted.
 
@@ -74,7 +74,7 @@ def _closest(model: Model, vector: Vectors, notes: list[int]) -> list[int]:
     return [note for note, _ in sorted(similarities, key=lambda pair: -pair[1])[:_NOTES]]
 
 
-def related(vault: Vault, entry: CatalogEntry, limit: int) -> list[tuple[CatalogEntry, float]]:
+def related(vault: ReadableVault, entry: CatalogEntry, limit: int) -> list[tuple[CatalogEntry, float]]:
     """The notes most like this one as a whole. None while there are no vectors."""
     model = vault.meaning.catch_up()
     with vault.view_lock:

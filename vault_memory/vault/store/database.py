@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,16 +19,20 @@ _CHECKED_BYTES = 2**22
 """A smaller file that cannot be rebuilt is checked all through when it is opened."""
 
 
+Format = str | Callable[["Database"], None]
+"""The SQL, or the function, that leads to one version of a store from the one before."""
+
+
 def is_damage(error: BaseException) -> bool:
     return isinstance(error, sqlite3.DatabaseError) and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
 
 
 class Database:
     @staticmethod
-    def precious(path: Path, formats: Sequence[str]) -> "Database":
+    def precious(path: Path, formats: Sequence[Format]) -> "Database":
         """Synced at each commit, set aside if damaged, and refused if a newer release wrote it.
 
-        Each of `formats` is the SQL that leads to that version from the one before. A released one never changes.
+        A released one of `formats` never changes.
         """
         return Database(path, formats, len(formats), precious=True)
 
@@ -38,7 +42,13 @@ class Database:
         return Database(path, [schema], version, precious=False, lock=lock)
 
     def __init__(
-        self, path: Path, steps: Sequence[str], version: int, *, precious: bool, lock: "threading.RLock | None" = None
+        self,
+        path: Path,
+        steps: Sequence[Format],
+        version: int,
+        *,
+        precious: bool,
+        lock: "threading.RLock | None" = None,
     ) -> None:
         self._path, self._steps, self._version, self._precious = path, steps, version, precious
         self.lock = lock or threading.RLock()
@@ -71,8 +81,10 @@ class Database:
             f"PRAGMA synchronous={'FULL' if self._precious else 'NORMAL'};"
         )
         if found != self._version:
-            steps = ";".join(self._steps[max(found, 0) :])
-            self._connection.executescript(f"BEGIN; {steps}; PRAGMA user_version={self._version}; COMMIT;")
+            with self.transaction():
+                for step in self._steps[max(found, 0) :]:
+                    self.run_all(step) if isinstance(step, str) else step(self)
+                self.run(f"PRAGMA user_version={self._version}")
         # Damage to the small tables that opening a vault reads must be met here, where it can be dealt with.
         for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
             self.rows(f'SELECT * FROM "{table}" LIMIT 1')
@@ -93,6 +105,16 @@ class Database:
     def set_aside(self) -> list[Path]:
         return database_files.set_aside_in(self._path.parent, self._path.name)
 
+    @property
+    def lost(self) -> list[Path]:
+        """The files that say that an earlier file of this store was deleted."""
+        return database_files.lost_in(self._path.parent, self._path.name)
+
+    @property
+    def is_deleted(self) -> bool:
+        """Whether its file was deleted while it is open."""
+        return not self._path.exists()
+
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self.lock:
             return self._connection.execute(sql, values).fetchall()
@@ -112,6 +134,11 @@ class Database:
         """Returns the id of the last row inserted."""
         with self.lock:
             return self._connection.execute(sql, values).lastrowid or 0
+
+    def run_all(self, statements: str) -> None:
+        """As `executescript`, which would end the transaction."""
+        for statement in statements.split(";"):
+            self.run(statement)
 
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self.lock:

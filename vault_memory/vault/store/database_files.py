@@ -16,9 +16,15 @@ def set_aside_in(folder: Path, name: str = "") -> list[Path]:
     return sorted(folder.glob(f"{name}*.damaged-*[0-9]"))
 
 
+def lost_in(folder: Path, name: str = "") -> list[Path]:
+    """The files that stand for deleted databases in this folder, or those of one name."""
+    return sorted(folder.glob(f"{name}*.lost-*[0-9]"))
+
+
 def discard(path: Path, *, keep: bool) -> None:
     """Takes a closed database out of the way, with its log."""
     aside = _aside(path)
+    _witness(path).unlink(missing_ok=True)
     for suffix in ("-wal", "-shm", ""):
         file = Path(f"{path}{suffix}")
         if keep and file.exists():
@@ -27,8 +33,13 @@ def discard(path: Path, *, keep: bool) -> None:
 
 
 def prepare(path: Path) -> None:
-    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away."""
-    log = Path(f"{path}-wal")
+    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away.
+
+    An empty file beside it says that it was made, so that its deletion is not taken for a first start.
+    """
+    log, witness = Path(f"{path}-wal"), _witness(path)
+    if witness.exists() and not path.exists() and not _size(log):
+        witness.rename(f"{path}.lost-{time.time_ns()}")
     if _size(log) and not path.exists():
         log.rename(_aside(log))
     if path.exists() and not _size(path):
@@ -38,6 +49,8 @@ def prepare(path: Path) -> None:
     elif (usable := _usable_bytes(log)) < _size(log):
         shutil.copyfile(log, _aside(log))
         os.truncate(log, usable)
+    if not witness.exists():
+        witness.touch()
 
 
 def _create(path: Path) -> None:
@@ -58,6 +71,10 @@ def _usable_bytes(log: Path) -> int:
         return 0
     rest = (size - _LOG_HEADER) % (_FRAME_HEADER + int.from_bytes(header[8:12]))
     return size if rest in (0, _FRAME_HEADER) or not size % _SECTOR else size - rest
+
+
+def _witness(path: Path) -> Path:
+    return path.with_name(f".{path.name}.made")
 
 
 def _aside(path: Path) -> Path:

@@ -13,12 +13,12 @@ from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, TreeEntry, set_entries
 from vault_memory.model.privacy import PRIVATE
+from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.outgoing import commit_changes
 from vault_memory.vault.sync.setup import hide_local_folders, resume_from
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
-from vault_memory.vault.vault import Vault
 
 _PUSHES = 8
 
@@ -32,7 +32,7 @@ class Report:
     notices: list[str] = field(default_factory=list)
 
 
-def scratch_folder(vault: Vault) -> Path:
+def scratch_folder(vault: WritableVault) -> Path:
     """Emptied of what an interrupted sync left. Only the holder of the sync lock may use it."""
     shutil.rmtree(folder := vault.checkout.cache / "sync", ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,7 +40,7 @@ def scratch_folder(vault: Vault) -> Path:
 
 
 class Cycle:
-    def __init__(self, vault: Vault, repository: Repository, state: SyncState) -> None:
+    def __init__(self, vault: WritableVault, repository: Repository, state: SyncState) -> None:
         self._vault, self._repository, self._state = vault, repository, state
         self._scratch = scratch_folder(vault)
         self._branch = repository.require_at_rest()
@@ -212,4 +212,4 @@ class Cycle:
         repository.git.attempt("update-index", "-q", "--refresh")
 
     def _store(self) -> None:
-        self._state.store(self._vault.history.database)
+        self._state.store(self._vault.history)

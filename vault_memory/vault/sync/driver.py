@@ -6,8 +6,9 @@ from pathlib import Path
 
 from vault_memory.git.repository import Repository
 from vault_memory.notes.merge.files import merge_files
+from vault_memory.vault.changes.committer import commit_without_owner
+from vault_memory.vault.changes.steps import Put
 from vault_memory.vault.disk.conflict_copies import copy_names
-from vault_memory.vault.disk.files import put_in_place, staged
 
 CONFLICTED = 3
 """The exit code for a conflict that was dealt with. Python itself exits with 1 or 2 if it cannot start us."""
@@ -40,8 +41,6 @@ def drive(base: Path, current: Path, other: Path, path: str) -> str | None:
     kept, copy = merge_files(path, base.read_bytes(), current.read_bytes(), other.read_bytes())
     name = None
     if copy is not None:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with staged(Path(path), copy, None) as temporary:
-            name = next(name for name in copy_names(path, "") if put_in_place(temporary, Path(name), None))
+        name = next(n for n in copy_names(path, "") if commit_without_owner(Path.cwd(), Put(path=n, data=copy)))
     current.write_bytes(kept)
     return name

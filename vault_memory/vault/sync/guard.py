@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from vault_memory.config.places import TRASH, VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
@@ -33,10 +33,6 @@ class Hold(NamedTuple):
 def is_local(path: str) -> bool:
     """Case is ignored, as a teammate's disk may."""
     return f"{path.lower()}/".startswith(LOCAL_FOLDERS)
-
-
-def is_hidden(path: str) -> bool:
-    return path.startswith(".") or "/." in path
 
 
 def is_worth_adding(path: str) -> bool:

@@ -9,16 +9,16 @@ from vault_memory.git.ignoring import ignored_in
 from vault_memory.git.log import touches_between
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, export
+from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk import files
 from vault_memory.vault.history.history import THROUGH_GIT
-from vault_memory.vault.sync.guard import is_hidden, is_local, link_above
+from vault_memory.vault.sync.guard import is_local, link_above
 from vault_memory.vault.sync.state import Step
 from vault_memory.vault.sync.working_tree import WorkingTree
-from vault_memory.vault.vault import Vault
 
 
 def bring_files(
-    vault: Vault,
+    vault: WritableVault,
     repository: Repository,
     step: Step,
     changes: list[Difference],
@@ -41,12 +41,7 @@ def bring_files(
                     source = f"{authors.get(change.path, 'a teammate')}{THROUGH_GIT}"
                     tree.apply(change, old / change.old_path, new / change.path, source)
         finally:
-            for parent in {(vault.root / path).parent for path in tree.touched}:
-                # An attempt that was killed may have been writing in a hidden folder, which no survey cleans.
-                if parent.resolve() == parent:
-                    files.remove_abandoned(parent)
-                files.sync_folder(parent)
-            vault.indexer.hint(sorted(path for path in tree.touched if not is_hidden(path)))
+            vault.indexer.hint(sorted(tree.touched))
     return tree
 
 

@@ -14,11 +14,11 @@ from vault_memory.git.log import with_moves
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, differences, entries, read_blobs, set_entries
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import EXTERNAL, THROUGH_GIT
 from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding, link_above
 from vault_memory.vault.sync.message import message_for
 from vault_memory.vault.sync.state import SyncState
-from vault_memory.vault.vault import Vault
 
 _TRIES = 3
 
@@ -32,7 +32,9 @@ class Outgoing:
     held: dict[str, Hold]
 
 
-def commit_changes(vault: Vault, repository: Repository, head: str | None, state: SyncState, scratch: Path) -> Outgoing:
+def commit_changes(
+    vault: WritableVault, repository: Repository, head: str | None, state: SyncState, scratch: Path
+) -> Outgoing:
     for tries_left in reversed(range(_TRIES)):
         with repository.scratch_index(head, scratch, with_stats=True) as git:
             held, looks = _examine(vault, repository, git, head, state)
@@ -77,13 +79,13 @@ def _commit_moves(
         return repository.commit(git.run("write-tree").text, [head] if head else [], message_for(moves, agents))
 
 
-def held_back(vault: Vault, repository: Repository, state: SyncState, scratch: Path) -> dict[str, Hold]:
+def held_back(vault: WritableVault, repository: Repository, state: SyncState, scratch: Path) -> dict[str, Hold]:
     with repository.scratch_index(head := repository.head(), scratch, with_stats=True) as git:
         return _examine(vault, repository, git, head, state)[0]
 
 
 def _examine(
-    vault: Vault, repository: Repository, git: Git, head: str | None, state: SyncState
+    vault: WritableVault, repository: Repository, git: Git, head: str | None, state: SyncState
 ) -> tuple[dict[str, Hold], dict[str, object]]:
     """The changes that stay here, and the stat of each that may go."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
@@ -124,11 +126,11 @@ def _examine(
         for origin in _earlier_paths(vault, path).intersection(deleted).intersection(looks):
             held[origin] = Hold(f"It has moved to /{path}, which is held back. The team keeps it here until then.")
             del looks[origin]
-    vault.require_root()
+    vault.folder.require_present()
     return held, looks
 
 
-def _earlier_paths(vault: Vault, path: str) -> set[str]:
+def _earlier_paths(vault: WritableVault, path: str) -> set[str]:
     head = None if has_control_characters(path) else vault.history.head(NotePath(path))
     return (
         {change.previous_file for change in vault.history.changes_of(head) if change.previous_file} if head else set()
@@ -143,15 +145,14 @@ def _look(file: Path) -> object:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _moves(vault: Vault, state: SyncState) -> list[tuple[str, str]]:
-    sql = "SELECT previous_file, file FROM changes WHERE sequence > ? AND action = 'moved' ORDER BY sequence"
-    return vault.history.database.rows(sql, state.committed_to)
+def _moves(vault: WritableVault, state: SyncState) -> list[tuple[str, str]]:
+    changes = vault.history.changes_after(state.committed_to)
+    return [(change.previous_file, change.file) for change in changes if change.previous_file]
 
 
-def _agents(vault: Vault, state: SyncState) -> dict[str, list[str]]:
+def _agents(vault: WritableVault, state: SyncState) -> dict[str, list[str]]:
     agents = defaultdict(list)
-    sql = "SELECT DISTINCT file, source FROM changes WHERE sequence > ? ORDER BY sequence"
-    for file, source in vault.history.database.rows(sql, state.committed_to):
+    for file, source in dict.fromkeys((c.file, c.source) for c in vault.history.changes_after(state.committed_to)):
         if source != EXTERNAL and not source.endswith(THROUGH_GIT):
             agents[file].append(source)
     return agents

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from vault_memory.vault.store.database import Database
+from vault_memory.vault.history.history import History
 
 
 class Step(BaseModel):
@@ -43,8 +43,8 @@ class SyncState(BaseModel):
     error: str | None = None
 
     @staticmethod
-    def load(database: Database) -> "SyncState":
-        return SyncState.model_validate_json(database.value("SELECT value FROM state WHERE name = 'sync'") or "{}")
+    def load(history: History) -> "SyncState":
+        return SyncState.model_validate_json(history.recall("sync") or "{}")
 
-    def store(self, database: Database) -> None:
-        database.run("REPLACE INTO state VALUES ('sync', ?)", self.model_dump_json())
+    def store(self, history: History) -> None:
+        history.remember("sync", self.model_dump_json())

@@ -2,19 +2,19 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from vault_memory.errors import InvalidArgument, NotFound, Unavailable, VaultError
 from vault_memory.git.command import Git
 from vault_memory.git.repository import Repository
+from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.store.worker import Worker
 from vault_memory.vault.sync.state import SyncState
 
 if TYPE_CHECKING:
     from vault_memory.vault.sync.cycle import Report
-    from vault_memory.vault.vault import Vault
 
 Environment = Mapping[str, str] | None
 _TICK = 1.0
@@ -22,10 +22,10 @@ _WAIT_SECONDS = 120
 
 
 class Syncer:
-    def __init__(self, vault: "Vault") -> None:
-        self._vault = vault
+    def __init__(self, vault: WritableVault, reload_settings: Callable[[], object]) -> None:
+        self._vault, self._reload_settings = vault, reload_settings
         self._lock = threading.Lock()
-        self.state = SyncState.load(vault.history.database)
+        self.state = SyncState.load(vault.history)
         self.worker = Worker("sync", self._step)
         self._environment: Environment = None
         """Of the last user who synced. An owner that an agent's client started may have no SSH agent in its own."""
@@ -38,7 +38,7 @@ class Syncer:
         return Git(self._vault.root, inherited=self._environment, stopping=self.worker.stopping)
 
     def repository(self, environment: Environment = None) -> Repository:
-        self._vault.require_root()
+        self._vault.folder.require_present()
         if repository := Repository.around(git := self.git(environment)):
             return repository
         # A missing git is the first thing to mend.
@@ -54,7 +54,7 @@ class Syncer:
             yield self.state
         finally:
             try:
-                self.state.store(self._vault.history.database)
+                self.state.store(self._vault.history)
             finally:
                 self._lock.release()
                 self.worker.wake()
@@ -74,7 +74,7 @@ class Syncer:
             finally:
                 vault.commits.follow(self.git())
                 self.running = False
-        vault.reload_settings()
+        self._reload_settings()
         vault.indexer.catch_up(patience=_WAIT_SECONDS)
         return report
 

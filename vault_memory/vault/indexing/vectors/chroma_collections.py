@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vault_memory.config.settings import VectorSettings
 from vault_memory.errors import Unavailable
-from vault_memory.vault.disk.files import write_whole
+from vault_memory.vault.disk.staging import write_whole
 
 log = logging.getLogger(__name__)
 

@@ -15,19 +15,19 @@ import numpy as np
 
 from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSettings
 from vault_memory.errors import Unavailable
-from vault_memory.index.embedder import Embedder, Vectors, load_embedder
+from vault_memory.index.embedder import Embedder, Vectors
+from vault_memory.index.keyword import KeywordIndex
 from vault_memory.model.passage import Passage
 from vault_memory.notes.passages import LONGEST_HEADING
-from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.memory_notes import is_untitled
-from vault_memory.vault.history.sessions import sessions_in
+from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.vectors.chroma_collections import claim_collections
 from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, text_digest
 from vault_memory.vault.store.worker import Worker
 
 if TYPE_CHECKING:
     from vault_memory.vault.indexing.vectors.remote_vectors import RemoteVectors
-    from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
 
@@ -68,15 +68,23 @@ def embedded_texts(entry: CatalogEntry, passages: list[Passage]) -> list[str]:
 
 
 class Meaning:
-    def __init__(self, vault: "Vault", load: Loader = load_embedder) -> None:
-        self._vault, self._load = vault, load
+    def __init__(
+        self,
+        folder: VaultFolder,
+        catalog: Catalog,
+        keyword: KeywordIndex,
+        is_indexing: Callable[[], bool],
+        load: Loader,
+    ) -> None:
+        self._folder, self._catalog, self._keyword, self._view_lock = folder, catalog, keyword, catalog.database.lock
+        self._is_indexing, self._load = is_indexing, load
         self._changed = threading.Condition()
         self._urgent: set[int] = set()
         self._backlog: set[int] = set()
         self._wanted = threading.Event()
         self._since = time.monotonic()
         self._distrust, self._purges = False, 0
-        self._purge_mark = vault.checkout.cache / "purge-vectors"
+        self._purge_mark = folder.checkout.cache / "purge-vectors"
         self._retry = _FIRST_RETRY
         self._server = VectorSettings()
         self.model: Model | None = None
@@ -98,14 +106,14 @@ class Meaning:
     @property
     def pending(self) -> int:
         if self.model is None:
-            return 0 if self.failure else int(np.count_nonzero(self._vault.keyword.stamps))
+            return 0 if self.failure else int(np.count_nonzero(self._keyword.stamps))
         return len(self._urgent) + len(self._backlog) + (remote.pending if (remote := self._remote) else 0)
 
     @property
     def building(self) -> bool:
         # In the order that work passes through them, so that none is missed on its way.
         return not self.failure and bool(
-            self._vault.indexer.building
+            self._is_indexing()
             or self.activity
             or self._distrust
             or self._backlog
@@ -121,10 +129,10 @@ class Meaning:
 
     def compare(self) -> None:
         """Queues every note on which the catalog and the vectors disagree."""
-        with self._vault.view_lock:
+        with self._view_lock:
             if model := self.model:
-                wanted, held = self._vault.catalog.stamps(), dict(model.store.stamps)
-                for note in sessions_in(self._vault.catalog).tolist():
+                wanted, held = self._catalog.stamps(), dict(model.store.stamps)
+                for note in self._catalog.sessions().tolist():
                     wanted.pop(note, None)
                 with self._changed:
                     self._backlog |= {
@@ -140,7 +148,7 @@ class Meaning:
         with self._changed:
             left = self._since + _PATIENCE_FOR_LOADING - time.monotonic()
             self._changed.wait_for(lambda: self.activity != _LOADING or self.failure, max(left, 0))
-            if self.model and not self.failure and not self._vault.indexer.building:
+            if self.model and not self.failure and not self._is_indexing():
                 self._changed.wait_for(lambda: not self._urgent and not 0 < len(self._backlog) <= 100, _PATIENCE)
         return self.model
 
@@ -169,7 +177,7 @@ class Meaning:
             self._changed.notify_all()
 
     def _step(self) -> float | None:
-        user = self._vault.settings.user
+        user = self._folder.settings.user
         try:
             if (
                 self.model is None
@@ -195,13 +203,13 @@ class Meaning:
         self._announce(_LOADING)
         if previous:
             previous.store.close()
-        collections = claim_collections(self._vault.checkout.data, server, self._server)
+        collections = claim_collections(self._folder.checkout.data, server, self._server)
         self._server = server
         if settings.model == NO_MODEL:
             self._failure = f'The embedding model is set to "{NO_MODEL}"'
             self._announce(None)
             return None
-        while self._vault.indexer.building and time.monotonic() < self._since + 2 and not self._wanted.wait(0.05):
+        while self._is_indexing() and time.monotonic() < self._since + 2 and not self._wanted.wait(0.05):
             pass
         self._wanted.wait(_HEAD_START)
         embedder = previous.embedder if previous and previous.settings == settings and not self._distrust else None
@@ -214,8 +222,8 @@ class Meaning:
             return None
         self._announce(_LOADING)
         distrust, self._distrust = self._distrust, False
-        store = Embeddings(self._vault.checkout.cache / "vectors", embedder.identity, collections, distrust=distrust)
-        with self._vault.view_lock:
+        store = Embeddings(self._folder.checkout.cache / "vectors", embedder.identity, collections, distrust=distrust)
+        with self._view_lock:
             self.model = Model(settings, embedder, store)
             self.compare()
         self._failure = None
@@ -227,7 +235,7 @@ class Meaning:
         self._announce(f"the model is downloading ({done * 100 // total}%)" if total else "the model is downloading")
 
     def _step_backlog(self, model: Model) -> float | None:
-        if self._vault.indexer.building:
+        if self._is_indexing():
             return 0.1
         with self._changed:
             notes = list(islice(self._backlog, _NOTES_AT_ONCE))
@@ -263,14 +271,14 @@ class Meaning:
 
     def _stamps(self, notes: list[int]) -> dict[int, int]:
         """Zero for a note that should have no vectors."""
-        catalog = self._vault.catalog
-        embedded = set(notes).difference(sessions_in(catalog).tolist())
+        catalog = self._catalog
+        embedded = set(notes).difference(catalog.sessions().tolist())
         return dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(embedded)}
 
     def _mirror(self, model: Model, notes: list[int], queue: set[int], pool: ThreadPoolExecutor | None) -> bool:
         """Without a pool, it declines work that would keep a search waiting."""
-        catalog = self._vault.catalog
-        with self._vault.view_lock:
+        catalog = self._catalog
+        with self._view_lock:
             stamps = self._stamps(notes)
             sources = {e.id: (e, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
         texts = {note: embedded_texts(*source) for note, source in sources.items()}
@@ -296,7 +304,7 @@ class Meaning:
         model.store.mirror(
             {n: Embedded(stamps[n], digests[n], np.array([vectors[d] for d in digests[n]], np.float32)) for n in notes}
         )
-        with self._vault.view_lock, self._changed:
+        with self._view_lock, self._changed:
             now = self._stamps(notes)
             queue.difference_update(note for note in notes if now[note] == stamps[note])
             self._changed.notify_all()

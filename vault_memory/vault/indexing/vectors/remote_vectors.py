@@ -12,7 +12,7 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterable
 from itertools import count, islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from vault_memory.errors import Unavailable
 from vault_memory.index import chroma_server
@@ -21,9 +21,6 @@ from vault_memory.index.embedder import Vectors
 from vault_memory.index.vectors import Proposal
 from vault_memory.vault.indexing.vectors.chroma_collections import Collections
 from vault_memory.vault.store.worker import Worker
-
-if TYPE_CHECKING:
-    from vault_memory.vault.indexing.vectors.embeddings import Embeddings
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +36,18 @@ def _records(note: int, vectors: Iterable[Vectors]) -> dict[str, Vectors]:
     return {f"{note}:{hashlib.sha256(vector.tobytes()).hexdigest()[:16]}": vector for vector in vectors}
 
 
+class KeptVectors(Protocol):
+    """The embeddings that the server's collection is to equal."""
+
+    stamps: dict[int, int]
+
+    def of_notes(self, notes: Collection[int]) -> dict[int, Vectors]: ...
+
+
 class RemoteVectors:
     """Its own thread makes every write, so that no edit and no embedding waits for the network."""
 
-    def __init__(self, store: "Embeddings", collections: Collections, identity: str, *, fresh: bool) -> None:
+    def __init__(self, store: KeptVectors, collections: Collections, identity: str, *, fresh: bool) -> None:
         """`fresh` discards what the server has."""
         self._store, self._fresh = store, fresh
         self._prefix, self._name = collections.prefix, collections.prefix + identity

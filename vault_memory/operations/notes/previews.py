@@ -1,0 +1,45 @@
+"""Showing what a draft would change, for a dry run."""
+
+from collections.abc import Iterator
+
+from vault_memory.model.paths import NotePath, is_hidden
+from vault_memory.notes.editing.diff import unified_diff
+from vault_memory.operations.fitting import Room
+from vault_memory.operations.wire import Shape
+from vault_memory.vault.changes.draft import Draft, File
+
+_NOTHING = "/dev/null"
+
+
+class Diff(Shape):
+    path: str
+    diff: str
+
+
+def changed_files(draft: Draft) -> list[File]:
+    """Those that the caller can see and that end up otherwise than they began, in the order of the steps."""
+    files = (file for file in dict.fromkeys(draft.touched) if draft.vault.access.sees(file.path))
+    return [file for file in files if _before(file) != _after(file)]
+
+
+def _before(file: File) -> tuple[NotePath, bytes | None] | None:
+    return (
+        (file.origin, file.found.data if file.found else None) if file.origin and not is_hidden(file.origin) else None
+    )
+
+
+def _after(file: File) -> tuple[NotePath, bytes | None] | None:
+    return None if file.is_gone else (file.path, file.data)
+
+
+def diffs_of(draft: Draft, room: Room) -> list[Diff]:
+    """One for each file. A move alone has only the two header lines, as has a file that is not text."""
+
+    def each() -> Iterator[Diff]:
+        for file in changed_files(draft):
+            sides = (_before(file), _after(file))
+            old, new = (side[0].wire if side else _NOTHING for side in sides)
+            before, after = ((side[1] or b"").decode() if side and file.head else "" for side in sides)
+            yield Diff(path=file.path.wire, diff=unified_diff(before, after, old, new) or f"--- {old}\n+++ {new}\n")
+
+    return room.take(each())

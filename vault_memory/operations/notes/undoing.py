@@ -1,0 +1,100 @@
+"""Taking changes back."""
+
+from functools import partial
+
+from pydantic import Field
+
+from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.memory import global_vault
+from vault_memory.model.caller import Caller
+from vault_memory.model.paths import NotePath, folders_above
+from vault_memory.model.text import caseless, counted, nfc
+from vault_memory.model.times import parse_moment
+from vault_memory.operations.elsewhere import in_global
+from vault_memory.operations.fitting import Room
+from vault_memory.operations.notes.previews import Diff, changed_files, diffs_of
+from vault_memory.operations.wire import Moment, Paths, Request, Result
+from vault_memory.vault.changes import undo as undoing
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.take_over import INHERITED
+from vault_memory.vault.history.history import EXTERNAL
+from vault_memory.vault.history.journal import Entry, Writer
+from vault_memory.vault.vault import Vault
+
+_BY_AGENT = "? IN (agent, source) AND file NOT NULL"
+
+
+class UndoRequest(Request):
+    change_id: str | None = Field(None, max_length=100, description="From a change's result, history or the journal")
+    agent: str | None = Field(None, description="In place of changeId: undo all that this agent did, with since")
+    since: Moment | None = Field(None, description="An ISO date or time, or such as 30m, 2h, 7d, today or yesterday")
+    exclude: Paths | None = Field(None, description="Notes or folders to leave as they are, such as those in conflict")
+    dry_run: bool = Field(False, description="Change nothing, and give the diffs")
+
+
+class UndoResult(Result):
+    undone: list[str]
+    paths: list[str]
+    diffs: list[Diff] | None = None
+    vault: str | None = None
+
+
+def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
+    """Take back one change, or all that an agent did since a time. Others' edits stay. An undo can be undone."""
+    left, notes = {nfc(vault.names.folder(path)) for path in request.exclude or ()}, list[str]()
+
+    def is_left(path: str) -> bool:
+        return not left.isdisjoint(map(nfc, (path, NotePath(path).wire[1:], *folders_above(path))))
+
+    def fill(entries: list[Entry], draft: Draft) -> tuple[Draft, list[str]]:
+        undoing.undo(draft, entries, is_left, warnings := list[str]())
+        return draft, warnings
+
+    with vault.move_lock:
+        entries = _selected(vault, request, notes)
+        if undone := list(dict.fromkeys(entry.change for entry in reversed(entries) if entry.change)):
+            draft, warnings = change(vault, Writer(caller.agent), partial(fill, entries), dry_run=request.dry_run)
+    if not undone:
+        return _without_changes(vault, caller, request, notes)
+    room, files = Room(caller), changed_files(draft)
+    warnings += ["Nothing had to change: all is already as it was before."] * (not files)
+    return UndoResult(
+        undone=room.take(undone, 0.2),
+        paths=room.take(sorted({file.path.wire for file in files}), 0.3 if request.dry_run else 0.8),
+        warnings=room.take(notes + warnings, 0.3) or None,
+        diffs=diffs_of(draft, room) if request.dry_run else None,
+        truncated=room.cut,
+    )
+
+
+def _selected(vault: Vault, request: UndoRequest, warnings: list[str]) -> list[Entry]:
+    """The entries to take back, of those that the caller can see, oldest first."""
+    journal = vault.history.journal
+    if request.change_id and not (request.agent or request.since):
+        entries = journal.entries("change = ?", request.change_id.strip(), limit=-1)
+    elif request.agent and request.since and not request.change_id:
+        if caseless(request.agent) == EXTERNAL:
+            raise InvalidArgument(f"{EXTERNAL} stands for every person and editor. Undo such changes by changeId.")
+        lately, values = f"{_BY_AGENT} AND at >= ?", (request.agent, round(parse_moment(request.since) * 1000))
+        # A change set that was under way at that time counts whole.
+        entries = journal.entries(
+            f"{_BY_AGENT} AND change IN (SELECT change FROM journal WHERE {lately})", request.agent, *values, limit=-1
+        )
+        if older := journal.entries(f"{lately} AND change IS NULL", *values, limit=-1):
+            warnings.append(
+                f"Left as they are: {counted(len(older), 'change')} from before the upgrade. Restore their versions."
+            )
+    else:
+        raise InvalidArgument("Give a changeId, or else both agent and since.")
+    return [entry for entry in entries if entry.note and entry.action != INHERITED]
+
+
+def _without_changes(vault: Vault, caller: Caller, request: UndoRequest, warnings: list[str]) -> UndoResult:
+    if not request.change_id:
+        warnings.append(f"The journal has no change by {request.agent} since then. Check the name there.")
+        return UndoResult(undone=[], paths=[], diffs=[] if request.dry_run else None, warnings=warnings)
+    # A global memory was changed in the global vault.
+    if global_vault.is_worth_asking(vault, caller):
+        return in_global(caller, "memory_undo", request, UndoResult)
+    raise NotFound(f"The journal has no change {request.change_id}. See the journal, or a note's history, for the ids.")

@@ -1,0 +1,60 @@
+"""A change set: steps to carry out in order, and the state of the files that they were worked out from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.changes.steps import Step
+from vault_memory.vault.history.journal import new_change_id
+
+
+class Expected(NamedTuple):
+    """What must be at a path for a change set to begin."""
+
+    exists: bool
+    digest: bytes | None = None
+    """None if its bytes do not matter."""
+    note: int = 0
+    """The id of the note. Zero if history has none there."""
+    version: int | None = None
+    """That of the note, or the highest that the path has had if there is none. None if history was not asked."""
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    steps: Sequence[Step]
+    expected: Mapping[NotePath, Expected] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> set[NotePath]:
+        return {path for step in self.steps for path in step.paths}
+
+
+@dataclass
+class Receipt:
+    """What one request has changed. Its change sets share one id, and so are undone together."""
+
+    id: str = field(default_factory=new_change_id)
+    is_journalled: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+_RECEIPT: ContextVar[Receipt | None] = ContextVar("receipt", default=None)
+
+
+@contextmanager
+def new_receipt() -> Iterator[Receipt]:
+    """Covers the change sets that this thread makes until the block ends."""
+    token = _RECEIPT.set(receipt := Receipt())
+    try:
+        yield receipt
+    finally:
+        _RECEIPT.reset(token)
+
+
+def present_receipt() -> Receipt:
+    """That of the request under way. Outside any, each change set has its own."""
+    return _RECEIPT.get() or Receipt()

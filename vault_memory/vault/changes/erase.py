@@ -1,0 +1,116 @@
+"""Deleting one note for good: its file, its trashed copies, its history and its index entries."""
+
+from dataclasses import replace
+from functools import partial
+
+from vault_memory.errors import Conflict, Forbidden
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import counted, nfc
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.steps import PURGE, Erase
+from vault_memory.vault.changes.trash import in_trash, require_removable, settled_head, trashed_copy
+from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.history import Head
+from vault_memory.vault.reading.trash import Trashed
+from vault_memory.vault.store.worker import Worker
+
+
+def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | None = None) -> NotePath:
+    """Takes the note at this path, or else the one that was deleted from it last, or the trashed file so named.
+
+    Returns its path as the disk spelled it.
+    """
+    vault = draft.vault
+    with files.reported_for(path.wire):
+        file, item = None if trashed_as else draft.file(path), None
+        if file:
+            head = draft.read(file).head
+            require_removable(vault, path, file.data)
+        else:
+            item, head = _deleted_last(draft, path, trashed_as)
+            path = item.path if item else path
+        note = head.id if head and head.id > 0 else None
+        copies = [one for one in in_trash(draft) if one is item or (note and one.note == note)]
+        for copy in copies:
+            found = files.text_snapshot(vault.root / copy.stored)
+            require_removable(vault, path, found.data if found else None)
+        _require_seen_throughout(vault, path, head if note else None)
+    doomed = (*[path] * bool(file), *(copy.stored for copy in copies))
+    step = Erase(path=path, writer=draft.writer, files=doomed, note=note, digest=file.digest if file else None)
+    draft.steps.append(step if note or not (item and item.note and item.note < 0) else replace(step, note=item.note))
+    if file:
+        draft.remove(file)
+    for copy in copies:
+        in_trash(draft).remove(copy)
+    draft.helpers.setdefault(Erase, set()).add(note)
+    draft.afterwards[Erase, path, note] = partial(_forget_elsewhere, vault, path, note)
+    draft.afterwards.pop(PURGE, None)
+    draft.afterwards[PURGE] = partial(purge, vault.whole)
+    warnings += _what_stays(draft, path)
+    return path
+
+
+def _earlier_notes(draft: Draft, path: NotePath) -> list[Head]:
+    return [head for head in draft.vault.history.deleted_from(path) if head.id not in draft.helpers.get(Erase, ())]
+
+
+def _deleted_last(draft: Draft, path: NotePath, trashed_as: str | None) -> tuple[Trashed | None, Head | None]:
+    if draft.has_had(path) and not trashed_as:
+        raise Conflict(f"An earlier step has moved or deleted {path.wire}. To erase it, make that the only step on it.")
+    with draft.vault.folder.disk_lock:
+        draft.vault.observer.look_at(path)
+    item, last = trashed_copy(draft, path, trashed_as), next(iter(_earlier_notes(draft, path)), None)
+    if item:
+        head = settled_head(draft, item)
+        if trashed_as or head is None or last is None or last.sequence <= head.sequence:
+            return item, head
+    if last is None:
+        raise draft.missing(path)
+    return None, last
+
+
+def _what_stays(draft: Draft, path: NotePath) -> list[str]:
+    others = [item for item in in_trash(draft) if nfc(item.path) == nfc(path)]
+    if others:
+        return [f"The trash keeps {counted(len(others), 'file')} that had this path earlier. Erase again for the next."]
+    if earlier := _earlier_notes(draft, path):
+        return [f"History keeps {counted(len(earlier), 'earlier note')} of this path. Erase again for the next."]
+    return []
+
+
+def _require_seen_throughout(vault: WritableVault, path: NotePath, head: Head | None) -> None:
+    """Erasing takes every version, also those from where the caller may not look."""
+    if head and not all(vault.access.sees(change.file) for change in vault.whole.history.changes_of(head)):
+        raise Forbidden(f"{path.wire} has versions that this token cannot see. Move it to the trash, or ask an admin.")
+
+
+def _forget_elsewhere(vault: WritableVault, path: NotePath, note: int | None) -> None:
+    """Neither a late write nor a change that a failing disk held up may bring the text back."""
+    vault.displaced.forget(lambda origin: origin.note == note if note else origin.path == path)
+    vault.committer.plans.drop_writes_to(path)
+
+
+def purge(vault: WritableVault) -> None:
+    """Rids every store of erased text. Unless it is seen to end, the next start does it again."""
+    vault.history.database.scrub()
+    vault.indexer.catch_up()
+    vault.pdfs.keep_only(vault.catalog.pdf_digests())
+    vault.meaning.purge()
+    vault.indexer.purge()
+    if not vault.indexer.purging:
+        vault.history.remember(PURGE, None)
+
+
+def resumed_purge(vault: WritableVault) -> Worker:
+    """The worker that ends a purge which an earlier owner did not."""
+    is_wanted = bool(vault.history.recall(PURGE))
+
+    def step() -> float | None:
+        if is_wanted and vault.indexer.building:
+            return 0.1
+        if is_wanted and vault.history.recall(PURGE):
+            purge(vault)
+        return None
+
+    return Worker("purge", step)

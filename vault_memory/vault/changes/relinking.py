@@ -1,0 +1,219 @@
+"""Keeping links right while a draft moves files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from urllib.parse import unquote
+
+from vault_memory.errors import Forbidden, InvalidArgument, TooLarge, Unavailable, VaultError
+from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
+from vault_memory.model.text import caseless
+from vault_memory.notes.canvas import canvas_text, relink_canvas
+from vault_memory.notes.document import parse_document
+from vault_memory.notes.facts import aliases_of, type_of
+from vault_memory.notes.links.relink import link_targets, relink
+from vault_memory.notes.links.resolve import Resolver, link_name, resolve
+from vault_memory.vault.catalog.links import Directory, Linker
+from vault_memory.vault.changes.change import link_cannot_be_mended
+from vault_memory.vault.changes.draft import Draft, File
+from vault_memory.vault.changes.protected import Protected, require_unprotected
+from vault_memory.vault.disk.files import reported_for, text_snapshot
+from vault_memory.vault.disk.folder import files_below
+
+
+def links_of(draft: Draft) -> "DraftLinks":
+    if DraftLinks not in draft.helpers:
+        draft.helpers[DraftLinks] = DraftLinks(draft)
+    links: DraftLinks = draft.helpers[DraftLinks]
+    return links
+
+
+def targets_of(path: NotePath, data: bytes) -> list[str]:
+    """The targets of the links in a note or a canvas, as they are written."""
+    with suppress(ValueError, VaultError):
+        return link_targets(data.decode() if path.is_note else f"\n{canvas_text(data.decode())}")
+    return []
+
+
+class DraftLinks:
+    """The catalog's link graph, with what a draft has changed and what the catalog leaves out."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._vault = draft, draft.vault.whole
+        self._catalog = self._vault.catalog
+        self._sequence = self._vault.history.last_sequence
+        # A link typed a moment ago must be rewritten too.
+        if not self._vault.indexer.catch_up_with_disk():
+            failure = self._vault.indexer.worker.failure
+            step = f"It has stalled ({failure}): check the disk and its free space." if failure else "Retry then."
+            raise Unavailable(f"Not every link is known until indexing ends, so nothing was moved. {step}")
+        self._touched: set[File] = set()
+        self._followed = 0
+        self._scanned: dict[File, bytes | None] = {}
+        self._named, self._aliased, self._using = (defaultdict[str, set[File]](set) for _ in range(3))
+        self._aliases: dict[File, list[str]] = {}
+
+    def _follow(self) -> None:
+        for file in self._draft.touched[self._followed :]:
+            self._touched.add(file)
+            self._named[link_name(file.path)].add(file)
+            if not self._is_catalogued(file):
+                self._scan(file)
+        self._followed = len(self._draft.touched)
+
+    def _is_catalogued(self, file: File) -> bool:
+        return not (file.is_rewritten or file.origin is None or file.origin.startswith("."))
+
+    def _scan(self, file: File) -> None:
+        if file.data is not None and file.path.is_versioned and self._scanned.get(file) is not file.data:
+            self._scanned[file] = file.data
+            for target in targets_of(file.path, file.data):
+                self._using[link_name(target)].add(file)
+            text = file.data.decode(errors="replace") if file.path.is_note else ""
+            self._aliases[file] = [caseless(alias) for alias in aliases_of(parse_document(text))]
+            for alias in self._aliases[file]:
+                self._aliased[alias].add(file)
+
+    def named(self, name: str) -> Sequence[str]:
+        self._follow()
+        known = (file for file in self._catalog.named(name) if self._draft.followed(file) not in self._touched)
+        return [*known, *(f.path for f in self._named[name] if not f.is_gone and link_name(f.path) == name)]
+
+    def aliased(self, alias: str) -> Sequence[str]:
+        self._follow()
+        known = (self._draft.from_disk(NotePath(file)) for file in self._catalog.aliased(alias))
+        files = {file for file in known if file not in self._aliases}
+        files |= {file for file in self._aliased[alias] if alias in self._aliases[file]}
+        return [file.path for file in files if not file.is_gone]
+
+    def affected(self, moving: Iterable[File], paths: Iterable[str]) -> Iterator[File]:
+        """The notes and canvases whose links may mean something else once these files have gone to or from `paths`."""
+        self._follow()
+        draft, linker, moving = self._draft, Linker(self._catalog), list(moving)
+        names = {*map(link_name, paths), *linker.names_of(file.origin for file in moving if file.origin)}
+        names.update(link_name(alias) for file in moving for alias in self._aliases.get(file, ()))
+        # Asked before the catalog is, so that a file which is indexed in between is in one or the other.
+        self._take_in(self._vault.indexer.unindexed)
+        files = {*moving, *map(draft.from_disk, [*linker.using(names), *self._excluded_using(names)])}
+        yield from self._in_order(files.union(*(self._using[name] for name in names)))
+        # Others go on writing while a large move is worked out.
+        later = self._vault.history.changes_after(self._sequence)
+        self._sequence = later[-1].sequence if later else self._sequence
+        fresh = self._take_in(dict.fromkeys(NotePath(change.file) for change in later))
+        yield from self._in_order(file for file in fresh if any(file in self._using[name] for name in names))
+
+    def _in_order(self, files: Iterable[File]) -> list[File]:
+        return sorted((file for file in files if file.path.is_versioned and not file.is_gone), key=lambda f: f.path)
+
+    def _take_in(self, paths: Iterable[NotePath]) -> list[File]:
+        """Reads afresh the notes that the catalog may be behind on, and gives those that have changed."""
+        fresh = []
+        for file in [self._draft.from_disk(path) for path in paths if path.is_versioned]:
+            if file not in self._touched:
+                earlier, file.is_read = file.data, False
+                with suppress(VaultError):
+                    self._scan(self._draft.read(file))
+                fresh += [file] * (file.data != earlier)
+        return fresh
+
+    @cached_property
+    def _excluded(self) -> dict[str, list[NotePath]]:
+        """The files that `config.toml` excludes, by the name that a link would use."""
+        found, exclusions = defaultdict(list), self._vault.exclusions
+        for path in files_below(self._vault.root, "") if exclusions.has_patterns else ():
+            if exclusions.ignores(path):
+                found[link_name(path)].append(path)
+        return found
+
+    @cached_property
+    def _excluded_texts(self) -> dict[NotePath, str]:
+        texts = {}
+        for path in (path for paths in self._excluded.values() for path in paths if path.is_versioned):
+            with suppress(OSError):
+                if found := text_snapshot(self._vault.root / path):
+                    texts[path] = caseless(unquote(found.data.decode()))
+        return texts
+
+    def _excluded_using(self, names: set[str]) -> list[NotePath]:
+        """Only those that hold one of the names are parsed, and so come to be in history."""
+        if not (self._excluded_texts and names):
+            return []
+        anywhere = re.compile("|".join(map(re.escape, names)))
+        return [
+            path
+            for path, text in self._excluded_texts.items()
+            if anywhere.search(text)
+            and (found := text_snapshot(self._vault.root / path))
+            and not names.isdisjoint(map(link_name, targets_of(path, found.data)))
+        ]
+
+    def mended(
+        self,
+        file: File,
+        text: str,
+        source: str,
+        moved: Mapping[str, str],
+        before: Resolver,
+        after: Resolver,
+        warnings: list[str],
+    ) -> str:
+        """`text`, of the file that was at `source`, with its links following the `moved` files.
+
+        Notes that the caller cannot see are mended too, unless that would tell their readers a private name.
+        """
+        vault, is_seen = self._draft.vault, self._draft.vault.access.sees(source)
+        if not is_seen and any(map(is_private, moved.values())):
+            return text
+        is_excluded = vault.exclusions.ignores(source)
+
+        def meant(target: str, source: str) -> str | None:
+            # A package's README that is excluded means the LICENSE beside it, and not a note of that name.
+            if is_excluded and resolve(f"./{target}", source, lambda name: self._excluded.get(name, ()), lambda _: ()):
+                return None
+            # A note that the caller can read gets no link spelled out to one that the caller cannot.
+            return found if (found := before(target, source)) and (not is_seen or vault.access.sees(found)) else None
+
+        rewrite, wire = relink if file.path.is_note else relink_canvas, NotePath(source).wire
+        try:
+            with reported_for(wire):
+                if (new := rewrite(text, source, moved.get(source, source), moved, meant, after)) != text:
+                    require_unprotected(vault, NotePath(source), type_of(parse_document(text)))
+                    self._draft.require_writable(file)
+            return new
+        except VaultError as error:
+            if isinstance(error, TooLarge | InvalidArgument | Protected) or (
+                is_excluded and isinstance(error, Forbidden)
+            ):
+                warnings += [f"The links in {wire} were left. {error.message}"] * is_seen
+                return text
+            raise error if is_seen else link_cannot_be_mended() from None
+
+    def text_of(self, file: File, warnings: list[str]) -> str | None:
+        """None, with a warning, if its links cannot be read."""
+        is_seen = self._draft.vault.access.sees(file.path)
+        try:
+            self._draft.read(file)
+        except VaultError as error:
+            raise error if is_seen else link_cannot_be_mended() from None
+        if file.fault:
+            warnings += [f"The links in {file.path.wire} were left. {file.fault.message}"] * is_seen
+        return None if file.data is None else file.data.decode()
+
+
+class AfterMove:
+    """A directory of files as it will be once some have moved."""
+
+    def __init__(self, directory: Directory, moved: Mapping[str, str]) -> None:
+        self._directory, self._moved = directory, moved
+        self._arrivals: defaultdict[str, list[str]] = defaultdict(list)
+        for new in moved.values():
+            self._arrivals[link_name(new)].append(new)
+
+    def named(self, name: str) -> Sequence[str]:
+        return [file for file in self._directory.named(name) if file not in self._moved] + self._arrivals[name]
+
+    def aliased(self, alias: str) -> Sequence[str]:
+        return [self._moved.get(file, file) for file in self._directory.aliased(alias)]

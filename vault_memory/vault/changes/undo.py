@@ -1,0 +1,266 @@
+"""Taking changes back. An undo is a new change set, drafted from the journal and history, so it can be undone too."""
+
+import math
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import count
+
+from vault_memory.errors import Conflict, InvalidPath
+from vault_memory.model.paths import NotePath, is_hidden
+from vault_memory.model.text import counted
+from vault_memory.notes.links.resolve import link_name, resolve
+from vault_memory.vault.catalog.links import resolver_in
+from vault_memory.vault.changes.draft import Draft, File
+from vault_memory.vault.changes.move import movable_files
+from vault_memory.vault.changes.protected import require_changeable
+from vault_memory.vault.changes.relinking import DraftLinks, links_of, targets_of
+from vault_memory.vault.changes.reversal import Event, Goal, Irreversible, State, reverse
+from vault_memory.vault.changes.timelines import attachment_events, note_events
+from vault_memory.vault.changes.trash import in_trash, restore, trash
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.folders import folders_of
+from vault_memory.vault.history.journal import Entry
+
+_MOST_NAMED, _MOST_LISTED = 5, 100
+
+
+@dataclass(eq=False)
+class _Subject:
+    """A note or an attachment that is to change."""
+
+    id: int
+    now: State
+    file: File | None
+    goal: Goal
+
+
+def undo(draft: Draft, entries: Sequence[Entry], is_left: Callable[[str], bool], warnings: list[str]) -> None:
+    """Drafts the steps that take back these entries of the journal, which are oldest first, and keep all others.
+
+    Files at paths for which `is_left` holds stay as they are. The caller holds the vault's move lock.
+    """
+    _Undo(draft, entries, is_left, warnings).run()
+
+
+class _Undo:
+    def __init__(
+        self, draft: Draft, entries: Sequence[Entry], is_left: Callable[[str], bool], warnings: list[str]
+    ) -> None:
+        self._draft, self._vault, self._history = draft, draft.vault, draft.vault.whole.history
+        self._entries, self._is_left, self._warnings = entries, is_left, warnings
+        self._has_moves = any(entry.action == "moved" for entry in entries)
+        self._conflicts: dict[NotePath, str] = {}
+        self._left: list[NotePath] = []
+        self._changes = dict.fromkeys(entry.change for entry in reversed(entries) if entry.change)
+        self._folders = [folder for change in self._changes for folder in folders_of(self._history, change)]
+
+    def run(self) -> None:
+        links = links_of(self._draft) if self._has_moves else None
+        by_note: defaultdict[int, list[Entry]] = defaultdict(list)
+        for entry in self._entries:
+            by_note[entry.note or 0].append(entry)
+        subjects = list(filter(None, (self._subject(note, own) for note, own in by_note.items())))
+        for one in subjects:
+            if one.file and not one.goal.is_present:
+                trash(self._draft, one.file.path)
+        staying = [one for one in subjects if one.goal.is_present]
+        self._move_folders_back()
+        self._move_back({one.file: one.goal.path for one in staying if one.file})
+        for one in staying:
+            one.file = one.file or self._bring_back(one)
+        self._require_no_conflicts()
+        texts = {one.file: one.goal.data for one in staying if one.file and one.goal.data is not None}
+        for file, data in (texts | (self._mended(links, texts) if links else {})).items():
+            if data != file.data:
+                if file in texts:
+                    require_changeable(self._vault, file.path, (file.data or b"").decode(), data.decode())
+                with files.reported_for(file.path.wire):
+                    self._draft.put(file.path, data, mends_links=file not in texts)
+        made = [folder for folder, previous in self._folders if previous is None and self._vault.access.sees(folder)]
+        for change in self._changes:
+            # What a failing disk has held up of it must not follow later.
+            self._draft.afterwards[change] = partial(self._vault.committer.plans.drop_change, change)
+        if self._draft.steps:
+            for folder in sorted(set(made), reverse=True):
+                self._draft.remove_empty_folder(NotePath(folder))
+
+    def _subject(self, note: int, own: list[Entry]) -> _Subject | None:
+        paths = [NotePath(path) for entry in own for path in (entry.previous_file, entry.file) if path]
+        try:
+            events, now, file = self._note(note) if note > 0 else self._attachment(note)
+            paths += [now.path] if now and self._vault.access.sees(now.path) else []
+            if any(map(self._is_left, paths)):
+                self._left.append(paths[-1])
+                return None
+            undone = {entry.number for entry in own}
+            if now is None:
+                if own[0].action == "created":
+                    return None
+                raise Irreversible("has been erased, with its history")
+            self._require_known(events, undone, now)
+            content = cache(self._history.content) if note > 0 else None
+            return _Subject(note, now, file, reverse(events, undone, now, content, after_moves=self._has_moves))
+        except Irreversible as reason:
+            self._conflicts[paths[-1]] = str(reason)
+            return None
+
+    def _note(self, note: int) -> tuple[list[Event], State | None, File | None]:
+        history = self._history
+        if head := history.head_by_id(note):
+            with self._vault.folder.disk_lock:
+                self._vault.observer.look_at(NotePath(head.file))
+                head = history.head_by_id(note)
+        if head is None:
+            return [], None, None
+        path, file = NotePath(head.file), None
+        if head.state == "present" and self._vault.access.sees(path):
+            file = self._draft.file(path)
+            if file is None or self._draft.read(file).fault or file.head is None or file.head.id != note:
+                raise Irreversible("cannot be read as it is now")
+            head = file.head
+        return note_events(history, head), State(path, head.digest, head.state == "present"), file
+
+    def _attachment(self, note: int) -> tuple[list[Event], State | None, File | None]:
+        if not (events := attachment_events(self._history.journal, note)):
+            return [], None, None
+        now = events[-1].after
+        file = self._draft.file(now.path) if now.is_present and self._vault.access.sees(now.path) else None
+        # Another program's changes to an attachment are not in the journal.
+        if file is None or self._history.journal.attachment_at(now.path) != note:
+            return events, now._replace(is_present=False), None
+        found = files.snapshot(self._vault.root / now.path, math.inf) if now.digest else None
+        return events, now._replace(digest=found.digest if found else None), file
+
+    def _require_known(self, events: list[Event], undone: Collection[int], now: State) -> None:
+        """What the caller may not see is to them what history does not have."""
+        own = [event for event in events if event.entry in undone]
+        states = [now, *(state for event in own for state in (event.before, event.after) if state)]
+        if len(own) < len(undone):
+            raise Irreversible("is not in history as it was before, since history.keep_days or an erase took that")
+        if not all(self._vault.access.sees(state.path) for state in states):
+            raise Irreversible("has been where this token cannot see it")
+
+    def _move_folders_back(self) -> None:
+        """A folder goes back whole, with its hidden files and with what others have added to it."""
+        draft, sees = self._draft, self._vault.access.sees
+        wanted = {previous for _, previous in self._folders}
+        for folder, previous in self._folders:
+            if previous is None and folder in wanted and sees(folder):
+                draft.remove_empty_folder(NotePath(folder))
+            if previous is None or not (sees(folder) and sees(previous)):
+                continue
+            is_left = any(path.startswith(f"{folder}/") for path in self._left)
+            if draft.is_folder(folder) and not draft.exists(previous) and not is_left:
+                movable_files(draft, NotePath(folder))
+                draft.require_creatable(NotePath(previous), renaming=folder, portable=False)
+                draft.move(NotePath(folder), NotePath(previous))
+
+    def _move_back(self, goals: dict[File, NotePath]) -> None:
+        draft = self._draft
+        waiting = {file: path for file, path in goals.items() if file.path != path}
+        for first in list(waiting):
+            chain = [first] if first in waiting else []
+            while chain and (holder := draft.file(waiting[chain[-1]])) in waiting:
+                assert holder
+                if holder in chain:
+                    # Notes that were swapped stand in each other's way.
+                    stem, extension = posixpath.splitext(holder.path)
+                    names = (NotePath(f"{stem} (undoing {number}){extension}") for number in count(1))
+                    draft.move(holder.path, next(name for name in names if not draft.exists(name)))
+                    break
+                chain.append(holder)
+            for file in reversed(chain):
+                if self._is_free(path := waiting.pop(file), renaming=file.path):
+                    movable_files(draft, file.path)
+                    draft.move(file.path, path)
+
+    def _is_free(self, path: NotePath, renaming: str = "") -> bool:
+        try:
+            if not self._draft.exists(path):
+                self._draft.require_creatable(path, renaming=renaming, portable=False)
+                return True
+        except InvalidPath:
+            pass
+        self._conflicts[path] = "is taken by another file now"
+        return False
+
+    def _bring_back(self, one: _Subject) -> File | None:
+        draft, path = self._draft, one.goal.path
+        if not self._is_free(path):
+            return None
+        if item := next((item for item in in_trash(draft) if item.note == one.id), None):
+            restore(draft, item, path)
+            # What was typed into it in the trash stays.
+            if (file := draft.file(path)) and file.digest != one.now.digest:
+                one.goal = one.goal._replace(data=None)
+            return file
+        if one.goal.data is None:
+            self._conflicts[path] = "is no longer in the trash"
+            return None
+        require_changeable(self._vault, path, None, one.goal.data.decode())
+        return draft.put(path, one.goal.data, note=one.id, action="restored")
+
+    def _require_no_conflicts(self) -> None:
+        if not self._conflicts:
+            return
+        listed = [{"path": path.wire, "reason": f"It {reason}."} for path, reason in sorted(self._conflicts.items())]
+        named = [f"{path.wire} {reason}" for path, reason in sorted(self._conflicts.items())[:_MOST_NAMED]]
+        named += [f"and so on, in {counted(len(listed), 'note')}"] * (len(listed) > _MOST_NAMED)
+        raise Conflict(
+            f"Nothing was undone: {'; '.join(named)}. To undo the rest, leave that out with exclude.",
+            path=listed[0]["path"],
+            details={"conflicts": listed[:_MOST_LISTED], "total": len(listed)},
+        )
+
+    def _mended(self, links: DraftLinks, texts: dict[File, bytes]) -> dict[File, bytes]:
+        """The notes with links that were typed after a move, and have to follow the file back."""
+        moving = [file for file in dict.fromkeys(self._draft.touched) if file.origin and not file.is_gone]
+        moved = {
+            str(file.origin): str(file.path)
+            for file in moving
+            if file.origin != file.path and not is_hidden(file.origin or "")
+        }
+        first_move = min(entry.number for entry in self._entries if entry.action == "moved")
+        now, after = resolver_in(self._vault.whole.catalog), resolver_in(links)
+        # A file that was moved twice may have been linked by its name in between.
+        origins = {file.head.id: str(file.origin) for file in moving if file.head and file.origin in moved}
+        former = {
+            str(entry.file): origins[entry.note]
+            for entry in self._entries
+            if entry.note in origins and entry.action == "moved"
+        }
+        by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for path in former:
+            by_name[link_name(path)].append(path)
+
+        def before(known: Collection[str], target: str, source: str) -> str | None:
+            if target in known:
+                return None
+            return now(target, source) or former.get(resolve(target, source, by_name.__getitem__, lambda _: ()) or "")
+
+        mended, first_entries = {}, {entry.note: entry.number for entry in reversed(self._entries)}
+        affected = links.affected((file for file in moving if file.origin in moved), [*moved, *moved.values()])
+        for file in dict.fromkeys([*affected, *texts]):
+            text = texts[file].decode() if file in texts else links.text_of(file, self._warnings)
+            if text is None or self._is_left(file.path) or not (file.head and file.head.id):
+                continue
+            # The links that it had before the first move, or before its own first undone change, are right already.
+            moments = {first_move, min(first_move, first_entries.get(file.head.id, first_move))}
+            earlier = {self._text_before(file, entry) for entry in moments}
+            if text.encode() not in earlier:
+                source = str(file.origin if file.origin in moved else file.path)
+                known = {target for data in earlier for target in targets_of(file.path, data)}
+                if (
+                    new := links.mended(file, text, source, moved, partial(before, known), after, self._warnings)
+                ) != text:
+                    mended[file] = new.encode()
+        return mended
+
+    def _text_before(self, file: File, entry: int) -> bytes:
+        """What a note held just before an entry of the journal. Empty if it was not there."""
+        changes = self._history.changes_of(file.head) if file.head else []
+        earlier = next((one for one in changes if one.digest and (one.entry or 0) < entry), None)
+        return self._history.content(earlier.digest) if earlier else b""

@@ -1,0 +1,93 @@
+"""The vault's folder, with its settings, and whether it is really there."""
+
+import errno
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory.config.places import Places
+from vault_memory.config.settings import Settings, load_settings, settings_stamp
+from vault_memory.errors import Unavailable
+from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.vault.disk.checkout import MARK, claim_checkout, mark_in
+from vault_memory.vault.disk.exclusions import Exclusions
+from vault_memory.vault.disk.locks import PathLocks
+from vault_memory.vault.disk.mounts import Mounts
+from vault_memory.vault.disk.names import Names
+
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+
+
+class VaultFolder:
+    """Locks are taken in this order: `path_locks`, then `disk_lock`."""
+
+    def __init__(self, root: Path, places: Places, environment: Mapping[str, str]) -> None:
+        self.root, self.places, self._environment = root, places, environment
+        self.checkout = claim_checkout(root, places)
+        self.names, self.mounts = Names(root), Mounts(root, places)
+        self.path_locks = PathLocks()
+        self.disk_lock = threading.RLock()
+        """Held while a file changes or is looked at for history, so that history follows the files in order."""
+        self._mark, self._status = str(root / MARK), root.stat()
+        self._mark_status = os.lstat(self._mark) if mark_in(root) == self.checkout.id else None
+        self._settings_stamp: object = None
+        self.mounts.remember(root, self._status.st_dev)
+        self.reload_settings()
+
+    def reload_settings(self) -> bool:
+        """Returns whether they changed."""
+        if (stamp := settings_stamp(self.root, self.places)) == self._settings_stamp:
+            return False
+        previous, self._settings_stamp = self.settings if self._settings_stamp else None, stamp
+        self.settings: Settings = load_settings(self.root, self.places, self._environment, previous)
+        self.exclusions = Exclusions(self.settings)
+        return True
+
+    def require_present(self, path: str = "") -> None:
+        """Raises Unavailable if the vault was moved or unmounted, or the drive that holds `path` in it was."""
+        if not self._is_here():
+            raise Unavailable(
+                f"The vault's folder {self.root} is gone, or its drive is not mounted. Put it back, or run"
+                " `vault-memory stop` and open the vault where it is now."
+            )
+        self.mounts.require_mounted(path)
+
+    def _is_here(self) -> bool:
+        with suppress(OSError):
+            if self._mark_status and os.path.samestat(os.lstat(self._mark), self._mark_status):
+                return True
+        with suppress(OSError):
+            if mark_in(self.root) == self.checkout.id:
+                self._status, self._mark_status = self.root.stat(), os.lstat(self._mark)
+                return True
+            # `git clean` removes the mark, but leaves the same folder with something in it.
+            is_same = os.path.samestat(self.root.stat(), self._status)
+            return is_same and (self._mark_status is None or bool(os.listdir(self.root)))
+        return False
+
+    def has(self, path: str) -> bool:
+        """Whether something is at this very path. Raises OSError or Unavailable where that cannot be known."""
+        if self.names.exactly(path):
+            return True
+        self.require_present(path)
+        try:
+            os.lstat(f"{self.root}/{path}")
+        except OSError as error:
+            if error.errno not in _ABSENT:
+                raise
+        return False
+
+
+def files_below(root: Path, folder: str) -> Iterator[NotePath]:
+    """The ordinary files in a folder and its subfolders, excluded ones too. It follows no symbolic link."""
+    with suppress(OSError):
+        for entry in sorted(os.scandir(root / folder), key=lambda entry: entry.name):
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            if entry.name.startswith(".") or has_control_characters(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from files_below(root, path)
+            elif entry.is_file(follow_symlinks=False):
+                yield NotePath(path)

@@ -1,0 +1,72 @@
+"""Renaming and replacing files so that no crash or other writer leaves one torn or overwritten."""
+
+import errno
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from vault_memory.vault.disk.files import snapshot
+from vault_memory.vault.disk.system import rename_unless_taken, swap_in
+
+_NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS, errno.EMLINK}
+
+
+def rename_new(source: Path, target: Path) -> None:
+    """Renames a file or folder, or raises FileExistsError: `os.rename` would overwrite."""
+    is_taken = os.path.lexists(target)
+    # A change of case alone finds the file itself at the target, where names ignore case.
+    if is_taken and (target.name in os.listdir(target.parent) or not is_one_file(source, target)):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+    if is_taken or not (rename_unless_taken(source, target) or _rename_by_linking(source, target)):
+        os.rename(source, target)
+
+
+def is_one_file(first: Path, second: Path) -> bool:
+    return os.path.samestat(first.lstat(), second.lstat())
+
+
+def _rename_by_linking(source: Path, target: Path) -> bool:
+    """False for what cannot be linked. A kill can leave the file under both names."""
+    if source.is_dir() or source.is_symlink():
+        return False
+    try:
+        os.link(source, target)
+    except OSError as error:
+        if error.errno in _NO_HARD_LINKS:
+            return False
+        raise
+    try:
+        source.unlink()
+    except OSError:
+        target.unlink()
+        raise
+    return True
+
+
+def put_in_place(
+    temporary: Path, target: Path, expected: bytes | None, keep: Callable[[BinaryIO, bytes], None] | None = None
+) -> bool:
+    """Renames a staged file over `target`, unless that no longer has the digest `expected`. None expects no file.
+
+    `keep` takes over the displaced file, to which another program may still write, and is told what it held.
+    """
+    if expected is None:
+        try:
+            rename_new(temporary, target)
+        except FileExistsError:
+            return False
+        return True
+    found = snapshot(target, math.inf)
+    if found is None or found.digest != expected:
+        return False
+    # Reading took time in which another program may have saved.
+    before, now = found.stat, target.stat()
+    if (before.st_ino, before.st_size, before.st_mtime_ns) != (now.st_ino, now.st_size, now.st_mtime_ns):
+        return False
+    if keep is None:
+        temporary.replace(target)
+    elif displaced := swap_in(temporary, target):
+        keep(displaced, found.data)
+    return True

@@ -1,0 +1,109 @@
+"""Temporary files and folders, from which a file appears whole or not at all."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_memory.vault.disk.system import copy_creation, file_id_of
+
+_RUN = secrets.token_hex(4)
+_STAGED = re.compile(r"\.vault-memory-([0-9a-f]{8})-[0-9a-f]{8}\.tmp")
+
+
+class Staged(NamedTuple):
+    path: Path
+    file_id: str | None
+    written: float
+    """The file's own time."""
+
+
+def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
+    """Writes a durable temporary file, with the permissions and attributes of `like`. The caller removes it."""
+    temporary = folder / f".vault-memory-{_RUN}-{secrets.token_hex(4)}.tmp"
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if like else 0o666)) as file:
+            if like:
+                _inherit(temporary, like)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+            status = os.fstat(file.fileno())
+            return Staged(temporary, file_id_of(file.fileno(), status), status.st_mtime)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def staged(target: Path, data: bytes, like: Path | None = None) -> Iterator[Path]:
+    """A temporary file beside `target`, as `stage` makes it, which is gone afterwards."""
+    temporary = stage(target.parent, data, like).path
+    try:
+        yield temporary
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_whole(target: Path, data: bytes) -> None:
+    """For a file of our own, which no other program writes."""
+    with staged(target, data) as temporary:
+        temporary.replace(target)
+
+
+def _inherit(temporary: Path, original: Path) -> None:
+    status = original.stat()
+    # Only root may give a file away, and some file systems keep no owners, modes or attributes.
+    if hasattr(os, "chown"):
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(temporary, *owner)
+    with suppress(OSError):
+        copy_creation(original, status, temporary)
+    with suppress(OSError):
+        shutil.copystat(original, temporary)
+    os.utime(temporary)
+
+
+def is_abandoned(name: str) -> bool:
+    """Whether this is a temporary file that an earlier process left behind."""
+    found = _STAGED.fullmatch(name)
+    return found is not None and found[1] != _RUN
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Removes those directly in this folder."""
+    with suppress(OSError):
+        for name in filter(is_abandoned, os.listdir(folder)):
+            (folder / name).unlink(missing_ok=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a rename durable. Windows and some network file systems offer no way to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def new_folders(folder: Path) -> Iterator[list[Path]]:
+    """Makes `folder` and its parents, gives those that were not there, and takes them back if the block fails."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()] if not folder.exists() else []
+    try:
+        if made:
+            folder.mkdir(parents=True, exist_ok=True)
+        yield made
+    except BaseException:
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+        raise
+    for path in made:
+        sync_folder(path.parent)

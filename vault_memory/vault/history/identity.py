@@ -1,0 +1,163 @@
+"""Deciding which known note each file is, when another program has changed the files. It reads and changes nothing."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.disk.files import digest_of
+from vault_memory.vault.history.history import EXTERNAL, Head
+
+_WORD = re.compile(r"\w+")
+_COMPARED_BYTES = 20_000
+_ALIKE = 0.5
+_EMPTY = digest_of(b"")
+
+Absence = Literal["replaced", "missing", "lately", "earlier", "trashed"]
+"""Another file is at the note's path; its file went at once or unnoticed; it went lately; earlier; or to the trash."""
+
+
+class Arrival(NamedTuple):
+    """A file that history does not have as it now is."""
+
+    data: bytes
+    digest: bytes
+    file_id: str | None = None
+
+
+class Candidate(NamedTuple):
+    """A note that is not as history last saw it."""
+
+    head: Head
+    absence: Absence
+
+
+def recognise(
+    arrivals: Mapping[NotePath, Arrival],
+    candidates: Sequence[Candidate],
+    text_of: Callable[[Head], bytes],
+    neighbours_of: Callable[[Head], Iterable[bytes]] = lambda _: (),
+) -> dict[NotePath, Head]:
+    """The note that each file is. A file that is left out is a new note.
+
+    The evidence counts in this order: the file's identity on the disk, its bytes, the likeness of its text, its path.
+    `neighbours_of` gives the texts of other notes in a note's folder. What they share with it is a template's.
+    """
+    matching = _Matching(arrivals, candidates, text_of)
+    matching.at_own_path(lambda arrival, one: bool(arrival.file_id) and arrival.file_id == one.head.file_id)
+    matching.by_file_id()
+    matching.at_own_path(lambda arrival, one: arrival.digest == one.head.digest != _EMPTY)
+    matching.by_bytes()
+    matching.at_own_path(lambda arrival, one: one.absence != "trashed" and is_alike(text_of(one.head), arrival.data))
+    matching.by_likeness(neighbours_of)
+    # Editors save by renaming a new file over the old one, and git removes a file before it writes it.
+    matching.at_own_path(lambda _, one: one.absence in ("replaced", "missing"))
+    return matching.found
+
+
+def is_alike(old: bytes, new: bytes) -> bool:
+    """Whether the new text can be taken for an edit of the old."""
+    return _likeness(_features(old), _features(new)) >= _ALIKE
+
+
+def _features(data: bytes) -> frozenset[int]:
+    return _features_of_start(data[:_COMPARED_BYTES])
+
+
+@lru_cache(64)
+def _features_of_start(data: bytes) -> frozenset[int]:
+    """Its words, and its pairs of words, which two long texts in one language do not share by chance."""
+    words = _WORD.findall(data.decode(errors="replace").casefold())
+    return frozenset(map(hash, (*words, *pairwise(words))))
+
+
+def _likeness(old: frozenset[int], new: frozenset[int]) -> float:
+    """What was taken out counts more than what was added, since notes mostly grow."""
+    kept = len(old & new)
+    return kept / (kept + 0.6 * (len(old) - kept) + 0.2 * (len(new) - kept) or 1)
+
+
+class _Matching:
+    def __init__(
+        self, arrivals: Mapping[NotePath, Arrival], candidates: Sequence[Candidate], text_of: Callable[[Head], bytes]
+    ) -> None:
+        self._arrivals, self._text_of = dict(arrivals), text_of
+        self._open = {one.head.id: one for one in sorted(candidates, key=lambda one: -one.head.sequence)}
+        self._replaced = {one.head.file: one.head for one in candidates if one.absence == "replaced"}
+        self.found: dict[NotePath, Head] = {}
+
+    def _match(self, path: NotePath, one: Candidate) -> None:
+        self.found[path] = one.head
+        del self._arrivals[path], self._open[one.head.id]
+
+    def _holder(self, path: str) -> Head | None:
+        """The note that had this path until now, unless it has been found elsewhere."""
+        return head if (head := self._replaced.get(path)) and head.id in self._open else None
+
+    def by_file_id(self) -> None:
+        known = {one.head.file_id: one for one in reversed(self._open.values()) if one.head.file_id}
+        on_disk = {arrival.file_id for arrival in self._arrivals.values() if arrival.file_id}
+        for path, arrival in list(self._arrivals.items()):
+            if arrival.file_id and (one := known.pop(arrival.file_id, None)):
+                holder = self._holder(path)
+                if holder is None or holder.file_id in on_disk or not self._was_temporary(one.head, holder, arrival):
+                    self._match(path, one)
+                else:
+                    del self._open[one.head.id]
+
+    def _was_temporary(self, note: Head, holder: Head, arrival: Arrival) -> bool:
+        """As in `convert a.md > new.md; mv new.md a.md`, where we saw the new file before it was renamed."""
+        is_new = note.version <= 2 and note.first_seen >= holder.changed and note.source == EXTERNAL
+        return is_new and is_alike(self._text_of(holder), arrival.data)
+
+    def at_own_path(self, fits: Callable[[Arrival, Candidate], bool]) -> None:
+        for one in sorted(self._open.values(), key=lambda one: one.absence != "replaced"):
+            path = NotePath(one.head.file)
+            if path in self._arrivals and self._holder(path) in (None, one.head) and fits(self._arrivals[path], one):
+                self._match(path, one)
+
+    def by_bytes(self) -> None:
+        for path, arrival in list(self._arrivals.items()):
+            twins = [
+                one for one in self._open.values() if one.head.digest == arrival.digest and self._may_be(one, path)
+            ]
+            if twins:
+                self._match(path, max(twins, key=lambda one: NotePath(one.head.file).name == path.name))
+
+    def _may_be(self, one: Candidate, path: NotePath) -> bool:
+        """Whether a note with the same bytes may have been moved to this path."""
+        if one.head.digest == _EMPTY:
+            # Any two empty files are alike, so only one that went just now can be this one.
+            return one.absence == "missing" and self._holder(path) is None
+        if one.absence == "replaced":
+            there = self._arrivals.get(NotePath(one.head.file))
+            is_swapped = there and (holder := self._holder(path)) and there.digest == holder.digest
+            return bool(is_swapped) or there is None or not is_alike(self._text_of(one.head), there.data)
+        return one.absence == "missing" or (one.absence != "trashed" and self._holder(path) is None)
+
+    def _may_take(self, one: Candidate, path: NotePath) -> bool:
+        return one.absence == "replaced" or self._holder(path) is None
+
+    def by_likeness(self, neighbours_of: Callable[[Head], Iterable[bytes]]) -> None:
+        candidates = [one for one in self._open.values() if one.absence in ("replaced", "missing", "lately")]
+        if not (candidates and self._arrivals):
+            return
+        old = {one.head.id: _features(self._text_of(one.head)) for one in candidates}
+        new = {path: _features(arrival.data) for path, arrival in self._arrivals.items()}
+        pairs = (
+            (likeness, NotePath(one.head.file).name == path.name, one.head.id, path)
+            for one in candidates
+            for path in new
+            if path.is_note == NotePath(one.head.file).is_note
+            and (likeness := _likeness(old[one.head.id], new[path])) >= _ALIKE
+        )
+        own: dict[int, frozenset[int]] = {}
+        for _, has_its_name, note, path in sorted(pairs, reverse=True):
+            # Text that was moved into another note, from one that was then deleted, does not make it that one.
+            if note in self._open and path in self._arrivals and self._may_take(self._open[note], path):
+                if note not in own:
+                    own[note] = old[note].difference(*map(_features, neighbours_of(self._open[note].head)))
+                if 2 * len(own[note] & new[path]) >= len(own[note]) and (own[note] or has_its_name):
+                    self._match(path, self._open[note])

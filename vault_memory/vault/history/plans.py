@@ -1,0 +1,48 @@
+"""The steps of change sets that are under way. They are stored first, so that the next start can finish them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vault_memory.vault.store.database import Database
+
+
+class StoredStep(NamedTuple):
+    number: int
+    """Its place in the change set, from 0."""
+    description: str
+    data: bytes | None
+
+
+class Plans:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, steps: Iterable[tuple[str, bytes | None]]) -> int:
+        """Stores each step's description and data, and gives the plan's number."""
+        with self._database.transaction():
+            plan = int(self._database.value("SELECT coalesce(max(plan), 0) + 1 FROM steps"))
+            rows = ((plan, number, *step) for number, step in enumerate(steps))
+            self._database.run_each("INSERT INTO steps VALUES (?,?,?,?)", rows)
+        return plan
+
+    def unfinished(self) -> list[int]:
+        return self._database.column("SELECT DISTINCT plan FROM steps ORDER BY plan")
+
+    def steps_left(self, plan: int) -> list[StoredStep]:
+        rows = self._database.rows("SELECT number, step, data FROM steps WHERE plan = ? ORDER BY number", plan)
+        return [StoredStep(*row) for row in rows]
+
+    def finish(self, plan: int, numbers: Iterable[int]) -> None:
+        self._database.run_each("DELETE FROM steps WHERE plan = ? AND number = ?", ((plan, n) for n in numbers))
+
+    def drop(self, plan: int) -> None:
+        self._database.run("DELETE FROM steps WHERE plan = ?", plan)
+
+    def drop_change(self, change: str) -> None:
+        self._database.run("DELETE FROM steps WHERE json_extract(step, '$.writer.change') = ?", change)
+
+    def drop_writes_to(self, path: str) -> None:
+        self._database.run("DELETE FROM steps WHERE data NOT NULL AND json_extract(step, '$.path') = ?", path)
+
+    def drop_all(self) -> None:
+        self._database.run("DELETE FROM steps")

@@ -1,0 +1,46 @@
+"""Reading a note from the disk, and having history know that state."""
+
+import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vault_memory.errors import Unavailable
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.disk import files
+from vault_memory.vault.history.history import EXTERNAL, Head
+from vault_memory.vault.history.sessions import is_session, session_head
+from vault_memory.vault.reading.readable import ReadableVault
+
+
+@dataclass(frozen=True)
+class Current:
+    """A note as it is on disk, already in history unless it is a working-memory session."""
+
+    path: NotePath
+    text: str
+    file: files.Snapshot
+    head: Head
+
+
+def current(vault: ReadableVault, path: NotePath) -> Current | None:
+    if not vault.access.sees(path):
+        return None
+    with files.reported_for(path.wire), vault.folder.disk_lock:
+        found = files.snapshot(vault.root / path) if vault.folder.has(path) else None
+        if found is None:
+            # The indexer records that later, if history cannot now.
+            with suppress(sqlite3.Error):
+                vault.observer.observe(path, None)
+            return None
+        text = files.decode(found.data)
+        if is_session(path, found.data):
+            return Current(path, text, found, session_head(path, found.data, EXTERNAL, found.stat.st_mtime))
+        try:
+            head = vault.observer.observe(path, found)
+        except sqlite3.OperationalError as error:
+            message = (
+                f"History cannot record {path.wire}: {error}. Nothing was changed. Free some disk space and retry."
+            )
+            raise Unavailable(message) from error
+        assert head
+        return Current(path, text, found, head)
