@@ -270,3 +270,30 @@ def test_a_copy_of_a_note_that_the_branch_once_made_is_an_edit_of_it(parent, bra
     write_files(child.root, {f"{folder}/plan.md": "Launch on Friday.\n\nEnd.\n"})
     child.branch_merge()
     assert files_in(parent.root / folder) == {"plan.md": b"Launch on Friday.\n\nEnd.\n"}
+
+
+def test_a_change_that_is_refused_or_only_tried_takes_no_note_over(parent, branch_of):
+    child = branch_of({"r/a.md": "A.", "r/b.md": "B."})
+    child.write("/r/taken", "Here.")
+    with refused("CONFLICT", "never overwrites"):
+        child.move("/r/a", "/r/taken")
+    with refused("INVALID_PATH"):
+        child.move("/r/a", "/r/what?")
+    with refused("NOT_FOUND"):
+        child.batch([{"op": "delete", "path": "/r/a"}, {"op": "delete", "path": "/r/none"}])
+    child.batch([{"op": "move", "path": "/r/b", "to": "/r/c"}], dry_run=True)
+    assert (files_in(child.root), paths(child.list(trash=True))) == ({"r/taken.md": b"Here."}, [])
+    assert [child.read(path)["vault"] for path in ("/r/a", "/r/b")] == 2 * [str(parent.root)]
+    assert [entry["path"] for entry in child.journal_list(agent="tester")["entries"]] == ["/r/taken"]
+
+
+def test_a_batch_in_a_branch_is_undone_to_what_the_parent_had(parent, branch_of):
+    child = branch_of(before := {"u/a.md": b"A.", "u/b.md": b"B.", "u/c.md": b"C."})
+    steps = [{"op": "edit", "path": "/u/a", "oldText": "A", "newText": "Z"}, {"op": "delete", "path": "/u/b"}]
+    done = child.batch([*steps, {"op": "move", "path": "/u/c", "to": "/u/d"}])
+    assert (child.read("/u/a")["content"], child.read("/u/d")["content"]) == ("Z.", "C.")
+    child.undo(change_id=done["changeId"])
+    assert [child.read(f"/u/{name}")["content"] for name in "abc"] == ["A.", "B.", "C."]
+    with refused("NOT_FOUND"):
+        child.read("/u/d")
+    assert before.items() <= files_in(parent.root).items()

@@ -138,6 +138,9 @@ def _trash_steps(database: Database, plan: dict[str, Any]) -> _Steps:
         return [(common | restore, None)]
     # With no note named, it was to take every note whose last place was that path.
     notes = [note] if note else database.column("SELECT id FROM notes WHERE file = ?", plan["path"]) or [None]
+    # Its copies in the trash have just been given ids of their own.
+    sql = "SELECT note FROM trash WHERE '.trash/' || stored = ? AND note NOT NULL"
+    notes = list(dict.fromkeys([*notes, *(copy for file in files for copy in database.column(sql, file))]))
     return [(common | {"kind": "Erase", "path": plan["path"], "files": files, "note": one}, None) for one in notes]
 
 
