@@ -10,9 +10,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.changes import measure_changes
-
 from tests.benchmarks import inference, pages
+from tests.benchmarks.changes import measure_changes
 from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.inside import measure_inside
 from tests.benchmarks.load import measure_load

@@ -40,9 +40,12 @@ class Server:
 
 
 class VaultMemory(Server):
-    def __init__(self, _, vault, home):
-        self._program = [sys.executable, "-m", "vault_memory"]
-        super().__init__([*self._program, "mcp", "--vault", str(vault)], {"VAULT_MEMORY_HOME": str(home)}, vault)
+    def __init__(self, program, vault, home, **settings):
+        self._program, settings = (
+            [program] if program else [sys.executable, "-m", "vault_memory"],
+            settings | {"VAULT_MEMORY_HOME": str(home)},
+        )
+        super().__init__([*self._program, "mcp", "--vault", str(vault)], settings, vault)
 
     @asynccontextmanager
     async def session(self):

@@ -49,6 +49,9 @@ class _Rows(Database):
     def rows(self, sql: str, *values: Any) -> list[Any]:
         return self._whole.rows(sql if sql.startswith(("DELETE", "PRAGMA")) else f"{self._tables} {sql}", *values)
 
+    def remembered_rows(self, sql: str, *values: Any) -> list[Any]:
+        return self.rows(sql, *values)
+
 
 class _Catalog(Catalog):
     def __init__(self, whole: Catalog, access: Access) -> None:

@@ -95,7 +95,7 @@ class Vault(WritableVault):
         self.indexer = indexer = Indexer(self.folder, self.history, self.observer, self.catalog, self.keyword, load)
         self.pdfs, self.commits, self.meaning = indexer.pdfs, indexer.commits, indexer.meaning
         self.watcher = Watcher(self.folder, indexer, self.reload_settings, self.prune_history)
-        self.displaced = DisplacedFiles(self.history, partial(rescue, self))
+        self.displaced = DisplacedFiles(partial(rescue, self))
         self.committer = Committer(self.folder, self.observer, self.displaced, indexer.saved)
         self.syncer = Syncer(self, self.reload_settings)
         # What cannot be finished must not keep the vault from opening. Its worker tries again, and the status says why.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from frontmatter.default_handlers import YAMLHandler
 
@@ -54,6 +55,8 @@ def find_header(text: str) -> Header | None:
     return Header(opening[0], source, closing[0], root)
 
 
+# One write reads the same header several times. Nothing may change what this returns.
+@lru_cache(4)
 def read_yaml(source: str) -> Node | None:
     """The value of a header's source, or None if it holds none. Raises `YamlProblem`."""
     if len(source) > FRONTMATTER_BYTES or len(source.encode()) > FRONTMATTER_BYTES:

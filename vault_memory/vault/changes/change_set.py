@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from vault_memory.model.paths import NotePath
@@ -28,7 +29,7 @@ class ChangeSet:
     steps: Sequence[Step]
     expected: Mapping[NotePath, Expected] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def paths(self) -> set[NotePath]:
         return {path for step in self.steps for path in step.paths}
 
@@ -37,9 +38,12 @@ class ChangeSet:
 class Receipt:
     """What one request has changed. Its change sets share one id, and so are undone together."""
 
-    id: str = field(default_factory=new_change_id)
     is_journalled: bool = False
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def id(self) -> str:
+        return new_change_id()
 
 
 _RECEIPT: ContextVar[Receipt | None] = ContextVar("receipt", default=None)

@@ -8,6 +8,7 @@ with its folders synced, and with one transaction that tells history and takes i
 import logging
 import math
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from pathlib import Path
 from vault_memory.errors import Conflict, Unavailable, VaultError
 from vault_memory.model.paths import NotePath, is_hidden
 from vault_memory.vault.changes.change_set import ChangeSet, Expected
-from vault_memory.vault.changes.displaced import DisplacedFiles
+from vault_memory.vault.changes.displaced import DisplacedFiles, Origin
 from vault_memory.vault.changes.steps import Put, Step
 from vault_memory.vault.changes.stored_steps import from_stored, to_stored
 from vault_memory.vault.changes.work import Interference, Work
@@ -93,7 +94,7 @@ class Committer:
         for path, expected in changes.expected.items() if reads_files else ():
             with files.reported_for(path.wire):
                 found = files.snapshot(work.root / path, math.inf) if expected.digest else None
-                if self._folder.has(path) != expected.exists or (found and found.digest != expected.digest):
+                if bool(self._folder.kind_at(path)) != expected.exists or (found and found.digest != expected.digest):
                     raise Stale(path)
 
     def _history_agrees(self, path: NotePath, expected: Expected) -> bool:
@@ -163,6 +164,9 @@ class _Run:
         self._is_begun = steps[0][0] > 0
         try:
             for start in range(0, len(steps), _AT_ONCE):
+                if start:
+                    # A lock does not go to who has waited longest, so this thread would take it again at once.
+                    time.sleep(0.002)
                 with committer._folder.disk_lock:
                     for wave in _waves(steps[start : start + _AT_ONCE]):
                         self._take(wave, is_last=not (left := left - len(wave)))
@@ -250,7 +254,8 @@ class _Run:
                     self._committer.plans.finish(self._plan, finished)
         finally:
             while work.displaced:
-                self._committer._displaced.watch(*work.displaced.pop(0))
+                path, file, held = work.displaced.pop(0)
+                self._committer._displaced.watch(Origin(path, work.notes.pop(path, None)), file, held)
 
 
 def _waves(steps: _Numbered) -> Iterator[_Numbered]:

@@ -1,7 +1,6 @@
 """Telling a writer that an ordinary note has gained a credential. The note stays as it was written."""
 
 from bisect import bisect_left
-from dataclasses import replace
 from typing import Any
 
 from vault_memory.model.paths import NotePath
@@ -25,7 +24,8 @@ def save_checked(draft: Draft, path: NotePath, compute: Compute, **fields: Any) 
         return new
 
     saved = save_note(draft, path, observed, **fields)
-    return replace(saved, warnings=[*saved.warnings, *_warning(old, new)])
+    saved.warnings.extend(_warning(old, new))
+    return saved
 
 
 def _same_start(old: str, new: str) -> int:

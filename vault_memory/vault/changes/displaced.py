@@ -4,7 +4,6 @@ A program that opened a note before our rename, as `>>` does, writes to the disp
 """
 
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +14,6 @@ from typing import BinaryIO, NamedTuple
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.system import is_open_for_writing
-from vault_memory.vault.history.history import History
 from vault_memory.vault.store.worker import Worker
 
 _YOUNG, _TICK, _SLOW_TICK = 1.0, 0.1, 1.0
@@ -51,8 +49,8 @@ class _Watched:
 class DisplacedFiles:
     """A file is watched until no program has it open. Where the system does not tell, later ones push it out."""
 
-    def __init__(self, history: History, rescue: Callable[[LateWrite], None]) -> None:
-        self._history, self._rescue = history, rescue
+    def __init__(self, rescue: Callable[[LateWrite], None]) -> None:
+        self._rescue = rescue
         self._lock = threading.Lock()
         self._watched: list[_Watched] = []
         self._held: list[_Watched] = []
@@ -65,14 +63,11 @@ class DisplacedFiles:
         """Whether a program still has one open, so that closing the vault could lose what it writes."""
         return bool(self._held)
 
-    def watch(self, path: NotePath, file: BinaryIO, known: bytes) -> None:
+    def watch(self, origin: Origin, file: BinaryIO, known: bytes) -> None:
         """Takes over a displaced file, which held `known` when it was last read."""
         if len(known) > FILE_BYTES:
             file.close()
             return
-        origin = Origin(path, None)
-        with suppress(sqlite3.Error):
-            origin.note = head.id if path.is_versioned and (head := self._history.present(path)) else None
         with self._lock:
             self._watched.append(_Watched(origin, file, known, time.monotonic() + _YOUNG))
             if len(self._watched) > _MOST:

@@ -17,7 +17,7 @@ from vault_memory.vault.changes.change_set import ChangeSet, Expected
 from vault_memory.vault.changes.steps import Move, Put, RemoveFolder, Step
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk import files
-from vault_memory.vault.disk.folder import files_below
+from vault_memory.vault.disk.folder import Kind, files_below
 from vault_memory.vault.history.history import Head, is_kept_in_history
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.numbering import VersionNumbers
@@ -65,15 +65,12 @@ class _Numbers(VersionNumbers):
     def __init__(self, numbers: VersionNumbers) -> None:
         super().__init__(numbers.database)
         self.given: defaultdict[str, defaultdict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-        self._highest: dict[tuple[str, int], int] = {}
 
     def stored_highest(self, path: str, but: int = 0) -> int:
-        if (key := (path, max(but, 0))) not in self._highest:
-            self._highest[key] = 0
-            # A save must succeed though history is broken.
-            with suppress(sqlite3.Error):
-                self._highest[key] = super().highest(*key)
-        return self._highest[key]
+        # A save must succeed though history is broken.
+        with suppress(sqlite3.Error):
+            return super().highest(path, max(but, 0))
+        return 0
 
     def highest(self, path: str, but: int = 0) -> int:
         given = (max(versions) for note, versions in self.given[path].items() if note != but)
@@ -101,6 +98,7 @@ class Draft:
         self._files: dict[NotePath, File | None] = {}
         self._by_origin: dict[NotePath, File] = {}
         self._expected: dict[NotePath, Expected] = {}
+        self._kinds: dict[str, Kind | None] = {}
         self._vacated: set[NotePath] = set()
         self._left_folders: set[str] = set()
         self._new_names: defaultdict[str, set[str]] = defaultdict(set)
@@ -134,9 +132,7 @@ class Draft:
     def file(self, path: NotePath) -> File | None:
         """The regular file at this path, not yet read."""
         if path not in self._files:
-            with files.reported_for(path.wire):
-                is_there = self._is_on_disk(path) and (self.vault.root / path).is_file()
-            self._files[path] = self.from_disk(path) if is_there else None
+            self._files[path] = self.from_disk(path) if self._on_disk(path) == "file" else None
         return self._files[path]
 
     def from_disk(self, origin: NotePath) -> File:
@@ -157,7 +153,9 @@ class Draft:
             return file
         file.is_read, expected = True, Expected(True)
         try:
-            if file.origin.is_versioned and (note := current(self.vault.whole, file.origin)):
+            if file.origin.is_versioned and (
+                note := current(self.vault.whole, file.origin, is_file=self._kinds.get(file.origin) == "file")
+            ):
                 file.found, file.now, file.head = note.file, note.file, note.head
                 expected = Expected(True, note.file.digest, note.head.id, note.head.version if note.head.id else None)
         except (TooLarge, InvalidArgument) as error:
@@ -181,29 +179,31 @@ class Draft:
         data = self._texts.get((note.head.id, version))
         return past_version(self.vault, note.head, version)[1] if data is None else data.decode()
 
-    def _is_on_disk(self, path: str) -> bool:
-        return not self._is_under_left_folder(path) and self.vault.folder.has(path)
+    def _on_disk(self, path: str) -> Kind | None:
+        """What was there when the draft first looked, unless its folder has left. The committer meets later changes."""
+        if self._is_under_left_folder(path):
+            return None
+        if path not in self._kinds:
+            with files.reported_for(NotePath(path).wire):
+                self._kinds[path] = self.vault.folder.kind_at(path)
+        return self._kinds[path]
 
     def exists(self, path: str) -> bool:
         """Whether a file, a folder or anything else is at this path."""
         if self._files.get(NotePath(path)) or self._is_new_folder(path):
             return True
-        with files.reported_for(NotePath(path).wire):
-            if path in self._by_origin or not self._is_on_disk(path):
-                return not self._is_under_left_folder(path) and os.path.islink(f"{self.vault.root}/{path}")
-            # A file that has come since the draft looked is for the committer to meet.
-            return path not in self._files or not (self.vault.root / path).is_file()
+        return path not in self._by_origin and self._on_disk(path) is not None
 
     def is_folder(self, path: str) -> bool:
-        return self._is_new_folder(path) or (self._is_on_disk(path) and (self.vault.root / path).is_dir())
+        return self._is_new_folder(path) or self._on_disk(path) == "folder"
 
     def _is_new_folder(self, path: str) -> bool:
         return f"{path}/" in self._new_names.get(caseless(path), ())
 
     def files_in(self, folder: str) -> list[File]:
         """Those in this folder and below it."""
-        for path in files_below(self.vault.root, folder) if self._is_on_disk(folder) else ():
-            if path not in self._files and self._is_on_disk(path):
+        for path in files_below(self.vault.root, folder) if self._on_disk(folder) else ():
+            if path not in self._files and not self._is_under_left_folder(path):
                 self.from_disk(path)
         return [file for path, file in self._files.items() if file and path.startswith(f"{folder}/")]
 
@@ -323,7 +323,7 @@ class Draft:
         """Moves a file or a folder to a free path. Gives the files that went."""
         file = self.file(path)
         moving = [file] if file else self.files_in(path)
-        origin = file.origin if file else path if self._is_on_disk(path) else None
+        origin = file.origin if file else path if self._on_disk(path) else None
         inode = (self.vault.root / origin).lstat().st_ino if origin and not (file and file.is_rewritten) else None
         if file is None:
             self._move_folder(path, to)
@@ -341,13 +341,13 @@ class Draft:
         """Removes it if the steps so far leave nothing in it, which frees its path."""
         self.steps.append(RemoveFolder(path=path))
         with suppress(OSError):
-            if self._is_on_disk(path) and not self._is_new_folder(path):
+            if self._on_disk(path) and not self._is_new_folder(path):
                 inside = (f"{path}/{name}" for name in os.listdir(self.vault.root / path))
                 if all(one in self._vacated or one in self._left_folders for one in inside):
                     self._left_folders.add(path)
 
     def _move_folder(self, path: NotePath, to: NotePath) -> None:
-        if self._is_on_disk(path):
+        if self._on_disk(path):
             self._expected.setdefault(path, Expected(True))
         self._claim(to, "/")
         inside = [name for names in self._new_names.values() for name in names if name.startswith(f"{path}/")]

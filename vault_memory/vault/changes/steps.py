@@ -9,7 +9,7 @@ import math
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -101,10 +101,10 @@ class Put(Step):
 
     def apply(self, work: Work) -> None:
         target = work.root / self.path
-        if self.before and not target.is_file():
-            raise Interference
-        with _place_for(self, self.path, work):
+        with nullcontext() if self.before else _place_for(self, self.path, work):
             if self not in work.staged:
+                if self.before and not target.is_file():
+                    raise Interference
                 work.staged[self] = stage(target.parent, self.data, target if self.before else None)
             staged = work.staged[self]
             if not replacing.put_in_place(
@@ -113,8 +113,10 @@ class Put(Step):
                 raise Interference
         work.placed[self] = work.staged.pop(self)
         work.changed(self.path)
-        with suppress(OSError):
-            staged.path.unlink()
+        if self.before:
+            # After an exchange it is the displaced file's name.
+            with suppress(OSError):
+                staged.path.unlink()
 
     def record(self, history: History, work: Work, version: int = 0) -> None:
         if self.writer is None:
@@ -129,7 +131,7 @@ class Put(Step):
             _vacate(history, self.path)
             head = deleted if (deleted := history.head_by_id(self.note)) and deleted.state != "present" else None
         file_id, written = (placed.file_id, placed.written) if placed else (None, None)
-        history.record(
+        work.notes[self.path] = history.record(
             head,
             self.path,
             self.data,
@@ -138,7 +140,7 @@ class Put(Step):
             written=written,
             action=self.action,
             version=version,
-        )
+        ).id
 
     def resume(self, history: History, work: Work) -> bool:
         if (found := files.snapshot(work.root / self.path, math.inf)) is None or found.digest == self.before:
@@ -420,7 +422,7 @@ class RemoveFolder(Step):
     def apply(self, work: Work) -> None:
         with suppress(OSError):
             (work.root / self.path).rmdir()
-            work.unsynced.add(work.root / self.path.folder)
+            work.unsynced.add(self.path.folder)
 
 
 @contextmanager
@@ -429,7 +431,8 @@ def _place_for(step: Step, path: NotePath, work: Work) -> Iterator[None]:
     top = path.partition("/")[0]
     if top in (PRIVATE, TRASH) and path not in (top, f"{top}/.gitignore"):
         keep_out_of_git(work.root / top)
-    with new_folders(work.root / path.folder) as made:
+    is_there = os.path.isdir(f"{work.root}/{path.folder}")
+    with nullcontext(list[Path]()) if is_there else new_folders(work.root / path.folder) as made:
         yield
     work.made[step] = made
 

@@ -23,16 +23,18 @@ class Work:
     """Those that have been renamed into place."""
     made: dict[object, list[Path]] = field(default_factory=dict)
     """The folders that each step has made."""
-    unsynced: set[Path] = field(default_factory=set)
+    unsynced: set[str] = field(default_factory=set)
     displaced: list[tuple[NotePath, BinaryIO, bytes]] = field(default_factory=list)
     """Each replaced file, still open, with its path and the bytes that it held."""
+    notes: dict[NotePath, int] = field(default_factory=dict)
+    """The id of the note that was last written at each path."""
     touched: dict[NotePath, None] = field(default_factory=dict)
     notices: list[tuple[NotePath, str]] = field(default_factory=list)
     """What the caller should know about a file."""
 
     def changed(self, *paths: NotePath) -> None:
         self.touched.update(dict.fromkeys(paths))
-        self.unsynced.update(self.root / path.folder for path in paths)
+        self.unsynced.update(path.folder for path in paths)
 
     def follow_move(self, old: Path, new: Path) -> None:
         """Temporary files travel with their folder."""
@@ -42,7 +44,7 @@ class Work:
 
     def sync_folders(self) -> None:
         while self.unsynced:
-            sync_folder(self.unsynced.pop())
+            sync_folder(f"{self.root}/{self.unsynced.pop()}")
 
     def close(self) -> None:
         for staged in self.staged.values():

@@ -4,8 +4,7 @@ import errno
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,7 +32,7 @@ def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def snapshot(path: Path, most: float = FILE_BYTES) -> Snapshot | None:
+def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True) -> Snapshot | None:
     """None if no regular file is there. Raises TooLarge past the limit, without reading."""
     try:
         # Opening a named pipe would block.
@@ -43,7 +42,7 @@ def snapshot(path: Path, most: float = FILE_BYTES) -> Snapshot | None:
             status = os.fstat(file.fileno())
             if status.st_size > most:
                 raise TooLarge(f"The file is over {FILE_BYTES // 2**20} MB, so it is left alone. Split it.")
-            return Snapshot(file.read(), status, file_id_of(file.fileno(), status))
+            return Snapshot(file.read(), status, file_id_of(file.fileno(), status) if with_id else None)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -79,23 +78,34 @@ def require_writable(path: Path, status: os.stat_result) -> None:
         raise Forbidden("The file is read-only, so it was not changed. Make it writable first.")
 
 
-@contextmanager
-def reported_for(wire: str) -> Iterator[None]:
-    """Turns a failure of the file system into an error of ours, and names the path in any that lacks one."""
-    try:
-        yield
-    except VaultError as error:
-        error.path = error.path or wire
-        raise
-    except FileExistsError as error:
-        raise Conflict(f"{wire} already exists. Choose another path.", path=wire) from error
-    except FileNotFoundError as error:
-        raise Conflict(f"Another program moved or removed {wire} or its folder just now. Retry.", path=wire) from error
-    except OSError as error:
-        reason = error.strerror or str(error)
-        if isinstance(error, PermissionError) or error.errno == errno.EROFS:
-            raise Forbidden(f"Cannot use {wire}: {reason}. Check its permissions.", path=wire) from error
-        if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR):
-            raise InvalidPath(f"Cannot use {wire}: {reason}. Choose another path.", path=wire) from error
-        step = "Free some disk space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the disk"
-        raise Unavailable(f"Cannot use {wire}: {reason}. Nothing was changed. {step} and retry.", path=wire) from error
+class reported_for(AbstractContextManager[None]):
+    """Turns a failure of the file system into an error of ours, and names the path in any that lacks one.
+
+    It is a class since a save enters it several times, and a generator costs more.
+    """
+
+    def __init__(self, wire: str) -> None:
+        self._wire = wire
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, VaultError):
+            error.path = error.path or self._wire
+        elif isinstance(error, OSError):
+            raise _error_for(self._wire, error) from error
+
+
+def _error_for(wire: str, error: OSError) -> VaultError:
+    reason = error.strerror or str(error)
+    if isinstance(error, FileExistsError):
+        return Conflict(f"{wire} already exists. Choose another path.", path=wire)
+    if isinstance(error, FileNotFoundError):
+        return Conflict(f"Another program moved or removed {wire} or its folder just now. Retry.", path=wire)
+    if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+        return Forbidden(f"Cannot use {wire}: {reason}. Check its permissions.", path=wire)
+    if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR):
+        return InvalidPath(f"Cannot use {wire}: {reason}. Choose another path.", path=wire)
+    step = "Free some disk space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the disk"
+    return Unavailable(f"Cannot use {wire}: {reason}. Nothing was changed. {step} and retry.", path=wire)

@@ -2,10 +2,12 @@
 
 import errno
 import os
+import stat
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from vault_memory.config.places import Places
 from vault_memory.config.settings import Settings, load_settings, settings_stamp
@@ -18,6 +20,9 @@ from vault_memory.vault.disk.mounts import Mounts
 from vault_memory.vault.disk.names import Names
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+
+
+Kind = Literal["file", "folder", "other"]
 
 
 class VaultFolder:
@@ -67,17 +72,20 @@ class VaultFolder:
             return is_same and (self._mark_status is None or bool(os.listdir(self.root)))
         return False
 
-    def has(self, path: str) -> bool:
-        """Whether something is at this very path. Raises OSError or Unavailable where that cannot be known."""
-        if self.names.exactly(path):
-            return True
-        self.require_present(path)
+    def kind_at(self, path: str) -> Kind | None:
+        """What is at this very path, if anything. Raises OSError or Unavailable where that cannot be known."""
         try:
-            os.lstat(f"{self.root}/{path}")
+            mode = os.lstat(f"{self.root}/{path}").st_mode
         except OSError as error:
-            if error.errno not in _ABSENT:
-                raise
-        return False
+            self.require_present(path)
+            if error.errno in _ABSENT:
+                return None
+            raise
+        if stat.S_ISLNK(mode):
+            return "other"
+        if not self.names.exactly(path):
+            return None
+        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
 
 
 def files_below(root: Path, folder: str) -> Iterator[NotePath]:

@@ -31,6 +31,8 @@ class Names:
         note = self._real(given if given.is_note else f"{given}.md")
         if given.is_note or os.path.lexists(self._full(note)):
             return note
+        if given.isascii() and not os.path.lexists(self._full(given)):
+            return note
         other = self._real(given)
         return other if os.path.isfile(self._full(other)) else note
 

@@ -4,6 +4,7 @@ import errno
 import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,12 +16,13 @@ _NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS, errno.
 
 def rename_new(source: Path, target: Path) -> None:
     """Renames a file or folder, or raises FileExistsError: `os.rename` would overwrite."""
-    is_taken = os.path.lexists(target)
+    with suppress(FileExistsError):
+        if rename_unless_taken(source, target) or _rename_by_linking(source, target):
+            return
     # A change of case alone finds the file itself at the target, where names ignore case.
-    if is_taken and (target.name in os.listdir(target.parent) or not is_one_file(source, target)):
+    if os.path.lexists(target) and (target.name in os.listdir(target.parent) or not is_one_file(source, target)):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
-    if is_taken or not (rename_unless_taken(source, target) or _rename_by_linking(source, target)):
-        os.rename(source, target)
+    os.rename(source, target)
 
 
 def is_one_file(first: Path, second: Path) -> bool:
@@ -58,7 +60,7 @@ def put_in_place(
         except FileExistsError:
             return False
         return True
-    found = snapshot(target, math.inf)
+    found = snapshot(target, math.inf, with_id=False)
     if found is None or found.digest != expected:
         return False
     # Reading took time in which another program may have saved.

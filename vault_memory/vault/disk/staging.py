@@ -3,15 +3,18 @@
 import os
 import re
 import secrets
-import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.vault.disk.system import copy_creation, file_id_of
+from vault_memory.vault.disk.system import copy_attributes, file_id_of
 
 _RUN = secrets.token_hex(4)
+_NUMBERS = count(secrets.randbits(32))
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _STAGED = re.compile(r"\.vault-memory-([0-9a-f]{8})-[0-9a-f]{8}\.tmp")
 
 
@@ -24,13 +27,14 @@ class Staged(NamedTuple):
 
 def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
     """Writes a durable temporary file, with the permissions and attributes of `like`. The caller removes it."""
-    temporary = folder / f".vault-memory-{_RUN}-{secrets.token_hex(4)}.tmp"
+    temporary = folder / f".vault-memory-{_RUN}-{next(_NUMBERS) % 2**32:08x}.tmp"
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if like else 0o666)) as file:
+        with open(os.open(temporary, _NEW_FILE, 0o600 if like else 0o666), "wb", buffering=0) as file:
             if like:
-                _inherit(temporary, like)
-            file.write(data)
-            file.flush()
+                _inherit(file.fileno(), temporary, like)
+            rest = memoryview(data)
+            while rest:
+                rest = rest[file.write(rest) :]
             os.fsync(file.fileno())
             status = os.fstat(file.fileno())
             return Staged(temporary, file_id_of(file.fileno(), status), status.st_mtime)
@@ -55,18 +59,17 @@ def write_whole(target: Path, data: bytes) -> None:
         temporary.replace(target)
 
 
-def _inherit(temporary: Path, original: Path) -> None:
-    status = original.stat()
+def _inherit(descriptor: int, temporary: Path, original: Path) -> None:
+    status, own = original.stat(), os.fstat(descriptor)
     # Only root may give a file away, and some file systems keep no owners, modes or attributes.
-    if hasattr(os, "chown"):
+    if hasattr(os, "fchown") and (status.st_uid, status.st_gid) != (own.st_uid, own.st_gid):
         for owner in ((-1, status.st_gid), (status.st_uid, -1)):
             with suppress(OSError):
-                os.chown(temporary, *owner)
+                os.fchown(descriptor, *owner)
     with suppress(OSError):
-        copy_creation(original, status, temporary)
+        copy_attributes(original, status, temporary)
     with suppress(OSError):
-        shutil.copystat(original, temporary)
-    os.utime(temporary)
+        temporary.chmod(stat.S_IMODE(status.st_mode))
 
 
 def is_abandoned(name: str) -> bool:
@@ -82,7 +85,7 @@ def remove_abandoned(folder: Path) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-def sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path | str) -> None:
     """Makes a rename durable. Windows and some network file systems offer no way to."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

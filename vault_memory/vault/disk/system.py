@@ -10,15 +10,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+if sys.platform == "linux":
+    import fcntl
+
 _AT_FDCWD, _AT_EMPTY_PATH = -100, 0x1000
 _RENAME_NOREPLACE, _RENAME_EXCHANGE = 1, 2
-_STATX_BTIME, _STATX_BYTES, _STATX_BTIME_AT = 0x800, 256, 80
+_STATX_BTIME, _STATX_BTIME_AT = 0x800, 80
+_StatxAnswer = ctypes.c_char * 256
 _FS_IOC_GETVERSION = 0x80087601
 _COPYFILE_ACL_AND_XATTR = 0b101
 
 _LIBC = None if sys.platform == "win32" else ctypes.CDLL(None, use_errno=True)
 _RENAMEAT2 = getattr(_LIBC, "renameat2", None)
 _STATX = getattr(_LIBC, "statx", None)
+_WITHOUT_GENERATIONS: set[int] = set()
+"""The devices whose file systems do not number the uses of an inode."""
 
 
 def _rename_with(flag: int, source: Path, target: Path) -> bool:
@@ -64,12 +70,13 @@ def file_id_of(descriptor: int, status: os.stat_result) -> str | None:
     if sys.platform != "linux":
         born = _birth_time(status)
         return f"{status.st_ino} {born!r}" if status.st_ino and born else None
-    import fcntl
-
-    with suppress(OSError):
-        if generation := struct.unpack_from("I", fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8)))[0]:
-            return f"{status.st_ino} {generation}"
-    answer = ctypes.create_string_buffer(_STATX_BYTES)
+    if status.st_dev not in _WITHOUT_GENERATIONS:
+        try:
+            if generation := struct.unpack_from("I", fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8)))[0]:
+                return f"{status.st_ino} {generation}"
+        except OSError:
+            _WITHOUT_GENERATIONS.add(status.st_dev)
+    answer = _StatxAnswer()
     if _STATX is None or _STATX(descriptor, b"", _AT_EMPTY_PATH, _STATX_BTIME, answer):
         return None
     seconds, nanoseconds = struct.unpack_from("qI", answer, _STATX_BTIME_AT)
@@ -84,8 +91,12 @@ def _birth_time(status: os.stat_result) -> float | None:
     return getattr(status, "st_birthtime", status.st_ctime if sys.platform == "win32" else None)
 
 
-def copy_creation(original: Path, status: os.stat_result, new: Path) -> None:
-    """Gives a new file another's creation date, and on macOS its extended attributes. Linux cannot set that date."""
+def copy_attributes(original: Path, status: os.stat_result, new: Path) -> None:
+    """Gives a new file another's extended attributes and creation date. Linux lets no program set that date."""
+    if sys.platform == "linux":
+        for name in os.listxattr(original):
+            with suppress(OSError):
+                os.setxattr(new, name, os.getxattr(original, name))
     if (born := _birth_time(status)) is None:
         return
     if sys.platform == "win32":
@@ -100,14 +111,15 @@ def copy_creation(original: Path, status: os.stat_result, new: Path) -> None:
         _LIBC.copyfile(bytes(original), bytes(new), None, _COPYFILE_ACL_AND_XATTR)
     # macOS and the BSDs move the creation date back to any earlier modification time that is set.
     os.utime(new, (born, born))
+    os.utime(new)
+    if flags := getattr(status, "st_flags", 0):
+        os.chflags(new, flags)  # type: ignore[attr-defined,unused-ignore]
 
 
 def is_open_for_writing(file: BinaryIO) -> bool | None:
     """Whether any program could still write to this file, which we hold open for reading. None if that is not known."""
     if sys.platform != "linux":
         return None
-    import fcntl
-
     try:
         # A lease is refused while there is a writer. Breaking one sends a signal, and this one is ignored by default.
         fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)

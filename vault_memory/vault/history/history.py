@@ -24,6 +24,11 @@ THROUGH_GIT = " (git)"
 FILE = "history.sqlite"
 CHANGE_COLUMNS = "sequence, version, at, source, action, file, previous_file, digest, entry, change"
 _HEAD = "SELECT id, file, state, version, digest, source, first_seen, changed, file_id, sequence FROM notes"
+_PRESENT = f"{_HEAD} WHERE file = ? AND state = 'present'"
+_STORE = """
+UPDATE notes SET (state, version, digest, source, first_seen, changed, file_id, sequence) = (?,?,?,?,?,?,?,?)
+WHERE id = ?
+"""
 _CHANGE = f"SELECT {CHANGE_COLUMNS} FROM changes"
 
 State = Literal["present", "trashed", "gone"]
@@ -105,7 +110,7 @@ class History:
         return next(iter(self.heads("file = ? ORDER BY state = 'present' DESC, sequence DESC LIMIT 1", path)), None)
 
     def present(self, path: str) -> Head | None:
-        return next(iter(self.heads("file = ? AND state = 'present'", path)), None)
+        return Head(*rows[0]) if (rows := self.database.remembered_rows(_PRESENT, path)) else None
 
     def deleted_from(self, path: str) -> list[Head]:
         """The notes whose last place was this path, the one that was deleted last first."""
@@ -142,22 +147,19 @@ class History:
         """
         digest, at = digest_of(data), to_milliseconds(time.time() if at is None else at)
         with self.database.transaction():
-            if head is None:
-                values = (path, digest, by.name, min(at, to_milliseconds(written or at)), at)
-                note = self.database.run("INSERT INTO notes VALUES (NULL,?,'present',0,?,?,?,?,NULL,0)", *values)
-                head, action = Head(note, path, "present", 0, *values[1:]), action or "created"
-            elif head.file != path or (head.digest == digest and head.state != "present"):
+            if head and (head.file != path or (head.digest == digest and head.state != "present")):
                 head = self.place(head._replace(file_id=file_id), path, by)
-            if head.version and head.digest == digest:
+            if head and head.digest == digest:
                 if head.file_id != file_id:
                     self.database.run("UPDATE notes SET file_id = ? WHERE id = ?", file_id, head.id)
                 return head._replace(file_id=file_id)
-            version = max(version, self.numbers.next(head.id, head.version, path))
-            head = Head(
-                head.id, path, "present", version, digest, by.name, head.first_seen, max(at, head.changed), file_id
-            )
+            old = head or Head(0, path, "present", 0, b"", "", min(at, to_milliseconds(written or at)), at)
+            version = max(version, self.numbers.next(old.id, old.version, path))
+            new = Head(old.id, path, "present", version, digest, by.name, old.first_seen, max(at, old.changed), file_id)
             self.database.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, zlib.compress(data))
-            return self._log(head, action or "updated", by, digest=digest)
+            if head is None:
+                new = new._replace(id=self.database.run("INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?,?,?)", *new[1:]))
+            return self._log(new, action or ("updated" if head else "created"), by, digest, is_stored=head is None)
 
     def place(self, head: Head, to: NotePath, by: Writer) -> Head:
         """The note has been moved to this path, or is back at it. That is a new version if its number is taken here."""
@@ -184,7 +186,14 @@ class History:
         self.database.run("INSERT INTO former_places VALUES (?,?,?)", head.file, head.id, head.version)
 
     def _log(
-        self, head: Head, action: str, by: Writer, digest: bytes | None = None, previous_file: str | None = None
+        self,
+        head: Head,
+        action: str,
+        by: Writer,
+        digest: bytes | None = None,
+        previous_file: str | None = None,
+        *,
+        is_stored: bool = False,
     ) -> Head:
         entry = self.journal.append(
             by, action, head.file, previous_file=previous_file, version=head.version, digest=digest, note=head.id
@@ -192,8 +201,10 @@ class History:
         values = (head.id, head.version, head.changed, by.name, action, head.file, previous_file, digest)
         sequence = self.database.run("INSERT INTO changes VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", *values, entry, by.change)
         head = head._replace(sequence=sequence)
-        columns = "state, version, digest, source, first_seen, changed, file_id, sequence"
-        self.database.run(f"UPDATE notes SET ({columns}) = (?,?,?,?,?,?,?,?) WHERE id = ?", *head[2:], head.id)
+        if is_stored:
+            self.database.run("UPDATE notes SET sequence = ? WHERE id = ?", sequence, head.id)
+        else:
+            self.database.run(_STORE, *head[2:], head.id)
         return head
 
     def changes_of(self, head: Head) -> list[Change]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import secrets
+import random
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -12,11 +12,13 @@ from vault_memory.vault.store.database import Database
 ORIGIN = bytes(32)
 """What the first entry follows."""
 _PAGE = 1000
+_RANDOM = random.Random()
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda data: [data.hex()])
 
 
 def new_change_id() -> str:
     """It starts with the time, so that new ones go to the end of an index."""
-    return f"chg-{time.time_ns() // 10**6:011x}{secrets.token_hex(4)}"
+    return f"chg-{time.time_ns() // 10**6:011x}{_RANDOM.getrandbits(32):08x}"
 
 
 class Writer(NamedTuple):
@@ -64,7 +66,7 @@ class Entry(NamedTuple):
     def own_hash(self) -> bytes:
         # Entries from before the last two columns have neither, and keep their hashes.
         covered = self[:-3] if self[-2:] == (None, None) else (*self[:-3], *self[-2:])
-        fields = json.dumps(covered, separators=(",", ":"), default=lambda data: [data.hex()])
+        fields = _ENCODER.encode(covered)
         return hashlib.sha256(fields.encode()).digest()
 
 

@@ -5,9 +5,8 @@ import unicodedata
 from vault_memory.vault.store.database import Database
 
 _HIGHEST = """
-SELECT max(version) FROM (
-    SELECT version FROM notes WHERE file IN (?1, ?2, ?3) AND id != ?4
-    UNION ALL SELECT version FROM former_places WHERE file IN (?1, ?2, ?3) AND note IS NOT ?4)
+SELECT max(version) FROM notes WHERE file = ?1 AND id != ?2
+UNION ALL SELECT max(version) FROM former_places WHERE file = ?1 AND note IS NOT ?2
 """
 
 
@@ -17,8 +16,8 @@ class VersionNumbers:
 
     def highest(self, path: str, but: int = 0) -> int:
         """The highest version that any note has had at this path, leaving out the note with the id `but`."""
-        spellings = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-        return int(self.database.value(_HIGHEST, path, *spellings, but) or 0)
+        spellings = [path] if path.isascii() else {path, *(unicodedata.normalize(f, path) for f in ("NFC", "NFD"))}
+        return max(int(row[0] or 0) for one in spellings for row in self.database.remembered_rows(_HIGHEST, one, but))
 
     def had(self, note: int, version: int, path: str) -> bool:
         sql = "SELECT 1 FROM changes WHERE note = ? AND version = ? AND file = ?"

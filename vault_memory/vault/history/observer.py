@@ -102,7 +102,7 @@ class Observer:
     def _read(self, path: NotePath) -> Sightings:
         """Empty if the file cannot be read, or is of a kind that history does not keep."""
         with suppress(OSError, VaultError):
-            if not self._folder.has(path) or (self._folder.root / path).is_dir():
+            if self._folder.kind_at(path) != "file":
                 return {path: None}
             if path.is_versioned and (found := text_snapshot(self._folder.root / path)):
                 return {} if is_session(path, found.data) else {path: found}

@@ -132,7 +132,7 @@ class Indexer:
 
     def _is_waiting(self, path: str) -> bool:
         with self._changed:
-            return path in self._saved and path not in self._in_hand and os.path.isfile(self._folder.root / path)
+            return path in self._saved and path not in self._in_hand and os.path.isfile(f"{self._folder.root}/{path}")
 
     def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
         survey, started = Survey(self._folder), time.thread_time()

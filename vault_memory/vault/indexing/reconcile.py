@@ -74,7 +74,7 @@ class Reconciler:
         """None if it cannot be told whether the file is there. Nothing then changes, and the survey says why."""
         folder = self._folder
         try:
-            status = os.stat(folder.root / path) if folder.has(path) else None
+            status = os.stat(folder.root / path) if folder.kind_at(path) == "file" else None
         except FileNotFoundError:
             return self._look(path)
         except (OSError, Unavailable):

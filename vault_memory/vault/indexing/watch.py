@@ -5,11 +5,11 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import watchfiles
 
+from vault_memory.model.paths import is_hidden
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.indexer import Indexer
 from vault_memory.vault.store.worker import Worker
@@ -62,7 +62,7 @@ class Watcher:
                 now = time.monotonic()
                 paths = {path for _, name in changes if (path := self._relative(name)) is not None}
                 # A program that saves in place empties the file first, and that is no version of it.
-                emptied = {path for path in paths if _is_empty_file(root / path)}
+                emptied = {path for path in paths if _is_empty_file(f"{root}/{path}")}
                 due = {path for when, path in later if when <= now} | ({""} if self._missed_events else set())
                 later = [item for item in later if item[0] > now] + [(now + _WRITE_GAP, path) for path in emptied]
                 self._missed_events = False
@@ -91,11 +91,10 @@ class Watcher:
         )
 
     def _relative(self, name: str) -> str | None:
-        path = Path(name)
-        if not path.is_relative_to(self._folder.root):
-            return None
-        parts = path.relative_to(self._folder.root).parts
-        return None if any(part.startswith(".") for part in parts) else "/".join(parts)
+        """None for what is hidden or outside. Each of our own saves comes here several times, so it uses no `Path`."""
+        root, name = os.path.join(self._folder.root, ""), name + os.sep
+        path = name[len(root) : -1].replace(os.sep, "/")
+        return path if name.startswith(root) and not is_hidden(path) else None
 
     def _rescan(self) -> float:
         reloaded = self._reload_settings()
@@ -107,7 +106,7 @@ class Watcher:
         return _POLL_SECONDS
 
 
-def _is_empty_file(path: Path) -> bool:
+def _is_empty_file(path: str) -> bool:
     try:
         status = os.stat(path)
     except OSError:

@@ -22,11 +22,14 @@ class Current:
     head: Head
 
 
-def current(vault: ReadableVault, path: NotePath) -> Current | None:
+def current(vault: ReadableVault, path: NotePath, *, is_file: bool = False) -> Current | None:
+    """`is_file` says that the caller has just found a regular file at this path."""
     if not vault.access.sees(path):
         return None
     with files.reported_for(path.wire), vault.folder.disk_lock:
-        found = files.snapshot(vault.root / path) if vault.folder.has(path) else None
+        found = files.snapshot(f"{vault.root}/{path}") if is_file else None
+        if found is None and vault.folder.kind_at(path) == "file":
+            found = files.snapshot(f"{vault.root}/{path}")
         if found is None:
             # The indexer records that later, if history cannot now.
             with suppress(sqlite3.Error):

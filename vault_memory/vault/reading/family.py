@@ -1,6 +1,7 @@
 """A checkout's parents and branches. They are kept in the data folder, so nothing that arrives by git names one."""
 
 import json
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,12 +26,13 @@ class Family:
 
     @staticmethod
     def load(data: Path) -> "Family":
+        # Nearly every vault has none, and each new note asks.
+        if not os.access(f"{data}/{_FILE}", os.F_OK):
+            return Family()
         try:
             values = json.loads((data / _FILE).read_bytes())
             if values.pop("format") == _FORMAT:
                 return Family(**values)
-        except FileNotFoundError:
-            return Family()
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise Unavailable(f"{data / _FILE} is damaged ({error}). Delete it, and add the parents again.") from None
         raise Unavailable(f"{data / _FILE} was written by a newer vault-memory, and is untouched. Upgrade.")

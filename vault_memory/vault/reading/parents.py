@@ -56,7 +56,9 @@ class Parent:
 
 def parents_of(vault: ReadableVault, caller: Caller) -> list[Parent]:
     """Without those that the request has come through already."""
-    family, asking = Family.load(vault.checkout.data), replace(caller, children=(*caller.children, str(vault.root)))
+    if not (family := Family.load(vault.checkout.data)).parents:
+        return []
+    asking = replace(caller, children=(*caller.children, str(vault.root)))
     return [
         Parent(name, Seat(Path(name), vault.places), asking, at == 0 and family.branched is not None)
         for at, name in enumerate(family.parents)

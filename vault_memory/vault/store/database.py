@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from vault_memory.vault.store import database_files
 log = logging.getLogger(__name__)
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_REMEMBERED = 256
 _CHECKED_BYTES = 2**22
 """A smaller file that cannot be rebuilt is checked all through when it is opened."""
 
@@ -68,6 +69,8 @@ class Database:
         if self._precious:
             database_files.prepare(self._path)
         self._connection = sqlite3.connect(self._path, check_same_thread=False, isolation_level=None)
+        self._remembered: dict[object, list[Any]] = {}
+        self._remembered_at = -1
         found = self.value("PRAGMA user_version")
         if found > self._version and self._precious:
             self.close()
@@ -119,6 +122,15 @@ class Database:
         with self.lock:
             return self._connection.execute(sql, values).fetchall()
 
+    def remembered_rows(self, sql: str, *values: Any) -> list[Any]:
+        """As `rows`, but asked only once until something is written. One save asks the same at each of its stages."""
+        with self.lock:
+            if self._remembered_at != self._connection.total_changes or len(self._remembered) > _REMEMBERED:
+                self._remembered, self._remembered_at = {}, self._connection.total_changes
+            if (key := (sql, values)) not in self._remembered:
+                self._remembered[key] = self._connection.execute(sql, values).fetchall()
+            return self._remembered[key]
+
     def row(self, sql: str, *values: Any) -> Any:
         """The first row, or None."""
         return next(iter(self.rows(sql, *values)), None)
@@ -144,16 +156,22 @@ class Database:
         with self.lock:
             self._connection.executemany(sql, rows)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[object]:
         """An inner one joins the outer."""
         with self.lock:
-            if self._connection.in_transaction:
-                yield
-                return
-            with self._connection:
-                self._connection.execute("BEGIN")
-                yield
+            # Only the thread that began a transaction can be here during it.
+            return self.lock if self._connection.in_transaction else self._outermost()
+
+    @contextmanager
+    def _outermost(self) -> Iterator[None]:
+        with self.lock:
+            try:
+                with self._connection:
+                    self._connection.execute("BEGIN")
+                    yield
+            except BaseException:
+                self._remembered_at = -1
+                raise
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, in one file."""
