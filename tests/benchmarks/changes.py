@@ -4,7 +4,8 @@ import asyncio
 import json
 import random
 import tempfile
-from contextlib import AsyncExitStack
+from collections import defaultdict
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -13,7 +14,7 @@ from tests.benchmarks.servers import VaultMemory
 from tests.harness import files_in, write_files
 from vault_memory.notes.document import parse_document
 
-_ROUNDS, _WRITES, _EDITS, _LINKED = 10, 40, 1000, 2000
+_ROUNDS, _WRITES, _EDITS, _LINKED = 6, 40, 1000, 2000
 
 
 async def _seconds(server, tool, **arguments):
@@ -28,23 +29,19 @@ async def _rest(server):
     await asyncio.sleep(3)
 
 
-async def _writes(servers, paths):
+async def _writes(servers, paths, turns, times):
     """The servers take turns, so that both meet the same noise."""
     kinds = {
         "New note": lambda n: {"path": f"written/{n}", "content": f"# Note {n}\n\nSome words.\n"},
         "Append": lambda n: {"path": paths[n], "content": f"Line {n}.", "mergeStrategy": "append"},
         "Replace": lambda n: {"path": paths[n], "content": f"# Note {n}\n\nOther words.\n"},
     }
-    times = {(kind, server): [] for kind in kinds for server in servers}
-    for turn in range(_ROUNDS):
-        for server in servers[:: -1 if turn % 2 else 1]:
+    for turn in turns:
+        for place, server in list(enumerate(servers))[:: -1 if turn % 2 else 1]:
             for kind, arguments in kinds.items():
                 for number in range(turn * _WRITES, (turn + 1) * _WRITES):
-                    times[kind, server].append((await _seconds(server, "memory_write", **arguments(number)))[0])
+                    times[kind][place].append((await _seconds(server, "memory_write", **arguments(number)))[0])
             await _rest(server)
-    for kind in kinds:
-        ours, *other = (1000 * median(times[kind, server]) for server in servers)
-        print(f"{kind}: {ours:.2f} ms", *(f"beside {one:.2f} ms: {ours / one:.2f}" for one in other))
 
 
 async def _batch(server, paths):
@@ -75,17 +72,33 @@ async def _measure(notes, seed, against, scratch):
     sound = [
         path for path, data in sorted(notes.items()) if len(data) < 8000 and not parse_document(data.decode()).problem
     ]
-    pick, servers = random.Random(seed), []
-    async with AsyncExitStack() as sessions:
-        for number, program in enumerate([None, against] if against else [None]):
-            write_files(vault := scratch / f"vault{number}", notes)
-            servers.append(server := VaultMemory(program, vault, scratch / f"home{number}", VAULT_MEMORY_MODEL="none"))
-            await sessions.enter_async_context(server.session())
-            await _rest(server)
+    pick, programs = random.Random(seed), [None, against] if against else [None]
+    paths, times = pick.choices(sound, k=2 * _ROUNDS * _WRITES), defaultdict(lambda: defaultdict(list))
+    for folder in (folders := [scratch / f"vault{place}" for place in range(len(programs))]):
+        write_files(folder, notes)
+    # A folder's place on the disk can change the time of a write by a fifth, so halfway the releases swap folders.
+    async with _serving(programs, folders) as servers:
+        await _writes(servers, paths, range(_ROUNDS), times)
+    async with _serving(programs, folders[::-1]) as servers:
+        await _writes(servers, paths, range(_ROUNDS, 2 * _ROUNDS), times)
+        for kind, each in times.items():
+            ours, *other = (1000 * median(each[place]) for place in range(len(programs)))
+            print(f"{kind}: {ours:.2f} ms", *(f"beside {one:.2f} ms: {ours / one:.2f}" for one in other))
         await _batch(servers[0], pick.sample(sound, min(_EDITS, len(sound))))
-        await _writes(servers, pick.choices(sound, k=_ROUNDS * _WRITES))
         for server in servers:
             await _move(server)
+
+
+@asynccontextmanager
+async def _serving(programs, folders):
+    async with AsyncExitStack() as sessions:
+        servers = []
+        for place, (program, folder) in enumerate(zip(programs, folders, strict=True)):
+            home = folder.with_name(f"{folder.name}-home{place}")
+            servers.append(server := VaultMemory(program, folder, home, VAULT_MEMORY_MODEL="none"))
+            await sessions.enter_async_context(server.session())
+            await _rest(server)
+        yield servers
 
 
 def measure_changes(notes, seed, against):

@@ -119,7 +119,7 @@ def test_schemas_are_flat_typed_and_small():
     for schema in (tool["inputSchema"] for tool in listed):
         for name, field in schema["properties"].items():
             assert name not in schema.get("required", ()) or field["description"]
-            assert field["type"] != "array" or name == "relations" or field["items"] == {"type": "string"}
+            assert field["type"] != "array" or name in ("relations", "steps") or field["items"] == {"type": "string"}
 
 
 def test_the_server_two_agents_and_the_cli_append_at_once(served):

@@ -1,5 +1,6 @@
 """From a caller's arguments to an operation's request."""
 
+from functools import cache
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -16,7 +17,7 @@ def parse_request(kind: type[R], arguments: object) -> R:
     """Raises InvalidArgument, which names each faulty argument."""
     if not isinstance(arguments, dict):
         raise InvalidArgument("The arguments must be one JSON object.")
-    known = [field.alias or name for name, field in kind.model_fields.items()]
+    known = _arguments_of(kind)
     try:
         to_json(arguments).encode()
         # A null is an argument left out.
@@ -31,6 +32,11 @@ def parse_request(kind: type[R], arguments: object) -> R:
         names = [str(fault["loc"][0])[:80] for fault in faults]
         reasons = [_reason(name, fault["type"], fault["msg"], known) for name, fault in zip(names, faults, strict=True)]
         raise InvalidArgument(" ".join(dict.fromkeys(reasons)), details={"arguments": names}) from None
+
+
+@cache
+def _arguments_of(kind: type[Request]) -> list[str]:
+    return [field.alias or name for name, field in kind.model_fields.items()]
 
 
 def _reason(name: str, kind: str, message: str, known: list[str]) -> str:

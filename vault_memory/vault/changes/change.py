@@ -29,13 +29,13 @@ def change(vault: WritableVault, writer: Writer, fill: Callable[[Draft], T], *, 
             if dry_run:
                 return result
             changes = draft.change_set()
-            held.enter_context(vault.folder.path_locks.hold(changes.paths))
             try:
                 notices = vault.committer.commit(changes)
                 break
             except VaultError as error:
                 if not isinstance(error, Stale) or tries == _TRIES:
                     raise _as_seen(vault, error) from None
+            held.enter_context(vault.folder.path_locks.hold(changes.paths))
     receipt.is_journalled |= any(step.writer for step in changes.steps)
     receipt.warnings += [notice for path, notice in notices if vault.access.sees(path)]
     for work in draft.afterwards.values():

@@ -71,9 +71,11 @@ class Committer:
         ):
             self._check(changes, work, reads_files=not is_one_write)
             plan = self._store(steps) if len(steps) > 1 or steps[0].needs_plan else None
+            self._folder.being_changed[id(work)] = work.touched
             try:
                 _Run(self, plan, work).finish(list(enumerate(steps)))
             finally:
+                del self._folder.being_changed[id(work)]
                 (changed or self._changed)([path for path in work.touched if not is_hidden(path)])
         return work.notices
 

@@ -70,7 +70,8 @@ class DisplacedFiles:
             return
         with self._lock:
             self._watched.append(_Watched(origin, file, known, time.monotonic() + _YOUNG))
-            if len(self._watched) > _MOST:
+            # Letting a file go frees its blocks, which a save should not wait for unless the worker is far behind.
+            if len(self._watched) > 2 * _MOST:
                 self._sort_out(self._watched[0], must_go=True)
             if self._is_resting:
                 self._is_resting = False
@@ -126,6 +127,10 @@ class DisplacedFiles:
                 self._look(item, rested=_TICK / 2)
                 if item.young_until < time.monotonic() and not item.file.closed:
                     self._sort_out(item, must_go=False)
+        while len(self._watched) > _MOST:
+            with self._lock:
+                for item in self._watched[:-_MOST][:1]:
+                    self._sort_out(item, must_go=True)
         while self._late:
             self._rescue(self._late[0])
             del self._late[0]

@@ -194,6 +194,10 @@ class Draft:
             return True
         return path not in self._by_origin and self._on_disk(path) is not None
 
+    def _still_exists(self, path: str) -> bool:
+        """As `exists`, for a path at which the disk has something."""
+        return not (self._by_origin or self._left_folders) or self.exists(path)
+
     def is_folder(self, path: str) -> bool:
         return self._is_new_folder(path) or self._on_disk(path) == "folder"
 
@@ -210,7 +214,7 @@ class Draft:
     def require_creatable(self, path: NotePath, *, renaming: str = "", portable: bool = True) -> None:
         """As `Names.require_creatable`, for the files as the draft has them."""
         self.vault.names.require_creatable(
-            path, portable=portable, is_gone=lambda other: other == renaming or not self.exists(other)
+            path, portable=portable, is_gone=lambda other: other == renaming or not self._still_exists(other)
         )
         for name in (path, *folders_above(path)):
             for other in self._new_names.get(caseless(name), ()):

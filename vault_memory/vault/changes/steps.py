@@ -438,7 +438,9 @@ def _place_for(step: Step, path: NotePath, work: Work) -> Iterator[None]:
 
 
 def _nearest_folder(root: Path, path: str) -> Path:
-    return next((root / folder for folder in folders_above(path) if os.path.isdir(f"{root}/{folder}")), root)
+    while (path := path.rpartition("/")[0]) and not os.path.isdir(f"{root}/{path}"):
+        pass
+    return root / path
 
 
 def _require_writable(folder: Path) -> None:

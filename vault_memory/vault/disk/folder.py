@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -35,6 +35,8 @@ class VaultFolder:
         self.path_locks = PathLocks()
         self.disk_lock = threading.RLock()
         """Held while a file changes or is looked at for history, so that history follows the files in order."""
+        self.being_changed: dict[int, Container[str]] = {}
+        """What each change set under way has changed so far. It reports those paths itself when it ends."""
         self._mark, self._status = str(root / MARK), root.stat()
         self._mark_status = os.lstat(self._mark) if mark_in(root) == self.checkout.id else None
         self._settings_stamp: object = None

@@ -120,7 +120,7 @@ class History:
         return self.heads("file > ? AND file < ? AND state = 'present' ORDER BY file", f"{folder}/", f"{folder}0")
 
     def head_by_id(self, note: int | None) -> Head | None:
-        return next(iter(self.heads("id = ?", note)), None)
+        return next(iter(self.heads("id = ?", note)), None) if note else None
 
     def head_by_file_id(self, file_id: str | None) -> Head | None:
         return next(iter(self.heads("file_id = ? ORDER BY sequence DESC LIMIT 1", file_id)), None)

@@ -131,6 +131,8 @@ class Indexer:
         return folders
 
     def _is_waiting(self, path: str) -> bool:
+        if any(path in paths for paths in list(self._folder.being_changed.values())):
+            return True
         with self._changed:
             return path in self._saved and path not in self._in_hand and os.path.isfile(f"{self._folder.root}/{path}")
 
