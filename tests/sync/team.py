@@ -23,6 +23,10 @@ class Member(OpenVault):
         write_files(self.root, files)
         return self
 
+    def commit(self, message="By hand"):
+        self.git("add", "--all"), self.git("commit", "-m", message)
+        return self.head()
+
     def files(self):
         return files_in(self.root)
 
@@ -60,6 +64,10 @@ class Team:
         (hook := self.remote / "hooks" / name).write_text(f"#!/bin/sh\n{script}\n")
         hook.chmod(0o755)
         return hook
+
+
+def ever_shared(team):
+    return run_git(team.remote, "cat-file", "--batch-all-objects", "--batch", errors="replace").stdout
 
 
 def in_turn(first, second):

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.harness import refused
-from tests.processes import cli
+from tests.processes import cli, script, with_own_mounts
 from tests.sync.team import in_turn, run_git
 from vault_memory.git import repository
 
@@ -138,3 +138,37 @@ def test_setup_joins_a_branch_of_another_name_to_the_teams(team):
     ben.save({"Glaze.md": "b"}).sync_setup(url=str(team.remote))
     in_turn(ben, ana)
     assert team.shared() == ["Glaze.md", "Kiln.md"]
+
+
+FULL_DISK = """
+    import os, subprocess, sys
+    from pathlib import Path
+    from tests.harness import OpenVault, files_in
+    from tests.sync.team import run_git
+    from vault_memory.errors import VaultError
+
+    root, share = Path(sys.argv[1]), Path(sys.argv[1], "share")
+    share.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=256k", "none", share], check=True)
+    vault = OpenVault(root).settled()
+    try:
+        vault.sync()
+    except VaultError as error:
+        print(error.code, error.message)
+    print(len(files_in(root)))
+    subprocess.run(["mount", "-o", "remount,size=9m", share], check=True)
+    vault.sync()
+    print(len(files_in(root)), repr(run_git(root, "status", "--porcelain").stdout))
+    vault.close()
+"""
+
+
+def test_a_disk_that_fills_during_a_sync_is_reported_as_it_is(team):
+    (ana := team.join("Ana").save({"Kiln.md": "a"})).sync()
+    ben = team.clone("Ben")
+    ana.save({f"share/n{number}.md": f"{number} " * 40_000 for number in range(8)}).sync()
+    done = script(FULL_DISK, ben, prefix=with_own_mounts())
+    message, arrived, at_last = done.stdout.splitlines()
+    assert message.startswith("UNAVAILABLE") and "No space left" in message and "Nothing was changed" not in message
+    assert f"{int(arrived) - 1} files of the team's" in message
+    assert at_last == "9 ''"

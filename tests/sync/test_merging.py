@@ -146,7 +146,7 @@ def test_a_clone_with_windows_line_endings_merges_and_then_rests(team):
 @pytest.mark.parametrize("editor_first", [True, False])
 def test_an_edit_that_follows_a_guessed_rename_is_pointed_out(team, editor_first):
     editor, other = team.pair({"Acme.md": f"Acme\n{LONG}"})
-    other.delete("/Acme"), other.save({"Globex.md": f"Globex\n{LONG}"})
+    other.git("rm", "Acme.md"), other.save({"Globex.md": f"Globex\n{LONG}"}).commit()
     editor.save({"Acme.md": f"Acme\n{LONG}A discount.\n"})
     (warning,) = in_turn(*((editor, other) if editor_first else (other, editor)))["warnings"]
     assert "/Acme.md went into /Globex.md" in warning

@@ -5,14 +5,10 @@ import shutil
 import pytest
 
 from tests.harness import refused
-from tests.sync.team import in_turn, run_git
+from tests.sync.team import ever_shared, in_turn, run_git
 from tests.sync.test_sharing import KEY
 
 SECRET = "---\nsensitivity: secret\n---\n"
-
-
-def ever_shared(team):
-    return run_git(team.remote, "cat-file", "--batch-all-objects", "--batch", errors="replace").stdout
 
 
 @pytest.mark.parametrize("before", [{}, {".gitignore": "*.log"}, {".gitignore": "*.log\r\n"}])

@@ -1,7 +1,9 @@
 """A vault that comes back from a backup, and meets its team again."""
 
+import pytest
+
 from tests.processes import cli
-from tests.sync.team import identify
+from tests.sync.team import identify, in_turn
 
 
 def test_it_goes_on_from_what_was_shared_and_keeps_its_unsynced_moves(team):
@@ -19,5 +21,33 @@ def test_it_goes_on_from_what_was_shared_and_keeps_its_unsynced_moves(team):
     assert team.shared() == [".tool", "New.md", "Plan.md"]
     assert restored.text("Plan.md") == "One\nTwo\n"
 
-    into_a_clone = cli("restore-backup", archive, "--vault", team.clone("Cy"), "--overwrite")
-    assert "undoes what the team did" in " ".join((into_a_clone.stdout + into_a_clone.stderr).split())
+
+@pytest.mark.parametrize(
+    ("clone", "overwrite"), [("fresh", True), ("fresh", False), ("its own", True), ("its own", False), ("behind", True)]
+)
+def test_in_a_clone_only_what_the_backup_had_not_shared_is_an_edit(team, clone, overwrite):
+    names = ("Plan", "Gone", "Moved", "Both", "Edited", "x", "y")
+    ana, ben = team.pair({f"{name}.md": f"{name}\n" for name in ("Early", "Dropped", *names)})
+    behind = team.clone("Cy")
+    ana.move("/Early", "/Late"), ana.delete("/Dropped"), ana.save({"Plan.md": "Plan\nOne\n"}).sync()
+    ana.save({"Both.md": "Mine\nBoth\n", "Edited.md": "Mine\nEdited\n", "Unsynced.md": "Mine\n"})
+    ana.backup(str(archive := team.folder / "backup.tar.gz"))
+    ana.git("restore", "."), ana.delete("/Unsynced")
+
+    (
+        ben.sync(),
+        ben.delete("/Gone"),
+        ben.delete("/Late"),
+        ben.move("/Moved", "/a/Moved"),
+        ben.move("/Edited", "/a/Edited"),
+    )
+    ben.move("/x", "/z"), ben.move("/y", "/x"), ben.move("/z", "/y")
+    in_turn(ben.save({"Plan.md": "Plan\nTwo\n", "Both.md": "Both\nHis\n", "New.md": "New\n"}), ana)
+    expected = ben.files() | {"Unsynced.md": b"Mine\n", "a/Edited.md": b"Mine\nEdited\n"}
+    expected |= {"Both.md": b"Mine\nBoth\nHis\n"} if overwrite else {}
+
+    ana.close()
+    root = {"fresh": team.clone("Di"), "its own": ana.root, "behind": behind}[clone]
+    cli("restore-backup", archive, "--vault", root, *["--overwrite"] * overwrite).check_returncode()
+    in_turn(team.open(root), ben)
+    assert ben.files() == expected

@@ -13,13 +13,14 @@ KEY = "AKIA" + "Q7X2M4RTB5KD9WZP"
 
 def test_the_message_says_what_changed_and_through_whom(team):
     ana, _ = team.pair({"Kiln.md": "Old\n"})
+    parent = ana.head()
     ana.write("/jobs/Glaze", "Ash", source="glaze-agent")
     result = ana.save({"Kiln.md": "New\n"}).sync()
     assert result["pushed"]
     assert result["committed"] == [{"path": "/Kiln", "action": "updated"}, {"path": "/jobs/Glaze", "action": "created"}]
     assert ana.git("log", "-1", "--format=%an%n%B").splitlines() == [
         *("Ana", "Update Kiln, add Glaze (glaze-agent)", ""),
-        *("update Kiln.md", "add jobs/Glaze.md (glaze-agent)", "", "Agent: glaze-agent"),
+        *("update Kiln.md", "add jobs/Glaze.md (glaze-agent)", "", "Agent: glaze-agent", f"Moves-Since: {parent}"),
     ]
 
 

@@ -1,8 +1,6 @@
 """Many changes at once, saves in the middle of a sync, and syncs that are killed."""
 
 import os
-import random
-import re
 import shutil
 from itertools import count
 
@@ -10,81 +8,34 @@ import pytest
 
 from tests.harness import eventually, paths, save_whole
 from tests.processes import conversation
+from tests.sync.authors import Authors
+from tests.sync.simulation import simulate
 from tests.sync.team import in_turn
 from vault_memory.git.command import Git
 from vault_memory.vault.disk import replacing
 
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", "1")))
-CHANGES, PULLED, KILL_EVERY = (300, 2000, 1) if len(SEEDS) > 1 else (120, 500, 3)
+CHANGES, PULLED, KILL_EVERY = (300, 2000, 1) if len(SEEDS) > 1 else (100, 500, 3)
 """The short run has to fit in CI."""
-WORD = re.compile(r"zq\d+x")
-
-
-class Simulation:
-    """Every change writes a word of its own. It must survive unless someone who saw it replaced or deleted it."""
-
-    def __init__(self, seed):
-        self.pick, self._numbers = random.Random(seed), count()
-        self.written, self.removed, self.changes = set(), set(), 0
-
-    def word(self):
-        self.written.add(word := f"zq{next(self._numbers)}x")
-        return word
-
-    def new_note(self):
-        return f"---\ntags: [{self.word()}]\n---\n" + "".join(f"- item {self.word()}\n" for _ in range(4))
-
-    def change(self, member, *, in_editor=False):
-        """An editor's save needs none of the vault's locks, so it can come at any moment."""
-        self.changes += 1
-        pick, notes = self.pick, sorted(member.files())
-        kinds = ["edit"] * 4 + ["append"] * 4 + ["insert", "tag", "create", "move", "delete"]
-        kind, name = pick.choice(kinds) if len(notes) > 4 else "create", pick.choice(notes or [""])
-        fresh = f"{pick.choice(['', 'jobs/', 'jobs/old/'])}n{next(self._numbers)}.md"
-        (member.root / fresh).parent.mkdir(parents=True, exist_ok=True)
-        file, in_editor = member.root / name, in_editor or pick.random() < 0.5
-        if kind == "create":
-            save_whole(member.root / fresh, self.new_note())
-        elif kind == "move":
-            file.rename(member.root / fresh) if in_editor else member.move(name, fresh)
-        elif kind == "delete":
-            self.removed |= set(WORD.findall(file.read_text()))
-            file.unlink() if in_editor else member.delete(name)
-        elif kind == "append" and not in_editor:
-            member.write(name, f"- more {self.word()}\n", merge_strategy="append")
-        else:
-            save_whole(file, self._edited(file.read_text(), kind))
-
-    def _edited(self, text, kind):
-        lines = text.splitlines(keepends=True)
-        at = self.pick.randrange(3, len(lines))
-        if kind == "edit":
-            self.removed |= set(WORD.findall(lines[at]))
-            lines[at] = f"- item {self.word()}\n"
-        elif kind == "tag":
-            lines[1] = lines[1].replace("]", f", {self.word()}]")
-        else:
-            lines.insert(at if kind == "insert" else len(lines), f"- more {self.word()}\n")
-        return "".join(lines)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_three_clones_converge_and_lose_nothing(team, monkeypatch, seed):
-    simulation = Simulation(seed)
-    pick, attempt, syncing = simulation.pick, Git.attempt, []
-    ana, ben = team.pair({f"start{number}.md": simulation.new_note() for number in range(12)})
+def test_three_clones_that_are_edited_in_mid_sync_converge_and_lose_nothing(team, monkeypatch, seed):
+    authors = Authors(seed)
+    pick, attempt, syncing = authors.pick, Git.attempt, []
+    ana, ben = team.pair({(path := f"start{number}.md"): authors.new_note(path) for number in range(12)})
     members = [ana, ben, team.join("Cy")]
 
     def attempt_after_a_save(git, *arguments, **options):
         if syncing and git.stopping is syncing[0].vault.syncer.worker.stopping and pick.random() < 0.06:
-            simulation.change(syncing[0], in_editor=True)
+            authors.change(syncing[0], in_editor=True)
         return attempt(git, *arguments, **options)
 
     monkeypatch.setattr(Git, "attempt", attempt_after_a_save)
-    while simulation.changes < CHANGES:
+    while authors.made.total() < CHANGES:
         member = pick.choice(members)
         for _ in range(pick.randrange(12)):
-            simulation.change(member)
+            authors.change(member)
         syncing.append(member)
         member.sync()
         syncing.clear()
@@ -92,15 +43,15 @@ def test_three_clones_converge_and_lose_nothing(team, monkeypatch, seed):
         member.sync()
 
     final = ana.files()
-    everything = b"".join(final.values()).decode()
-    assert simulation.written - simulation.removed - set(WORD.findall(everything)) == set()
-    assert "<<<<" not in everything
+    authors.check([member.root for member in members])
     for member in members:
         assert (member.files(), member.head(), member.git("status", "--porcelain")) == (final, ana.head(), "")
         eventually(lambda m=member: sorted(m.everything()) == sorted(f"/{name[:-3]}" for name in final))
-        for word in simulation.written:
-            holders = sorted(f"/{name[:-3]}" for name, data in final.items() if word.encode() in data)
-            assert sorted(member.find(word, mode="keyword", limit=50)) == holders
+
+
+def test_a_team_whose_owners_go_offline_and_are_killed(team):
+    counted = simulate(team, SEEDS[-1], clones=3, changes=CHANGES // 2, kill_share=0.3)
+    assert counted["kills in a sync"] + counted["kills after one"] and counted["markers in their notes"]
 
 
 def test_a_save_between_reading_and_replacing_a_note_is_merged(team, monkeypatch):

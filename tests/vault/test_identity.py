@@ -176,6 +176,25 @@ def test_a_path_that_comes_back_at_once_or_alike_is_the_same_note(root, open_vau
         assert (vault.text("earlier.md"), vault.history("/earlier")["events"][0]["previousPath"]) == (KILN, "/a")
 
 
+def test_a_new_note_from_the_template_of_one_that_was_deleted_from_its_path(root, open_vault, monkeypatch):
+    monkeypatch.setattr("vault_memory.vault.history.observer._SAVE_GAP", 0)
+    vault = open_vault({"Untitled.md": DAILY.format("Call the bank about the loan"), "Monday.md": DAILY.format("Rain")})
+    (root / "Untitled.md").unlink()
+    vault.doctor()
+    (root / "Untitled.md").write_text(DAILY.format("Scratch"))
+    vault.delete("/Untitled", permanent=True)
+    assert "the loan" in vault.read("/Untitled", version=1)["content"]
+
+
+def test_two_rewritten_notes_are_not_taken_for_a_move_by_a_faint_likeness(root, outside):
+    def change():
+        save_whole(root / "a.md", "Something else altogether.\n")
+        save_whole(root / "b.md", "# Kiln\n\nFire to cone six, with the door shut.\n")
+
+    vault = outside({"a.md": KILN, "b.md": BREAD}, change)
+    assert (texts(vault, "/a")[0], texts(vault, "/b")[0]) == (KILN, BREAD)
+
+
 def test_a_new_note_is_not_given_the_commits_of_the_one_before_it(root, open_vault):
     write_files(root, {"a.md": KILN})
     git(root, "init"), git(root, "add", "."), git(root, "commit", "-m", "First")

@@ -1,5 +1,6 @@
 """One git command, with no terminal to prompt on and a limit on its time."""
 
+import errno
 import os
 import re
 import signal
@@ -122,3 +123,7 @@ def _gist(complaint: str) -> str:
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def is_disk_full(complaint: str) -> bool:
+    return any(os.strerror(code) in complaint for code in (errno.ENOSPC, errno.EDQUOT))

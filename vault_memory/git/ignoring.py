@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable
-from pathlib import PurePosixPath
 
 from vault_memory.git.repository import Repository
+from vault_memory.model.paths import folders_above
+
+
+def ignored_places(repository: Repository) -> set[str]:
+    """The files and whole folders, from the top, that are now on disk, ignored and not in the user's index."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
+    return {item.rstrip("/") for item in repository.git.run("ls-files", *options, "--", repository.pathspec).items}
 
 
 def ignored_in(repository: Repository) -> Callable[[str], bool]:
-    """Tells whether a path, from the top, is now on disk, ignored and not in the user's index."""
-    options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
-    found = {item.rstrip("/") for item in repository.git.run("ls-files", *options, "--", repository.pathspec).items}
-    return lambda path: path in found or any(str(folder) in found for folder in PurePosixPath(path).parents)
+    """Tells whether a path is in one of the `ignored_places`."""
+    found = ignored_places(repository)
+    return lambda path: path in found or not found.isdisjoint(folders_above(path))
 
 
 def exclude(repository: Repository, folders: Iterable[str]) -> None:

@@ -1,13 +1,31 @@
 """Who changed which file, and when."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_memory.git.command import Git
-from vault_memory.git.trees import RENAMES, Difference, difference_in, differences
+from vault_memory.git.moves import Moves, Restored, paired, stated_in
+from vault_memory.git.trees import Difference, difference_in, sides_of
 
 _MARK = "\x01"
-_PLAIN = ("--raw", "-z", "--root", "--no-abbrev", "--no-color", "--no-show-signature", "--encoding=UTF-8")
+_PLAIN = ("-z", "--no-abbrev", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_FORMAT = "--format=%x01%H %at %P%n%aN%n%B"
+_CHANGES = ("--raw", "--root", "-M", "-l5000", "--no-rename-empty")
+
+
+class Commit(NamedTuple):
+    id: str
+    at: int
+    parents: list[str]
+    author: str
+    message: str
+    changes: list[Difference]
+    """Empty unless they were asked for."""
+
+    @property
+    def stated_moves(self) -> Moves | None:
+        """Those since its first parent."""
+        return stated_in(self.message).get(self.parents[0]) if self.parents else None
 
 
 class Touch(NamedTuple):
@@ -19,47 +37,45 @@ class Touch(NamedTuple):
     difference: Difference
 
 
-def _touches(git: Git, *arguments: str) -> Iterator[Touch]:
-    done = git.run("-c", "diff.relative=false", "log", *_PLAIN, *RENAMES, "--format=%x01%H %at %aN", *arguments)
-    items, commit, at, author = iter(done.items), "", "0", ""
+def _log(git: Git, *arguments: str) -> list[Commit]:
+    items, commits = iter(git.run("-c", "diff.relative=false", "log", *_PLAIN, _FORMAT, *arguments).items), []
     for item in items:
         if item.startswith(_MARK):
-            commit, at, author = item[1:].encode(errors="replace").decode().split(" ", 2)
+            header, author, message = item[1:].encode(errors="replace").decode().split("\n", 2)
+            commit, at, *parents = header.split(" ")
+            commits.append(Commit(commit, int(at or 0), list(filter(None, parents)), author, message, []))
         else:
-            yield Touch(commit, int(at or 0), author, difference_in(item, items))
+            commits[-1].changes.append(difference_in(item, items))
+    return commits
 
 
-def touches_between(git: Git, old: str | None, new: str, pathspec: str) -> Iterator[Touch]:
-    """Oldest first. Merges are left out."""
+def commits_in(git: Git, *revisions: str) -> list[Commit]:
+    """Each comes after its parents."""
+    return _log(git, "--reverse", "--topo-order", *revisions, "--")
+
+
+def changes_between(git: Git, old: str | None, new: str, pathspec: str) -> Iterator[Commit]:
+    """The commits with their changes, oldest first. Merges have none, and git guesses the moves that are not stated."""
     # With `log.follow` set, git would take a lone folder for a file to follow.
-    return _touches(git, "--no-follow", "--reverse", "--topo-order", f"{old}..{new}" if old else new, "--", pathspec)
+    order = ("--no-follow", "--full-history", "--reverse", "--topo-order")
+    for commit in _log(git, *_CHANGES, *order, f"{old}..{new}" if old else new, "--", pathspec):
+        moves = commit.stated_moves
+        yield commit if moves is None else commit._replace(changes=paired(*sides_of(commit.changes), moves))
 
 
-def touches_of(git: Git, path: str, most: int) -> Iterator[Touch]:
-    """Newest first, through its renames."""
-    return _touches(git, "--follow", f"--max-count={most}", "HEAD", "--", path)
-
-
-def traced_differences(git: Git, old: str | None, new: str) -> list[Difference]:
-    """With the renames that only the commits in between show, since the file has changed too much for git to tell."""
-    found = differences(git, old or git.run("mktree").text, new)
-    if all(change.old for change in found) or all(change.new for change in found):
-        return found
-    steps = (touch.difference for touch in touches_between(git, old, new, "."))
-    return with_moves(found, ((step.old_path, step.path) for step in steps if step.old_path != step.path))
-
-
-def with_moves(changes: list[Difference], moves: Iterable[tuple[str, str]]) -> list[Difference]:
-    """Each deletion and addition that these moves, oldest first, lead between becomes one rename."""
-    origins: dict[str, str] = {}
-    for before, after in moves:
-        origins[after] = origins.pop(before, before)
-    deleted = {change.path: change for change in changes if not change.new}
-    joined = [
-        change._replace(old_path=origin.path, old=origin.old)
-        if not change.old and (origin := deleted.pop(origins.get(change.path, ""), None))
-        else change
-        for change in changes
-        if change.new
-    ]
-    return sorted([*joined, *deleted.values()], key=lambda change: change.path)
+def touches_of(git: Git, path: str, most: int, start: str = "HEAD") -> list[Touch]:
+    """Newest first, through its renames. Git follows those by likeness, and is put right by what a commit states."""
+    touches = []
+    for commit in _log(git, *_CHANGES, "--follow", f"--max-count={most}", start, "--", path) if most > 0 else ():
+        for change in commit.changes:
+            touches.append(touch := Touch(commit.id, commit.at, commit.author, change))
+            if (moves := commit.stated_moves) is None or not change.new:
+                continue
+            has_stayed = change.old and not change.is_move and change.path not in moves.values()
+            origin = moves.get(change.path, change.path if has_stayed else None)
+            if not isinstance(origin, Restored) and not (change.old and origin == change.old_path):
+                earlier = touches_of(git, origin, most - len(touches), commit.parents[0]) if origin else []
+                old = earlier[0].difference.new if earlier else None
+                traced = change._replace(old_path=origin or change.path, old=old)
+                return [*touches[:-1], touch._replace(difference=traced), *earlier]
+    return touches

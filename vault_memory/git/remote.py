@@ -1,22 +1,28 @@
 """The branch that a team shares."""
 
+import re
 from dataclasses import dataclass
 
-from vault_memory.errors import Conflict, Unavailable
-from vault_memory.git.command import Done, Git
+from vault_memory.errors import Conflict, Forbidden, Unavailable
+from vault_memory.git.command import Done, Git, is_disk_full
 from vault_memory.git.repository import Repository
 
 _USUAL = ("main", "master")
 _AGREED = "vaultMemorySyncsWith"
 _SECONDS = 900
+_CUT_OFF = re.compile(r"hung up|disconnect|[Cc]onnect(ion| to)|Broken pipe|curl \d+|SSL|TLS|Empty reply|no answer in")
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
 def _over_network(git: Git, *arguments: str) -> Done:
-    return git.setting(**_STALLED).attempt(*arguments, seconds=_SECONDS)
+    return git.setting(**_STALLED, LANGUAGE="en").attempt(*arguments, seconds=_SECONDS)
 
 
 def _unreachable(done: Done) -> Unavailable:
+    if is_disk_full(done.complaint):
+        return Unavailable(
+            f"{done.complaint.rstrip('.')}. Your work is kept here. Free some disk space, then sync again."
+        )
     return Unavailable(
         f"Cannot reach the remote: {done.complaint.rstrip('.')}. Your work is kept here. Check the network, the"
         " address and your git credentials, then sync again."
@@ -72,11 +78,24 @@ class Remote:
                 " `git branch --unset-upstream`."
             )
 
-    def push(self, commit: str, branch: str) -> str | None:
-        """Git's complaint, if it fails."""
+    def require_known(self) -> None:
+        """Refuses a branch that the remote lacks, unless it is the first of a remote that has none."""
+        (name, commit), git = self.shared(), self.repository.git
+        is_meant = name in (*_USUAL, self.repository.config(f"branch.{self.local_branch}.{_AGREED}"))
+        if not commit and (not is_meant or git.run("for-each-ref", "--count=1", f"refs/remotes/{self.name}/").output):
+            raise Conflict(
+                f"You are on the branch {self.local_branch}, which {self.name} does not have, so automatic sync waits."
+                " To share the branch, run `vault-memory sync`."
+            )
+
+    def push(self, commit: str, branch: str) -> Forbidden | Unavailable | None:
+        """Gives the error to raise if it fails, unless that was because someone pushed first."""
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
         done = _over_network(self.repository.git, "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
-        return done.complaint if done.code else None
+        if done.code and _CUT_OFF.search(done.complaint) and "rejected]" not in done.complaint:
+            return _unreachable(done)
+        message = f"The remote rejected the push: {done.complaint.rstrip('.')}. Your work is kept here."
+        return Forbidden(message) if done.code else None
 
     def track(self, branch: str) -> None:
         """So that a plain `git pull` and `git push` work too."""

@@ -135,7 +135,13 @@ class Repository:
         is_set = self.config("commit.gpgSign") is not None
         signed = ["-S"] if is_set and self.git.value("config", "--type=bool", "commit.gpgSign") == "true" else []
         options = [*signed, *(word for parent in parents for word in ("-p", parent))]
-        return self.git.run("commit-tree", *options, tree, stdin=message.encode(errors="replace")).text
+        # Our messages are UTF-8, whatever the user's own are.
+        git = (
+            self.git.setting(GIT_CONFIG_PARAMETERS="'i18n.commitEncoding=UTF-8'")
+            if self.config("i18n.commitEncoding")
+            else self.git
+        )
+        return git.run("commit-tree", *options, tree, stdin=message.encode(errors="replace")).text
 
     def move_branch(self, branch: str, old: str | None, new: str) -> None:
         """Fails if the branch is no longer at `old`."""

@@ -1,14 +1,14 @@
 """The files of a commit, and how two commits differ."""
 
+import hashlib
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.git.command import Git, joined
 
 _ABSENT = "000000"
-RENAMES = ("-M", "-l5000", "--no-rename-empty")
 
 
 class TreeEntry(NamedTuple):
@@ -28,6 +28,17 @@ class Difference(NamedTuple):
     path: str
     old: TreeEntry | None
     new: TreeEntry | None
+    deleted_as: str | None = None
+    """The blob that it had when it was deleted, if it is gone or has come back."""
+    is_guessed: bool = False
+    """No commit states its move, and only the likeness of its text tells it."""
+
+    @property
+    def is_move(self) -> bool:
+        return self.old_path != self.path
+
+
+Files = dict[str, TreeEntry]
 
 
 def difference_in(header: str, items: Iterator[str]) -> Difference:
@@ -38,12 +49,32 @@ def difference_in(header: str, items: Iterator[str]) -> Difference:
     return Difference(old_path, next(items) if status[0] in "RC" else old_path, old, new)
 
 
-def differences(git: Git, old: str, new: str) -> list[Difference]:
-    items = iter(git.run("diff-tree", "-r", "-z", *RENAMES, old, new).items)
+def differences(git: Git, old: str | None, new: str) -> list[Difference]:
+    """Path by path, with no renames. None stands for the empty tree."""
+    items = iter(git.run("diff-tree", "-r", "-z", "--no-renames", old or git.run("mktree").text, new).items)
     return [difference_in(header, items) for header in items]
 
 
-def entries(git: Git, tree: str, pathspec: str = ".") -> dict[str, TreeEntry]:
+def differences_of_each(git: Git, pairs: Sequence[tuple[str | None, str]]) -> list[list[Difference]]:
+    """As `differences`, for many commits with one run of git. The first of a pair is None only for a root commit."""
+    lines = "".join(f"{new} {old or ''}".strip() + "\n" for old, new in pairs).encode()
+    options = ("--stdin", "--always", "--root", "-r", "-z", "--no-renames")
+    items, found = iter(git.run("diff-tree", *options, stdin=lines).items if pairs else ()), list[list[Difference]]()
+    for item in items:
+        if item.startswith(":"):
+            found[-1].append(difference_in(item, items))
+        else:
+            found.append([])
+    return found
+
+
+def sides_of(changes: Iterable[Difference]) -> tuple[Files, Files]:
+    """The changed files as they were, and as they are."""
+    changes = list(changes)
+    return {c.old_path: c.old for c in changes if c.old}, {c.path: c.new for c in changes if c.new}
+
+
+def entries(git: Git, tree: str, pathspec: str = ".") -> Files:
     rows = (item.partition("\t") for item in git.run("ls-tree", "-r", "-z", tree, "--", pathspec).items)
     return {path: TreeEntry(*about.split()[::2]) for about, _, path in rows}
 
@@ -59,6 +90,26 @@ def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
         if header[-1].isdigit():
             found[blob] = output[at : (at := at + int(header[-1]) + 1) - 1]
     return found
+
+
+def blob_sizes(git: Git, blobs: Collection[str]) -> dict[str, int]:
+    """Without those that git does not have."""
+    asked = "".join(f"{blob}\n" for blob in blobs).encode()
+    rows = (
+        (line.split() for line in git.run("cat-file", "--batch-check", stdin=asked).text.splitlines()) if blobs else ()
+    )
+    return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+
+
+def checked_out_forms(data: bytes) -> list[bytes]:
+    """A blob's bytes as git stores them, and as they are checked out on Windows."""
+    return [data, data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")]
+
+
+def blob_names(data: bytes, like: str) -> list[str]:
+    """What git may call a file with these bytes, in the repository that has the object `like`."""
+    kind, forms = "sha1" if len(like) == 40 else "sha256", dict.fromkeys((data, data.replace(b"\r\n", b"\n")))
+    return [hashlib.new(kind, b"blob %d\0%b" % (len(form), form), usedforsecurity=False).hexdigest() for form in forms]
 
 
 def write_blob(git: Git, data: bytes) -> str:

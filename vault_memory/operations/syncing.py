@@ -1,5 +1,6 @@
 """Sharing the vault with a team, through git."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
@@ -11,14 +12,15 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, Shape
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
+from vault_memory.vault.history.whereabouts import original_of
 from vault_memory.vault.sync.driver import set_driver
 from vault_memory.vault.sync.message import verb_for
 from vault_memory.vault.sync.setup import connect_remote
 from vault_memory.vault.vault import Vault
 
 _ACTIONS = {"add": "created", "update": "updated", "move": "moved", "delete": "deleted"}
-_ALLOW = " Remove it, or allow the file with `vault-memory sync --allow PATH`."
+_ALLOW = " `vault-memory sync --allow PATH` lets it through."
 
 
 class Held(Shape):
@@ -58,8 +60,11 @@ def _held(vault: Vault, room: Room) -> list[Held]:
     return room.take(held, 0.25)
 
 
-def _conflict(copy: str) -> ConflictCopy:
-    return ConflictCopy(path=_wire(original_of(NotePath(copy))), copy_path=_wire(copy))
+def _conflicts(vault: Vault, copies: Iterable[str], room: Room) -> list[ConflictCopy]:
+    paths = (NotePath(copy.encode(errors="replace").decode()) for copy in copies)
+    return room.take(
+        (ConflictCopy(path=original_of(vault.history, copy).wire, copy_path=copy.wire) for copy in paths), 0.25
+    )
 
 
 def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
@@ -77,7 +82,7 @@ def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
         last_sync_at=iso(state.synced_at) if state.synced_at else None,
         error=state.error,
         held=_held(vault, room),
-        conflicts=room.take(map(_conflict, copies), 0.25),
+        conflicts=_conflicts(vault, copies, room),
     )
 
 
@@ -96,7 +101,7 @@ class SyncResult(Result):
 
 
 def _change(change: Difference) -> SyncedChange:
-    previous = _wire(change.old_path) if change.old_path != change.path else None
+    previous = _wire(change.old_path) if change.is_move else None
     return SyncedChange(path=_wire(change.path), action=_ACTIONS[verb_for(change)], previous_path=previous)
 
 
@@ -104,7 +109,7 @@ def sync(vault: Vault, caller: Caller, request: Request) -> SyncResult:
     """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
     report, room = vault.syncer.sync(caller.environment), Room(caller)
     return SyncResult(
-        conflicts=room.take(map(_conflict, report.copies), 0.25),
+        conflicts=_conflicts(vault, report.copies, room),
         held=_held(vault, room),
         warnings=room.take((text.encode(errors="replace").decode() for text in report.notices), 0.25) or None,
         committed=room.take(map(_change, report.committed), 0.5),
@@ -140,7 +145,7 @@ def setup(vault: Vault, caller: Caller, request: SyncSetupRequest) -> SyncSetupR
 
 
 class SyncAllowRequest(Request):
-    path: str = Field(description="The file that is held back")
+    path: str = Field(description="The file, folder or commit that is held back, as the status names it")
 
 
 class SyncAllowResult(Result):
@@ -149,7 +154,7 @@ class SyncAllowResult(Result):
 
 
 def allow(vault: Vault, caller: Caller, request: SyncAllowRequest) -> SyncAllowResult:
-    """Let the next sync share a file that is held back for what looks like a credential, or for its size."""
+    """Let the next sync share what is held back: a seeming credential, a large file, many deletions or a commit."""
     if not vault.access.sees(request.path.lstrip("/")):
         raise vault.access.refusal(request.path)
     vault.syncer.allow(request.path, caller.environment)

@@ -113,11 +113,8 @@ def health(vault: Vault, caller: Caller, request: Request) -> HealthResult:
         for name in ("read", "search")
         for rank in (50, 99)
     }
-    sync = vault.syncer.state
     return HealthResult(
-        status="degraded"
-        if indexes.keyword.reason or meaning_fault(vault) or (sync.auto and sync.error)
-        else "healthy",
+        status="degraded" if indexes.keyword.reason or meaning_fault(vault) or vault.syncer.state.error else "healthy",
         database="connected",
         replica_sync="indexing" if "building" in states else "up-to-date",
         document_count=vault.catalog.document_count,
@@ -127,7 +124,7 @@ def health(vault: Vault, caller: Caller, request: Request) -> HealthResult:
 
 
 class Finding(Problem):
-    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link"]
+    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link", "sync"]
     line: int | None = None
 
 
@@ -137,7 +134,7 @@ class DoctorResult(Result):
 
 
 def doctor(vault: Vault, caller: Caller, request: Request) -> DoctorResult:
-    """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index trouble."""
+    """Look for broken links, broken YAML, conflict copies, names that Windows refuses, and index or sync trouble."""
     findings = [Finding.model_validate(finding._asdict()) for finding in examine(vault)]
     return DoctorResult(ok=not findings, findings=findings)
 

@@ -77,7 +77,7 @@ def lost_stores(vault: Vault) -> list[tuple[Path, str]]:
 def examine(vault: Vault) -> list[Finding]:
     """The problems, and what takes longer to find."""
     vault.indexer.catch_up_with_disk()
-    return [*_index_health(vault), *problems(vault), *_names(vault), *_broken_links(vault)]
+    return [*_index_health(vault), *_sync_health(vault), *problems(vault), *_names(vault), *_broken_links(vault)]
 
 
 def meaning_fault(vault: Vault) -> str | None:
@@ -108,6 +108,21 @@ def _index_health(vault: Vault) -> Iterator[Finding]:
         yield Finding("index", "/", f"{failure.removesuffix('.')}. {step}")
     if (failure := vault.watcher.worker.failure) and vault.watcher.polling:
         yield Finding("index", "/", f"File events failed ({failure}), so edits are found by polling. Mend the cause.")
+
+
+def _sync_health(vault: Vault) -> Iterator[Finding]:
+    """It is for those who may sync, which takes every folder."""
+    state = vault.syncer.state
+    if vault.access.folders is not None:
+        return
+    if state.error:
+        yield Finding("sync", "/", f"The last sync failed. {state.error}")
+    for path, hold in sorted(state.held.items()):
+        if hold.allowable and vault.access.sees(path):
+            yield Finding("sync", NotePath(path).wire, f"Sync holds it back until you mend or allow it. {hold.reason}")
+    for path in state.hidden_copies:
+        if (vault.root / path).exists():
+            yield Finding("conflict", f"/{path}", "It is a conflict copy. Take what you need from it, then delete it.")
 
 
 def _keyword_index_agrees(vault: Vault) -> bool:

@@ -20,8 +20,9 @@ from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.save import save_note
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.history.whereabouts import original_of
 from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.reading.feed import moved_to
 from vault_memory.vault.reading.lookup import known_head, missing
@@ -58,7 +59,7 @@ def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResul
     path = vault.names.file(request.path)
     result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
     copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
-    result.conflict_copies = [copy.wire for copy in copies if path in (copy, original_of(copy))] or None
+    result.conflict_copies = [copy.wire for copy in copies if path in (copy, original_of(vault.history, copy))] or None
     if request.version:
         result.text, result.version = past_version(vault, known_head(vault, path), request.version)[1], request.version
     elif path.is_note:

@@ -3,7 +3,7 @@
 import posixpath
 from contextlib import suppress
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
@@ -12,8 +12,10 @@ from vault_memory.model.text import lines_of
 from vault_memory.notes.document import newline_of, parse_document
 from vault_memory.server.pages.diffs import side_by_side
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import Wire, ask, notify, require_writer
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_of
+from vault_memory.server.pages.visit import Wire, ask, context, notify, require_writer
+from vault_memory.vault.access import seen_by
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
+from vault_memory.vault.history.whereabouts import original_of
 
 routes = Blueprint("conflicts", __name__)
 
@@ -23,7 +25,7 @@ def _pair(path: str) -> tuple[str, Wire | None, Wire]:
     copy = ask("source", path=f"/{path}")
     if not is_conflict_copy(file := NotePath(copy["file"])):
         raise InvalidArgument(f"{copy['path']} is no conflict copy.")
-    wire = original_of(file).wire
+    wire = original_of(seen_by(context().vault, g.caller).history, file).wire
     with suppress(NotFound):
         return wire, ask("source", path=wire), copy
     return wire, None, copy

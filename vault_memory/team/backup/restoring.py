@@ -25,7 +25,7 @@ from vault_memory.vault.disk.staging import staged, sync_folder
 from vault_memory.vault.history import history
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.plans import Plans
-from vault_memory.vault.sync.state import SyncState
+from vault_memory.vault.sync.restored import note_restore
 
 
 @dataclass
@@ -55,13 +55,21 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
     label = f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     with tempfile.TemporaryDirectory(prefix="restore-", dir=data) as scratch:
         _unpack(tar, tar.getmember(layout.HISTORY), Path(scratch, history.FILE))
-        _prepare_history(Path(scratch), json.load(content_of(tar, tar.getmember(layout.MARK))).get("commit"), done)
+        _prepare_history(Path(scratch), done)
+        done.history = overwrite or not _has_history(data)
+        # Sync is told first, so that it does not take the files of a restore that was cut short for edits.
+        commit = json.load(content_of(tar, tar.getmember(layout.MARK))).get("commit")
+        if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit):
+            paths = [path for member in tar if member.isfile() and (path := path_in_vault(member))]
+            files = [path for path in paths if overwrite or not (root / path).exists()]
+            for folder in [data, Path(scratch)] if done.history else [data]:
+                with closing((past := History(folder)).database):
+                    note_restore(past, commit, files)
         for member in tar:
             if (path := path_in_vault(member)) and member.isdir():
                 (root / path).mkdir(parents=True, exist_ok=True)
             elif path:
                 _place(tar, member, root, path, root / TRASH / label if overwrite else None, done)
-        done.history = overwrite or not _has_history(data)
         if done.history:
             for name in (f"{history.FILE}-wal", history.FILE):
                 with suppress(FileNotFoundError):
@@ -74,11 +82,11 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             if member.name == layout.SETTINGS:
                 done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
     sync_folder(data)
-    _explain(done, root, root / TRASH / label)
+    _explain(done, root / TRASH / label)
     return done
 
 
-def _explain(done: Restored, root: Path, displaced: Path) -> None:
+def _explain(done: Restored, displaced: Path) -> None:
     if done.kept:
         done.warnings.append(
             f"Files that differ from the backup's were left: {done.kept:,}. --overwrite replaces them."
@@ -87,11 +95,6 @@ def _explain(done: Restored, root: Path, displaced: Path) -> None:
         done.warnings.append("The vault has a history of its own, which was left. --overwrite puts the backup's there.")
     if displaced.exists():
         done.warnings.append(f"The files that were replaced are in {displaced}.")
-    if done.restored and (root / ".git").exists():
-        done.warnings.append(
-            "This folder is a git clone, so the next sync shares what was restored as your own changes, and undoes what"
-            " the team did to those files since. See `git status` first. To keep both, restore into an empty folder."
-        )
 
 
 def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None:
@@ -101,7 +104,7 @@ def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None
         os.fsync(file.fileno())
 
 
-def _prepare_history(folder: Path, commit: object, done: Restored) -> None:
+def _prepare_history(folder: Path, done: Restored) -> None:
     with closing((past := History(folder)).database) as database:
         if database.set_aside or not database.is_sound():
             raise InvalidArgument(
@@ -111,8 +114,6 @@ def _prepare_history(folder: Path, commit: object, done: Restored) -> None:
         for table in ("state", "identity"):
             database.run(f"DELETE FROM {table}")
         Plans(database).drop_all()
-        if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit):
-            SyncState(restored_from=commit).store(past)
         if fault := next(faults_in(past.journal), None):
             done.warnings.append(f"The backup's journal does not verify. {fault.message}")
 

@@ -4,8 +4,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.reversal import Event, State
 from vault_memory.vault.history.history import Head, History
 from vault_memory.vault.history.journal import Journal
-
-_GOING = ("trashed", "deleted")
+from vault_memory.vault.history.whereabouts import GOING
 
 
 def note_events(history: History, head: Head) -> list[Event]:
@@ -13,7 +12,7 @@ def note_events(history: History, head: Head) -> list[Event]:
     events: list[Event] = []
     for change in reversed(history.changes_of(head)):
         before = events[-1].after if events else None
-        after = State(NotePath(change.file), change.digest or (before and before.digest), change.action not in _GOING)
+        after = State(NotePath(change.file), change.digest or (before and before.digest), change.action not in GOING)
         # A file from the trash that history did not know begins with its return.
         is_first = change.action == "created" or (change.action == "restored" and change.at - head.first_seen < 1)
         events.append(Event(change.entry, before or (after._replace(is_present=False) if is_first else None), after))
@@ -30,6 +29,6 @@ def attachment_events(journal: Journal, note: int) -> list[Event]:
         first = State(NotePath(entry.previous_file or path), None, entry.action not in ("created", "restored"))
         before = events[-1].after if events else first
         events.append(
-            Event(entry.number, before, State(path, entry.digest or before.digest, entry.action not in _GOING))
+            Event(entry.number, before, State(path, entry.digest or before.digest, entry.action not in GOING))
         )
     return events

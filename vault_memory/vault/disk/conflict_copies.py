@@ -16,18 +16,28 @@ def is_conflict_copy(path: NotePath) -> bool:
     return _MARK.search(path.name) is not None
 
 
-def original_of(copy: NotePath) -> NotePath:
+def original_named_by(copy: NotePath) -> NotePath:
     folder, slash, name = copy.rpartition("/")
     return NotePath(folder + slash + _MARK.sub("", name))
 
 
-def copy_names(path: str, whose: str, *, folder: bool = False) -> Iterator[NotePath]:
-    """`Prices (conflicted copy Ola 2031-05-04).md`, then numbered ones without end."""
+def renamed_with(copy: NotePath, original: str) -> NotePath:
+    """The name that a conflict copy takes when its original has moved to this path."""
+    parent, stem, extension = _parts(original)
+    return NotePath(parent + stem + "".join(_MARK.findall(copy.name)) + extension)
+
+
+def _parts(path: str, *, folder: bool = False) -> tuple[str, str, str]:
     parent, slash, name = path.rpartition("/")
     stem, extension = (name, "") if folder else os.path.splitext(name)
-    stem = os.fsencode(stem)[:_STEM_BYTES].decode(errors="ignore")
+    return parent + slash, os.fsencode(stem)[:_STEM_BYTES].decode(errors="ignore"), extension
+
+
+def copy_names(path: str, whose: str, *, folder: bool = False) -> Iterator[NotePath]:
+    """`Prices (conflicted copy Ola 2031-05-04).md`, then numbered ones without end."""
+    parent, stem, extension = _parts(path, folder=folder)
     # What Windows or a wikilink would trip over is left out.
     who = " ".join(re.findall(r"[\w-]+", whose))[:15].strip()
     label = " ".join(filter(None, ["conflicted copy", who, time.strftime("%Y-%m-%d")]))
     for number in count(1):
-        yield NotePath(f"{parent}{slash}{stem} ({label}{f' {number}' * (number > 1)}){extension}")
+        yield NotePath(f"{parent}{stem} ({label}{f' {number}' * (number > 1)}){extension}")

@@ -1,9 +1,10 @@
 """Deciding which known note each file is, when another program has changed the files. It reads and changes nothing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from vault_memory.model.paths import NotePath
@@ -12,7 +13,10 @@ from vault_memory.vault.history.history import EXTERNAL, Head
 
 _WORD = re.compile(r"\w+")
 _COMPARED_BYTES = 20_000
-_ALIKE = 0.5
+_ALIKE, _MUCH_ALIKE = 0.5, 0.7
+"""A note whose path still holds a file must be much like another to be taken for that, since few such have moved."""
+_MOST_PAIRS = 200**2
+"""Past this, only files of one name are compared."""
 _EMPTY = digest_of(b"")
 
 Absence = Literal["replaced", "missing", "lately", "earlier", "trashed"]
@@ -45,19 +49,19 @@ def recognise(
     The evidence counts in this order: the file's identity on the disk, its bytes, the likeness of its text, its path.
     `neighbours_of` gives the texts of other notes in a note's folder. What they share with it is a template's.
     """
-    matching = _Matching(arrivals, candidates, text_of)
+    matching = _Matching(arrivals, candidates, text_of, neighbours_of)
     matching.at_own_path(lambda arrival, one: bool(arrival.file_id) and arrival.file_id == one.head.file_id)
     matching.by_file_id()
     matching.at_own_path(lambda arrival, one: arrival.digest == one.head.digest != _EMPTY)
     matching.by_bytes()
-    matching.at_own_path(lambda arrival, one: one.absence != "trashed" and is_alike(text_of(one.head), arrival.data))
-    matching.by_likeness(neighbours_of)
+    matching.at_own_path(matching.is_edit_of)
+    matching.by_likeness()
     # Editors save by renaming a new file over the old one, and git removes a file before it writes it.
     matching.at_own_path(lambda _, one: one.absence in ("replaced", "missing"))
     return matching.found
 
 
-def is_alike(old: bytes, new: bytes) -> bool:
+def _is_alike(old: bytes, new: bytes) -> bool:
     """Whether the new text can be taken for an edit of the old."""
     return _likeness(_features(old), _features(new)) >= _ALIKE
 
@@ -81,8 +85,15 @@ def _likeness(old: frozenset[int], new: frozenset[int]) -> float:
 
 class _Matching:
     def __init__(
-        self, arrivals: Mapping[NotePath, Arrival], candidates: Sequence[Candidate], text_of: Callable[[Head], bytes]
+        self,
+        arrivals: Mapping[NotePath, Arrival],
+        candidates: Sequence[Candidate],
+        text_of: Callable[[Head], bytes],
+        neighbours_of: Callable[[Head], Iterable[bytes]],
     ) -> None:
+        self._own_features = cache(
+            lambda head: _features(text_of(head)).difference(*map(_features, neighbours_of(head)))
+        )
         self._arrivals, self._text_of = dict(arrivals), text_of
         self._open = {one.head.id: one for one in sorted(candidates, key=lambda one: -one.head.sequence)}
         self._replaced = {one.head.file: one.head for one in candidates if one.absence == "replaced"}
@@ -110,7 +121,7 @@ class _Matching:
     def _was_temporary(self, note: Head, holder: Head, arrival: Arrival) -> bool:
         """As in `convert a.md > new.md; mv new.md a.md`, where we saw the new file before it was renamed."""
         is_new = note.version <= 2 and note.first_seen >= holder.changed and note.source == EXTERNAL
-        return is_new and is_alike(self._text_of(holder), arrival.data)
+        return is_new and _is_alike(self._text_of(holder), arrival.data)
 
     def at_own_path(self, fits: Callable[[Arrival, Candidate], bool]) -> None:
         for one in sorted(self._open.values(), key=lambda one: one.absence != "replaced"):
@@ -118,13 +129,25 @@ class _Matching:
             if path in self._arrivals and self._holder(path) in (None, one.head) and fits(self._arrivals[path], one):
                 self._match(path, one)
 
+    def is_edit_of(self, arrival: Arrival, one: Candidate) -> bool:
+        """Of a file at a note's own path."""
+        if one.absence == "trashed" or not _is_alike(self._text_of(one.head), arrival.data):
+            return False
+        return one.absence in ("replaced", "missing") or self._has_own_words_of(one.head, _features(arrival.data))
+
+    def _has_own_words_of(self, head: Head, features: frozenset[int]) -> bool:
+        """Those that are no template's."""
+        return 2 * len(self._own_features(head) & features) >= len(self._own_features(head))
+
     def by_bytes(self) -> None:
+        holding = defaultdict(list)
+        for one in self._open.values():
+            holding[one.head.digest].append(one)
+            holding[one.head.digest + NotePath(one.head.file).name.encode(errors="replace")].append(one)
         for path, arrival in list(self._arrivals.items()):
-            twins = [
-                one for one in self._open.values() if one.head.digest == arrival.digest and self._may_be(one, path)
-            ]
-            if twins:
-                self._match(path, max(twins, key=lambda one: NotePath(one.head.file).name == path.name))
+            twins = chain(holding[arrival.digest + path.name.encode(errors="replace")], holding[arrival.digest])
+            if twin := next((one for one in twins if one.head.id in self._open and self._may_be(one, path)), None):
+                self._match(path, twin)
 
     def _may_be(self, one: Candidate, path: NotePath) -> bool:
         """Whether a note with the same bytes may have been moved to this path."""
@@ -134,30 +157,32 @@ class _Matching:
         if one.absence == "replaced":
             there = self._arrivals.get(NotePath(one.head.file))
             is_swapped = there and (holder := self._holder(path)) and there.digest == holder.digest
-            return bool(is_swapped) or there is None or not is_alike(self._text_of(one.head), there.data)
+            return bool(is_swapped) or there is None or not _is_alike(self._text_of(one.head), there.data)
         return one.absence == "missing" or (one.absence != "trashed" and self._holder(path) is None)
 
     def _may_take(self, one: Candidate, path: NotePath) -> bool:
         return one.absence == "replaced" or self._holder(path) is None
 
-    def by_likeness(self, neighbours_of: Callable[[Head], Iterable[bytes]]) -> None:
+    def by_likeness(self) -> None:
         candidates = [one for one in self._open.values() if one.absence in ("replaced", "missing", "lately")]
         if not (candidates and self._arrivals):
             return
         old = {one.head.id: _features(self._text_of(one.head)) for one in candidates}
         new = {path: _features(arrival.data) for path, arrival in self._arrivals.items()}
+        named = defaultdict(list)
+        for path in new:
+            named[path.name].append(path)
         pairs = (
             (likeness, NotePath(one.head.file).name == path.name, one.head.id, path)
             for one in candidates
-            for path in new
+            for path in (new if len(old) * len(new) <= _MOST_PAIRS else named[NotePath(one.head.file).name])
             if path.is_note == NotePath(one.head.file).is_note
-            and (likeness := _likeness(old[one.head.id], new[path])) >= _ALIKE
+            and (likeness := _likeness(old[one.head.id], new[path]))
+            >= (_MUCH_ALIKE if one.absence == "replaced" else _ALIKE)
         )
-        own: dict[int, frozenset[int]] = {}
         for _, has_its_name, note, path in sorted(pairs, reverse=True):
             # Text that was moved into another note, from one that was then deleted, does not make it that one.
             if note in self._open and path in self._arrivals and self._may_take(self._open[note], path):
-                if note not in own:
-                    own[note] = old[note].difference(*map(_features, neighbours_of(self._open[note].head)))
-                if 2 * len(own[note] & new[path]) >= len(own[note]) and (own[note] or has_its_name):
+                head = self._open[note].head
+                if self._has_own_words_of(head, new[path]) and (self._own_features(head) or has_its_name):
                     self._match(path, self._open[note])

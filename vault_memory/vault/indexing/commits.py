@@ -1,6 +1,5 @@
 """Following the vault's git repository, for the dates of its files. A checkout gives them all the same one."""
 
-import hashlib
 import logging
 import os
 import threading
@@ -10,10 +9,10 @@ from pathlib import Path
 
 from vault_memory.errors import VaultError
 from vault_memory.git.command import Git, without_credentials
-from vault_memory.git.log import touches_between
+from vault_memory.git.log import changes_between
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository, may_be_in_repository
-from vault_memory.git.trees import entries
+from vault_memory.git.trees import blob_names, entries
 from vault_memory.model.paths import has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.store.worker import Worker
@@ -56,8 +55,7 @@ class Commits:
         if row is None:
             return first_seen, changed
         created, updated, blob = row
-        forms = () if data is None else {data, data.replace(b"\r\n", b"\n")}
-        is_committed = any(_blob_of(form, len(blob)) == blob for form in forms)
+        is_committed = data is not None and blob in blob_names(data, blob)
         return min(first_seen, created), min(changed, updated) if is_committed else changed
 
     def _step(self) -> float:
@@ -114,15 +112,12 @@ def _rows(
     repository: Repository, last: str | None, head: str, dates: dict[str, tuple[int, int]]
 ) -> dict[str, tuple[str, int, int, str]]:
     cut = len(repository.prefix)
-    for _, at, _, (old_path, path, old, new) in touches_between(repository.git, last, head, repository.pathspec):
-        if new:
-            created, updated = dates.get(old_path[cut:], (at, at)) if old else (at, at)
-            dates[path[cut:]] = (min(created, at), updated if old == new else max(updated, at))
+    for commit in changes_between(repository.git, last, head, repository.pathspec):
+        at, arrived = commit.at, {}
+        for change in (change for change in commit.changes if change.new):
+            created, updated = dates.get(change.old_path[cut:], (at, at)) if change.old else (at, at)
+            arrived[change.path[cut:]] = (min(created, at), updated if change.old == change.new else max(updated, at))
+        dates |= arrived
     files = {path[cut:]: entry for path, entry in entries(repository.git, head, repository.pathspec).items()}
     known = (file for file in files if file in dates and not has_control_characters(file))
     return {file: (file, *dates[file], files[file].blob) for file in known}
-
-
-def _blob_of(data: bytes, length: int) -> str:
-    kind = "sha1" if length == 40 else "sha256"
-    return hashlib.new(kind, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

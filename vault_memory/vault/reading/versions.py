@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from vault_memory.errors import Conflict, NotFound, VaultError
 from vault_memory.git.log import touches_of
-from vault_memory.git.trees import read_blobs
+from vault_memory.git.trees import checked_out_forms, read_blobs
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.files import decode, digest_of
 from vault_memory.vault.history.history import THROUGH_GIT, Change, Head
@@ -71,7 +71,7 @@ def _learn_commits(vault: ReadableVault, head: Head, changes: list[Change]) -> N
     git, prefix, database = home.repository.git, home.repository.prefix, vault.history.database
     # Git may not have heard of the note's last move yet.
     paths = [head.file, *[change.previous_file for change in changes if change.previous_file][:3]]
-    touches = next((found for path in paths if (found := list(touches_of(git, prefix + path, _MOST_COMMITS)))), [])
+    touches = next((found for path in paths if (found := touches_of(git, prefix + path, _MOST_COMMITS))), [])
     known = set(database.column("SELECT commit_id FROM commits WHERE note = ?", head.id))
     fresh = [(t, new) for t in reversed(touches) if (new := t.difference.new) and new != t.difference.old]
     fresh = [(touch, entry) for touch, entry in fresh if touch.commit not in known and entry.is_file]
@@ -95,8 +95,7 @@ def _learn_commits(vault: ReadableVault, head: Head, changes: list[Change]) -> N
 
 
 def _digests(data: bytes) -> bytes:
-    """As git stores it, and as it is checked out on Windows."""
-    return digest_of(data) + digest_of(data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    return b"".join(map(digest_of, checked_out_forms(data)))
 
 
 def past_version(vault: ReadableVault, head: Head, number: int) -> tuple[Change, str]:

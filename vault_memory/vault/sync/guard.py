@@ -24,6 +24,10 @@ _LARGEST = 95 * 2**20
 """Hosts refuse files over 100 MB, and one such commit would block every later push."""
 
 
+Shared = Callable[[], Iterable[bytes]]
+"""Gives earlier texts of a file, whose credentials are in git already."""
+
+
 class Hold(NamedTuple):
     reason: str
     marks: tuple[str, ...] = ()
@@ -41,30 +45,43 @@ def is_worth_adding(path: str) -> bool:
     return not (is_hidden(folder) or _LITTER.search(path)) and (not is_hidden(name) or name in _SHARED_DOT_FILES)
 
 
-def hold_on(root: Path, path: str, allowed: Collection[str], shared: Callable[[], Iterable[bytes]]) -> Hold | None:
-    """Why this change stays here, if it does. `shared` gives earlier texts, whose credentials are in git already."""
+def hold_on(root: Path, path: str, allowed: Collection[str], shared: Shared) -> Hold | None:
+    """Why the change to this file stays here, if it does."""
     file = root / path
-    if is_local(path):
-        return Hold("Its folder is never shared. To share it, move it out.")
     if path.endswith("/"):
         return Hold("It is a git repository of its own. To share its notes, remove its .git folder.")
     if has_control_characters(path):
         return Hold("Its name is not UTF-8 or holds a control character. Rename it.")
     try:
         status = file.lstat()
-        if status.st_size > _LARGEST and (mark := _mark(f"size {path}")) not in allowed:
-            return Hold("It is too large for most git hosts.", (mark,))
-        data = file.read_bytes() if stat.S_ISREG(status.st_mode) and _may_be_text(file, status) else b""
+        data = file.read_bytes() if stat.S_ISREG(status.st_mode) and may_be_text(path, status.st_size) else b""
     except (FileNotFoundError, NotADirectoryError):
         is_evicted = os.path.lexists(file.with_name(f".{file.name}.icloud"))
-        return Hold("It is in iCloud but not downloaded, which is no deletion.") if is_evicted else None
+        return Hold("It is in iCloud but not downloaded, which is no deletion.") if is_evicted else _hold_on_place(path)
     except OSError as error:
         return Hold(f"It cannot be read: {error.strerror}. Check its permissions.")
+    return hold_on_content(path, status.st_size, data, allowed, shared)
+
+
+def _hold_on_place(path: str) -> Hold | None:
+    return Hold("Its folder is never shared. To share it, move it out.") if is_local(path) else None
+
+
+def hold_on_content(path: str, size: int, data: bytes, allowed: Collection[str], shared: Shared) -> Hold | None:
+    """`data` is empty for a file that cannot be text."""
+    if hold := _hold_on_place(path):
+        return hold
+    if size > _LARGEST and (mark := mark_of(f"size {path}")) not in allowed:
+        return Hold("It is too large for most git hosts.", (mark,))
     text = _text(data)
     if NotePath(path).is_note and (marking := _private_marking(text)):
         return Hold(f"It has `{marking}`. Any version that was shared before is still in git.")
     if PRIVATE_EXPORT.match(text):
         return Hold("It is an export with private memories in it. Move it out of the vault.")
+    return hold_on_credentials(text, allowed, shared)
+
+
+def hold_on_credentials(text: str, allowed: Collection[str], shared: Shared = tuple) -> Hold | None:
     found = {mark: where for mark, where in _credentials(text).items() if mark not in allowed}
     for earlier in shared() if found else ():
         known = _credentials(_text(earlier))
@@ -85,8 +102,8 @@ def link_above(root: Path, path: str) -> str | None:
     return next((f.as_posix() for f in reversed(Path(path).parents[:-1]) if (root / f).is_symlink()), None)
 
 
-def _may_be_text(file: Path, status: os.stat_result) -> bool:
-    return NotePath(file.name).is_note or file.suffix.lower() == ".json" or status.st_size <= FILE_BYTES
+def may_be_text(path: str, size: int) -> bool:
+    return size <= FILE_BYTES or path.lower().endswith((".md", ".json"))
 
 
 def _text(data: bytes) -> str:
@@ -110,8 +127,9 @@ def _private_marking(text: str) -> str | None:
 
 
 def _credentials(text: str) -> dict[str, tuple[str, int]]:
-    return {_mark(text[found.start : found.end]): (found.kind, found.start) for found in find_secrets(text)}
+    return {mark_of(text[found.start : found.end]): (found.kind, found.start) for found in find_secrets(text)}
 
 
-def _mark(text: str) -> str:
+def mark_of(text: str) -> str:
+    """What is stored of something that the user has allowed."""
     return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:32]

@@ -4,17 +4,19 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from vault_memory.errors import Conflict, Unavailable
+from vault_memory.errors import Conflict, Unavailable, VaultError
+from vault_memory.git.command import is_disk_full
 from vault_memory.git.ignoring import ignored_in
-from vault_memory.git.log import touches_between
+from vault_memory.git.log import changes_between
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, export
+from vault_memory.git.trees import Difference, export, sides_of
+from vault_memory.model.text import counted
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk import files
 from vault_memory.vault.history.history import THROUGH_GIT
+from vault_memory.vault.sync.committed_notes import deleted_note, digests_of, is_followed, notes_of, observe
 from vault_memory.vault.sync.guard import is_local, link_above
-from vault_memory.vault.sync.state import Step
-from vault_memory.vault.sync.working_tree import WorkingTree
+from vault_memory.vault.sync.state import Step, SyncState
+from vault_memory.vault.sync.working_tree import Incoming, WorkingTree
 
 
 def bring_files(
@@ -24,25 +26,62 @@ def bring_files(
     changes: list[Difference],
     scratch: Path,
     begin: Callable[[], None],
+    state: SyncState | None,
 ) -> WorkingTree:
-    """Calls `begin` once nothing stands in the way, before the first file changes."""
+    """Calls `begin` once nothing stands in the way, before the first file changes.
+
+    `state` tells which note each file of the old commit is. Without it, they go by their paths alone.
+    """
     changes = [shared for change in changes if (shared := _without_local(change))]
     _require_real_folders(vault.root, changes)
-    authors = {t.difference.path: t.author for t in touches_between(repository.git, step.old, step.new, ".")}
+    commits = changes_between(repository.git, step.old, step.new, ".")
+    authors = {change.path: commit.author for commit in commits for change in commit.changes}
+    before, after = sides_of(changes)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
-        _export(repository, step.old, [change.old_path for change in changes if change.old], old)
-        _export(repository, step.new, [change.path for change in changes if change.new], new)
+        _export(repository, step.old, list(before), old)
+        _export(repository, step.new, list(after), new)
         tree = WorkingTree(vault, repository.config("user.name") or "", ignored_in(repository))
+        incoming = [Incoming(c, old / c.old_path, new / c.path, authors.get(c.path, "a teammate")) for c in changes]
+        if state:
+            observe(vault, before)
+            later = vault.history.changes_after(state.matched_at)
+            # What an interrupted sync has added may have been edited or moved since.
+            added = {one.file for one in later if one.action == "created" and one.source.endswith(THROUGH_GIT)}
+            incoming = [one for one in incoming if one.change.old or one.path not in added]
+            _identify(vault, repository, incoming, state)
         begin()
         try:
-            for change in sorted(changes, key=lambda change: (bool(change.new), change.old_path == change.path)):
-                with files.reported_for(f"/{change.path}"):
-                    source = f"{authors.get(change.path, 'a teammate')}{THROUGH_GIT}"
-                    tree.apply(change, old / change.old_path, new / change.path, source)
+            tree.apply(incoming)
+        except VaultError as error:
+            raise _partly_received(error, len(tree.files.touched)) from error
         finally:
-            vault.indexer.hint(sorted(tree.touched))
+            vault.indexer.hint(sorted(tree.files.touched))
     return tree
+
+
+def _identify(vault: WritableVault, repository: Repository, incoming: list[Incoming], state: SyncState) -> None:
+    notes = notes_of(vault, repository.git, sides_of(one.change for one in incoming)[0], state)
+    back = {
+        one: one.change.deleted_as or new.blob
+        for one in incoming
+        if not one.change.old and (new := one.change.new) and is_followed(vault, one.path)
+        if one.change.deleted_as or vault.history.deleted_from(one.path)
+    }
+    digests = digests_of(repository.git, set(back.values()))
+    for one in incoming:
+        if one.change.old:
+            one.note = notes.get(one.change.old_path)
+        elif one in back:
+            one.note = deleted_note(vault, digests.get(back[one], []), one.path)
+
+
+def _partly_received(error: VaultError, arrived: int) -> VaultError:
+    said = (
+        f"{counted(arrived, 'file')} of the team's changed here before that" if arrived else "No file has changed here"
+    )
+    message = error.message.replace(" Nothing was changed.", "")
+    return type(error)(f"{message} {said}, and the next sync brings the rest.", path=error.path, details=error.details)
 
 
 def _export(repository: Repository, commit: str | None, paths: list[str], folder: Path) -> None:
@@ -52,9 +91,10 @@ def _export(repository: Repository, commit: str | None, paths: list[str], folder
             export(git, paths, folder)
     except Unavailable as error:
         cause = error.message.replace(str(folder), "").rstrip(".")
+        step = "Free some disk space" if is_disk_full(cause) else "If the cause is its name, have a teammate rename it"
         raise Unavailable(
-            f"A file of the team's cannot be made on this computer: {cause}. Your work is kept here. If the cause is"
-            " its name, have a teammate rename it, then sync again."
+            f"A file of the team's cannot be made on this computer: {cause}. Your work is kept here. {step}, then sync"
+            " again."
         ) from None
 
 
@@ -73,4 +113,4 @@ def _without_local(change: Difference) -> Difference | None:
     old = change.old if change.old and change.old.mode != "160000" and not is_local(change.old_path) else None
     new = change.new if change.new and change.new.mode != "160000" and not is_local(change.path) else None
     old_path, path = change.old_path if old else change.path, change.path if new else change.old_path
-    return Difference(old_path, path, old, new) if old or new else None
+    return change._replace(old_path=old_path, path=path, old=old, new=new) if old or new else None

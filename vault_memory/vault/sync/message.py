@@ -13,11 +13,11 @@ _MOST_LISTED = 200
 
 def verb_for(change: Difference) -> str:
     if change.old and change.new:
-        return "update" if change.old_path == change.path else "move"
+        return "move" if change.is_move else "update"
     return "add" if change.new else "delete"
 
 
-def message_for(changes: Sequence[Difference], agents: Mapping[str, Sequence[str]]) -> str:
+def message_for(changes: Sequence[Difference], agents: Mapping[str, Sequence[str]], trailers: Sequence[str]) -> str:
     """`agents` names those who changed each path through vault-memory."""
     named = {path: [" ".join(name.split()) for name in names] for path, names in agents.items()}
     everyone = list(dict.fromkeys(name for change in changes for name in named.get(change.path, ())))
@@ -28,13 +28,13 @@ def message_for(changes: Sequence[Difference], agents: Mapping[str, Sequence[str
         counts = Counter(map(verb_for, changes))
         subject = ", ".join(f"{verb} {count} {noun}{'s' * (count > 1)}" for verb, count in counts.items()) + by
     lines = [
-        f"{verb_for(change)} {f'{change.old_path} to ' * (change.old_path != change.path)}{change.path}"
+        f"{verb_for(change)} {f'{change.old_path} to ' * change.is_move}{change.path}"
         + _in_brackets(named.get(change.path, ()))
         for change in changes[:_MOST_LISTED]
     ]
     lines += [f"and {len(changes) - _MOST_LISTED} more"] * (len(changes) > _MOST_LISTED)
-    parts = [subject[0].upper() + subject[1:], "\n".join(lines), "\n".join(f"Agent: {name}" for name in everyone)]
-    return redact("\n\n".join(filter(None, parts)))[0] + "\n"
+    parts = [subject[0].upper() + subject[1:], "\n".join(lines), "".join(f"Agent: {name}\n" for name in everyone)]
+    return redact("\n\n".join(parts))[0] + "".join(f"{line}\n" for line in trailers)
 
 
 def _in_brackets(names: Sequence[str]) -> str:

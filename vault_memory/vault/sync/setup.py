@@ -1,13 +1,11 @@
 """Preparing a vault for sync."""
 
 from vault_memory.errors import Conflict, InvalidArgument
-from vault_memory.git.command import Git, joined, without_credentials
+from vault_memory.git.command import Git, without_credentials
 from vault_memory.git.ignoring import exclude
 from vault_memory.git.remote import Remote, default_branch
 from vault_memory.git.repository import Repository
-from vault_memory.model.paths import has_control_characters
 from vault_memory.vault.disk.files import reported_for
-from vault_memory.vault.history.journal import Journal
 from vault_memory.vault.sync.guard import LOCAL_FOLDERS
 
 
@@ -37,26 +35,6 @@ def connect_remote(git: Git, url: str) -> list[str]:
     remote.track(name if before and commit and not notices else theirs or name)
     hide_local_folders(repository)
     return notices
-
-
-def resume_from(remote: Remote, commit: str, journal: Journal) -> None:
-    """Has a new repository, around restored notes, go on from the commit that they had shared."""
-    repository, theirs = remote.repository, remote.shared()[1]
-    if repository.head() is None and theirs and repository.common_ancestor(commit, theirs) == commit:
-        git = repository.git
-        git.run("read-tree", commit)
-        # What a backup leaves out was not deleted.
-        omitted = (file for file in git.run("ls-files", "-z", "--deleted").items if not _has_left(journal, file))
-        git.attempt("checkout-index", "-z", "--stdin", stdin=joined(omitted))
-        repository.move_branch(remote.local_branch, None, commit)
-
-
-def _has_left(journal: Journal, file: str) -> bool:
-    """Whether the last that is known of this path is that its file was moved away or deleted."""
-    if has_control_characters(file):
-        return False
-    last = journal.entries("(file = ? OR previous_file = ?)", file, file, limit=1, newest_first=True)
-    return any(entry.file != file or entry.action in ("trashed", "deleted", "erased") for entry in last)
 
 
 def hide_local_folders(repository: Repository) -> None:

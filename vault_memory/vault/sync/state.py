@@ -32,6 +32,14 @@ class SyncState(BaseModel):
     held: dict[str, HeldBack] = {}
     committed_to: int = 0
     """The point in history's feed at which the last commit was made."""
+    matched_at: int = 0
+    """The point in history's feed at which the files were last committed or received."""
+    apart: dict[str, tuple[str, int]] = {}
+    """The blob and the note's id for each committed file whose note was then elsewhere, or had another text."""
+    unignored: list[str] = []
+    """The files and folders that git ignored until a teammate's change to the rules. They are held back."""
+    hidden_copies: list[str] = []
+    """The conflict copies of dot-files, which no index has."""
     unpushed: list[str] = []
     """The commits that sync has made since its last push."""
     pushed_to: int = 0

@@ -1,5 +1,6 @@
 """Running syncs one at a time, when asked and by the clock."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -19,6 +20,18 @@ if TYPE_CHECKING:
 Environment = Mapping[str, str] | None
 _TICK = 1.0
 _WAIT_SECONDS = 120
+
+
+@contextmanager
+def _disk_failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Unavailable(
+            f"The sync stopped part of the way: {cause}. Nothing is lost, and the next sync does the rest. Check the"
+            " disk and its free space."
+        ) from error
 
 
 class Syncer:
@@ -54,19 +67,21 @@ class Syncer:
             yield self.state
         finally:
             try:
-                self.state.store(self._vault.history)
+                with _disk_failures_explained():
+                    self.state.store(self._vault.history)
             finally:
                 self._lock.release()
                 self.worker.wake()
 
-    def sync(self, environment: Environment = None) -> "Report":
+    def sync(self, environment: Environment = None, *, is_asked_for: bool = True) -> "Report":
         from vault_memory.vault.sync.cycle import Cycle
 
         vault = self._vault
         with self.changing() as state:
             self.running, self._tried_at = True, time.time()
             try:
-                report = Cycle(vault, self.repository(environment), state).run()
+                with _disk_failures_explained():
+                    report = Cycle(vault, self.repository(environment), state).run(is_asked_for=is_asked_for)
                 state.synced_at, state.error = time.time(), None
             except VaultError as error:
                 state.error = error.message.encode(errors="replace").decode()
@@ -80,13 +95,12 @@ class Syncer:
 
     def allow(self, path: str, environment: Environment = None) -> None:
         """Lets through what holds this file back now, and nothing that is added to it later."""
-        from vault_memory.vault.sync.cycle import scratch_folder
-        from vault_memory.vault.sync.outgoing import held_back
+        from vault_memory.vault.sync.cycle import Cycle
 
         with self.changing() as state:
-            held = held_back(self._vault, self.repository(environment), state, scratch_folder(self._vault))
-            given = path.lstrip("/")
-            file = given if given in held else self._vault.names.file(path)
+            held = Cycle(self._vault, self.repository(environment), state).holds()
+            given = path.strip("/")
+            file = given if given in held or not given else self._vault.names.file(given)
             if file not in held:
                 raise NotFound(f"Nothing holds {path} back. See the status for what is.", path=path)
             if not held[file].marks:
@@ -111,7 +125,7 @@ class Syncer:
         if is_quiet or now - self._tried_at >= settings.interval_seconds:
             # The status shows why, and the interval brings the next try.
             with suppress(VaultError):
-                self.sync()
+                self.sync(is_asked_for=False)
         return min(_TICK, settings.quiet_seconds)
 
     def _recover(self) -> None:

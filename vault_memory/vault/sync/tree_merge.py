@@ -1,14 +1,18 @@
 """Merging our commits with the team's, in git's object store alone."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from vault_memory.git.log import traced_differences
+from vault_memory.git.command import Git
+from vault_memory.git.moves import trailers
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, TreeEntry, entries, read_blobs, set_entries, write_blob
-from vault_memory.model.text import caseless
+from vault_memory.git.trees import Files, TreeEntry, entries, read_blobs, set_entries, write_blob
+from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import merge_files
-from vault_memory.vault.disk.conflict_copies import copy_names
+from vault_memory.vault.sync.lineage import trace
+from vault_memory.vault.sync.links import Relinker, resolver_among
+from vault_memory.vault.sync.placing import PARENTS, File, Placing, Side
 
 
 @dataclass(frozen=True)
@@ -19,134 +23,80 @@ class Merge:
 
 
 def merge_commits(repository: Repository, base: str | None, ours: str, theirs: str, scratch: Path) -> Merge:
-    """The team's tree with our changes applied. In a conflict theirs keeps the name, since it was shared first."""
+    """The team's tree with our changes applied, each to the note that it was made to."""
     git = repository.git
-    tree = _Tree(repository, entries(git, theirs), traced_differences(git, base, theirs))
-    arrivals = [arrival for change in traced_differences(git, base, ours) if (arrival := tree.take(change))]
-    tree.place_all(arrivals)
+    before = entries(git, theirs)
+    placing = Placing(before, trace(git, base, theirs), trace(git, base, ours), repository.author)
+    after = _Contents(git, placing).merged()
     with repository.scratch_index(theirs, scratch) as index:
-        set_entries(index, tree.changes)
-        merged = index.run("write-tree").text
-    details = "".join(f"\nconflict: {copy}" for copy in tree.copies)
-    message = "Merge the team's changes\n" + (details and f"{details}\n")
-    return Merge(repository.commit(merged, [ours, theirs], message), tree.copies, tree.notices)
+        left = dict.fromkeys(path for path in placing.paths_on("theirs") if path not in after)
+        set_entries(index, left | {path: entry for path, entry in after.items() if before.get(path) != entry})
+        tree = index.run("write-tree").text
+    conflicts = "".join(f"conflict: {' '.join(copy.splitlines())}\n" for copy in placing.copies)
+    stated = "\n".join([*trailers(ours, placing.moves_since("ours")), *trailers(theirs, placing.moves_since("theirs"))])
+    message = "\n".join(filter(None, ["Merge the team's changes\n", conflicts, f"{stated}\n"]))
+    return Merge(repository.commit(tree, [ours, theirs], message), placing.copies, placing.notices)
 
 
-@dataclass(frozen=True)
-class _Arrival:
-    path: str
-    entry: TreeEntry
-    is_new: bool = False
-    copy: TreeEntry | None = None
+class _Contents:
+    """Each side's text has its links brought to the merge's paths first, so that they follow the other side's moves."""
 
+    def __init__(self, git: Git, placing: Placing) -> None:
+        self._git, self._placing = git, placing
+        self._files = [file for file in placing.files if file.path]
+        self._after = cache(lambda: resolver_among([*placing.untouched, *(str(file.path) for file in self._files)]))
+        self._relinker = cache(self._make_relinker)
 
-class _Tree:
-    def __init__(self, repository: Repository, files: dict[str, TreeEntry], theirs: list[Difference]) -> None:
-        self._repository, self._files = repository, files
-        self._theirs = {change.old_path: change for change in theirs if change.old}
-        self._added = {change.path for change in theirs if not change.old}
-        self._taken: dict[str, str] = {}
-        """The spelling of each file and folder, by its caseless path."""
-        self._whose = repository.author
-        self.changes: dict[str, TreeEntry | None] = {}
-        self.copies: list[str] = []
-        self.notices: list[str] = []
-
-    def take(self, ours: Difference) -> _Arrival | None:
-        """Removes what our change does away with, and gives what it puts in."""
-        if ours.old is None:
-            return ours.new and _Arrival(ours.path, ours.new, is_new=True)
-        theirs = self._theirs.get(ours.old_path)
-        if ours.new is None:
-            if theirs is None:
-                self._remove(ours.old_path)
-            elif theirs.new:
-                self.notices.append(f"/{theirs.path} was deleted here but changed by a teammate, so it is back.")
+    def _make_relinker(self, side: Side) -> Relinker | None:
+        placing = self._placing
+        if not (moved := placing.moved_since(side)):
             return None
-        if theirs is None:
-            self._remove(ours.old_path)
-            return _Arrival(ours.path, ours.new)
-        if theirs.new is None:
-            self.notices.append(f"/{ours.path} was deleted by a teammate but changed here, so it stays.")
-            return _Arrival(ours.path, ours.new)
-        if len({ours.old_path, ours.path, theirs.path}) == 3:
-            self.notices.append(f"/{ours.path} is at /{theirs.path}, where a teammate moved it first.")
-        for move, edit in ((ours, theirs), (theirs, ours)):
-            if move.path != edit.path == ours.old_path and move.new != ours.old:
-                self.notices.append(
-                    f"An edit to /{edit.path} went into /{move.path}, which seems to be that note under a new name."
-                    " Check that it belongs there."
-                )
-        self._remove(theirs.path)
-        path = ours.path if theirs.path == ours.old_path else theirs.path
-        return self._merged(path, ours.old, theirs.new, ours.new)
+        gone = {file.versions[side].path for file in placing.files if side in file.versions and not file.path}
+        return Relinker(moved, resolver_among([*placing.untouched, *placing.paths_on(side)], gone), self._after())
 
-    def _remove(self, path: str) -> None:
-        del self._files[path]
-        self.changes[path] = None
+    def merged(self) -> Files:
+        """The changed files, and the conflict copies that they need."""
+        sides = {file: self._changed_sides(file) for file in self._files}
+        read = [file for file in self._files if self._is_read(file, sides[file])]
+        blobs = {version.entry.blob for file in read for version in file.versions.values()}
+        self._texts = read_blobs(self._git, blobs | {file.deleted_as for file in read if file.deleted_as})
+        return {path: entry for file in self._files for path, entry in self._merged(file, sides[file]).items()}
 
-    def _merged(self, path: str, base: TreeEntry | None, theirs: TreeEntry, ours: TreeEntry) -> _Arrival:
-        mode = ours.mode if base and base.mode == theirs.mode else theirs.mode
-        if len(blobs := {entry.blob for entry in (base, theirs, ours) if entry}) < 2 + bool(base):
-            return _Arrival(path, TreeEntry(mode, ours.blob if base and base.blob == theirs.blob else theirs.blob))
-        if not all(entry.is_file for entry in (base, theirs, ours) if entry):
-            return _Arrival(path, theirs, copy=ours)
-        git = self._repository.git
-        data = read_blobs(git, blobs)
-        kept, copy = merge_files(path, data[base.blob] if base else b"", data[theirs.blob], data[ours.blob])
-        other = None if copy is None else TreeEntry(mode, write_blob(git, copy))
-        return _Arrival(path, TreeEntry(mode, write_blob(git, kept)), copy=other)
+    def _changed_sides(self, file: File) -> list[Side]:
+        """Those whose text counts, the team's last. If no text has changed, it is the one that gave the path."""
+        versions, base = file.versions, file.versions.get("base")
+        present = [side for side in PARENTS if side in versions]
+        changed = [side for side in present if not base or versions[side].entry.blob != base.entry.blob]
+        return changed or [max(present, key=lambda side: versions[side].path == file.path)]
 
-    def place_all(self, arrivals: list[_Arrival]) -> None:
-        """Files that keep their place go first, so that no newcomer takes their names."""
-        staying = [arrival for arrival in arrivals if arrival.path in self.changes]
-        moving = [arrival for arrival in arrivals if arrival.path not in self.changes]
-        for arrival in staying:
-            self._files[arrival.path] = arrival.entry
-        for path in self._files:
-            self._claim(path)
-        for arrival in staying:
-            self._put(arrival.path, arrival.entry)
-        settled = staying + [self._place(arrival) for arrival in moving]
-        for arrival in settled:
-            if arrival.copy:
-                self._put_copy(arrival.path, arrival.copy)
+    def _is_read(self, file: File, sides: list[Side]) -> bool:
+        if not all(version.entry.is_file for version in file.versions.values()):
+            return False
+        is_versioned = NotePath(str(file.path)).is_versioned
+        return len({file.versions[side].entry.blob for side in sides}) > 1 or (
+            is_versioned and any(map(self._relinker, sides))
+        )
 
-    def _place(self, arrival: _Arrival) -> _Arrival:
-        path = self._past_files(arrival.path)
-        rival = self._taken.get(caseless(path))
-        if rival is None:
-            self._put(path, arrival.entry)
-            return _Arrival(path, arrival.entry, copy=arrival.copy)
-        if rival in self._added and rival in self._files and arrival.is_new:
-            # Two people made the same note, such as today's.
-            both = self._merged(rival, None, self._files[rival], arrival.entry)
-            self._put(rival, both.entry)
-            return both
-        if self._files.get(rival) != arrival.entry:
-            self._put_copy(path, arrival.entry)
-        return arrival
+    def _merged(self, file: File, sides: list[Side]) -> Files:
+        path, versions = str(file.path), file.versions
+        base, ours, theirs = (
+            version.entry.mode if (version := versions.get(side)) else None for side in ("base", *PARENTS)
+        )
+        mode, first = str(ours if theirs is None or (ours and base == theirs) else theirs), versions[sides[-1]].entry
+        if not self._is_read(file, sides):
+            other = versions[sides[0]].entry
+            if other.blob == first.blob:
+                return {path: TreeEntry(mode, first.blob)}
+            return {path: first, self._placing.free_copy_name(path): other}
+        kept, copy = self._text(file, sides[-1]), None
+        if len(sides) > 1:
+            common = self._text(file, "base") if base else self._texts.get(file.deleted_as or "", b"")
+            kept, copy = merge_files(path, common, kept, self._text(file, "ours"))
+        merged = {path: TreeEntry(mode, first.blob if kept == self._texts[first.blob] else write_blob(self._git, kept))}
+        if copy is not None:
+            merged[self._placing.free_copy_name(path)] = TreeEntry(mode, write_blob(self._git, copy))
+        return merged
 
-    def _past_files(self, path: str) -> str:
-        """With another name for any of its folders that the team has as a file."""
-        names = path.split("/")
-        for depth in range(1, len(names)):
-            folder = "/".join(names[:depth])
-            if self._taken.get(caseless(folder)) in self._files:
-                free = (n for n in copy_names(folder, self._whose, folder=True) if n not in self._files)
-                self.copies.append(moved := "/".join([next(free), *names[depth:]]))
-                return moved
-        return path
-
-    def _put_copy(self, path: str, entry: TreeEntry) -> None:
-        self.copies.append(name := next(n for n in copy_names(path, self._whose) if caseless(n) not in self._taken))
-        self._put(name, entry)
-
-    def _put(self, path: str, entry: TreeEntry) -> None:
-        self._files[path] = self.changes[path] = entry
-        self._claim(path)
-
-    def _claim(self, path: str) -> None:
-        while path and (key := caseless(path)) not in self._taken:
-            self._taken[key] = path
-            path = path.rpartition("/")[0]
+    def _text(self, file: File, side: Side) -> bytes:
+        (path, entry), relinked = file.versions[side], self._relinker(side)
+        return relinked(self._texts[entry.blob], path) if relinked else self._texts[entry.blob]

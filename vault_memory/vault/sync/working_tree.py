@@ -1,49 +1,27 @@
-"""Putting one of the team's changes on disk, around whatever people are doing to the file meanwhile.
+"""Putting the team's changes on disk, around whatever people are doing to the files meanwhile.
 
-Each file is replaced only if it still holds what was read, and an edit that git has not seen is merged like any other.
-Doing it again after a crash changes nothing that is already done.
+A change goes to its note, wherever that now is, and an edit that git has not seen is merged like any other. Doing it
+again after a crash changes nothing that is already done.
 """
 
 import math
 import os
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.errors import Conflict
 from vault_memory.git.trees import Difference
-from vault_memory.model.paths import NotePath, folders_above, has_control_characters, is_hidden
-from vault_memory.model.privacy import PRIVATE
+from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import Merged, merge_files
-from vault_memory.vault.changes.change_set import ChangeSet, present_receipt
-from vault_memory.vault.changes.committer import Stale
-from vault_memory.vault.changes.draft import Draft
-from vault_memory.vault.changes.steps import Erase, Link, Move, Put, RemoveFolder, SetExecutable, Step, Trash
-from vault_memory.vault.changes.trash import trash
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk import files
-from vault_memory.vault.disk.conflict_copies import copy_names
-from vault_memory.vault.history.history import is_kept_in_history
-from vault_memory.vault.history.identity import is_alike
-from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.sync.guard import is_secret_note, is_worth_adding
+from vault_memory.vault.disk.files import digest_of, reported_for, snapshot
+from vault_memory.vault.history.history import THROUGH_GIT
+from vault_memory.vault.sync.committed_notes import is_followed, present_head
+from vault_memory.vault.sync.guard import is_local, is_secret_note, is_worth_adding
+from vault_memory.vault.sync.working_files import WorkingFiles, being_changed, content_of, is_same
 
 _TRIES = 20
-
-
-def _content(file: Path) -> bytes | None:
-    """Of a symbolic link, where it points, as git has it."""
-    if file.is_symlink():
-        return os.readlink(bytes(file))
-    found = files.snapshot(file, math.inf)
-    return found.data if found else None
-
-
-def _alike(first: bytes, second: bytes | None) -> bool:
-    """Git may give a text file other line endings than it has here."""
-    if second is None or first == second:
-        return first == second
-    return b"\0" not in first and first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
 
 
 def _merged(path: str, base: bytes, theirs: bytes, mine: bytes) -> Merged:
@@ -54,163 +32,195 @@ def _merged(path: str, base: bytes, theirs: bytes, mine: bytes) -> Merged:
     return merged
 
 
+@dataclass(eq=False)
+class Incoming:
+    """One of the team's changes."""
+
+    change: Difference
+    old: Path
+    new: Path
+    """They hold the file as the two commits have it."""
+    author: str
+    note: int | None = None
+    """The id of its note here, if history knows that. For a new file, that of the deleted note which it brings back."""
+
+    @property
+    def path(self) -> NotePath:
+        return NotePath(self.change.path)
+
+    @property
+    def base(self) -> bytes | None:
+        return content_of(self.old) if self.change.old else None
+
+    @property
+    def data(self) -> bytes | None:
+        return content_of(self.new) if self.change.new else None
+
+
+def _is_among(found: bytes | None, *known: bytes | None) -> bool:
+    return found is not None and any(is_same(found, one) for one in known)
+
+
 class WorkingTree:
     def __init__(self, vault: WritableVault, whose: str, is_ignored: Callable[[str], bool]) -> None:
-        self._vault, self._root, self._whose, self._is_ignored = vault, vault.root, whose, is_ignored
-        self.notices: list[str] = []
-        self.touched: set[str] = set()
-        """The notes and attachments to index."""
-        self._receipt = present_receipt()
-        self.copies: list[str] = []
+        self._vault = vault
+        self.files = WorkingFiles(vault, whose, is_ignored, self._follow_aside)
+        self.moved: dict[str, str] = {}
+        """Where the team's moves have taken files."""
+        self.apart: dict[str, tuple[str, int]] = {}
+        """As in the sync state, for the changes that met an edit or a move that git has not seen."""
+        self._places: dict[Incoming, NotePath] = {}
+        """Of the files that history does not follow."""
+        self._spared: set[str] = set()
+        """The files that the team has deleted, and that stay since they have been edited."""
 
-    def apply(self, change: Difference, old: Path, new: Path, source: str) -> None:
-        """`old` and `new` hold the file as the two commits have it."""
+    def apply(self, changes: list[Incoming]) -> None:
+        """Deletions and moves come first, which frees the paths that other files take."""
+        targets = {one.path for one in changes if one.change.new}
+        self._places = {one: self._first_place(one, targets) for one in changes if one.change.old and not one.note}
+        for one in (one for one in changes if not one.change.new):
+            with self._working_on(one):
+                if (place := self._place_of(one)) and not self.files.delete(place, one.base):
+                    self._spared.add(place)
+        self._move_all([one for one in changes if one.change.is_move])
+        for one in sorted((one for one in changes if one.change.new), key=lambda one: not one.change.old):
+            with self._working_on(one):
+                self._link(one) if one.new.is_symlink() else self._write(one)
+
+    @contextmanager
+    def _working_on(self, one: Incoming) -> Iterator[None]:
         self._vault.folder.require_present()
-        base = _content(old) if change.old else None
-        origin, path = NotePath(change.old_path), NotePath(change.path)
-        self._writer = Writer(source, change=self._receipt.id)
-        if change.new is None:
-            self._delete(path, base)
-            return
-        self._clear_way(path)
-        if self._is_in_the_way(change, base, _content(new)):
-            self._set_aside(path)
-        if origin != path and not self._rename(origin, path):
-            self._delete(origin, base)
-        if new.is_symlink() or (self._root / path).is_symlink():
-            self._delete(path, base)
-            if _content(self._root / path) not in (None, _content(new)):
-                self._set_aside(path)
-        if not new.is_symlink():
-            self._write(path, base, new.read_bytes())
-            if (change.old.mode if change.old else "100644") != change.new.mode:
-                self._commit(SetExecutable(path=path, executable=change.new.mode.endswith("755")))
-        elif not os.path.lexists(self._root / path):
-            self._commit(Link(path=path, target=os.readlink(new)))
+        self.files.sign(f"{one.author}{THROUGH_GIT}")
+        with reported_for(f"/{one.path}"):
+            yield
 
-    def _is_in_the_way(self, change: Difference, base: bytes | None, new: bytes | None) -> bool:
-        """Whether the file at its path is another one, or must not be merged into one that is shared."""
-        path, origin = change.path, self._root / change.old_path
-        is_new_here = change.old is None or change.old_path != path
-        is_unshared = self._is_ignored(path) or (is_new_here and not is_worth_adding(path))
-        is_another = change.old_path != path and origin.is_file()
-        if not (is_unshared or is_another) or (found := _content(self._root / path)) is None:
-            return False
-        return not any(_alike(found, known) for known in (base, new, _content(origin) if is_another else None))
+    def _first_place(self, one: Incoming, targets: set[NotePath]) -> NotePath:
+        """Its old path, unless the bytes show that it was moved before a crash."""
+        origin = NotePath(one.change.old_path)
+        with self._working_on(one):
+            if not one.change.is_move or _is_among(here := self.files.content(origin), one.base):
+                return origin
+            has_left = here is None or origin in targets
+            return one.path if has_left and _is_among(self.files.content(one.path), one.base, one.data) else origin
 
-    def _is_reachable(self, path: NotePath) -> bool:
-        """No symbolic link on the way leads elsewhere."""
-        return (parent := (self._root / path).parent).resolve() == parent
+    def _place_of(self, one: Incoming) -> NotePath | None:
+        """Where this change's file is. None if it is new, deleted, or has been put where nothing is shared."""
+        place = self._places.get(one)
+        if one.note and one.change.old and (head := present_head(self._vault, one.note)):
+            place = NotePath(head.file)
+            if place != one.change.old_path and (is_local(place) or self.files.is_ignored(place)):
+                return None
+        return place if place and self.files.is_file(place) else None
 
-    def _writer_for(self, *paths: NotePath) -> Writer | None:
-        """None for what the journal does not follow: hidden files, symbolic links and names that are not text."""
-        odd = (is_hidden(path) or has_control_characters(path) or (self._root / path).is_symlink() for path in paths)
-        return None if any(odd) else self._writer
+    def _follow_aside(self, old: NotePath, new: NotePath) -> None:
+        for one, place in self._places.items():
+            if f"{place}/".startswith(f"{old}/") and place != one.path:
+                self._places[one] = NotePath(new + place[len(old) :])
 
-    def _commit(self, *steps: Step) -> bool:
-        """Hands steps to the committer. False if a file is no longer as they expect it."""
-        try:
-            notices = self._vault.committer.commit(ChangeSet(steps), self.touched.update)
-        except Stale:
-            return False
-        self._receipt.is_journalled |= any(step.writer for step in steps)
-        self.notices += [notice for _, notice in notices]
-        return True
+    def _move_all(self, moves: list[Incoming]) -> None:
+        """A file goes after the one that has its new path. Where that leads in a circle, they go as one."""
+        waiting = {place: one for one in moves if (place := self._place_of(one)) and place != one.path}
+        for start in list(waiting):
+            chain, place = {}, start
+            while place in waiting:
+                chain[place] = waiting.pop(place)
+                place = chain[place].path
+            if chain and place == start:
+                self._rotate(chain)
+            else:
+                for one in reversed(chain.values()):
+                    with self._working_on(one):
+                        self._move(one)
 
-    def _observe(self, path: NotePath) -> None:
-        """So that history has what is about to be replaced."""
-        if path.is_versioned and self._writer_for(path):
-            with self._vault.folder.disk_lock:
-                self._vault.observer.look_at(path)
+    def _rotate(self, circle: dict[NotePath, Incoming]) -> None:
+        first = next(iter(circle.values()))
+        with self._working_on(first), self._vault.folder.path_locks.hold(circle):
+            if any(self._place_of(one) != place for place, one in circle.items()) or not self.files.rotate([*circle]):
+                raise being_changed(first.path)
+        for place, one in circle.items():
+            self._arrived(one, place)
 
-    def _delete(self, path: NotePath, base: bytes | None) -> None:
-        """Into the trash, unless it has been edited."""
-        vault = self._vault
-        if not self._is_reachable(path) or (found := _content(self._root / path)) is None or not _alike(found, base):
-            return
-        # An editor's settings stay, as when a team stops sharing them. They are not added again.
-        if is_hidden(path) and not is_worth_adding(path):
-            return
-        if self._writer_for(path) and vault.names.exactly(path):
-            draft = Draft(vault.whole, self._writer)
-            trash(draft, path)
-            self._commit(
-                *(replace(step, digest=files.digest_of(found)) for step in draft.steps if isinstance(step, Trash))
-            )
-        else:
-            self._commit(Erase(path=path, files=(path,)))
-        self._prune(path)
-
-    def _rename(self, old: NotePath, new: NotePath) -> bool:
-        if not (self._is_reachable(old) and self._vault.names.exactly(old) and (self._root / old).is_file()):
-            return False
-        if is_moved := self._move(old, new):
-            self._prune(old)
-        return is_moved
-
-    def _move(self, old: NotePath, new: NotePath) -> bool:
-        self._observe(old)
-        return self._commit(Move(path=old, to=new, writer=self._writer_for(old, new)))
-
-    def _write(self, path: NotePath, base: bytes | None, data: bytes) -> None:
-        with self._vault.folder.path_locks.hold([path]):
-            for _ in range(_TRIES):
-                self._observe(path)
-                found = files.snapshot(self._root / path, math.inf)
-                if found and _alike(found.data, data) and found.data != base:
-                    return
-                is_edited = found and not _alike(found.data, base)
-                kept, copy = _merged(path, base or b"", data, found.data) if found and is_edited else Merged(data)
-                if copy is not None:
-                    self._keep_copy(path, copy)
-                if (found and kept == found.data) or self._replace(path, kept, found):
-                    return
-        raise Conflict(f"Another program keeps changing /{path}. Sync again in a moment.")
-
-    def _replace(self, path: NotePath, data: bytes, found: files.Snapshot | None) -> bool:
-        """As in git, a read-only file is replaced too, and stays read-only."""
-        writer = self._writer_for(path)
-        put = Put(path=path, data=data, writer=writer, is_versioned=bool(writer) and is_kept_in_history(path, data))
-        if found:
-            return self._commit(replace(put, before=found.digest, like=path))
-        history = self._vault.whole.history
-        # A note that was deleted here, and changed by a teammate, comes back as itself.
-        deleted = history.deleted_from(path)[:1] if put.is_versioned else []
-        same = (head.id for head in deleted if is_alike(history.content(head.digest), data))
-        return self._commit(replace(put, note=next(same, None)))
-
-    def _keep_copy(self, path: NotePath, data: bytes) -> None:
-        for name in copy_names(path, self._whose):
-            is_free = not os.path.lexists(self._root / name)
-            if self._replace(name, data, None) if is_free else _content(self._root / name) == data:
-                self._made_copy(name)
+    def _move(self, one: Incoming) -> None:
+        for _ in range(_TRIES):
+            self.files.clear_way(one.path)
+            if (place := self._place_of(one)) is None or place == one.path:
                 return
+            if self.files.is_file(one.path):
+                self._make_way(one, place)
+            elif self.files.move(place, one.path):
+                self._arrived(one, place)
+                return
+        raise being_changed(one.path)
 
-    def _clear_way(self, path: NotePath) -> None:
-        """A file or link where one of its folders goes is moved aside, as is a folder in its own place."""
-        for name in reversed(folders_above(path)):
-            if (folder := self._root / name).is_symlink() or (folder.exists() and not folder.is_dir()):
-                self._set_aside(NotePath(name))
-        if (place := self._root / path).is_dir() and not place.is_symlink():
-            self._commit(RemoveFolder(path=path))
-            if place.exists():
-                self._set_aside(path, folder=True)
+    def _arrived(self, one: Incoming, origin: NotePath) -> None:
+        self.moved[origin] = one.path
+        if one in self._places:
+            self._places[one] = one.path
 
-    def _set_aside(self, path: NotePath, *, folder: bool = False) -> None:
-        """What was never shared goes into `private/`, since its new name would escape the rule that kept it here."""
-        is_unshared = self._is_ignored(path) or not is_worth_adding(path)
-        place = f"{PRIVATE}/{path}" if is_unshared else path
-        name = next(n for n in copy_names(place, self._whose, folder=folder) if not os.path.lexists(self._root / n))
-        if not self._move(path, name):
-            raise Conflict(f"Another program is changing /{path}. Sync again in a moment.")
-        if is_unshared:
-            self.notices.append(f"The team has its own /{path}. Yours, which is not shared, is now /{name}.")
-        else:
-            self._made_copy(name)
+    def _make_way(self, one: Incoming, place: NotePath) -> None:
+        """A file is where the team has moved this one. If the two are one note, the older in history stays."""
+        files = self.files
+        if _is_among(found := files.content(one.path), one.base, one.data, files.content(place)):
+            mine, other = files.observe(place), files.observe(one.path)
+            if mine and other and other.id < mine.id and files.delete(place, one.base):
+                one.note, self._places[one] = None, one.path
+                return
+            if files.delete(one.path, found):
+                return
+        files.set_aside(one.path)
 
-    def _made_copy(self, name: str) -> None:
-        self.copies += [name] * (name not in self.copies)
+    def _room_for(self, one: Incoming) -> NotePath:
+        """The path for a file that is not here. What is there is set aside, unless it is the same note, begun twice."""
+        files, path = self.files, one.path
+        files.clear_way(path)
+        if (found := files.content(path)) is not None and not is_same(found, one.data):
+            past = self._vault.history.changes_of(head) if (head := files.observe(path)) else []
+            are_new = not (one.change.old or one.change.deleted_as or any(change.previous_file for change in past))
+            if not are_new or path in self._spared or files.is_ignored(path) or not is_worth_adding(path):
+                files.set_aside(path)
+        return path
 
-    def _prune(self, path: NotePath) -> None:
-        for folder in folders_above(path):
-            self._commit(RemoveFolder(path=NotePath(folder)))
+    def _link(self, one: Incoming) -> None:
+        files = self.files
+        if place := self._place_of(one):
+            files.delete(place, one.base)
+        files.clear_way(one.path)
+        if files.content(one.path) not in (None, one.data):
+            files.set_aside(one.path)
+        if not files.is_file(one.path):
+            files.link(one.path, os.readlink(one.new))
+
+    def _write(self, one: Incoming) -> None:
+        change = one.change
+        for _ in range(_TRIES):
+            path = self._place_of(one) or self._room_for(one)
+            if self._try_writing(one, path):
+                if change.new and (change.old.mode if change.old else "100644") != change.new.mode:
+                    self.files.set_executable(path, executable=change.new.mode.endswith("755"))
+                head = self._vault.history.present(path) if is_followed(self._vault, path) else None
+                if change.new and head and (path, head.digest) != (one.path, digest_of(one.data or b"")):
+                    self.apart[one.path] = change.new.blob, head.id
+                return
+        raise being_changed(one.path)
+
+    def _try_writing(self, one: Incoming, path: NotePath) -> bool:
+        """Merges the team's text with what is there. False if the file has changed meanwhile, or was in the way."""
+        files, file, base, data = self.files, self._vault.root / path, one.base, one.data or b""
+        is_unshared = files.is_ignored(path) and files.is_file(path) and not _is_among(files.content(path), base, data)
+        if is_unshared or file.is_symlink():
+            if not files.delete(path, base):
+                files.set_aside(path)
+            return False
+        with self._vault.folder.path_locks.hold([path]):
+            found = snapshot(file, math.inf)
+            files.observe(path)
+            if self._place_of(one) not in (None, path):
+                return False
+            if found is None:
+                return files.write(path, data, None, one.note)
+            if is_same(found.data, data) and found.data != base:
+                return True
+            kept, copy = Merged(data) if is_same(found.data, base) else _merged(path, base or b"", data, found.data)
+            if copy is not None:
+                files.keep_copy(path, copy)
+            return kept == found.data or files.write(path, kept, found)

@@ -1,0 +1,150 @@
+"""What sync does not share until it is asked to: others' commits with secrets, new branches and many deletions."""
+
+import shutil
+
+import pytest
+
+from tests.harness import eventually, refused, write_files
+from tests.sync.team import ever_shared, in_turn, run_git
+from tests.sync.test_privacy import SECRET
+from tests.sync.test_sharing import KEY
+
+
+def sync_findings(member):
+    return [finding for finding in member.doctor()["findings"] if finding["kind"] == "sync"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("Cloud.md", KEY), ("Pay.md", f"{SECRET}personal"), (".env", f"AWS={KEY}"), ("private/Diary.md", "personal")],
+)
+def test_a_secret_in_a_commit_by_hand_stops_the_push(team, name, text):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ben.save({"Glaze.md": "b"}).sync()
+    ana.save({name: text}).git("add", "--force", name)
+    commit = ana.commit()
+    ana.git("rm", name), ana.commit()
+    for _ in range(2):
+        with refused("FORBIDDEN", commit[:10]) as caught:
+            ana.sync()
+    assert name in caught.value.message and text not in ever_shared(team) + caught.value.message
+    assert ana.text("Glaze.md") == "b"
+    [held] = ana.status()["sync"]["held"]
+    ana.sync_allow(held["path"])
+    assert ana.sync()["pushed"] and text in ever_shared(team)
+
+
+def test_the_command_that_the_refusal_gives_frees_the_sync(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ben.save({"Kiln.md": "b"}).sync()
+    ana.save({"Cloud.md": KEY, "Plan.md": "c"}).commit()
+    with refused("FORBIDDEN") as caught:
+        ana.sync()
+    ana.git(*caught.value.message.split("`")[1].split()[1:])
+    assert [held["path"] for held in ana.sync()["held"]] == ["/Cloud"]
+    ben.sync()
+    assert (ben.files(), KEY in ever_shared(team)) == ({"Kiln.md": b"b", "Plan.md": b"c"}, False)
+
+
+def test_a_commits_message_and_what_a_merge_adds_are_checked_too(team):
+    ana, ben = team.pair({"Kiln.md": "a"})
+    ben.save({"Glaze.md": "b"}).sync()
+    commit = ana.save({"Plan.md": "c"}).commit(f"Use {KEY}")
+    ana.git("pull", "--no-rebase", "--no-commit"), ana.save({"Kiln.md": f"{KEY[:-1]}A"}).commit()
+    with refused("FORBIDDEN", "1 more"):
+        ana.sync()
+    assert [held["path"] for held in ana.status()["sync"]["held"]] == sorted([f"/{commit[:10]}", "/Kiln"])
+    ana.sync_allow(commit[:10]), ana.sync_allow("/Kiln")
+    assert ana.sync()["pushed"]
+
+
+def test_a_credential_that_the_team_has_may_be_edited_and_moved_by_hand(team):
+    ana, ben = team.pair({"Cloud.md": KEY})
+    ana.sync_allow("/Cloud"), in_turn(ana, ben)
+    ben.save({"Cloud.md": f"{KEY}\nMore"}).commit(), ben.git("mv", "Cloud.md", "Sky.md"), ben.commit()
+    assert ben.sync()["pushed"]
+
+
+@pytest.mark.parametrize("how", ["moved", "marked"])
+def test_a_note_made_private_after_it_was_committed_stays_here(team, how):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    ana.write("/Diary", "personal"), ana.commit()
+    ana.move("/Diary", "/private/Diary") if how == "moved" else ana.write("/Diary", f"{SECRET}personal")
+    with refused("FORBIDDEN", "made private since"):
+        ana.sync()
+    assert "personal" not in ever_shared(team)
+
+
+def test_a_teammate_cannot_unignore_your_files(team):
+    ana, ben = team.pair({".gitignore": "journal/\n"})
+    ben.save({"journal/Monday.md": "personal", "journal/Tuesday.md": "personal"})
+    ana.save({".gitignore": ""}).sync(), ben.sync()
+    assert len(ben.sync()["held"]) == 2 and "personal" not in ever_shared(team)
+    ben.sync_allow("/journal/Monday"), in_turn(ben, ana)
+
+
+def test_automatic_sync_shares_no_new_branch(team, home):
+    write_files(home, {"data/settings.toml": "[sync]\nquiet_seconds = 0.1\ninterval_seconds = 1\n"})
+    ana, _ = team.pair({"Kiln.md": "a"})
+    ana.git("checkout", "-b", "draft"), ana.save({"Draft.md": "personal"}).sync_setup(auto=True)
+    assert "does not have" in eventually(lambda: ana.status()["sync"].get("error"))
+    assert "personal" not in ever_shared(team)
+    ana.sync(), ana.write("/Draft", "More")
+    eventually(lambda: run_git(team.remote, "show", "draft:Draft.md").stdout.startswith("More"))
+
+
+SHARE = {f"share/{folder}/n{number}.md": f"Note {folder} {number}\n" for folder in "ab" for number in range(12)}
+
+
+def test_a_folder_that_is_empty_for_a_while_is_not_deleted_for_the_team(team):
+    ana, ben = team.pair({"Kiln.md": "a", "share/pot.png": b"\0", **SHARE})
+    (ana.root / "share").rename(away := team.folder / "away"), (ana.root / "share").mkdir()
+    ben.save({"Glaze.md": "b"}).sync()
+    [held] = ana.save({"Kiln.md": "c"}).sync()["held"]
+    assert (held["path"], held["allowable"], held["message"][:8]) == ("/share", True, "25 files")
+    assert [finding["path"] for finding in sync_findings(ana)] == ["/share"]
+    assert len(team.shared()) == 27 and ana.text("Glaze.md") == "b"
+    ben.save({"share/a/n1.md": "His\n"}).sync()
+    with refused("CONFLICT", "/share is held back"):
+        ana.sync()
+    (ana.root / "share").rmdir(), away.rename(ana.root / "share")
+    assert in_turn(ben, ana)["held"] == []
+    assert (ana.text("share/a/n1.md"), ben.text("Kiln.md"), len(ben.files())) == ("His\n", "c", 27)
+
+
+@pytest.mark.parametrize("how", ["confirmed", "trashed", "trashed by an editor", "renamed"])
+def test_many_deletions_that_are_meant_are_shared(team, how):
+    pictures = {f"share/{number}.png": bytes([0, number]) for number in range(24)}
+    ana, _ = team.pair({"Kiln.md": "a", **SHARE, **(pictures if how != "trashed by an editor" else {})})
+    if how == "confirmed":
+        shutil.rmtree(ana.root / "share")
+        ana.sync_allow("/share/")
+    elif how == "trashed":
+        ana.batch([{"op": "delete", "path": path} for path in (*SHARE, *pictures)])
+    else:
+        (ana.root / ".trash").mkdir()
+        (ana.root / "share").rename(ana.root / ("other" if how == "renamed" else ".trash/share"))
+    assert ana.sync()["held"] == []
+    assert not any(path.startswith("share/") for path in team.shared())
+
+
+def test_doctor_and_health_tell_of_a_failed_sync_until_one_succeeds(team):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    away = team.remote.rename(team.folder / "away")
+    with refused("UNAVAILABLE"):
+        ana.sync()
+    ana.close()
+    ana = team.open(ana.root)
+    assert "Cannot reach" in sync_findings(ana)[0]["message"] and ana.health()["status"] == "degraded"
+    assert sync_findings(ana.as_token("bot", folder=["a"])) == []
+    away.rename(team.remote), ana.sync()
+    assert (sync_findings(ana), ana.health()["status"]) == ([], "healthy")
+
+
+def test_doctor_names_a_conflict_copy_of_a_dot_file_in_every_clone(team):
+    name = ".vault-memory/config.toml"
+    ana, ben = team.pair({name: "exclude = []\n"})
+    in_turn(ana.save({name: 'exclude = ["a"]\n'}), ben.save({name: 'exclude = ["b"]\n'}))
+    for member in (ana, ben):
+        [finding] = member.doctor()["findings"]
+        assert finding["path"].startswith("/.vault-memory/config (conflicted copy")

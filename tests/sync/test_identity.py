@@ -1,0 +1,176 @@
+"""An edit goes to the note that it was made to, whatever happens to names meanwhile."""
+
+import pytest
+
+from tests.sync.team import in_turn, run_git
+from tests.sync.test_sharing import KEY
+
+KILN = "# Kiln\n\nFire to cone six, with the vents open until the glaze has melted.\n"
+BREAD = "# Bread\n\nMix flour and water, then leave it overnight under a damp cloth.\n"
+MORE = "Check at noon.\n"
+either_first = pytest.mark.parametrize("order", [1, -1], ids=["mover first", "editor first"])
+
+
+def swap(member, first="x.md", second="y.md", *, by="operations"):
+    for old, new in ((first, "spare" + first), (second, first), ("spare" + first, second)):
+        member.move(old, new) if by == "operations" else (member.root / old).rename(member.root / new)
+    if by == "git":
+        member.commit()
+
+
+def texts(member):
+    return {path: data.decode() for path, data in member.files().items()}
+
+
+def past(member, path):
+    return {member.read(path, version=one["version"])["content"] for one in member.history(path)["versions"]}
+
+
+@either_first
+@pytest.mark.parametrize("by", ["operations", "an editor", "git"])
+def test_an_edit_follows_a_swap(team, by, order):
+    mover, editor = team.pair({"x.md": KILN, "y.md": BREAD})
+    swap(mover, by=by)
+    result = in_turn(*(mover, editor.save({"x.md": KILN + MORE}))[::order])
+    assert (texts(editor), result.get("warnings")) == ({"x.md": BREAD, "y.md": KILN + MORE}, None)
+    for member in (mover, editor):
+        assert (past(member, "/x"), past(member, "/y")) == ({BREAD}, {KILN, KILN + MORE})
+
+
+def test_a_swap_is_stated_even_where_no_text_would_tell_it(team):
+    ana, ben = team.pair({"x.md": "", "y.md": "", "a.md": "One\n", "b.md": "Two\n"})
+    swap(ana), swap(ana, "a.md", "b.md")
+    ana.write("/a", "Three\n"), ana.write("/b", "Four\n"), ana.sync()
+    assert 'Moved: "x.md" to "y.md"' in ana.git("log", "-1", "--format=%(trailers)")
+    in_turn(ben.save({"x.md": "Ben\n", "a.md": "One\nBen\n"}), ana)
+    assert texts(ana) == {"x.md": "", "y.md": "Ben\n", "a.md": "Three\n", "b.md": "Four\nBen\n"}
+    assert past(team.join("Cy"), "/b") == {"One\n", "Four\n", "Four\nBen\n"}
+
+
+def test_swapped_attachments_are_known_by_their_bytes(team):
+    ana, ben = team.pair({"x.png": b"\0x", "y.png": b"\0y"})
+    swap(ana, "x.png", "y.png", by="an editor")
+    in_turn(ana, ben.save({"x.png": b"\0x2"}))
+    assert ana.files() == {"x.png": b"\0y", "y.png": b"\0x2"}
+
+
+@either_first
+@pytest.mark.parametrize("how", ["moved there", "made there", "moved there in git"])
+def test_an_edited_note_is_kept_apart_from_the_one_that_took_its_path(team, how, order):
+    mover, editor = team.pair({"x.md": KILN, "y.md": BREAD})
+    if how == "moved there in git":
+        mover.git("mv", "--force", "y.md", "x.md"), mover.commit()
+    else:
+        mover.delete("/x"), mover.move("/y", "/x") if how == "moved there" else mover.write("/x", BREAD)
+    result = in_turn(*(mover, editor.save({"x.md": KILN + MORE}))[::order])
+    [conflict], [warning] = result["conflicts"], result["warnings"]
+    found = texts(editor)
+    assert (found["x.md"], found[f"{conflict['copyPath'][1:]}.md"]) == (BREAD, KILN + MORE)
+    assert conflict["copyPath"] in warning
+
+
+@either_first
+def test_a_new_note_from_the_same_template_is_no_rename(team, order):
+    mover, editor = team.pair({"Acme.md": f"Acme\n{KILN}"})
+    mover.delete("/Acme"), mover.write("/Globex", f"Globex\n{KILN}")
+    in_turn(*(mover, editor.save({"Acme.md": f"Acme\n{KILN}{MORE}"}))[::order])
+    assert texts(mover) == {"Acme.md": f"Acme\n{KILN}{MORE}", "Globex.md": f"Globex\n{KILN}"}
+
+
+def test_a_note_that_was_deleted_and_restored_elsewhere_is_the_same(team):
+    ana, ben = team.pair({"x.md": KILN})
+    ana.delete("/x"), ana.sync(), ana.restore("/x", to="/z"), ana.write("/z", f"Hot\n{KILN}")
+    in_turn(ana, ben.save({"x.md": KILN + MORE}))
+    assert texts(ana) == {"z.md": f"Hot\n{KILN}{MORE}"}
+
+
+def test_moves_are_followed_through_merges_by_hand_and_offline_commits(team):
+    ana, ben = team.pair({"x.md": "One\n", "y.md": "Two\n"})
+    cy = team.join("Cy")
+    cy.save({"c.md": "Cy\n"}).commit()
+    away = team.remote.rename(team.folder / "away")
+    for step in (lambda: swap(ana), lambda: (ana.move("/y", "/z"), ana.write("/z", "Uno\n"))):
+        step()
+        with pytest.raises(Exception, match="Cannot reach"):
+            ana.sync()
+    away.rename(team.remote), ana.sync()
+    cy.git("pull", "--no-rebase", "--no-edit"), cy.git("push")
+    in_turn(ben.save({"x.md": "One\nBen\n"}), ana)
+    assert texts(ana) == {"c.md": "Cy\n", "x.md": "Two\n", "z.md": "Uno\nBen\n"}
+
+
+def test_of_two_notes_moved_to_one_name_the_later_stays_where_it_was(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "[[y]]\n"})
+    ana.move("/x", "/z"), ben.move("/y", "/z")
+    assert "stays where it was" in in_turn(ana, ben)["warnings"][0]
+    assert texts(ben) == {"z.md": KILN, "y.md": BREAD, "Index.md": "[[y]]\n"}
+
+
+def test_the_teams_edit_reaches_a_note_whose_move_is_held_back(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD})
+    swap(ana)
+    ana.save({"y.md": f"{KEY}\n{KILN}"})
+    ben.save({"x.md": KILN + MORE}).sync()
+    assert [held["path"] for held in ana.sync()["held"]] == ["/x", "/y"]
+    assert texts(ana) == {"x.md": BREAD, "y.md": f"{KEY}\n{KILN}{MORE}"}
+    assert run_git(team.remote, "show", "main:x.md").stdout == KILN + MORE
+    ana.sync_allow("/y"), in_turn(ana, ben)
+    assert past(ben, "/x") == {BREAD}
+
+
+def test_a_held_note_at_a_freed_path_does_not_hold_up_the_move(team):
+    ana, ben = team.pair({"Untitled.md": KILN})
+    ana.move("/Untitled", "/Kiln"), ana.write("/Untitled", KEY), ana.sync(), ben.sync()
+    assert texts(ben) == {"Kiln.md": KILN}
+
+
+def test_false_statements_lose_nothing(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD})
+    lines = ['Moved: "../a" to "x.md"', 'Moved: "y.md" to ".git/config"', 'Moved: "\\x" to "y.md"', 'New: "none.md"']
+    ana.save({"z.md": "New\n"}).commit("\n".join(["Add", "", f"Moves-Since: {ana.head()}", *lines]))
+    in_turn(ana, ben.save({"y.md": BREAD + MORE}))
+    assert {KILN, BREAD + MORE, "New\n"} <= set(texts(ben).values())
+
+
+@either_first
+def test_a_new_link_follows_a_move(team, order):
+    mover, editor = team.pair({"Tools.md": KILN, "a/Index.md": "See [[Tools]] first.\n"})
+    mover.move("/Tools", "/shop/Kit")
+    card = '{"nodes": [{"id": "1", "type": "file", "file": "%s"}]}'
+    editor.save({"a/Index.md": "See [[Tools|these]] now.\n", "New.md": "[[Tools#Kiln]] [t](Tools.md) `[[Tools]]`\n"})
+    editor.save({"Board.canvas": card % "Tools.md", "private/Diary.md": "[[Tools]]\n"})
+    first, second = (mover, editor)[::order]
+    assert [member.sync()["conflicts"] for member in (first, second, first)] == [[], [], []]
+    assert editor.text("private/Diary.md") == "[[Kit]]\n"
+    for member in (mover, editor):
+        assert member.text("a/Index.md") == "See [[Kit|these]] now.\n"
+        assert member.text("Board.canvas") == card % "shop/Kit.md"
+        assert member.text("New.md").endswith("Kit.md) `[[Tools]]`\n")
+        assert member.doctor()["findings"] == []
+
+
+def test_a_new_link_follows_a_swap(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[x]]\n"})
+    swap(ana)
+    in_turn(ana, ben.save({"Index.md": "Kiln: [[x]]\nBread: [[y]]\n"}))
+    assert ben.text("Index.md") == "Kiln: [[y]]\nBread: [[x]]\n"
+
+
+@pytest.mark.parametrize("name", ["Prices.md", "Prices.png"])
+def test_a_conflict_copy_belongs_to_its_note_after_a_move(team, name):
+    ana, ben = team.pair({name: "Mug 10\n"})
+    [conflict] = in_turn(ana.save({name: "Mug 11\n"}), ben.save({name: "Mug 12\n"}))["conflicts"]
+    moved = ana.move(name, "/shop/Costs")["path"]
+    ana.save({name: "Another\n"} if name.endswith(".md") else {})
+    assert ana.status()["sync"]["conflicts"] == [conflict | {"path": moved}]
+    ana.sync()
+    assert [one["path"] for one in team.join("Cy").status()["sync"]["conflicts"]] == [moved]
+
+
+def test_a_conflict_copy_follows_a_move_that_was_made_before_it_arrived(team):
+    ana, ben = team.pair({"Prices.md": "Mug 10\n"})
+    cy = team.join("Cy")
+    in_turn(ana.save({"Prices.md": "Mug 11\n"}), ben.save({"Prices.md": "Mug 12\n"}))
+    (cy.root / "Prices.md").rename(cy.root / "Costs.md")
+    in_turn(cy, ana)
+    assert [name.partition(" (")[0] for name in sorted(ana.files())] == ["Costs", "Costs.md"]

@@ -1,0 +1,84 @@
+"""Which file is which from one commit to the next, as a commit's message states it. Git itself knows only paths."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from vault_memory.git.trees import Difference, Files
+
+_PATH = r'"(?:[^"\\]|\\.)*"'
+_LINE = re.compile(
+    rf"Moves-Since: (?P<parent>[0-9a-f]+)|Moved: (?P<old>{_PATH}) to (?P<new>{_PATH})|New: (?P<fresh>{_PATH})"
+    rf"|Restored: (?P<back>{_PATH}) from (?P<blob>[0-9a-f]{{40,64}})"
+)
+
+
+class Restored(NamedTuple):
+    """The origin of a file that had been deleted."""
+
+    blob: str
+    """What it held then."""
+
+
+Origin = str | Restored | None
+"""The path that a file had, or None if it is new."""
+Moves = dict[str, Origin]
+"""The origin of each file, by its path. One that is left out has stayed, or is new at a path that was free."""
+
+
+def moves_in(changes: list[Difference]) -> Moves:
+    """What has to be stated for `paired` to give these changes."""
+    deleted = {change.path for change in changes if not change.new}
+    moves: Moves = {change.path: change.old_path for change in changes if change.is_move}
+    for change in changes:
+        if change.new and not change.old and (change.deleted_as or change.path in deleted):
+            moves[change.path] = Restored(change.deleted_as) if change.deleted_as else None
+    return moves
+
+
+def paired(before: Files, after: Files, moves: Mapping[str, Origin]) -> list[Difference]:
+    """How these files have changed. A move from a path that had no file, or whose file is taken, counts as none."""
+    left, changes = dict(before), []
+    for path in sorted(after, key=lambda path: path not in moves):
+        origin = moves.get(path, path)
+        if isinstance(origin, str) and origin in left:
+            changes.append(Difference(origin, path, left.pop(origin), after[path]))
+        else:
+            changes.append(
+                Difference(path, path, None, after[path], origin.blob if isinstance(origin, Restored) else None)
+            )
+    changes += [Difference(path, path, entry, None, entry.blob) for path, entry in left.items()]
+    changes = [change for change in changes if change.is_move or change.old != change.new]
+    return sorted(changes, key=lambda change: (change.path, bool(change.new)))
+
+
+def trailers(parent: str, moves: Moves) -> list[str]:
+    """The lines that state all the moves since a parent. They name it, so that they do not outlive a rebase."""
+    lines = [f"Moves-Since: {parent}"]
+    for path, origin in sorted(moves.items()):
+        if isinstance(origin, str):
+            lines.append(f"Moved: {_quoted(origin)} to {_quoted(path)}")
+        else:
+            lines.append(f"Restored: {_quoted(path)} from {origin.blob}" if origin else f"New: {_quoted(path)}")
+    return lines
+
+
+def _quoted(path: str) -> str:
+    return json.dumps(path, ensure_ascii=not path.isprintable())
+
+
+def stated_in(message: str) -> dict[str, Moves]:
+    """The moves since each parent for which the message states them."""
+    stated: dict[str, Moves] = {}
+    moves: Moves = {}
+    for line in filter(None, map(_LINE.fullmatch, message.split("\n"))):
+        with suppress(ValueError):
+            if line["parent"]:
+                stated[line["parent"]] = moves = {}
+            elif line["old"]:
+                moves[json.loads(line["new"])] = json.loads(line["old"])
+            else:
+                moves[json.loads(line["fresh"] or line["back"])] = Restored(line["blob"]) if line["blob"] else None
+    return stated

@@ -1,0 +1,64 @@
+"""Which note was at a path at an earlier time, and so which note a commit's file or a conflict copy belongs to."""
+
+from collections.abc import Callable, Iterable
+
+from vault_memory.model.paths import NotePath
+from vault_memory.vault.disk.conflict_copies import original_named_by
+from vault_memory.vault.history.history import Head, History
+
+GOING = ("trashed", "deleted")
+_ONCE_THERE = (
+    "SELECT id FROM notes WHERE file = ?1 UNION SELECT note FROM former_places WHERE file = ?1 AND note NOT NULL"
+)
+_THERE_THEN = f"""
+SELECT note FROM (
+    SELECT note, file, action, max(sequence) FROM changes WHERE note IN ({_ONCE_THERE}) AND sequence <= ?2 GROUP BY note
+) WHERE file = ?1 AND action NOT IN {GOING}
+"""
+_THERE_NEXT = (
+    f"SELECT note FROM changes WHERE note IN ({_ONCE_THERE}) AND file = ?1 AND sequence > ?2 ORDER BY sequence"
+)
+_WITH_TEXT = f"SELECT note FROM changes WHERE digest = ?2 AND +note IN ({_ONCE_THERE}) ORDER BY sequence DESC"
+_ERASED_SINCE = "SELECT 1 FROM changes WHERE note IS NULL AND sequence > ?"
+
+
+def note_that_held(history: History, path: str, digests: Callable[[], Iterable[bytes]], about: int) -> int | None:
+    """The id of the note that had this path and a text with one of these digests, about this point in history's feed.
+
+    It may have been erased since. None if history does not know.
+    """
+    database = history.database
+    once, then = database.column(_ONCE_THERE, path), database.column(_THERE_THEN, path, about)
+    if once == then:
+        return next(iter(then), None)
+    # The point is only roughly right, so the text counts for more.
+    holders = [note for digest in digests() for note in database.column(_WITH_TEXT, path, digest)]
+    erased = [note for note in once if not history.head_by_id(note)] if database.row(_ERASED_SINCE, about) else []
+    found: list[int] = [note for note in then if note in holders] or holders or then or erased[::-1]
+    return next(iter(found), None)
+
+
+def notes_that_had(history: History, digests: Iterable[bytes]) -> list[Head]:
+    """Those with a version that has one of these digests, the one that was changed last first."""
+    condition = "id IN (SELECT note FROM changes WHERE digest = ?) ORDER BY sequence DESC"
+    return [head for digest in digests for head in history.heads(condition, digest)]
+
+
+def original_of(history: History, copy: NotePath) -> NotePath:
+    """Where the file now is that a conflict copy was made of, or else the path that the copy's name gives."""
+    named, database = original_named_by(copy), history.database
+    if (head := history.present(copy)) is None:
+        return _attachment_from(history, named)
+    placed = next((c.sequence for c in history.changes_of(head) if c.previous_file or c.action == "created"), 0)
+    note = database.value(_THERE_THEN, named, placed) or database.value(_THERE_NEXT, named, placed)
+    original = history.head_by_id(note)
+    return NotePath(original.file) if original and original.state == "present" else named
+
+
+def _attachment_from(history: History, path: NotePath) -> NotePath:
+    journal = history.journal
+    for left in journal.entries("file = ?1 OR previous_file = ?1", path, limit=1, newest_first=True):
+        for last in journal.entries("note = ? AND note < 0", left.note, limit=1, newest_first=True):
+            if last.file and last.action not in (*GOING, "erased"):
+                return NotePath(last.file)
+    return path

@@ -1,0 +1,86 @@
+"""Keeping links right where a move and a note that links to it have been made on different computers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from urllib.parse import unquote
+
+from vault_memory.errors import VaultError
+from vault_memory.git.repository import Repository
+from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.notes.canvas import relink_canvas
+from vault_memory.notes.links.relink import relink
+from vault_memory.notes.links.resolve import Resolver, link_name, resolve
+from vault_memory.vault.catalog.links import Linker, resolver_in
+from vault_memory.vault.changes.change import change
+from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.relinking import AfterMove
+from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.history.history import is_kept_in_history
+from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.history.sessions import is_session
+
+
+def resolver_among(paths: Iterable[str], gone: Collection[str] = ()) -> Resolver:
+    """A link to one of the files that are `gone` means nothing."""
+    named = defaultdict(list)
+    for path in paths:
+        named[link_name(path)].append(path)
+
+    def resolved(target: str, source: str) -> str | None:
+        found = resolve(target, source, lambda name: named.get(name, ()), lambda _: ())
+        return None if found in gone else found
+
+    return resolved
+
+
+class Relinker:
+    """Rewrites texts from before some moves, so that their links mean the same files afterwards."""
+
+    def __init__(self, moved: Mapping[str, str], before: Resolver, after: Resolver) -> None:
+        self._moved, self._before, self._after = moved, before, after
+
+    @cached_property
+    def _any_name(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, {*map(link_name, (*self._moved, *self._moved.values()))})))
+
+    def __call__(self, data: bytes, source: str) -> bytes:
+        """`source` is the path from before. Links that cannot be rewritten are left."""
+        if is_kept_in_history(path := NotePath(source), data):
+            text, rewrite = data.decode(), relink if path.is_note else relink_canvas
+            with suppress(VaultError):
+                if source in self._moved or not path.is_note or self._any_name.search(caseless(unquote(text))):
+                    new = self._moved.get(source, source)
+                    return rewrite(text, source, new, self._moved, self._before, self._after).encode()
+        return data
+
+
+def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Mapping[str, str], writer: Writer) -> None:
+    """After the team's moves have arrived, in the notes and edits that the team has not seen, such as private ones."""
+    vault.indexer.catch_up()
+    with vault.view_lock:
+        sources = Linker(vault.catalog).using(map(link_name, (*moved, *moved.values())))
+    if not sources:
+        return
+    unshared = set(sources).difference(repository.git.run("ls-files", "-z").items)
+    # An edited note has the team's mended links too. Where names were swapped, the two kinds cannot be told apart.
+    if {*map(link_name, moved)}.isdisjoint(
+        link_name(new) for old, new in moved.items() if link_name(old) != link_name(new)
+    ):
+        unshared |= set(sources).intersection(repository.git.run("ls-files", "-z", "--modified").items)
+    back = {new: old for old, new in moved.items()}
+
+    def fill(draft: Draft) -> None:
+        relinked = Relinker(moved, resolver_in(AfterMove(vault.catalog, back)), resolver_in(vault.catalog))
+        for path in sorted(unshared):
+            with suppress(VaultError):
+                if (note := draft.current(path)) and (
+                    data := relinked(note.file.data, back.get(path, path))
+                ) != note.file.data:
+                    fields = {"writer": None, "is_versioned": False} if is_session(path, data) else {}
+                    draft.put(path, data, mends_links=True, **fields)  # type: ignore[arg-type]
+
+    change(vault, writer, fill)

@@ -1,0 +1,66 @@
+"""Telling a share that is not mounted, or a slip of the hand, from deletions that the team should get."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from vault_memory.model.paths import folders_above, has_control_characters
+from vault_memory.model.text import counted
+from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.history.history import EXTERNAL
+from vault_memory.vault.history.journal import Entry, Journal
+from vault_memory.vault.sync.guard import Hold, mark_of
+from vault_memory.vault.sync.selection import Selection
+
+_MANY, _FEW = 20, 3
+"""So many files are held back, and so few are if they are most of the vault."""
+
+
+class Vanished(NamedTuple):
+    files: list[str]
+    places: set[str]
+    """The files, and the folders that have lost every file."""
+    folder: str
+    """The one that holds them all."""
+    hold: Hold
+
+
+def vanished(
+    vault: WritableVault, selection: Selection, deleted: list[str], allowed: Collection[str]
+) -> Vanished | None:
+    """Of these deleted files, those that nobody put in the trash or erased, if there are too many to share unasked."""
+    files = sorted(path for path in deleted if _has_vanished(vault, path, selection.notes.get(path)))
+    drives = tuple(f"{folder}/" for folder in vault.folder.mounts.unmounted())
+    is_most = len(files) >= _FEW and 2 * len(files) > len(selection.all_committed)
+    if not (len(files) >= _MANY or is_most or any(path.startswith(drives) for path in files)):
+        return None
+    if (mark := mark_of(repr(files))) in allowed:
+        return None
+    lost, had = (
+        Counter(one for path in paths for one in folders_above(path)) for paths in (files, selection.all_committed)
+    )
+    reason = (
+        f"{counted(len(files), 'file')} in it went missing, such as /{files[0]}, and the team still has them. If a"
+        " drive is not mounted, mount it. If you meant to delete them, allow that."
+    )
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in files])
+    return Vanished(files, {*files, *(one for one in lost if lost[one] == had[one])}, folder, Hold(reason, (mark,)))
+
+
+def _has_vanished(vault: WritableVault, path: str, note: int | None) -> bool:
+    if note:
+        return (head := vault.history.head_by_id(note)) is not None and head.state == "gone"
+    return (entry := departure_from(vault.history.journal, path)) is None or entry.agent == EXTERNAL
+
+
+def departure_from(journal: Journal, path: str) -> Entry | None:
+    """The last that is known of this path, if that is that its file was moved away or deleted."""
+    last = (
+        []
+        if has_control_characters(path)
+        else journal.entries("file = ?1 OR previous_file = ?1", path, limit=1, newest_first=True)
+    )
+    return next(
+        (entry for entry in last if entry.file != path or entry.action in ("trashed", "deleted", "erased")), None
+    )
