@@ -100,10 +100,10 @@ def test_an_edit_beats_a_delete(team, deleter_first):
 
 def test_what_a_teammate_deletes_is_in_the_trash(team):
     ana, ben = team.pair({"jobs/Kiln.md": "Old\n", "Keep.md": "Keep\n"})
-    ana.delete("/jobs/Kiln", permanent=True)
+    ana.save({"jobs/Kiln.md": "Last\n"}).sync(), ana.delete("/jobs/Kiln", permanent=True)
     assert in_turn(ana, ben)["pulled"] == [{"path": "/jobs/Kiln", "action": "deleted"}]
     assert paths(ben.list(trash=True)) == ["/jobs/Kiln"]
-    assert not (ben.root / "jobs").exists()
+    assert (ben.text(".trash/jobs/Kiln.md"), (ben.root / "jobs").exists()) == ("Last\n", False)
 
 
 def test_two_people_start_the_same_daily_note(team):

@@ -21,10 +21,11 @@ def original_named_by(copy: NotePath) -> NotePath:
     return NotePath(folder + slash + _MARK.sub("", name))
 
 
-def renamed_with(copy: NotePath, original: str) -> NotePath:
-    """The name that a conflict copy takes when its original has moved to this path."""
+def names_following(copy: NotePath, original: str) -> Iterator[NotePath]:
+    """Those that a conflict copy may take when its original has moved to this path, the most like its own first."""
     parent, stem, extension = _parts(original)
-    return NotePath(parent + stem + "".join(_MARK.findall(copy.name)) + extension)
+    yield NotePath(parent + stem + "".join(_MARK.findall(copy.name)) + extension)
+    yield from copy_names(original, "")
 
 
 def _parts(path: str, *, folder: bool = False) -> tuple[str, str, str]:

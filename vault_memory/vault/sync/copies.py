@@ -8,7 +8,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_named_by, renamed_with
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, names_following, original_named_by
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.whereabouts import original_of
 from vault_memory.vault.sync.committed_notes import observe
@@ -22,9 +22,9 @@ def follow_originals(vault: WritableVault, writer: Writer) -> None:
         original = original_of(vault.history, copy)
         if original != original_named_by(copy) and not is_conflict_copy(original):
             with suppress(VaultError):
-                change(vault, writer, partial(_rename, copy, renamed_with(copy, original)))
+                change(vault, writer, partial(_rename, copy, original))
 
 
-def _rename(copy: NotePath, name: NotePath, draft: Draft) -> None:
-    if draft.file(copy) and not draft.exists(name):
-        draft.move(copy, name)
+def _rename(copy: NotePath, original: NotePath, draft: Draft) -> None:
+    if draft.file(copy):
+        draft.move(copy, next(name for name in names_following(copy, original) if not draft.exists(name)))

@@ -9,7 +9,7 @@ from vault_memory.git.command import is_disk_full
 from vault_memory.git.ignoring import ignored_in
 from vault_memory.git.log import changes_between
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, export, sides_of
+from vault_memory.git.trees import Difference, export, read_blobs, sides_of
 from vault_memory.model.text import counted
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import THROUGH_GIT
@@ -35,14 +35,18 @@ def bring_files(
     changes = [shared for change in changes if (shared := _without_local(change))]
     _require_real_folders(vault.root, changes)
     commits = changes_between(repository.git, step.old, step.new, ".")
-    authors = {change.path: commit.author for commit in commits for change in commit.changes}
+    authors = {path: commit.author for commit in commits for change in commit.changes for path in change[:2]}
     before, after = sides_of(changes)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
         _export(repository, step.old, list(before), old)
         _export(repository, step.new, list(after), new)
         tree = WorkingTree(vault, repository.config("user.name") or "", ignored_in(repository))
-        incoming = [Incoming(c, old / c.old_path, new / c.path, authors.get(c.path, "a teammate")) for c in changes]
+        incoming = [
+            Incoming(c, old / c.old_path, new / c.path, authors.get(c.path) or authors.get(c.old_path, "a teammate"))
+            for c in changes
+        ]
+        _add_last_texts(repository, [one for one in incoming if not one.change.new and is_followed(vault, one.path)])
         if state:
             observe(vault, before)
             later = vault.history.changes_after(state.matched_at)
@@ -58,6 +62,17 @@ def bring_files(
         finally:
             vault.indexer.hint(sorted(tree.files.touched))
     return tree
+
+
+def _add_last_texts(repository: Repository, deletions: list[Incoming]) -> None:
+    blobs = {
+        one: blob
+        for one in deletions
+        if (blob := one.change.deleted_as) and one.change.old and blob != one.change.old.blob
+    }
+    texts = read_blobs(repository.git, set(blobs.values()))
+    for one, blob in blobs.items():
+        one.last_text = texts.get(blob)
 
 
 def _identify(vault: WritableVault, repository: Repository, incoming: list[Incoming], state: SyncState) -> None:

@@ -38,25 +38,26 @@ class _Lineage:
     deleted: dict[Origin, str] = field(default_factory=dict)
     """The last blob of each deleted file, by its origin."""
     guessed: set[Origin] = field(default_factory=set)
+    holders: dict[str, list[Origin]] = field(default_factory=dict)
+    """The origins of the files that have had each blob. Copies share it."""
 
     def copy(self) -> "_Lineage":
-        return _Lineage(dict(self.origins), dict(self.deleted), set(self.guessed))
+        return _Lineage(dict(self.origins), dict(self.deleted), set(self.guessed), self.holders)
 
     def follow(self, changes: list[Difference], moves: Moves) -> None:
         """Takes in one more commit."""
         (before, after), sources = sides_of(changes), {origin for origin in moves.values() if isinstance(origin, str)}
         for path, entry in before.items():
-            if path not in sources and (path in moves or path not in after) and (origin := self._origin(path)):
-                self.deleted[origin] = entry.blob
+            if origin := self._origin(path):
+                self.holders.setdefault(entry.blob, []).append(origin)
+                if path not in sources and (path in moves or path not in after):
+                    self.deleted[origin] = entry.blob
         arrived: Moves = dict.fromkeys([*sources, *(before.keys() ^ after.keys())])
-        graves: dict[str, list[Origin]] = {}
-        for origin, blob in self.deleted.items() if any(isinstance(one, Restored) for one in moves.values()) else ():
-            graves.setdefault(blob, []).append(origin)
         for path, origin in moves.items():
-            if isinstance(origin, Restored) and (notes := graves.get(origin.blob)):
-                notes.remove(found := path if path in notes else notes[-1])
-                del self.deleted[found]
-                arrived[path] = found
+            holders = self.holders.get(origin.blob, ()) if isinstance(origin, Restored) else ()
+            if notes := [note for note in holders if note in self.deleted]:
+                arrived[path] = path if path in notes else notes[-1]
+                del self.deleted[arrived[path]]
             else:
                 arrived[path] = self._origin(origin) if isinstance(origin, str) else origin
         self.origins |= arrived

@@ -7,7 +7,7 @@ from vault_memory.git.moves import Moves, Restored
 from vault_memory.git.trees import Difference, Files, TreeEntry
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
-from vault_memory.vault.disk.conflict_copies import copy_names, is_conflict_copy, original_named_by, renamed_with
+from vault_memory.vault.disk.conflict_copies import copy_names, is_conflict_copy, names_following, original_named_by
 
 Side = Literal["base", "theirs", "ours"]
 PARENTS: tuple[Side, Side] = ("ours", "theirs")
@@ -164,12 +164,9 @@ class Placing:
             if file.path and is_conflict_copy(copy := NotePath(file.path)):
                 sides = [side for side in moved if side in file.versions and file.versions[side].path == copy]
                 original = next(filter(None, (moved[side].get(original_named_by(copy)) for side in sides)), None)
-                if (
-                    original
-                    and not is_conflict_copy(NotePath(original))
-                    and self._is_free(name := renamed_with(copy, original))
-                ):
-                    self._put(file, name)
+                if original and not is_conflict_copy(NotePath(original)):
+                    names = names_following(copy, original)
+                    self._put(file, next(name for name in names if caseless(name) not in self._taken))
 
     def moved_since(self, side: Side) -> dict[str, str]:
         """The path in the merge of each file that has another on that side."""

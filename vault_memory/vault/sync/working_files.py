@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 from vault_memory.errors import Conflict
@@ -123,7 +123,9 @@ class WorkingFiles:
 
     def rotate(self, circle: list[NotePath]) -> bool:
         """Moves each file to the next one's path, and the last to the first's, as one change."""
-        spare = self._free_copy_name(circle[-1])
+        folder, extension = "".join(circle[-1].rpartition("/")[:2]), os.path.splitext(circle[-1])[1]
+        spares = (NotePath(f"{folder}Swapping {number}{extension}") for number in count(1))
+        spare = next(name for name in spares if not os.path.lexists(self._root / name))
         pairs = [(circle[-1], spare), *reversed(list(pairwise(circle))), (spare, circle[0])]
         return self._commit(*(Move(path=old, to=new, writer=self._writer_for(*circle)) for old, new in pairs))
 

@@ -15,6 +15,7 @@ from vault_memory.git.trees import Difference
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import Merged, merge_files
 from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import digest_of, reported_for, snapshot
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import is_followed, present_head
@@ -43,6 +44,8 @@ class Incoming:
     author: str
     note: int | None = None
     """The id of its note here, if history knows that. For a new file, that of the deleted note which it brings back."""
+    last_text: bytes | None = None
+    """Of a note that the team changed before deleting it."""
 
     @property
     def path(self) -> NotePath:
@@ -80,9 +83,11 @@ class WorkingTree:
         self._places = {one: self._first_place(one, targets) for one in changes if one.change.old and not one.note}
         for one in (one for one in changes if not one.change.new):
             with self._working_on(one):
-                if (place := self._place_of(one)) and not self.files.delete(place, one.base):
-                    self._spared.add(place)
-        self._move_all([one for one in changes if one.change.is_move])
+                self._delete(one)
+        # A conflict copy belongs to the note that has its original's path when it arrives.
+        self._move_all(
+            sorted((one for one in changes if one.change.is_move), key=lambda one: is_conflict_copy(one.path))
+        )
         for one in sorted((one for one in changes if one.change.new), key=lambda one: not one.change.old):
             with self._working_on(one):
                 self._link(one) if one.new.is_symlink() else self._write(one)
@@ -116,6 +121,16 @@ class WorkingTree:
         for one, place in self._places.items():
             if f"{place}/".startswith(f"{old}/") and place != one.path:
                 self._places[one] = NotePath(new + place[len(old) :])
+
+    def _delete(self, one: Incoming) -> None:
+        """The trash gets the text that the team had last."""
+        if (place := self._place_of(one)) is None:
+            return
+        found = snapshot(self._vault.root / place, math.inf) if one.last_text else None
+        if found and one.last_text and is_same(found.data, one.base) and self.files.observe(place):
+            self.files.write(place, one.last_text, found)
+        if not (self.files.delete(place, one.base) or self.files.delete(place, one.last_text)):
+            self._spared.add(place)
 
     def _move_all(self, moves: list[Incoming]) -> None:
         """A file goes after the one that has its new path. Where that leads in a circle, they go as one."""
