@@ -26,3 +26,15 @@ bench *arguments:
 # Record this version's public surface and stored formats, which every later one must honour
 release:
     uv run python -m tests.compatibility
+
+# Twenty clones that make 5,000 changes, go offline and are killed
+team seed="1":
+    uv run python -m tests.sync.simulation --seed "$1"
+
+# Sync over SSH and HTTPS, with 100 dropped connections each
+remotes seed="1":
+    REMOTE_SEED="$1" REMOTE_DROPS=100 uv run pytest tests/sync/test_remotes.py
+
+# Kill the owner again and again under a connected MCP client
+kills count="2000" seed="1":
+    uv run python -m tests.crashes --kills "$1" --seed "$2"

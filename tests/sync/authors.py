@@ -178,6 +178,7 @@ class Authors:
         assert not lost, f"These edits are lost: {sorted(lost)}"
         return self._check_places(final) | {
             "markers in their notes": len(in_notes),
+            "lines doubled": sum(len(found := MARKER.findall(text)) - len(set(found)) for text in final.values()),
             "in conflict copies": len(in_copies),
             "in the trash": len(in_trash),
         }

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import refused
 from tests.sync.team import in_turn, run_git
 from tests.sync.test_sharing import KEY
 
@@ -91,12 +92,23 @@ def test_moves_are_followed_through_merges_by_hand_and_offline_commits(team):
     away = team.remote.rename(team.folder / "away")
     for step in (lambda: swap(ana), lambda: (ana.move("/y", "/z"), ana.write("/z", "Uno\n"))):
         step()
-        with pytest.raises(Exception, match="Cannot reach"):
+        with refused("UNAVAILABLE"):
             ana.sync()
     away.rename(team.remote), ana.sync()
     cy.git("pull", "--no-rebase", "--no-edit"), cy.git("push")
     in_turn(ben.save({"x.md": "One\nBen\n"}), ana)
     assert texts(ana) == {"c.md": "Cy\n", "x.md": "Two\n", "z.md": "Uno\nBen\n"}
+
+
+def test_a_note_that_took_anothers_path_offline_is_still_told_from_it(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD})
+    away = team.remote.rename(team.folder / "away")
+    ana.delete("/x"), ana.move("/y", "/x")
+    with refused("UNAVAILABLE"):
+        ana.sync()
+    away.rename(team.remote)
+    in_turn(ana, ben.save({"y.md": BREAD + MORE}))
+    assert texts(ana) == {"x.md": BREAD + MORE}
 
 
 def test_of_two_notes_moved_to_one_name_the_later_stays_where_it_was(team):

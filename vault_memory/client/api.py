@@ -926,7 +926,7 @@ class Client(BaseClient):
         return cast(results.SyncSetupResult, self.call("sync_setup", url=url, auto=auto, mergeDriver=merge_driver))
 
     def sync_allow(self, path: str) -> results.SyncAllowResult:
-        """Let the next sync share a file that is held back for what looks like a credential, or for its size."""
+        """Let the next sync share what is held back: a seeming credential, a large file, many deletions or a commit."""
         return cast(results.SyncAllowResult, self.call("sync_allow", path=path))
 
     def create(
@@ -1000,7 +1000,7 @@ class Client(BaseClient):
         return cast(results.HealthResult, self.call("memory_health"))
 
     def doctor(self) -> results.DoctorResult:
-        """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index trouble."""
+        """Look for broken links, broken YAML, conflict copies, names that Windows refuses, and index or sync trouble."""
         return cast(results.DoctorResult, self.call("memory_doctor"))
 
     def reindex(self) -> results.StatusResult:

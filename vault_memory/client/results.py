@@ -417,7 +417,7 @@ class FeedbackResult(TypedDict):
 class Finding(TypedDict):
     path: str
     message: str
-    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link"]
+    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link", "sync"]
     line: NotRequired[int]
 
 
@@ -492,6 +492,7 @@ class Held(TypedDict):
     path: str
     message: str
     allowable: bool
+    isFile: bool
 
 
 class Highlights(TypedDict):

@@ -1,5 +1,6 @@
 """The branch that a team shares."""
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -11,10 +12,16 @@ _USUAL = ("main", "master")
 _AGREED = "vaultMemorySyncsWith"
 _SECONDS = 900
 _CUT_OFF = re.compile(r"hung up|disconnect|[Cc]onnect(ion| to)|Broken pipe|curl \d+|SSL|TLS|Empty reply|no answer in")
+_IMPATIENT_SSH = "ssh -o ConnectTimeout=60 -o ServerAliveInterval=20"
+"""It gives up on a line that has been silent for a minute, as `_STALLED` does for HTTP."""
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
 def _over_network(git: Git, *arguments: str) -> Done:
+    if {"GIT_SSH", "GIT_SSH_COMMAND"}.isdisjoint(git.inherited or os.environ) and not git.value(
+        "config", "core.sshCommand"
+    ):
+        git = git.setting(GIT_SSH_COMMAND=_IMPATIENT_SSH)
     return git.setting(**_STALLED, LANGUAGE="en").attempt(*arguments, seconds=_SECONDS)
 
 

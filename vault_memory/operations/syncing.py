@@ -1,5 +1,6 @@
 """Sharing the vault with a team, through git."""
 
+import os
 from collections.abc import Iterable
 from typing import Literal
 
@@ -27,6 +28,8 @@ class Held(Shape):
     path: str
     message: str
     allowable: bool
+    is_file: bool
+    """False for a folder, a commit, or a file that is no longer there."""
 
 
 class ConflictCopy(Shape):
@@ -53,7 +56,12 @@ def _wire(path: str) -> str:
 
 def _held(vault: Vault, room: Room) -> list[Held]:
     held = (
-        Held(path=_wire(path), message=reason + _ALLOW * allowable, allowable=allowable)
+        Held(
+            path=_wire(path),
+            message=reason + _ALLOW * allowable,
+            allowable=allowable,
+            is_file=os.path.isfile(vault.root / path),
+        )
         for path, (reason, allowable) in sorted(vault.syncer.state.held.items())
         if vault.access.sees(path)
     )

@@ -42,5 +42,5 @@ def auto() -> ResponseReturnValue:
 @routes.post("/sync/allow")
 def allow() -> ResponseReturnValue:
     path = call(context().vault, g.caller, "sync_allow", {"path": request.form["path"]})["path"]
-    notify(f"The next sync shares {path[1:]}.")
+    notify(f"The next sync lets {path[1:] or 'it'} through.")
     return redirect("/sync", 303)

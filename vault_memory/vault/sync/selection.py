@@ -9,12 +9,15 @@ from pathlib import Path
 from vault_memory.git.command import Git
 from vault_memory.git.ignoring import ignored_in
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, Files, TreeEntry, entries, read_blobs
+from vault_memory.git.trees import Difference, Files, TreeEntry, entries, read_blobs, sides_of
 from vault_memory.model.paths import folders_above
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.sync.committed_notes import notes_of, observe
 from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding, link_above, mark_of
 from vault_memory.vault.sync.state import SyncState
+
+_NO_NOTE = -1
+"""The id for a file that is known to have been deleted."""
 
 
 def look(file: Path) -> object:
@@ -48,7 +51,7 @@ class Selection:
         The `busy` files are left for the next commit.
         """
         self._vault, self._repository, self._index, self._base, self._state = vault, repository, index, base, state
-        self._redone = {change.old_path: change for change in redone if change.old and change.new}
+        self._redone = {change.old_path: change for change in redone if change.old}
         self._ignored = cache(partial(ignored_in, repository))
         self.held: dict[str, Hold] = {}
         self.committed: Files = {}
@@ -117,10 +120,12 @@ class Selection:
         self.places = {path: place for path, place in self.places.items() if place is None or owners[place] == path}
 
     def _identify(self, paths: list[str]) -> None:
-        later = {path: self._redone.get(path) for path in paths}
-        files = {c.path if c else path: c.new if c and c.new else self.committed[path] for path, c in later.items()}
-        notes = notes_of(self._vault, self._index, files, self._state)
-        self.notes |= {path: notes[now] for path, c in later.items() if (now := c.path if c else path) in notes}
+        unchanged = {path: Difference(path, path, self.committed[path], self.committed[path]) for path in paths}
+        changes = [self._redone.get(path, change) for path, change in unchanged.items()]
+        notes = notes_of(self._vault, self._index, sides_of(changes)[1], self._state)
+        for change in changes:
+            if note := notes.get(change.path) if change.new else _NO_NOTE:
+                self.notes[change.old_path] = note
 
     def _origins_of_moves(self) -> set[str]:
         changes = self._vault.history.changes_after(self._state.matched_at) if self._base else []
