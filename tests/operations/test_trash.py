@@ -256,3 +256,27 @@ def test_copies_that_outlive_an_erased_note_keep_their_path_and_order(open_vault
     vault.write("/a", "third"), vault.move("/a", "/b"), vault.delete("/b", permanent=True)
     vault.restore("/a")
     assert vault.text("a.md") == "second"
+
+
+def test_erasing_says_which_note_went_and_never_leads_on_to_the_live_one(open_vault):
+    vault = open_vault()
+    for text in ("first", "second", "third"):
+        vault.write("/Draft", text), vault.delete("/Draft")
+    vault.write("/Draft", "live")
+    result = vault.delete("/Draft", permanent=True, trashed_as="Draft (3).md")
+    assert (result["erasedFrom"], result["trashedAs"], result["version"]) == ("trash", "Draft (3).md", 3)
+    (warning,) = result["warnings"]
+    assert '"Draft (2).md", "Draft.md". To erase one, give that name as trashedAs' in warning
+    assert ("Without it, the live note at /Draft is erased" in warning, vault.text("Draft.md")) == (True, "live")
+    result = vault.delete("/Draft", permanent=True)
+    assert (result["erasedFrom"], "trashedAs" in result, "live" in result["warnings"][0]) == ("vault", False, False)
+
+
+def test_erasing_warns_that_a_live_note_stands_before_one_that_only_history_has(root, open_vault):
+    vault = open_vault({"a.md": "first"})
+    vault.delete("/a"), vault.write("/a", "second"), vault.delete("/a"), vault.write("/a", "live")
+    (root / ".trash/a.md").unlink()
+    assert "first move the live note" in vault.delete("/a", permanent=True, trashed_as="a (2).md")["warnings"][0]
+    vault.move("/a", "/b")
+    assert vault.delete("/a", permanent=True)["erasedFrom"] == "history"
+    assert files_in(root) == {"b.md": b"live"}

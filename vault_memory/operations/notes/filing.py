@@ -18,7 +18,7 @@ from vault_memory.vault.changes import move as moving
 from vault_memory.vault.changes import trash
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
-from vault_memory.vault.changes.erase import erase
+from vault_memory.vault.changes.erase import Place, erase, erasures
 from vault_memory.vault.changes.save import Saved, save_note
 from vault_memory.vault.changes.take_over import take_from_parent
 from vault_memory.vault.history.journal import Writer
@@ -74,6 +74,12 @@ class DeleteRequest(Request):
 class DeleteResult(Result):
     path: str
     action: Literal["trashed", "deleted"]
+    erased_from: Place | None = None
+    """`vault` for the live note, `trash` for a file there, and `history` for a note that only history had."""
+    trashed_as: str | None = None
+    """The name that the erased file had in the trash."""
+    version: int | None = None
+    """The erased note's last."""
 
 
 def delete(vault: Vault, caller: Caller, request: DeleteRequest) -> DeleteResult:
@@ -85,6 +91,7 @@ def draft_delete(vault: Vault, caller: Caller, request: DeleteRequest, draft: Dr
     path, warnings = draft.path_named(request.path), list[str]()
     path = path if draft.has_had(path) else as_remembered(vault, path)
     vault.names.require_no_link(request.path)
+    earlier = len(erasures(draft))
     if request.trashed_as is None:
         take_from_parent(draft, path)
         path = remove(vault, draft, path, warnings, permanent=request.permanent)
@@ -92,7 +99,11 @@ def draft_delete(vault: Vault, caller: Caller, request: DeleteRequest, draft: Dr
         path = erase(draft, path, warnings, request.trashed_as)
     else:
         raise InvalidArgument("That file is in the trash already. To erase it, pass permanent too.")
-    return DeleteResult(path=path.wire, action="deleted" if request.permanent else "trashed", warnings=warnings or None)
+    result = DeleteResult(path=path.wire, action="trashed", warnings=warnings or None)
+    if request.permanent:
+        erased, result.action = erasures(draft)[earlier], "deleted"
+        result.erased_from, result.trashed_as, result.version = erased.place, erased.trashed_as, erased.version
+    return result
 
 
 class RestoreRequest(Request):

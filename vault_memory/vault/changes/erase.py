@@ -2,18 +2,39 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Literal, NamedTuple
 
 from vault_memory.errors import Conflict, Forbidden
 from vault_memory.model.paths import NotePath
-from vault_memory.model.text import counted, nfc
+from vault_memory.model.text import counted
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.steps import PURGE, Erase
 from vault_memory.vault.changes.trash import in_trash, require_removable, settled_head, trashed_copy
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk import files
 from vault_memory.vault.history.history import Head
-from vault_memory.vault.reading.trash import Trashed
+from vault_memory.vault.reading.trash import Trashed, copies_of
 from vault_memory.vault.store.worker import Worker
+
+Place = Literal["vault", "trash", "history"]
+"""Where a note was: live at its path, in the trash, or only in history since another program deleted it."""
+_MOST_NAMED = 10
+
+
+class Erasure(NamedTuple):
+    """Which of the notes that have had a path is erased."""
+
+    path: NotePath
+    place: Place
+    note: int | None
+    version: int | None
+    trashed_as: str | None
+
+
+def erasures(draft: Draft) -> list[Erasure]:
+    """Lists what the draft erases, in the order of its steps."""
+    found: list[Erasure] = draft.helpers.setdefault(Erasure, [])
+    return found
 
 
 def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | None = None) -> NotePath:
@@ -43,7 +64,9 @@ def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | N
         draft.remove(file)
     for copy in copies:
         in_trash(draft).remove(copy)
-    draft.helpers.setdefault(Erase, set()).add(note)
+    place: Place = "vault" if file else "trash" if item else "history"
+    version = head.version if head and head.id else None
+    erasures(draft).append(Erasure(path, place, note, version, item.name if item else None))
     draft.afterwards[Erase, path, note] = partial(_forget_elsewhere, vault, path, note)
     draft.afterwards.pop(PURGE, None)
     draft.afterwards[PURGE] = partial(purge, vault.whole)
@@ -52,7 +75,8 @@ def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | N
 
 
 def _earlier_notes(draft: Draft, path: NotePath) -> list[Head]:
-    return [head for head in draft.vault.history.deleted_from(path) if head.id not in draft.helpers.get(Erase, ())]
+    erased = {one.note for one in erasures(draft)}
+    return [head for head in draft.vault.history.deleted_from(path) if head.id not in erased]
 
 
 def _deleted_last(draft: Draft, path: NotePath, trashed_as: str | None) -> tuple[Trashed | None, Head | None]:
@@ -71,11 +95,20 @@ def _deleted_last(draft: Draft, path: NotePath, trashed_as: str | None) -> tuple
 
 
 def _what_stays(draft: Draft, path: NotePath) -> list[str]:
-    others = [item for item in in_trash(draft) if nfc(item.path) == nfc(path)]
-    if others:
-        return [f"The trash keeps {counted(len(others), 'file')} that had this path earlier. Erase again for the next."]
+    """The advice must never lead to erasing a live note, which is what the path alone means."""
+    is_taken = draft.file(path) is not None
+    if others := copies_of(in_trash(draft), path):
+        names = ", ".join(f'"{item.name}"' for item in others[:_MOST_NAMED]) + ", …" * (len(others) > _MOST_NAMED)
+        kept = f"The trash keeps {counted(len(others), 'file')} that had this path: {names}."
+        danger = f" Without it, the live note at {path.wire} is erased." * is_taken
+        return [f"{kept} To erase one, give that name as trashedAs (--trashed-as).{danger}"]
     if earlier := _earlier_notes(draft, path):
-        return [f"History keeps {counted(len(earlier), 'earlier note')} of this path. Erase again for the next."]
+        step = (
+            f"To erase those, first move the live note away from {path.wire}, or it is erased in their place."
+            if is_taken
+            else f"While no note is at {path.wire}, erasing that path takes the one that was deleted last."
+        )
+        return [f"History keeps {counted(len(earlier), 'earlier note')} of this path. {step}"]
     return []
 
 
