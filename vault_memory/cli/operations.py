@@ -125,7 +125,7 @@ def _run(operation: str, piped: str | None, /, connection: Connection, as_json: 
         # A comma may be part of a path.
         arguments["exclude"] = list(map(_typed, given["exclude"]))
     if piped and _camel(piped) not in arguments:
-        arguments[_camel(piped)] = _standard_input()
+        arguments[_camel(piped)] = _standard_input(operation, piped)
     status = partial(connection.call, "memory_status", {})
     if operation in _NEED_THE_INDEX:
         follow(status, ["keyword"])
@@ -142,8 +142,10 @@ def _typed(value: Any) -> Any:
     return value.encode(errors="surrogateescape").decode(errors="surrogateescape") if isinstance(value, str) else value
 
 
-def _standard_input() -> str:
+def _standard_input(operation: str, piped: str) -> str:
     if not (text := text_from(sys.stdin.buffer)):
         # A pipe whose first command failed would otherwise empty the note.
-        raise InvalidArgument("Standard input is empty, so nothing was written. For an empty note, pass --content ''.")
+        step = f"Pipe the text in, or pass --{piped.replace('_', '-')}."
+        step = "For an empty note, pass --content ''." if operation == "memory_write" else step
+        raise InvalidArgument(f"Standard input is empty, so nothing was written. {step}")
     return text

@@ -17,8 +17,13 @@ def decoded(value: Any) -> Any:
         try:
             value = json.loads(value)
             json.dumps(value, ensure_ascii=False).encode()
+        except json.JSONDecodeError as error:
+            reason = error.msg.removesuffix(" at").removesuffix(" starting")
+            raise ValueError(f"it is not valid JSON at line {error.lineno}, column {error.colno}: {reason}") from None
+        except UnicodeEncodeError:
+            raise ValueError("its JSON holds half of a surrogate pair, which is not text") from None
         except (ValueError, RecursionError):
-            raise ValueError("it looks like JSON but is not valid") from None
+            raise ValueError("its JSON is nested too deeply, or has too long a number") from None
     return value
 
 

@@ -1,21 +1,22 @@
 """Several changes as one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import BATCH_STEPS
-from vault_memory.operations.fitting import Room
+from vault_memory.operations.fitting import Room, to_json
 from vault_memory.operations.notes import filing, writing
 from vault_memory.operations.notes.previews import Diff, diffs_of
-from vault_memory.operations.requests import parse_request
+from vault_memory.operations.requests import hint, parse_request
 from vault_memory.operations.wire import Request, Result, Shape, decoded
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.erase import Place, erasures
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
@@ -32,10 +33,25 @@ _STEP = {
     "required": ["op", "path"],
     "additionalProperties": True,
 }
+_EXAMPLE = '[{"op": "write", "path": "/Note", "content": "Text"}]'
+_MOST_NAMED = 5
+
+
+def _listed_steps(value: Any) -> Any:
+    """One step may come without its list."""
+    if isinstance(value := decoded(value), dict):
+        return [value]
+    if isinstance(value, list) and value:
+        return value
+    if isinstance(value, str) and "```" in value:
+        raise ValueError("the JSON is inside a code fence. Take away the lines with ``` and any words around them")
+    if isinstance(value, str) and value.strip().lower().endswith(".json"):
+        raise ValueError("give the JSON itself, not a file's name. To read a file: cat FILE | vault-memory batch")
+    raise ValueError(f"give a JSON list of at least one step, such as {_EXAMPLE}")
 
 
 class BatchRequest(Request):
-    steps: Annotated[list[Any], BeforeValidator(decoded)] = Field(
+    steps: Annotated[list[Any], BeforeValidator(_listed_steps)] = Field(
         min_length=1,
         max_length=BATCH_STEPS,
         description=f"Up to {BATCH_STEPS:,}, in order. Each has op (write, edit, move or delete) and that operation's"
@@ -43,6 +59,17 @@ class BatchRequest(Request):
         json_schema_extra={"items": _STEP},  # type: ignore[dict-item]
     )
     dry_run: bool = Field(False, description="Change nothing, and give the diffs")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrapped(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The steps may be a whole request, such as REST's body piped to the command. Either may ask for a dry run."""
+        with suppress(ValueError):
+            if isinstance(steps := decoded(given.get("steps")), dict) and "steps" in steps and "op" not in steps:
+                return given | steps | ({"dryRun": True} if given.get("dryRun") else {})
+            if isinstance(steps, list):
+                return given | {"steps": steps}
+        return given
 
 
 class StepResult(Shape):
@@ -55,17 +82,21 @@ class StepResult(Shape):
     lines_removed: int | None = None
     previous_path: str | None = None
     updated_links: list[str] | None = None
+    erased_from: Place | None = None
+    trashed_as: str | None = None
     warnings: list[str] | None = None
     truncated: bool | None = None
 
 
 class BatchResult(Result):
     results: list[StepResult]
+    erased: list[str] | None = None
+    """The paths of what it deletes permanently, which no undo brings back."""
     diffs: list[Diff] | None = None
 
 
 def batch(vault: Vault, caller: Caller, request: BatchRequest) -> BatchResult:
-    """Make several writes, edits, moves and deletes as one change: all or none, and one undo takes them back."""
+    """Write, edit, move and delete as one change: all or none. One undo takes back all but a permanent delete."""
     steps, owners = [], dict[str, int]()
     for number, given in enumerate(request.steps):
         with _naming(lambda _, number=number: number):  # type: ignore[misc]
@@ -83,18 +114,36 @@ def batch(vault: Vault, caller: Caller, request: BatchRequest) -> BatchResult:
 
     with vault.move_lock, _naming(lambda error: owners.get(error.path or "")):
         draft, results = change(vault, Writer(caller.agent), fill, dry_run=request.dry_run)
-    room = Room(caller)
+    room, erased = Room(caller), list(dict.fromkeys(one.path.wire for one in erasures(draft)))
+    shown_erased = room.take(erased, 0.1)
     shown = room.take(
         (StepResult.model_validate(one, from_attributes=True) for one in results), 0.3 if request.dry_run else 1
     )
     diffs = diffs_of(draft, room) if request.dry_run else None
-    cut = f"All {len(results):,} steps {'can be' if request.dry_run else 'were'} made, but not all of the answer fits."
-    return BatchResult(results=shown, diffs=diffs, truncated=room.cut, warnings=[cut] if room.cut else None)
+    warnings = [_no_way_back(erased, is_dry=request.dry_run)] if erased else []
+    if room.cut:
+        warnings.append(f"Every step {'can be' if request.dry_run else 'was'} made, but not all of the answer fits.")
+    return BatchResult(
+        results=shown, erased=shown_erased or None, diffs=diffs, truncated=room.cut, warnings=warnings or None
+    )
+
+
+def _no_way_back(erased: list[str], *, is_dry: bool) -> str:
+    named = ", ".join(erased[:_MOST_NAMED]) + f" and {len(erased) - _MOST_NAMED:,} more" * (len(erased) > _MOST_NAMED)
+    return (
+        f"This batch {'would erase' if is_dry else 'erased'} {named} permanently, history included. That cannot be"
+        " undone. Any other steps can be, with the erased paths in the undo's exclude."
+    )
 
 
 def _parsed(given: object) -> tuple[_Drafter, Request]:
-    if not isinstance(given, dict) or not isinstance(name := given.get("op"), str) or name not in _OPERATIONS:
-        raise InvalidArgument(f"A step is an object whose op is one of {', '.join(_OPERATIONS)}.")
+    wanted = f"A step is an object whose op is one of {', '.join(_OPERATIONS)}"
+    if not isinstance(given, dict):
+        raise InvalidArgument(f"{wanted}, not {to_json(given)[:80]}.")
+    if (name := given.get("op")) is None:
+        raise InvalidArgument(f"It has no op. {wanted}.")
+    if not isinstance(name, str) or name not in _OPERATIONS:
+        raise InvalidArgument(f"Unknown op {to_json(name)[:80]}.{hint(str(name), list(_OPERATIONS))} {wanted}.")
     kind, drafter = _OPERATIONS[name]
     return drafter, parse_request(kind, {key: value for key, value in given.items() if key != "op"})
 
