@@ -140,6 +140,8 @@ def calls(folder):
 
 def fill(client, root, folders):
     """With a past: versions, votes, a session and something in the trash."""
+    # What the first scan finds has no changeId, so it must be over in both vaults.
+    settle(client)
     write_files(root, OPEN)
     (root / "team/peek.md").symlink_to(root / "private/wages.md")
     for folder in folders:

@@ -1,5 +1,6 @@
 """Recording in history what other programs have done to the files."""
 
+import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,11 +16,15 @@ from vault_memory.vault.disk.listings import Listings
 from vault_memory.vault.history.history import EXTERNAL, Head, History
 from vault_memory.vault.history.identity import Absence, Arrival, Candidate, recognise
 from vault_memory.vault.history.journal import Writer, new_change_id
+from vault_memory.vault.history.outside_moves import shared_changes
 from vault_memory.vault.history.sessions import is_session
 
 _SAVE_GAP, _LATELY = 2, 30
 """Seconds within which a file that comes back was only being saved, and one that turns up alike was renamed."""
 _MOST_COMPARED, _MOST_TWINS, _NEIGHBOURS = 200, 8, 4
+_FIRST_SCAN = "first scan"
+"""History remembers under this name when it had first seen every file."""
+_COARSEST_CLOCK = 2
 
 Sightings = dict[NotePath, Snapshot | None]
 """What is at each path. None is a file that is known not to be there."""
@@ -84,20 +89,40 @@ class Observer:
             files = {path: found for path, found in seen.items() if found}
             arrivals = {path: Arrival(found.data, found.digest, found.file_id) for path, found in files.items()}
             notes = recognise(arrivals, candidates, lambda head: history.content(head.digest), self._neighbours)
-            found_again, mover = {head.id for head in notes.values()}, outside_writer()
+            found_again = {head.id for head in notes.values()}
             for head, absence in candidates:
                 if head.state == "present" and head.id not in found_again and head.file in seen:
                     history.remove(head, outside_writer(), "trashed" if absence == "trashed" else "gone")
+            moves = {path: head for path, head in notes.items() if head.file != path}
+            shared = shared_changes(history, moves, self._is_gone)
             for path, found in files.items():
-                note = notes.get(path)
-                by, at = (
-                    mover if note and note.file != path else outside_writer(),
-                    min(found.stat.st_mtime, time.time()),
-                )
+                if (note := notes.get(path)) and note.id in shared:
+                    # An edit that came with such a move is a change of its own.
+                    mover = Writer(EXTERNAL, change=shared[note.id])
+                    note = history.place(note._replace(file_id=found.file_id), path, mover)
+                # Finding what was already there is no change, so it has no id by which to undo it.
+                by = Writer(EXTERNAL) if note is None and self._was_always_there(found) else outside_writer()
+                at = min(found.stat.st_mtime, time.time())
                 history.record(note, path, found.data, by, file_id=found.file_id, at=at)
         for file in (*seen, *(head.file for head in notes.values())):
             self._vanished.discard(NotePath(file))
             self._appeared.discard(NotePath(file))
+
+    def _is_gone(self, folder: str) -> bool:
+        with suppress(OSError, VaultError):
+            return self._folder.kind_at(folder) is None
+        return False
+
+    def end_first_scan(self) -> None:
+        """Has history know that every file has been seen once. This alone needs no lock."""
+        with suppress(sqlite3.Error):
+            if self.history.recall(_FIRST_SCAN) is None:
+                self.history.remember(_FIRST_SCAN, str(time.time()))
+
+    def _was_always_there(self, found: Snapshot) -> bool:
+        """An older file may turn up after the first scan too, as when its folder was excluded or could not be read."""
+        ended = self.history.recall(_FIRST_SCAN)
+        return ended is None or found.stat.st_ctime < float(ended) - _COARSEST_CLOCK
 
     def _read(self, path: NotePath) -> Sightings:
         """Empty if the file cannot be read, or is of a kind that history does not keep."""

@@ -50,7 +50,7 @@ class Indexer:
         load: Loader,
     ) -> None:
         self._folder, self._history, self._catalog, self._keyword = folder, history, catalog, keyword
-        self._view_lock = catalog.database.lock
+        self._observer, self._view_lock = observer, catalog.database.lock
         self.pdfs = PdfTexts(folder.root, folder.checkout.cache, lambda path: self.saved([path]))
         self.commits = Commits(folder.root, catalog, self.hint)
         self.meaning = Meaning(folder, catalog, keyword, lambda: self.building, load)
@@ -223,6 +223,8 @@ class Indexer:
             self.listening.wait()
             self.commits.wait()
             self._enqueue(self._backlog, [*self._survey("", exists=True), *self._disagreements()])
+            if not self._backlog:
+                self._observer.end_first_scan()
             self._surveyed = True
             self.meaning.compare()
             return 0
@@ -233,6 +235,8 @@ class Indexer:
         if not batch:
             return _SAVES_WAIT
         taken = self._reconciler.reconcile(batch, urgent=queue is not self._backlog)
+        if queue is self._backlog and taken == len(queue):
+            self._observer.end_first_scan()
         with self._changed:
             for path in batch[:taken]:
                 del queue[path]
