@@ -154,3 +154,16 @@ def test_writes_to_other_notes_go_on_while_a_move_is_worked_out_and_written(open
             "one\n[[g/a]]",
             "[[g/a]]",
         ]
+
+
+def test_a_reader_learns_where_a_note_went_only_if_they_may_see_that(open_vault):
+    vault = open_vault({"team/a.md": "ash", "team/b.md": "salt"})
+    bot = vault.as_token("bot", folder=["/team"])
+    vault.move("/team/a", "/team/c"), vault.move("/team/b", "/hr/b")
+    for use in (bot.read, bot.history):
+        with refused("NOT_FOUND", "/team/a has moved to /team/c"):
+            use("/team/a")
+        with refused("NOT_FOUND") as caught:
+            use("/team/b")
+        assert "/hr" not in str(caught.value.to_wire())
+    assert {entry.get("historyPath") for entry in bot.journal_list()["entries"]} == {"/team/c", None}

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pydantic import Field
 
 from vault_memory.errors import InvalidArgument, VaultError
+from vault_memory.index.snippets import plain
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless, nfc
 from vault_memory.model.times import iso
@@ -21,6 +22,8 @@ from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
+_SNIPPET = 100
+
 
 class ListRequest(Filtered):
     recursive: bool = Field(False, description="Include the notes of subfolders")
@@ -34,6 +37,10 @@ class Summary(wire.Summary):
     """Of a file in the trash: its name there, which tells it from others that had its path."""
     version: int | None = None
     """Of a note in the trash: its last."""
+    size: int | None = None
+    """Of a file in the trash, in bytes."""
+    snippet: str | None = None
+    """Of a note in the trash: its first words."""
 
 
 class ListResult(Result):
@@ -89,22 +96,26 @@ def _trashed(vault: Vault, scope: Scope, sort: str | None, page: slice) -> tuple
         and (scope.until is None or item.at <= scope.until)
     ]
     if not (scope.tags or scope.type or sort):
-        return len(items), [_trashed_summary(vault, item) for item in items[page]]
-    summaries = [summary for summary in (_trashed_summary(vault, item) for item in items) if _passes(summary, scope)]
+        return len(items), [trashed_summary(vault, item) for item in items[page]]
+    summaries = [summary for summary in (trashed_summary(vault, item) for item in items) if _passes(summary, scope)]
     if sort:
         field = {"path": "path", "title": "title"}.get(sort.removeprefix("-"), "updated_at")
         summaries.sort(key=lambda summary: caseless(getattr(summary, field)), reverse=sort.startswith("-"))
     return len(summaries), summaries[page]
 
 
-def _trashed_summary(vault: Vault, item: Trashed) -> Summary:
-    facts = bare_record(item.path).facts
+def trashed_summary(vault: Vault, item: Trashed) -> Summary:
+    facts, size, snippet = bare_record(item.path).facts, 0, ""
     with suppress(OSError, VaultError):
+        size = (vault.root / item.stored).lstat().st_size
         if item.path.is_note and (found := snapshot(vault.root / item.stored)):
             document = as_document(item.path, decode(found.data))
             facts = facts_of(item.path, document, scan(document.body))
+            snippet = plain(document.body[: 20 * _SNIPPET])
     return Summary(
         trashed_as=item.name,
+        size=size,
+        snippet=snippet[:_SNIPPET] + "…" * (len(snippet) > _SNIPPET) or None,
         version=item.head.version if item.head else None,
         path=item.path.wire,
         title=facts.title,

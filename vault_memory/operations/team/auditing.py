@@ -1,5 +1,6 @@
 """Reading and checking the journal."""
 
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -32,6 +33,8 @@ class JournalEntry(Shape):
     change_id: str | None = None
     path: str | None = None
     previous_path: str | None = None
+    history_path: str | None = None
+    """Where the note's history is now, after any later moves. An erased note has none."""
     version: int | None = None
     content_hash: str | None = None
     source: str | None = None
@@ -41,7 +44,15 @@ class JournalEntry(Shape):
     signature: str | None = None
 
 
-def _shown(entry: Entry) -> JournalEntry:
+def _history_path(vault: Vault, entry: Entry) -> str | None:
+    if entry.file is None or entry.version is None:
+        return None
+    # An entry from before notes had ids knows only its path.
+    head = vault.history.head_by_id(entry.note) if entry.note else vault.history.head(entry.file)
+    return NotePath(head.file).wire if head else None
+
+
+def _shown(vault: Vault, entry: Entry) -> JournalEntry:
     return JournalEntry(
         index=entry.number,
         at=iso(entry.at / 1000),
@@ -52,6 +63,7 @@ def _shown(entry: Entry) -> JournalEntry:
         change_id=entry.change,
         path=entry.file and NotePath(entry.file).wire,
         previous_path=entry.previous_file and NotePath(entry.previous_file).wire,
+        history_path=_history_path(vault, entry),
         version=entry.version,
         content_hash=entry.digest.hex() if entry.digest else None,
         source=entry.source,
@@ -124,7 +136,7 @@ def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> Journ
     found = vault.history.journal.entries(
         " AND ".join(tests) or "1", *values, limit=request.limit + 1, newest_first=backward
     )
-    entries = room.take(map(_shown, found[: request.limit]))
+    entries = room.take(map(partial(_shown, vault), found[: request.limit]))
     following = found[len(entries)].number if len(found) > len(entries) else None
     return JournalListResult(entries=entries, next_index=following, truncated=room.cut)
 

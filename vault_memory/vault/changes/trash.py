@@ -4,7 +4,7 @@ import os
 from itertools import count
 
 from vault_memory.config.places import TRASH
-from vault_memory.errors import Conflict, InvalidPath, NotFound
+from vault_memory.errors import Conflict, InvalidPath
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.protected import require_changeable
@@ -13,7 +13,7 @@ from vault_memory.vault.changes.steps import Restore, Trash
 from vault_memory.vault.disk import files
 from vault_memory.vault.history.history import Head
 from vault_memory.vault.reading.readable import ReadableVault
-from vault_memory.vault.reading.trash import Trashed, copies_of, trash_contents
+from vault_memory.vault.reading.trash import Trashed, copies_of, copy_named, trash_contents
 
 
 def trash(draft: Draft, path: NotePath) -> None:
@@ -62,13 +62,8 @@ def in_trash(draft: Draft) -> list[Trashed]:
 
 def trashed_copy(draft: Draft, path: NotePath, name: str | None) -> Trashed | None:
     """The file that was deleted from this path last, or the one of that name in the trash."""
-    copies = copies_of(in_trash(draft), path)
-    if name is None:
-        return next(iter(copies), None)
-    for item in copies:
-        if item.name == name:
-            return item
-    raise NotFound(f"The trash has no {name[:200]} from {path.wire}. List the trash for the names.", path=path.wire)
+    items = in_trash(draft)
+    return next(iter(copies_of(items, path)), None) if name is None else copy_named(items, path, name)
 
 
 def of_its_kind(vault: ReadableVault, path: NotePath, to: NotePath | None) -> NotePath:

@@ -10,11 +10,6 @@ SELECT {CHANGE_COLUMNS} FROM changes WHERE sequence IN (
     SELECT max(sequence) FROM changes WHERE sequence > (SELECT max(sequence) FROM changes) - ? GROUP BY note
 ) ORDER BY at DESC, sequence DESC LIMIT ?
 """
-_MOVED = """
-SELECT notes.file FROM changes JOIN notes ON notes.id = note
-WHERE changes.sequence > (SELECT max(sequence) FROM changes) - ? AND previous_file = ? AND state = 'present'
-ORDER BY changes.sequence DESC LIMIT 1
-"""
 
 
 def recent_changes(vault: ReadableVault, limit: int) -> list[Change]:
@@ -22,9 +17,3 @@ def recent_changes(vault: ReadableVault, limit: int) -> list[Change]:
     changes = (Change(*row) for row in vault.history.database.rows(_LATEST, _CONSIDERED, 2 * limit))
     shown = (c for c in changes if not (vault.exclusions.ignores(c.file) or vault.exclusions.hides(c.file)))
     return [change for change in shown if vault.history.head(change.file)][:limit]
-
-
-def moved_to(vault: ReadableVault, path: str) -> str | None:
-    """Where the note that lately left this path is now."""
-    file: str | None = vault.history.database.value(_MOVED, _CONSIDERED, path)
-    return file

@@ -17,6 +17,11 @@ from vault_memory.vault.reading.current import current
 from vault_memory.vault.reading.readable import ReadableVault
 
 _MOST_LISTED = 20
+_MOVED = """
+SELECT notes.file FROM changes JOIN notes ON notes.id = note
+WHERE note IN (SELECT note FROM former_places WHERE file = ?1) AND previous_file = ?1 AND state = 'present'
+ORDER BY changes.sequence DESC LIMIT 1
+"""
 
 
 def find(vault: ReadableVault, text: str) -> NotePath:
@@ -67,7 +72,12 @@ def missing(vault: ReadableVault, path: NotePath) -> NotFound:
     if vault.catalog.entry(path):
         # The watcher has missed its going.
         vault.indexer.saved([path])
-    if head := vault.history.head(path):
+    head, moved = vault.history.head(path), vault.history.database.value(_MOVED, path)
+    if moved and moved != path:
+        new, other = NotePath(moved).wire, " Another note was deleted from there: see its history." * bool(head)
+        details = {"movedTo": new} | ({"lastVersion": head.version} if head else {})
+        return NotFound(f"{path.wire} has moved to {new}. Use that path.{other}", path=path.wire, details=details)
+    if head:
         where = (
             "It is in the trash: restore it." if head.state == "trashed" else f"Restore version {head.version} of it."
         )

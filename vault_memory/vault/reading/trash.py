@@ -6,6 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from vault_memory.config.places import TRASH
+from vault_memory.errors import NotFound
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import nfc
@@ -48,6 +49,14 @@ def copies_of(items: list[Trashed], path: NotePath) -> list[Trashed]:
     """Those that had this path, in their order. A path without an extension of its own may mean a note or an image."""
     notes = [item for item in items if nfc(item.path) == nfc(path)]
     return notes or [item for item in items if not item.path.is_note and f"{nfc(item.path)}.md" == nfc(path)]
+
+
+def copy_named(items: list[Trashed], path: NotePath, name: str) -> Trashed:
+    """Finds the file that had this path and has this name in the trash."""
+    for item in copies_of(items, path):
+        if item.name == name:
+            return item
+    raise NotFound(f"The trash has no {name[:200]} from {path.wire}. List the trash for the names.", path=path.wire)
 
 
 def _contents(vault: ReadableVault) -> list[Trashed]:
