@@ -76,16 +76,17 @@ def api():
     ]
     for operation in OPERATIONS.values():
         schema, result = arguments_schema(operation), f"results.{operation.result.__name__}"
-        positional, named = ["self"], []
+        positional, optional, named = ["self"], [], []
         for key, field in schema["properties"].items():
             parameter = f"{to_snake(key)}: {annotation(field, 'Sequence', 'Mapping')}"
             if key in schema.get("required", ()):
                 positional.append(parameter)
             else:
-                named.append(
+                # What the command takes without a flag, the method takes without a keyword.
+                (optional if f"[{to_snake(key).upper()}]" in (operation.command or "") else named).append(
                     f"{parameter} = {field['default']!r}" if "default" in field else f"{parameter} | None = None"
                 )
-        parameters = ", ".join(positional + (["*", *named] if named else []))
+        parameters = ", ".join(positional + optional + (["*", *named] if named else []))
         passed = "".join(f", {key}={to_snake(key)}" for key in schema["properties"])
         lines += [
             f"    def {method_name(operation)}({parameters}) -> {result}:",

@@ -160,7 +160,7 @@ def test_past_the_limits_it_is_refused_or_its_answer_is_cut(open_vault):
     vault.caller = replace(vault.caller, result_bytes=4000)
     result = vault.batch([write(f"/{number}", "x") for number in range(120)])
     assert (result["truncated"], "changeId" in result, len(files_in(vault.root))) == (True, True, 120)
-    assert result["warnings"] == ["All 120 steps were made, but not all of the answer fits."]
+    assert result["warnings"] == ["Every step was made, but not all of the answer fits."]
 
 
 def test_the_command_reads_its_steps_and_says_how_to_undo(root):
@@ -171,3 +171,38 @@ def test_the_command_reads_its_steps_and_says_how_to_undo(root):
     assert "Undid 1 change in 1 file" in cli("undo", change, "--exclude", "/a, b", "--vault", root).stdout
     cli("undo", "--agent", "cli", "--since", "1h", "--vault", root)
     assert files_in(root) == before
+
+
+def test_a_permanent_delete_is_called_so_and_no_undo_is_promised(open_vault):
+    vault = open_vault({"a.md": "ash", "b.md": "salt"})
+    steps = [delete("/a", permanent=True), edit("/b", "salt", "mud")]
+    for said, result in (("would erase", vault.batch(steps, dry_run=True)), ("erased", vault.batch(steps))):
+        assert (result["erased"], result["results"][0]["erasedFrom"]) == (["/a"], "vault")
+        assert f"{said} /a permanently, history included. That cannot be undone" in result["warnings"][0]
+    assert vault.undo(result["changeId"], exclude=result["erased"])["paths"] == ["/b"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ('[\n{"op": "write",}]', "not valid JSON at line 2, column 16: Expecting property name"),
+        ("```json\n[]\n```", "code fence"),
+        ("steps.json", "cat FILE | vault-memory batch"),
+        ("[]", "at least one step, such as"),
+        ('{"steps": []}', "at least one step, such as"),
+        ('{"steps": [{"op": "delete", "path": "/a"}], "dryrun": true}', "Did you mean dryRun?"),
+        ([{"op": "wirte"}], 'Unknown op "wirte". Did you mean write?'),
+        ([{"path": "/a"}], "It has no op"),
+    ],
+)
+def test_steps_that_cannot_be_read_are_refused_with_the_next_step(open_vault, steps, message):
+    with refused("INVALID_ARGUMENT", message):
+        open_vault().batch(steps)
+
+
+def test_one_step_or_a_whole_request_is_taken_and_a_dry_run_stays_dry(open_vault):
+    vault, step = open_vault(), write("/a", "x\n", mergeStrategy="append")
+    for inside, outside in ((True, False), (False, True)):
+        assert vault.batch(json.dumps({"steps": [step], "dryRun": inside}), dry_run=outside)["diffs"]
+    vault.batch(json.dumps(step)), vault.batch(json.dumps({"steps": [step]}))
+    assert files_in(vault.root) == {"a.md": b"x\nx\n"}

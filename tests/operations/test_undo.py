@@ -240,3 +240,49 @@ def test_any_run_of_an_agent_s_changes_to_linked_notes_is_undone_exactly(open_va
             made += bool(bot.batch([step]))
     vault.undo(agent="bot", since="1h")
     assert files_in(vault.root) == before
+
+
+def test_it_says_what_became_of_each_file(open_vault):
+    vault = open_vault({"a.md": "ash", "b.md": "salt", "c.md": "clay", "d.md": "dust"})
+    steps = [write("/new", "x"), delete("/a"), move("/b", "/e"), write("/c", "y"), move("/d", "/f"), write("/f", "z")]
+    assert sorted(vault.undo(vault.batch(steps)["changeId"])["files"], key=lambda file: file["path"]) == [
+        {"path": "/a", "action": "restored"},
+        {"path": "/b", "action": "moved", "previousPath": "/e"},
+        {"path": "/c", "action": "edited"},
+        {"path": "/d", "action": "moved", "previousPath": "/f", "edited": True},
+        {"path": "/new", "action": "trashed"},
+    ]
+
+
+def test_a_conflict_says_who_came_after_and_whether_anything_else_could_be_undone(open_vault):
+    vault = open_vault({"a.md": "price 1"})
+    change = vault.edit("/a", old_text="1", new_text="2")["changeId"]
+    vault.as_token("ola").edit("/a", old_text="2", new_text="3")
+    with refused("CONFLICT", "in the same words (last by ola, at ") as caught:
+        vault.undo(change)
+    assert (caught.value.details["rest"], "nothing else to undo" in caught.value.message) == (0, True)
+    with refused("CONFLICT", "Excluding /b has no effect"):
+        vault.undo(change, exclude=["/b"])
+    assert vault.undo(change, exclude=["/a", "/b"])["warnings"] == [
+        "Excluding /b has no effect: no file of this undo is there. Check the path.",
+        "Nothing is undone: all that there was to undo is excluded.",
+    ]
+
+
+def test_an_agent_that_the_journal_does_not_know_is_an_error(open_vault):
+    vault = open_vault()
+    vault.as_token("kiln-bot").write("/hr/a", "x")
+    with refused("NOT_FOUND", "Did you mean kiln-bot?"):
+        vault.undo(agent="kiln-bott", since="1h")
+    with refused("NOT_FOUND", "List the journal"):
+        vault.as_token("limited", folder=["/team"]).undo(agent="kiln-bott", since="1h")
+    assert "no change by kiln-bot" in vault.undo(agent="kiln-bot", since="2999-01-01")["warnings"][0]
+
+
+def test_a_note_that_can_no_longer_be_read_can_be_excluded(open_vault):
+    vault = open_vault({"a.md": "ash", "b.md": "salt"})
+    change = vault.batch([write("/a", "mud"), write("/b", "clay")])["changeId"]
+    write_files(vault.root, {"a.md": b"caf\xe9"})
+    with refused("CONFLICT", "cannot be read"):
+        vault.undo(change)
+    assert vault.undo(change, exclude=["/a"])["paths"] == ["/b"]

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from vault_memory.cli.views import VIEWS
+from vault_memory.cli.views.changes import way_past_conflicts
 from vault_memory.cli.views.style import Result
 from vault_memory.errors import VaultError
 
@@ -32,7 +33,8 @@ def show(operation: str, result: Result, *, as_json: bool) -> None:
 
 
 def show_error(error: VaultError, *, as_json: bool) -> None:
-    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {defused(error.message)}", err=True)
+    message = defused(error.message + way_past_conflicts(error))
+    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {message}", err=True)
 
 
 def _harmless(text: str) -> str:

@@ -231,13 +231,13 @@ class Client(BaseClient):
         return cast(results.MoveResult, self.call("memory_move", path=path, to=to))
 
     def batch(self, steps: Sequence[dict[str, Any]], *, dry_run: bool = False) -> results.BatchResult:
-        """Make several writes, edits, moves and deletes as one change: all or none, and one undo takes them back."""
+        """Write, edit, move and delete as one change: all or none. One undo takes back all but a permanent delete."""
         return cast(results.BatchResult, self.call("memory_batch", steps=steps, dryRun=dry_run))
 
     def undo(
         self,
-        *,
         change_id: str | None = None,
+        *,
         agent: str | None = None,
         since: str | None = None,
         exclude: Sequence[str] | None = None,
@@ -389,6 +389,7 @@ class Client(BaseClient):
     def update(
         self,
         id: str,
+        text: str | None = None,
         *,
         kind: str | None = None,
         category: Literal["episodic", "semantic", "procedural", "preference"] | None = None,
@@ -413,7 +414,6 @@ class Client(BaseClient):
         relations: Sequence[dict[str, str]] | None = None,
         session_id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
-        text: str | None = None,
     ) -> results.AddResult:
         """Correct a memory by adding one that supersedes it. What you leave out is kept."""
         return cast(
@@ -903,7 +903,7 @@ class Client(BaseClient):
         """List this vault's branches and its parents."""
         return cast(results.BranchListResult, self.call("branch_list"))
 
-    def branch_merge(self, *, path: str | None = None) -> results.BranchMergeResult:
+    def branch_merge(self, path: str | None = None) -> results.BranchMergeResult:
         """Fold a branch into its parent, which leaves it empty. A conflict keeps both texts."""
         return cast(results.BranchMergeResult, self.call("branch_merge", path=path))
 
@@ -957,9 +957,9 @@ class Client(BaseClient):
             ),
         )
 
-    def source(self, path: str, *, version: int | None = None) -> results.SourceResult:
+    def source(self, path: str, *, version: int | None = None, trashed_as: str | None = None) -> results.SourceResult:
         """Get a note's exact text, header included, or the kind of another file. If it moved, the error says where."""
-        return cast(results.SourceResult, self.call("memory_source", path=path, version=version))
+        return cast(results.SourceResult, self.call("memory_source", path=path, version=version, trashedAs=trashed_as))
 
     def save(self, path: str, text: str, base_version: int) -> results.SaveResult:
         """Save an edited note, merged with any changes since baseVersion. Line endings and the byte-order mark stay."""

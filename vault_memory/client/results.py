@@ -134,6 +134,7 @@ class BatchResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    erased: NotRequired[list[str]]
     diffs: NotRequired[list["Diff"]]
 
 
@@ -244,6 +245,9 @@ class DeleteResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    erasedFrom: NotRequired[Literal["vault", "trash", "history"]]
+    trashedAs: NotRequired[str]
+    version: NotRequired[int]
 
 
 class Diff(TypedDict):
@@ -414,6 +418,13 @@ class FeedbackResult(TypedDict):
     latencyMs: float
 
 
+class FileOutcome(TypedDict):
+    path: str
+    action: Literal["trashed", "restored", "moved", "edited"]
+    previousPath: NotRequired[str]
+    edited: NotRequired[bool]
+
+
 class Finding(TypedDict):
     path: str
     message: str
@@ -573,6 +584,7 @@ class JournalEntry(TypedDict):
     changeId: NotRequired[str]
     path: NotRequired[str]
     previousPath: NotRequired[str]
+    historyPath: NotRequired[str]
     version: NotRequired[int]
     contentHash: NotRequired[str]
     source: NotRequired[str]
@@ -1035,6 +1047,8 @@ class SourceResult(TypedDict):
     latencyMs: float
     text: NotRequired[str]
     version: NotRequired[int]
+    earlierNote: NotRequired[bool]
+    trashed: NotRequired["Summary"]
     conflictCopies: NotRequired[list[str]]
     vault: NotRequired[str]
 
@@ -1068,6 +1082,8 @@ class StepResult(TypedDict):
     linesRemoved: NotRequired[int]
     previousPath: NotRequired[str]
     updatedLinks: NotRequired[list[str]]
+    erasedFrom: NotRequired[Literal["vault", "trash", "history"]]
+    trashedAs: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
 
@@ -1080,6 +1096,8 @@ class Summary(TypedDict):
     updatedAt: str
     trashedAs: NotRequired[str]
     version: NotRequired[int]
+    size: NotRequired[int]
+    snippet: NotRequired[str]
 
 
 class Supporting(TypedDict):
@@ -1181,6 +1199,7 @@ class TokenRevokeResult(TypedDict):
 class UndoResult(TypedDict):
     undone: list[str]
     paths: list[str]
+    files: list["FileOutcome"]
     changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vault_memory.cli.views.style import Result, Views, bold, dim
 from vault_memory.model.text import counted
+from vault_memory.model.timeline import interleaved
 
 
 def _search(result: Result) -> Iterator[str]:
@@ -22,9 +23,12 @@ def _search(result: Result) -> Iterator[str]:
 
 def _documents(result: Result) -> Iterator[str]:
     for document in result["documents"]:
-        snippet = f"  {dim(document['snippet'])}" if document.get("snippet") else ""
-        stored = f"  {dim('as ' + document['trashedAs'])}" if "trashedAs" in document else ""
-        yield f"{dim(document['updatedAt'][:10])}  {document['path']}{snippet}{stored}"
+        when, about = document["updatedAt"][:10], [document.get("snippet")]
+        if "trashedAs" in document:
+            version = f"version {document['version']}" if "version" in document else None
+            when = document["updatedAt"][:19] + "Z"
+            about = [f'as "{document["trashedAs"]}"', version, counted(document["size"], "byte"), *about]
+        yield "  ".join([dim(when), document["path"], *(dim(part) for part in about if part)])
 
 
 def _list(result: Result) -> Iterator[str]:
@@ -50,7 +54,7 @@ def _history(result: Result) -> Iterator[str]:
         yield result["diff"].rstrip("\n")
         return
     events = [event for event in result.get("events", []) if event not in result["versions"]]
-    for change in sorted(events + result["versions"], key=lambda change: change["at"], reverse=True):
+    for change in interleaved(result["versions"], events):
         origin = f" from {change['previousPath']}" if "previousPath" in change else ""
         when = dim(change["at"][:19] + "Z")
         commit = dim(f"  commit {change['commit'][:7]} by {change['author']}") if "commit" in change else ""
@@ -62,33 +66,6 @@ def _history(result: Result) -> Iterator[str]:
 
 def _id_of(change: Result) -> str:
     return dim(f"  {change['changeId']}") if "changeId" in change else ""
-
-
-def _diffs(result: Result) -> Iterator[str]:
-    yield from (one["diff"].rstrip("\n") for one in result["diffs"])
-    yield dim(f"{counted(len(result['diffs']), 'file')} would change. Nothing was changed.")
-
-
-def _batch(result: Result) -> Iterator[str]:
-    for step in result["results"] if "diffs" not in result else ():
-        moved = f"Moved {step['previousPath']} to" if "previousPath" in step else step["action"].capitalize()
-        yield f"{moved} {step['path']}"
-        yield from (f"  {warning}" for warning in step.get("warnings", ()))
-    yield from _diffs(result) if "diffs" in result else _way_back(result)
-
-
-def _undo(result: Result) -> Iterator[str]:
-    if "diffs" in result:
-        yield from _diffs(result)
-        return
-    yield from result["paths"]
-    yield f"Undid {counted(len(result['undone']), 'change')} in {counted(len(result['paths']), 'file')}"
-    yield from _way_back(result)
-
-
-def _way_back(result: Result) -> Iterator[str]:
-    if "changeId" in result:
-        yield dim(f"To take this back: vault-memory undo {result['changeId']}")
 
 
 def _move(result: Result) -> Iterator[str]:
@@ -114,7 +91,5 @@ VIEWS: Views = {
     "memory_index": _index,
     "memory_history": _history,
     "memory_move": _move,
-    "memory_batch": _batch,
-    "memory_undo": _undo,
     "memory_links": _links,
 }

@@ -1,6 +1,7 @@
 """Showing what a draft would change, for a dry run."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from vault_memory.model.paths import NotePath, is_hidden
 from vault_memory.notes.editing.diff import unified_diff
@@ -14,6 +15,25 @@ _NOTHING = "/dev/null"
 class Diff(Shape):
     path: str
     diff: str
+
+
+class FileOutcome(Shape):
+    path: str
+    action: Literal["trashed", "restored", "moved", "edited"]
+    previous_path: str | None = None
+    edited: bool | None = None
+    """Whether a file that is moved gets another text too."""
+
+
+def undo_outcome(file: File) -> FileOutcome:
+    """Says what an undo does to one of its changed files. It never erases a file, and makes no new one."""
+    before, after = _before(file), _after(file)
+    if before is None or after is None:
+        return FileOutcome(path=file.path.wire, action="restored" if after else "trashed")
+    if before[0] == after[0]:
+        return FileOutcome(path=file.path.wire, action="edited")
+    is_edited = before[1] != after[1]
+    return FileOutcome(path=file.path.wire, action="moved", previous_path=before[0].wire, edited=is_edited or None)
 
 
 def changed_files(draft: Draft) -> list[File]:

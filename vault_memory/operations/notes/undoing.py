@@ -4,7 +4,7 @@ from functools import partial
 
 from pydantic import Field
 
-from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.memory import global_vault
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath, folders_above
@@ -12,7 +12,8 @@ from vault_memory.model.text import caseless, counted, nfc
 from vault_memory.model.times import parse_moment
 from vault_memory.operations.elsewhere import in_global
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.previews import Diff, changed_files, diffs_of
+from vault_memory.operations.notes.previews import Diff, FileOutcome, changed_files, diffs_of, undo_outcome
+from vault_memory.operations.requests import hint
 from vault_memory.operations.wire import Moment, Paths, Request, Result
 from vault_memory.vault.changes import undo as undoing
 from vault_memory.vault.changes.change import change
@@ -23,6 +24,8 @@ from vault_memory.vault.history.journal import Entry, Writer
 from vault_memory.vault.vault import Vault
 
 _BY_AGENT = "? IN (agent, source) AND file NOT NULL"
+_NAMES = "SELECT agent FROM journal UNION SELECT source FROM journal WHERE source NOT NULL"
+_MOST_NAMED = 10
 
 
 class UndoRequest(Request):
@@ -36,20 +39,42 @@ class UndoRequest(Request):
 class UndoResult(Result):
     undone: list[str]
     paths: list[str]
+    files: list[FileOutcome]
     diffs: list[Diff] | None = None
     vault: str | None = None
 
 
+class _Exclusions:
+    """The notes and folders to leave as they are, and which of them the undo has come upon."""
+
+    def __init__(self, vault: Vault, paths: list[str]) -> None:
+        self._sees, self._given = vault.access.sees, {nfc(vault.names.folder(path)): path for path in paths}
+        self.matched: set[str] = set()
+
+    def is_left(self, path: str) -> bool:
+        found = self._given.keys() & map(nfc, (path, NotePath(path).wire[1:], *folders_above(path)))
+        if self._sees(path):
+            self.matched |= found
+        return bool(found)
+
+    def warnings(self) -> list[str]:
+        idle = [given[:200] for key, given in self._given.items() if key not in self.matched][:_MOST_NAMED]
+        return [f"Excluding {', '.join(idle)} has no effect: no file of this undo is there. Check the path."] * bool(
+            idle
+        )
+
+
 def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
     """Take back one change, or all that an agent did since a time. Others' edits stay. An undo can be undone."""
-    left, notes = {nfc(vault.names.folder(path)) for path in request.exclude or ()}, list[str]()
-
-    def is_left(path: str) -> bool:
-        return not left.isdisjoint(map(nfc, (path, NotePath(path).wire[1:], *folders_above(path))))
+    excluded, notes = _Exclusions(vault, request.exclude or []), list[str]()
 
     def fill(entries: list[Entry], draft: Draft) -> tuple[Draft, list[str]]:
-        undoing.undo(draft, entries, is_left, warnings := list[str]())
-        return draft, warnings
+        try:
+            undoing.undo(draft, entries, excluded.is_left, warnings := list[str]())
+        except Conflict as error:
+            error.message = " ".join([error.message, *excluded.warnings()])
+            raise
+        return draft, warnings + excluded.warnings()
 
     with vault.move_lock:
         entries = _selected(vault, request, notes)
@@ -58,11 +83,15 @@ def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
     if not undone:
         return _without_changes(vault, caller, request, notes)
     room, files = Room(caller), changed_files(draft)
-    warnings += ["Nothing had to change: all is already as it was before."] * (not files)
+    if not files and excluded.matched:
+        warnings.append("Nothing is undone: all that there was to undo is excluded.")
+    elif not files:
+        warnings.append("Nothing had to change: all is already as it was before.")
     return UndoResult(
         undone=room.take(undone, 0.2),
-        paths=room.take(sorted({file.path.wire for file in files}), 0.3 if request.dry_run else 0.8),
-        warnings=room.take(notes + warnings, 0.3) or None,
+        warnings=room.take(notes + warnings, 0.2) or None,
+        paths=room.take(sorted({file.path.wire for file in files}), 0.15 if request.dry_run else 0.4),
+        files=room.take(map(undo_outcome, files), 0.25 if request.dry_run else 1),
         diffs=diffs_of(draft, room) if request.dry_run else None,
         truncated=room.cut,
     )
@@ -92,9 +121,17 @@ def _selected(vault: Vault, request: UndoRequest, warnings: list[str]) -> list[E
 
 def _without_changes(vault: Vault, caller: Caller, request: UndoRequest, warnings: list[str]) -> UndoResult:
     if not request.change_id:
-        warnings.append(f"The journal has no change by {request.agent} since then. Check the name there.")
-        return UndoResult(undone=[], paths=[], diffs=[] if request.dry_run else None, warnings=warnings)
+        _require_known_agent(vault, request.agent or "")
+        warnings.append(f"The journal has no change by {request.agent} since then.")
+        return UndoResult(undone=[], paths=[], files=[], diffs=[] if request.dry_run else None, warnings=warnings)
     # A global memory was changed in the global vault.
     if global_vault.is_worth_asking(vault, caller):
         return in_global(caller, "memory_undo", request, UndoResult)
     raise NotFound(f"The journal has no change {request.change_id}. See the journal, or a note's history, for the ids.")
+
+
+def _require_known_agent(vault: Vault, agent: str) -> None:
+    """A misspelt name must not pass for an agent that has done nothing."""
+    if agent not in (names := sorted(map(str, vault.history.database.column(_NAMES)))):
+        step = hint(agent, names) or " List the journal for the names."
+        raise NotFound(f"The journal has no agent called {agent[:80]}.{step}")

@@ -11,6 +11,7 @@ from itertools import count
 from vault_memory.errors import Conflict, InvalidPath
 from vault_memory.model.paths import NotePath, is_hidden
 from vault_memory.model.text import counted
+from vault_memory.model.times import iso
 from vault_memory.notes.links.resolve import link_name, resolve
 from vault_memory.vault.catalog.links import resolver_in
 from vault_memory.vault.changes.draft import Draft, File
@@ -22,6 +23,7 @@ from vault_memory.vault.changes.timelines import attachment_events, note_events
 from vault_memory.vault.changes.trash import in_trash, restore, trash
 from vault_memory.vault.disk import files
 from vault_memory.vault.history.folders import folders_of
+from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Entry
 
 _MOST_NAMED, _MOST_LISTED = 5, 100
@@ -35,6 +37,13 @@ class _Subject:
     now: State
     file: File | None
     goal: Goal
+
+    @property
+    def differs(self) -> bool:
+        now, goal = self.now, self.goal
+        if not (now.is_present and goal.is_present):
+            return now.is_present != goal.is_present
+        return now.path != goal.path or (goal.data is not None and files.digest_of(goal.data) != now.digest)
 
 
 def undo(draft: Draft, entries: Sequence[Entry], is_left: Callable[[str], bool], warnings: list[str]) -> None:
@@ -53,6 +62,7 @@ class _Undo:
         self._entries, self._is_left, self._warnings = entries, is_left, warnings
         self._has_moves = any(entry.action == "moved" for entry in entries)
         self._conflicts: dict[NotePath, str] = {}
+        self._conflicting_notes: dict[NotePath, int] = {}
         self._left: list[NotePath] = []
         self._changes = dict.fromkeys(entry.change for entry in reversed(entries) if entry.change)
         self._folders = [folder for change in self._changes for folder in folders_of(self._history, change)]
@@ -71,7 +81,7 @@ class _Undo:
         self._move_back({one.file: one.goal.path for one in staying if one.file})
         for one in staying:
             one.file = one.file or self._bring_back(one)
-        self._require_no_conflicts()
+        self._require_no_conflicts(subjects)
         texts = {one.file: one.goal.data for one in staying if one.file and one.goal.data is not None}
         for file, data in (texts | (self._mended(links, texts) if links else {})).items():
             if data != file.data:
@@ -92,7 +102,7 @@ class _Undo:
         try:
             events, now, file = self._note(note) if note > 0 else self._attachment(note)
             paths += [now.path] if now and self._vault.access.sees(now.path) else []
-            if any(map(self._is_left, paths)):
+            if list(filter(self._is_left, paths)):
                 self._left.append(paths[-1])
                 return None
             undone = {entry.number for entry in own}
@@ -104,7 +114,10 @@ class _Undo:
             content = cache(self._history.content) if note > 0 else None
             return _Subject(note, now, file, reverse(events, undone, now, content, after_moves=self._has_moves))
         except Irreversible as reason:
-            self._conflicts[paths[-1]] = str(reason)
+            if self._is_left(paths[-1]):
+                self._left.append(paths[-1])
+            else:
+                self._conflicts[paths[-1]], self._conflicting_notes[paths[-1]] = str(reason), note
             return None
 
     def _note(self, note: int) -> tuple[list[Event], State | None, File | None]:
@@ -203,17 +216,31 @@ class _Undo:
         require_changeable(self._vault, path, None, one.goal.data.decode())
         return draft.put(path, one.goal.data, note=one.id, action="restored")
 
-    def _require_no_conflicts(self) -> None:
-        if not self._conflicts:
+    def _require_no_conflicts(self, subjects: list[_Subject]) -> None:
+        if not (total := len(self._conflicts)):
             return
-        listed = [{"path": path.wire, "reason": f"It {reason}."} for path, reason in sorted(self._conflicts.items())]
-        named = [f"{path.wire} {reason}" for path, reason in sorted(self._conflicts.items())[:_MOST_NAMED]]
-        named += [f"and so on, in {counted(len(listed), 'note')}"] * (len(listed) > _MOST_NAMED)
+        listed, named = [], []
+        for path, reason in sorted(self._conflicts.items())[:_MOST_LISTED]:
+            listed.append({"path": path.wire, "reason": f"It {reason}."})
+            named.append(f"{path.wire} {reason}")
+            if last := self._later_change(path):
+                listed[-1] |= {"changedBy": last.agent, "changedAt": (at := iso(last.at / 1000))}
+                named[-1] += f" (last by {'another program' if last.agent == EXTERNAL else last.agent}, at {at[:19]}Z)"
+        named[_MOST_NAMED:] = [f"and so on, in {counted(total, 'note')}"] * (total > _MOST_NAMED)
+        rest = sum(one.differs and one.goal.path not in self._conflicts for one in subjects)
+        step = "To undo the rest, leave that out with exclude." if rest else "There is nothing else to undo."
         raise Conflict(
-            f"Nothing was undone: {'; '.join(named)}. To undo the rest, leave that out with exclude.",
+            f"Nothing was undone: {'; '.join(named)}. {step}",
             path=listed[0]["path"],
-            details={"conflicts": listed[:_MOST_LISTED], "total": len(listed)},
+            details={"conflicts": listed, "total": total, "rest": rest},
         )
+
+    def _later_change(self, path: NotePath) -> Entry | None:
+        """Finds the last change that the caller can see to the file in conflict, unless it is one of those undone."""
+        condition = "file = ?1 AND number > ?2 AND (?3 IS NULL OR note = ?3)"
+        values = (path, self._entries[0].number, self._conflicting_notes.get(path))
+        found = self._vault.history.journal.entries(condition, *values, limit=1, newest_first=True)
+        return next((entry for entry in found if entry.change not in self._changes), None)
 
     def _mended(self, links: DraftLinks, texts: dict[File, bytes]) -> dict[File, bytes]:
         """The notes with links that were typed after a move, and have to follow the file back."""
