@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import InvalidArgument, InvalidPath
+from vault_memory.server.pages.grouping import latest_changes
 from vault_memory.server.pages.visit import notify, run
 
 routes = Blueprint("activity", __name__)
@@ -15,11 +16,10 @@ _PAGE = 50
 def journal() -> str:
     filters = {name: request.args.get(name, "").strip() or None for name in ("agent", "path", "since")}
     try:
-        start = request.args.get("from") or None
-        found = run("journal_list", direction="backward", limit=_PAGE, fromIndex=start, **filters)
+        changes, older = latest_changes(_PAGE, request.args.get("from") or None, **filters)
     except (InvalidArgument, InvalidPath) as error:
         return render_template("activity.html", problem=error.message)
-    return render_template("activity.html", found=found)
+    return render_template("activity.html", changes=changes, older=older)
 
 
 @routes.post("/activity")

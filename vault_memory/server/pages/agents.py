@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath
+from vault_memory.server.pages.grouping import latest_changes
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import is_admin, notify, offset, run
 
@@ -43,7 +44,7 @@ def revoke_token() -> ResponseReturnValue:
 
 def _one(name: str, **more: object) -> str:
     agent = run("agent_get", id=name)
-    recent = run("journal_list", agent=agent["id"], direction="backward", limit=_RECENT)["entries"]
+    recent, _ = latest_changes(_RECENT, agent=agent["id"])
     return render_template("agent.html", agent=agent, recent=recent, **more)
 
 

@@ -33,6 +33,7 @@ def equip(jinja: Environment) -> None:
     )
     jinja.filters.update(
         ago=ago,
+        exact=exact,
         prose=render_plain,
         counted=counted,
         marked=marked,
@@ -50,6 +51,11 @@ def ago(moment: str) -> str:
         day = datetime.fromisoformat(moment).astimezone(UTC)
         return f"{day.day} {day:%b %Y}"
     return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
+
+
+def exact(moment: str) -> str:
+    instant = datetime.fromisoformat(moment).astimezone(UTC)
+    return f"{instant.day} {instant:%b %Y, %H:%M:%S} UTC"
 
 
 def by(source: str) -> str:

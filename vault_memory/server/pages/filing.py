@@ -7,6 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidPath, Unavailable
 from vault_memory.model.text import counted
+from vault_memory.notes.document import parse_document
+from vault_memory.server.pages.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, offset, require_writer
 
@@ -66,6 +68,16 @@ def trash() -> str:
     return render_template("trash.html", listing=listing)
 
 
+@routes.get("/trash/<path:path>")
+def trashed(path: str) -> ResponseReturnValue:
+    if not (name := request.args.get("trashedAs")):
+        return redirect("/trash", 303)
+    source = ask("source", path=f"/{path}", trashedAs=name)
+    is_note = source["kind"] == "note" and "text" in source
+    shown = show(parse_document(source["text"]), source["file"], tickable=False) if is_note else None
+    return render_template("trashed.html", note=source["trashed"], text=source.get("text"), shown=shown)
+
+
 @routes.route("/erase/<path:path>", methods=["GET", "POST"])
 def erase(path: str) -> ResponseReturnValue:
     """Only what is in the trash, and never the note that has taken its path."""
@@ -73,7 +85,7 @@ def erase(path: str) -> ResponseReturnValue:
     if not (name := request.args.get("trashedAs")):
         return redirect("/trash", 303)
     if request.method != "POST":
-        return render_template("erase.html", path=f"/{path}")
+        return render_template("erase.html", note=ask("source", path=f"/{path}", trashedAs=name)["trashed"])
     ask("delete", path=f"/{path}", permanent=True, trashedAs=name)
     notify(f"Deleted {posixpath.basename(path)} for good.")
     return redirect("/trash", 303)

@@ -23,11 +23,11 @@ def note(path: str) -> ResponseReturnValue:
     try:
         source = ask("source", path=f"/{path}", version=version)
     except NotFound as error:
-        if version:
-            raise
         details = error.details or {}
         if "movedTo" in details:
-            return redirect(url("notes", details["movedTo"]))
+            return redirect(url("notes", details["movedTo"], version=version))
+        if version:
+            raise
         return render_template("missing.html", path=error.path or f"/{path}", details=details), 404
     if source["kind"] == "file":
         return render_template("file.html", path=source["path"], type=media_type(source["file"]))

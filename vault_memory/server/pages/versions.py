@@ -1,11 +1,12 @@
 """A note's history."""
 
-from heapq import merge
 from itertools import pairwise
 
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from vault_memory.errors import NotFound
+from vault_memory.model.timeline import interleaved
 from vault_memory.server.pages.diffs import diff_rows
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, offset
@@ -17,7 +18,12 @@ _PAGE = 50
 
 @routes.get("/history/<path:path>")
 def history(path: str) -> ResponseReturnValue:
-    past = ask("history", path=f"/{path}")
+    try:
+        past = ask("history", path=f"/{path}")
+    except NotFound as error:
+        if not (moved := (error.details or {}).get("movedTo")):
+            raise
+        return redirect(url("history", moved, **request.args))
     latest = past["versions"][0]["version"]
     numbers = [version["version"] for version in past["versions"]]
     if (new := request.args.get("version", latest, type=int)) not in numbers and "earlierNotes" in past:
@@ -25,8 +31,7 @@ def history(path: str) -> ResponseReturnValue:
     old = request.args.get("from", dict(pairwise(numbers)).get(new, 0), type=int)
     diff = ask("history", path=past["path"], diffFrom=old, diffTo=new)["diff"]
     events = [event | {"is_event": True} for event in past.get("events", ())]
-    # The versions keep their order: a teammate's may be dated before the one that it replaced here.
-    entries = list(merge(events, past["versions"], key=lambda entry: entry["at"], reverse=True))
+    entries = list(interleaved(past["versions"], events))
     return render_template(
         "history.html",
         path=past["path"],
