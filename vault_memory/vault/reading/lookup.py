@@ -73,15 +73,16 @@ def missing(vault: ReadableVault, path: NotePath) -> NotFound:
         # The watcher has missed its going.
         vault.indexer.saved([path])
     head, moved = vault.history.head(path), vault.history.database.value(_MOVED, path)
+    way_back, details = "", dict[str, object]()
+    if head:
+        is_trashed, details["lastVersion"] = head.state == "trashed", head.version
+        way_back = "It is in the trash: restore it." if is_trashed else f"Restore version {head.version} of it."
     if moved and moved != path:
-        new, other = NotePath(moved).wire, " Another note was deleted from there: see its history." * bool(head)
-        details = {"movedTo": new} | ({"lastVersion": head.version} if head else {})
+        details["movedTo"] = new = NotePath(moved).wire
+        other = f" Another note was deleted from {path.wire}. {way_back}" * bool(head)
         return NotFound(f"{path.wire} has moved to {new}. Use that path.{other}", path=path.wire, details=details)
     if head:
-        where = (
-            "It is in the trash: restore it." if head.state == "trashed" else f"Restore version {head.version} of it."
-        )
-        return NotFound(f"{absent} {where}", path=path.wire, details={"lastVersion": head.version})
+        return NotFound(f"{absent} {way_back}", path=path.wire, details=details)
     if os.path.isdir(vault.root / path.removesuffix(".md")):
         return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
     catalog = vault.catalog
