@@ -40,6 +40,9 @@ def modules_that_change_files(folder):
     sys.addaudithook(note)
     for name, given in calls("hr").items():
         for arguments in given if OPERATIONS[name].effect == "write" else ():
+            # The global vault is another's, and would outlive this test with its owner.
+            if arguments.get("scope") == "global":
+                continue
             try:
                 vault.call(name, **arguments)
             except VaultError:
