@@ -1,3 +1,4 @@
+import shutil
 import time
 import zlib
 
@@ -280,3 +281,14 @@ def test_erasing_warns_that_a_live_note_stands_before_one_that_only_history_has(
     vault.move("/a", "/b")
     assert vault.delete("/a", permanent=True)["erasedFrom"] == "history"
     assert files_in(root) == {"b.md": b"live"}
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.png"])
+def test_a_file_that_takes_the_place_of_ours_in_an_emptied_trash_is_not_taken_for_it(open_vault, root, name):
+    vault = open_vault({f"T/{name}": "Seen", f"S/T/{name}": "Hidden"})
+    bot = vault.as_token("bot", folder=["T"])
+    bot.delete(f"/T/{name}")
+    shutil.rmtree(root / ".trash/T"), (root / "S/T").rename(root / ".trash/T")
+    assert paths(bot.list(trash=True)) == []
+    with refused("NOT_FOUND"):
+        bot.restore(f"/T/{name}")

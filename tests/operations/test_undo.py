@@ -11,6 +11,9 @@ import pytest
 
 from tests.harness import eventually, files_in, paths, refused, save_whole, write_files
 from tests.steps import delete, edit, move, write
+from vault_memory.client.owner import stop_owner
+from vault_memory.client.seat import Seat
+from vault_memory.config.places import Places
 from vault_memory.errors import VaultError
 
 VAULT = {
@@ -286,3 +289,54 @@ def test_a_note_that_can_no_longer_be_read_can_be_excluded(open_vault):
     with refused("CONFLICT", "cannot be read"):
         vault.undo(change)
     assert vault.undo(change, exclude=["/a"])["paths"] == ["/b"]
+
+
+def test_a_link_typed_between_two_of_an_agents_moves_keeps_its_note(open_vault):
+    vault = open_vault({"a.md": "A", "b.md": "B", "F/a.md": "Another", "l.md": "list [[b]]\n"})
+    bot = vault.as_token("bot")
+    bot.move("/b", "/c"), vault.write("/l", "me [[a]]\n", merge_strategy="append"), bot.move("/a", "/z")
+    vault.undo(agent="bot", since="1h")
+    assert vault.text("l.md") == "list [[b]]\nme [[a]]\n"
+
+
+def test_what_was_undone_is_not_undone_again(open_vault):
+    vault = open_vault({"l.md": "- one\n- two\n", "n.md": "N"})
+    bot = vault.as_token("bot")
+    edited, deleted = bot.write("/l", "- one\n")["changeId"], bot.delete("/n")["changeId"]
+    vault.undo(edited), vault.undo(deleted)
+    vault.write("/l", "- one\n- two (done)\n"), vault.delete("/n")
+    assert vault.undo(agent="bot", since="1h")["paths"] == vault.undo(edited)["paths"] == []
+    again = bot.write("/l", "- three\n", merge_strategy="append")["changeId"]
+    vault.undo(vault.undo(again)["changeId"])
+    assert vault.undo(agent="bot", since="1h")["paths"] == ["/l"]
+    assert files_in(vault.root) == {"l.md": b"- one\n- two (done)\n"}
+
+
+@pytest.mark.parametrize("is_reused", [True, False])
+def test_undoing_a_folders_move_leaves_what_is_not_its_own_or_is_excluded(open_vault, is_reused):
+    vault = open_vault({"A/n.md": "N"})
+    change = vault.move("/A/", "/B")["changeId"]
+    if is_reused:
+        vault.move("/B/", "/C")
+    vault.write("/B/mine", "Mine")
+    vault.undo(change, exclude=["/C" if is_reused else "/B/mine"])
+    assert sorted(files_in(vault.root)) == sorted(["B/mine.md", "C/n.md" if is_reused else "A/n.md"])
+
+
+def test_links_to_a_moved_note_that_is_excluded_stay_mended(open_vault):
+    vault = open_vault({"a.md": "A", "l.md": "[[a]]\n"})
+    change = vault.batch([move("/a", "/b"), write("/l", "More\n", mergeStrategy="append")])["changeId"]
+    vault.write("/a", "Another")
+    vault.undo(change, exclude=["/a"])
+    assert vault.text("l.md") == "[[b]]\n"
+
+
+def test_an_agents_global_memories_are_undone_with_the_rest(open_vault, tmp_path, home, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path)), monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    vault = open_vault()
+    try:
+        vault.add("I prefer tabs.", scope="global"), vault.write("/a", "A")
+        assert "global vault" in vault.undo(agent="tester", since="1h")["warnings"][0]
+        assert (vault.recall("tabs")["memories"], files_in(vault.root)) == ([], {})
+    finally:
+        stop_owner(Seat(tmp_path / "memory-vault", Places.under(home)))

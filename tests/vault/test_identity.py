@@ -186,6 +186,19 @@ def test_a_new_note_from_the_template_of_one_that_was_deleted_from_its_path(root
     assert "the loan" in vault.read("/Untitled", version=1)["content"]
 
 
+def test_a_note_that_is_moved_over_another_and_saved_at_once(root, outside):
+    def change():
+        (root / "a.md").replace(root / "b.md")
+        save_whole(root / "b.md", KILN + "More.\n")
+
+    vault = outside({"a.md": KILN, "b.md": BREAD}, change)
+    assert texts(vault, "/b") == [KILN, KILN + "More.\n"]
+    [overwritten] = vault.history("/b")["earlierNotes"]
+    assert vault.read("/b", version=overwritten["version"])["content"] == BREAD
+    vault.restore("/b", version=overwritten["version"], to="/rescued")
+    assert (vault.text("rescued.md"), "earlierNotes" in vault.history("/b")) == (BREAD, False)
+
+
 def test_two_rewritten_notes_are_not_taken_for_a_move_by_a_faint_likeness(root, outside):
     def change():
         save_whole(root / "a.md", "Something else altogether.\n")

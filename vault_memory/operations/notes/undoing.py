@@ -1,5 +1,6 @@
 """Taking changes back."""
 
+from contextlib import suppress
 from functools import partial
 
 from pydantic import Field
@@ -21,6 +22,7 @@ from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.take_over import INHERITED
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Entry, Writer
+from vault_memory.vault.history.undone import record_undo, still_in_effect
 from vault_memory.vault.vault import Vault
 
 _BY_AGENT = "? IN (agent, source) AND file NOT NULL"
@@ -74,14 +76,24 @@ def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
         except Conflict as error:
             error.message = " ".join([error.message, *excluded.warnings()])
             raise
+        if draft.steps and draft.writer.change and not request.dry_run:
+            record_undo(vault.whole.history, draft.writer.change, entries)
         return draft, warnings + excluded.warnings()
 
+    # A conflict there must refuse the whole undo, so it is tried first.
+    there = _in_global(vault, caller, request.model_copy(update={"dry_run": True}))
     with vault.move_lock:
-        entries = _selected(vault, request, notes)
-        if undone := list(dict.fromkeys(entry.change for entry in reversed(entries) if entry.change)):
+        selected = _selected(vault, request, notes)
+        entries = still_in_effect(vault.whole.history, selected)
+        if undone := list(dict.fromkeys(entry.change for entry in reversed(selected) if entry.change)):
             draft, warnings = change(vault, Writer(caller.agent), partial(fill, entries), dry_run=request.dry_run)
+    if there and not request.dry_run:
+        there = _in_global(vault, caller, request)
     if not undone:
-        return _without_changes(vault, caller, request, notes)
+        return there or _without_changes(vault, caller, request, notes)
+    if there:
+        step = f" Its changeId there is {there.change_id}." if there.change_id else ""
+        notes.append(f"The undo also takes in {counted(len(there.paths), 'file')} of the global vault.{step}")
     room, files = Room(caller), changed_files(draft)
     if not files and excluded.matched:
         warnings.append("Nothing is undone: all that there was to undo is excluded.")
@@ -95,6 +107,14 @@ def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
         diffs=diffs_of(draft, room) if request.dry_run else None,
         truncated=room.cut,
     )
+
+
+def _in_global(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult | None:
+    """An agent's global memories are part of all that it did. None if that vault has nothing of it to undo."""
+    if request.agent and request.since and not request.change_id and global_vault.is_worth_asking(vault, caller):
+        with suppress(NotFound):
+            return result if (result := in_global(caller, "memory_undo", request, UndoResult)).paths else None
+    return None
 
 
 def _selected(vault: Vault, request: UndoRequest, warnings: list[str]) -> list[Entry]:

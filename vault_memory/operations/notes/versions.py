@@ -14,7 +14,7 @@ from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape, VersionNumber
 from vault_memory.vault.history.history import Change
 from vault_memory.vault.reading.lookup import find, known_head
-from vault_memory.vault.reading.versions import changes_with_commits, past_version, version_holder
+from vault_memory.vault.reading.versions import changes_with_commits, earlier_notes, past_version, version_holder
 from vault_memory.vault.vault import Vault
 
 
@@ -78,9 +78,7 @@ def _history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryRe
     versions = [change for change in changes if change.digest]
     wants_diff = request.diff_from is not None or request.diff_to is not None
     events = room.take((version_of(change) for change in changes if not change.digest or change.previous_file), 0.1)
-    others = (other for other in vault.history.deleted_from(path) if other.id != head.id)
-    lasts = (last for other in others for last in vault.history.changes_of(other)[:1])
-    earlier = room.take((version_of(last) for last in lasts if not vault.history.version(head, last.version)), 0.1)
+    earlier = room.take(map(version_of, earlier_notes(vault, head)), 0.1)
     shown = room.take(map(version_of, versions[request.offset :]), 0.2 if wants_diff else 1)
     result = HistoryResult(
         path=path.wire,

@@ -67,7 +67,7 @@ def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | N
     place: Place = "vault" if file else "trash" if item else "history"
     version = head.version if head and head.id else None
     erasures(draft).append(Erasure(path, place, note, version, item.name if item else None))
-    draft.afterwards[Erase, path, note] = partial(_forget_elsewhere, vault, path, note)
+    draft.afterwards[Erase, path, note] = partial(_forget_elsewhere, vault, path, note, is_taken=draft.exists(path))
     draft.afterwards.pop(PURGE, None)
     draft.afterwards[PURGE] = partial(purge, vault.whole)
     warnings += _what_stays(draft, path)
@@ -118,10 +118,11 @@ def _require_seen_throughout(vault: WritableVault, path: NotePath, head: Head | 
         raise Forbidden(f"{path.wire} has versions that this token cannot see. Move it to the trash, or ask an admin.")
 
 
-def _forget_elsewhere(vault: WritableVault, path: NotePath, note: int | None) -> None:
+def _forget_elsewhere(vault: WritableVault, path: NotePath, note: int | None, *, is_taken: bool) -> None:
     """Neither a late write nor a change that a failing disk held up may bring the text back."""
-    vault.displaced.forget(lambda origin: origin.note == note if note else origin.path == path)
-    vault.committer.plans.drop_writes_to(path)
+    vault.displaced.forget(lambda origin: origin.note == note if note else origin.path == path and not is_taken)
+    if not is_taken:
+        vault.committer.plans.drop_writes_to(path)
 
 
 def purge(vault: WritableVault) -> None:

@@ -285,7 +285,7 @@ class Trash(Move):
         elif self.writer:
             note = history.journal.attachment_at(self.path)
             history.journal.append(self.writer, "trashed", self.path, note=note)
-        add_trash_record(history, self.to.removeprefix(f"{TRASH}/"), self.path, note)
+        add_trash_record(history, self.to.removeprefix(f"{TRASH}/"), self.path, note, work.root / self.to)
 
     def _has_left(self, old: Path, new: Path) -> bool:
         return True
@@ -378,7 +378,8 @@ class Erase(Step):
         if head := history.present(self.path) if is_present else history.head_by_id(self.note):
             history.erase(head, self.writer)
         else:
-            note = self.note or history.journal.attachment_at(self.path)
+            journal = history.journal
+            note = self.note or (journal.attachment_at(self.path) if is_present else journal.new_attachment())
             history.journal.append(self.writer, "erased", self.path, note=note)
         history.remember(PURGE, "wanted")
 

@@ -9,18 +9,17 @@ from functools import cache, partial
 from itertools import count
 
 from vault_memory.errors import Conflict, InvalidPath
-from vault_memory.model.paths import NotePath, is_hidden
+from vault_memory.model.paths import NotePath
 from vault_memory.model.text import counted
 from vault_memory.model.times import iso
-from vault_memory.notes.links.resolve import link_name, resolve
-from vault_memory.vault.catalog.links import resolver_in
 from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.move import movable_files
 from vault_memory.vault.changes.protected import require_changeable
-from vault_memory.vault.changes.relinking import DraftLinks, links_of, targets_of
+from vault_memory.vault.changes.relinking import links_of
 from vault_memory.vault.changes.reversal import Event, Goal, Irreversible, State, reverse
 from vault_memory.vault.changes.timelines import attachment_events, note_events
 from vault_memory.vault.changes.trash import in_trash, restore, trash
+from vault_memory.vault.changes.undo_links import UndoLinks
 from vault_memory.vault.disk import files
 from vault_memory.vault.history.folders import folders_of
 from vault_memory.vault.history.history import EXTERNAL
@@ -63,12 +62,15 @@ class _Undo:
         self._has_moves = any(entry.action == "moved" for entry in entries)
         self._conflicts: dict[NotePath, str] = {}
         self._conflicting_notes: dict[NotePath, int] = {}
-        self._left: list[NotePath] = []
+        self._left: dict[int, NotePath] = {}
+        """Where each file is that stays as it is."""
         self._changes = dict.fromkeys(entry.change for entry in reversed(entries) if entry.change)
         self._folders = [folder for change in self._changes for folder in folders_of(self._history, change)]
 
     def run(self) -> None:
-        links = links_of(self._draft) if self._has_moves else None
+        if self._has_moves:
+            # The links must be known before any file moves.
+            links_of(self._draft)
         by_note: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in self._entries:
             by_note[entry.note or 0].append(entry)
@@ -77,13 +79,14 @@ class _Undo:
             if one.file and not one.goal.is_present:
                 trash(self._draft, one.file.path)
         staying = [one for one in subjects if one.goal.is_present]
-        self._move_folders_back()
+        self._move_folders_back(subjects)
         self._move_back({one.file: one.goal.path for one in staying if one.file})
         for one in staying:
             one.file = one.file or self._bring_back(one)
         self._require_no_conflicts(subjects)
         texts = {one.file: one.goal.data for one in staying if one.file and one.goal.data is not None}
-        for file, data in (texts | (self._mended(links, texts) if links else {})).items():
+        links = UndoLinks(self._draft, self._entries, self._left) if self._has_moves else None
+        for file, data in (texts | (links.mended(texts, self._is_left, self._warnings) if links else {})).items():
             if data != file.data:
                 if file in texts:
                     require_changeable(self._vault, file.path, (file.data or b"").decode(), data.decode())
@@ -103,7 +106,7 @@ class _Undo:
             events, now, file = self._note(note) if note > 0 else self._attachment(note)
             paths += [now.path] if now and self._vault.access.sees(now.path) else []
             if list(filter(self._is_left, paths)):
-                self._left.append(paths[-1])
+                self._left[note] = paths[-1]
                 return None
             undone = {entry.number for entry in own}
             if now is None:
@@ -115,7 +118,7 @@ class _Undo:
             return _Subject(note, now, file, reverse(events, undone, now, content, after_moves=self._has_moves))
         except Irreversible as reason:
             if self._is_left(paths[-1]):
-                self._left.append(paths[-1])
+                self._left[note] = paths[-1]
             else:
                 self._conflicts[paths[-1]], self._conflicting_notes[paths[-1]] = str(reason), note
             return None
@@ -156,7 +159,7 @@ class _Undo:
         if not all(self._vault.access.sees(state.path) for state in states):
             raise Irreversible("has been where this token cannot see it")
 
-    def _move_folders_back(self) -> None:
+    def _move_folders_back(self, subjects: list[_Subject]) -> None:
         """A folder goes back whole, with its hidden files and with what others have added to it."""
         draft, sees = self._draft, self._vault.access.sees
         wanted = {previous for _, previous in self._folders}
@@ -165,11 +168,17 @@ class _Undo:
                 draft.remove_empty_folder(NotePath(folder))
             if previous is None or not (sees(folder) and sees(previous)):
                 continue
-            is_left = any(path.startswith(f"{folder}/") for path in self._left)
-            if draft.is_folder(folder) and not draft.exists(previous) and not is_left:
+            if draft.is_folder(folder) and not draft.exists(previous) and self._may_go_whole(folder, subjects):
                 movable_files(draft, NotePath(folder))
                 draft.require_creatable(NotePath(previous), renaming=folder, portable=False)
                 draft.move(NotePath(folder), NotePath(previous))
+
+    def _may_go_whole(self, folder: str, subjects: list[_Subject]) -> bool:
+        """Not if something in it is to stay, nor if it is another folder that has taken the name."""
+        inside = self._draft.files_in(folder)
+        is_same = not inside or any(one.file and one.file.path.startswith(f"{folder}/") for one in subjects)
+        is_left = any(path.startswith(f"{folder}/") for path in self._left.values())
+        return is_same and not is_left and not any(self._is_left(file.path) for file in inside)
 
     def _move_back(self, goals: dict[File, NotePath]) -> None:
         draft = self._draft
@@ -241,53 +250,3 @@ class _Undo:
         values = (path, self._entries[0].number, self._conflicting_notes.get(path))
         found = self._vault.history.journal.entries(condition, *values, limit=1, newest_first=True)
         return next((entry for entry in found if entry.change not in self._changes), None)
-
-    def _mended(self, links: DraftLinks, texts: dict[File, bytes]) -> dict[File, bytes]:
-        """The notes with links that were typed after a move, and have to follow the file back."""
-        moving = [file for file in dict.fromkeys(self._draft.touched) if file.origin and not file.is_gone]
-        moved = {
-            str(file.origin): str(file.path)
-            for file in moving
-            if file.origin != file.path and not is_hidden(file.origin or "")
-        }
-        first_move = min(entry.number for entry in self._entries if entry.action == "moved")
-        now, after = resolver_in(self._vault.whole.catalog), resolver_in(links)
-        # A file that was moved twice may have been linked by its name in between.
-        origins = {file.head.id: str(file.origin) for file in moving if file.head and file.origin in moved}
-        former = {
-            str(entry.file): origins[entry.note]
-            for entry in self._entries
-            if entry.note in origins and entry.action == "moved"
-        }
-        by_name: defaultdict[str, list[str]] = defaultdict(list)
-        for path in former:
-            by_name[link_name(path)].append(path)
-
-        def before(known: Collection[str], target: str, source: str) -> str | None:
-            if target in known:
-                return None
-            return now(target, source) or former.get(resolve(target, source, by_name.__getitem__, lambda _: ()) or "")
-
-        mended, first_entries = {}, {entry.note: entry.number for entry in reversed(self._entries)}
-        affected = links.affected((file for file in moving if file.origin in moved), [*moved, *moved.values()])
-        for file in dict.fromkeys([*affected, *texts]):
-            text = texts[file].decode() if file in texts else links.text_of(file, self._warnings)
-            if text is None or self._is_left(file.path) or not (file.head and file.head.id):
-                continue
-            # The links that it had before the first move, or before its own first undone change, are right already.
-            moments = {first_move, min(first_move, first_entries.get(file.head.id, first_move))}
-            earlier = {self._text_before(file, entry) for entry in moments}
-            if text.encode() not in earlier:
-                source = str(file.origin if file.origin in moved else file.path)
-                known = {target for data in earlier for target in targets_of(file.path, data)}
-                if (
-                    new := links.mended(file, text, source, moved, partial(before, known), after, self._warnings)
-                ) != text:
-                    mended[file] = new.encode()
-        return mended
-
-    def _text_before(self, file: File, entry: int) -> bytes:
-        """What a note held just before an entry of the journal. Empty if it was not there."""
-        changes = self._history.changes_of(file.head) if file.head else []
-        earlier = next((one for one in changes if one.digest and (one.entry or 0) < entry), None)
-        return self._history.content(earlier.digest) if earlier else b""

@@ -66,6 +66,9 @@ ALTER TABLE journal ADD change TEXT;
 ALTER TABLE journal ADD note INTEGER;
 CREATE INDEX journal_by_change ON journal (change) WHERE change NOT NULL;
 CREATE INDEX journal_by_attachment ON journal (note) WHERE note < 0;
+ALTER TABLE trash ADD file_id TEXT;
+ALTER TABLE trash ADD stamp TEXT;
+CREATE TABLE undone (entry INTEGER NOT NULL, change TEXT NOT NULL, PRIMARY KEY (entry, change));
 CREATE TABLE folders (change TEXT NOT NULL, file TEXT NOT NULL, previous_file TEXT);
 CREATE INDEX folders_by_change ON folders (change);
 CREATE TABLE steps (plan INTEGER, number INTEGER, step TEXT NOT NULL, data BLOB, PRIMARY KEY (plan, number))

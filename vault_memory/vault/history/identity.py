@@ -15,6 +15,8 @@ _WORD = re.compile(r"\w+")
 _COMPARED_BYTES = 20_000
 _ALIKE, _MUCH_ALIKE = 0.5, 0.7
 """A note whose path still holds a file must be much like another to be taken for that, since few such have moved."""
+_STUB = 20
+"""A note with fewer words and pairs of words may well be filled with another's text."""
 _MOST_PAIRS = 200**2
 """Past this, only files of one name are compared."""
 _EMPTY = digest_of(b"")
@@ -160,8 +162,12 @@ class _Matching:
             return bool(is_swapped) or there is None or not _is_alike(self._text_of(one.head), there.data)
         return one.absence == "missing" or (one.absence != "trashed" and self._holder(path) is None)
 
-    def _may_take(self, one: Candidate, path: NotePath) -> bool:
-        return one.absence == "replaced" or self._holder(path) is None
+    def _may_take(self, one: Candidate, path: NotePath, features: frozenset[int], likeness: float) -> bool:
+        """Text that was moved into another note, from one that was then deleted, does not make it that one."""
+        if one.absence == "replaced" or (holder := self._holder(path)) is None:
+            return True
+        is_stub = len(self._own_features(holder)) < _STUB
+        return likeness >= _MUCH_ALIKE and not (is_stub or self._has_own_words_of(holder, features))
 
     def by_likeness(self) -> None:
         candidates = [one for one in self._open.values() if one.absence in ("replaced", "missing", "lately")]
@@ -180,9 +186,12 @@ class _Matching:
             and (likeness := _likeness(old[one.head.id], new[path]))
             >= (_MUCH_ALIKE if one.absence == "replaced" else _ALIKE)
         )
-        for _, has_its_name, note, path in sorted(pairs, reverse=True):
-            # Text that was moved into another note, from one that was then deleted, does not make it that one.
-            if note in self._open and path in self._arrivals and self._may_take(self._open[note], path):
+        for likeness, has_its_name, note, path in sorted(pairs, reverse=True):
+            if (
+                note in self._open
+                and path in self._arrivals
+                and self._may_take(self._open[note], path, new[path], likeness)
+            ):
                 head = self._open[note].head
                 if self._has_own_words_of(head, new[path]) and (self._own_features(head) or has_its_name):
                     self._match(path, self._open[note])

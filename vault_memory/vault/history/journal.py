@@ -12,6 +12,8 @@ from vault_memory.vault.store.database import Database
 ORIGIN = bytes(32)
 """What the first entry follows."""
 _PAGE = 1000
+_LAST_AT = "(file = ?1 OR previous_file = ?1) AND NOT (action = 'erased' AND note IS -number)"
+"""Erasing a file that the journal never followed says nothing of the one at its path."""
 _RANDOM = random.Random()
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda data: [data.hex()])
 
@@ -133,7 +135,7 @@ class Journal:
 
     def attachment_at(self, file: str) -> int:
         """The id under which the journal follows the attachment at this path. It is a new one if there is none."""
-        for last in self.entries("file = ?1 OR previous_file = ?1", file, limit=1, newest_first=True):
+        for last in self.entries(_LAST_AT, file, limit=1, newest_first=True):
             if last.note and last.note < 0 and last.file == file and last.action not in ("trashed", "erased"):
                 return last.note
         return self.new_attachment()

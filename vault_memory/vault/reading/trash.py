@@ -86,10 +86,10 @@ def _item(vault: ReadableVault, stored: NotePath, record: TrashRecord | None, ta
     changed, origin = file.stat().st_ctime, None
     head = vault.history.head_by_id(record.note) if record else None
     # The trash may have been emptied since we put a file there, and the name taken again.
-    if record and changed > record.at and not (head and _is_version_of(vault, head, file)):
+    if record and not record.is_of(file) and not (head and _is_version_of(vault, head, file)):
         origin = _origin(vault, name, file, taken)
         # No other program would hit on a name that we made up, so such a file has only been edited.
-        is_ours = origin.id == record.note if origin else head is None or name != record.file
+        is_ours = origin.id == record.note if origin else name != record.file or (head is None and record.stamp is None)
         record = record if is_ours else None
     if record:
         return Trashed(NotePath(record.file), stored, record.at, head, record.note)

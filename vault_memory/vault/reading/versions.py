@@ -4,6 +4,7 @@ A commit whose text this checkout never held gets a negative number, which it ke
 """
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 
 from vault_memory.errors import Conflict, NotFound, VaultError
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _MOST_COMMITS = 1000
 _BLOBS_AT_ONCE = 20
+_SHADOWED = -1_000_000
+"""An earlier note's version is this less its number, where a note that was moved to its path has that number too."""
 _COMMITS = "SELECT commit_id, author, at, action, file, digest, number, blob FROM commits WHERE note = ?"
 
 
@@ -101,7 +104,10 @@ def _digests(data: bytes) -> bytes:
 def past_version(vault: ReadableVault, head: Head, number: int) -> tuple[Change, str]:
     """The change that began a version, and its text."""
     wire = NotePath(head.file).wire
-    if number < 0:
+    if number < _SHADOWED:
+        if (change := vault.history.version(head, _SHADOWED - number)) and head.state != "present":
+            return replace(change, version=number), vault.history.content(change.digest).decode()
+    elif number < 0:
         change = next((change for change in changes_with_commits(vault, head) if change.version == number), None)
         if change and change.digest and (home := vault.commits.home):
             for data in read_blobs(home.repository.git, [change.digest.hex()]).values():
@@ -113,8 +119,21 @@ def past_version(vault: ReadableVault, head: Head, number: int) -> tuple[Change,
 
 def version_holder(vault: ReadableVault, head: Head, number: int) -> Head:
     """The note that a caller means by this version at a note's path: that note, or one that was deleted from there."""
-    notes = (head, *vault.history.deleted_from(head.file))
-    return next((note for note in notes if vault.history.version(note, number)), head)
+    history = vault.history
+    if number < _SHADOWED:
+        notes = (
+            one for one in history.deleted_from(head.file) if history.numbers.had(one.id, _SHADOWED - number, head.file)
+        )
+        return next(notes, head)
+    return next((note for note in (head, *history.deleted_from(head.file)) if history.version(note, number)), head)
+
+
+def earlier_notes(vault: ReadableVault, head: Head) -> Iterator[Change]:
+    """The deletions of the other notes that had a note's path, each with the number that its last text is read by."""
+    for other in vault.history.deleted_from(head.file):
+        for last in vault.history.changes_of(other)[:1] if other.id != head.id else ():
+            is_shadowed = version_holder(vault, head, last.version).id != other.id
+            yield replace(last, version=_SHADOWED - last.version) if is_shadowed else last
 
 
 def require_same_note(numbers: VersionNumbers, note: Current | None, base: int | None) -> None:
