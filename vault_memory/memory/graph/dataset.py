@@ -89,10 +89,10 @@ class _Dataset:
         for entry in entries:
             note = notes[entry.path]
             pairs = [(mem("linksTo"), term) for term in self._linked(written[entry.id], entry, notes, resolver)]
-            for predicate, targets, text in note.linking:
+            for predicate, targets, text, is_bare in note.linking:
+                # A link to a note that is out of sight is its text, as a broken one is.
                 terms = self._linked(targets, entry, notes, resolver)
-                # The text would name a note that is out of sight. A broken link must look no different.
-                pairs += [(predicate, term) for term in terms + ([text] if text and len(terms) == len(targets) else [])]
+                pairs += [(predicate, term) for term in terms + [text] * (not (is_bare and terms))]
             parts += note.triples, triples_of(note.subject, pairs)
         return b"".join(parts)
 

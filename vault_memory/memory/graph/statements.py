@@ -19,8 +19,10 @@ class Linking(NamedTuple):
 
     predicate: str
     targets: list[str]
-    text: str | None
-    """The value as a term, if there is more to it than one link."""
+    text: str
+    """The value as a term."""
+    is_bare: bool
+    """There is no more to it than one link."""
 
 
 class Statements(NamedTuple):
@@ -47,7 +49,7 @@ def statements_of(entry: CatalogEntry, document: Document | None) -> Statements:
         for name, value in _leaves(f"property.{key}" if key in _RESERVED else key, item):
             if isinstance(value, str) and (links := inline_links(value)):
                 bare = len(links) == 1 and value.startswith(("[", "![")) and value.endswith(("]]", ")"))
-                linking.append(Linking(mem(name), [link.target for link in links], None if bare else text_term(value)))
+                linking.append(Linking(mem(name), [link.target for link in links], text_term(value), bare))
                 continue
             pairs.append((mem(name), value_term(value)))
             if is_memory and name == "kind" and isinstance(value, str) and value.strip():
