@@ -11,6 +11,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.files import digest_of
 from vault_memory.vault.history.history import EXTERNAL, Head
 
+_RECORD_ID = re.compile(rb"^id: ((?:mem|episode):\S+)", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 _COMPARED_BYTES = 20_000
 _ALIKE, _MUCH_ALIKE = 0.5, 0.7
@@ -66,6 +67,12 @@ def recognise(
 def _is_alike(old: bytes, new: bytes) -> bool:
     """Whether the new text can be taken for an edit of the old."""
     return _likeness(_features(old), _features(new)) >= _ALIKE
+
+
+def _record_id(data: bytes) -> bytes | None:
+    """Two versions of a memory are much alike, and only their ids tell that they are two notes."""
+    found = _RECORD_ID.search(data, 0, _COMPARED_BYTES)
+    return found[1] if found else None
 
 
 def _features(data: bytes) -> frozenset[int]:
@@ -178,11 +185,14 @@ class _Matching:
         named = defaultdict(list)
         for path in new:
             named[path.name].append(path)
+        ids = {one.head.id: _record_id(self._text_of(one.head)) for one in candidates}
+        new_ids = {path: _record_id(arrival.data) for path, arrival in self._arrivals.items()}
         pairs = (
             (likeness, NotePath(one.head.file).name == path.name, one.head.id, path)
             for one in candidates
             for path in (new if len(old) * len(new) <= _MOST_PAIRS else named[NotePath(one.head.file).name])
             if path.is_note == NotePath(one.head.file).is_note
+            and ids[one.head.id] == new_ids[path]
             and (likeness := _likeness(old[one.head.id], new[path]))
             >= (_MUCH_ALIKE if one.absence == "replaced" else _ALIKE)
         )
