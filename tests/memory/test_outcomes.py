@@ -15,7 +15,7 @@ def after(tmp_path):
     """The episode of these steps: a command with its output and exit code, or the name of a file that is edited."""
 
     def episode(*steps):
-        session = Claude().ask("Fix it")
+        session = Claude().ask("Fix it").edit("first.py")
         for step in steps:
             session.edit(step) if isinstance(step, str) else session.run(*step)
         return capture_transcript(session.say("All tests pass! 12 passed in 1s").save(tmp_path / "a.jsonl")).episode

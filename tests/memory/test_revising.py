@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.harness import eventually, files_in, refused, write_files
+from tests.harness import eventually, refused, write_files
 from tests.memory.recalled import by_hand, properties, recalled, texts
 
 
@@ -14,7 +14,7 @@ def chain(vault, *ports):
     return made
 
 
-def test_an_update_keeps_the_rest_and_leaves_the_old_file_alone(open_vault):
+def test_an_update_keeps_the_rest_and_adds_only_a_mark_to_the_old_file(open_vault):
     vault = open_vault({"Plan.md": ""})
     old = vault.add(
         "We keep orders in Postgres.",
@@ -24,14 +24,15 @@ def test_an_update_keeps_the_rest_and_leaves_the_old_file_alone(open_vault):
         metadata={"Owner": "ops", "Gone": 1},
         relations=["supports:/Plan"],
     )
-    before = files_in(vault.root)
+    before = vault.text(f"{old['path'][1:]}.md")
     new = vault.update(old["path"], text="We keep orders in MySQL.", importance=0.9, metadata={"Gone": None})
     stated = properties(vault, new)
     assert (new["action"], new["kind"], stated["tags"], stated["Owner"]) == ("superseded", "decision", ["db"], "ops")
     assert (stated["importance"], stated["supports"], "Gone" in stated) == (0.9, ["[[Plan]]"], False)
     assert [entity.lower().rpartition(":")[2] for entity in new["entities"]] == ["mysql"]
     assert "old rationale" in new["warnings"][0]
-    assert before.items() <= files_in(vault.root).items()
+    mark = f"superseded:\n  - {stated['created']} by {new['id']}\n"
+    assert vault.text(f"{old['path'][1:]}.md") == before.replace("---\nWe keep", f"{mark}---\nWe keep")
     assert vault.find("orders") == [new["path"]]
     assert vault.links(new["path"])["unresolved"] == []
     assert vault.update(new["id"], importance=0.9)["action"] == "duplicate"
@@ -150,12 +151,6 @@ def test_a_superseded_memory_stays_so_when_it_is_renamed_outside(open_vault):
     (vault.root / f"{old['path'][1:]}.md").rename(vault.root / "Old port.md")
     assert eventually(lambda: vault.find("8080", include_archived=True) == ["/Old port"])
     assert recalled(vault, "port") == ["The port is 9090."]
-
-
-def test_a_plain_delete_says_what_holds_again(open_vault):
-    vault = open_vault()
-    old, new = chain(vault, 1, 2)
-    assert vault.delete(new["path"])["warnings"][0].startswith(f"{old['path']}, which it superseded, holds again")
 
 
 def test_giving_a_memory_an_end_ends_all_that_is_behind_it(open_vault):

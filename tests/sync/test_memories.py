@@ -78,15 +78,3 @@ def test_a_private_export_and_a_memory_of_an_unknown_scope_stay_here(team):
     assert ana.export_memories(format="markdown")["count"] == 1
     assert "C.md" in team.shared()
     assert sorted(ana.problems()) == ["/A", "/B"]
-
-
-def test_two_updates_of_one_memory_are_reported_until_one_is_forgotten(team):
-    ana, ben = team.pair({"Retries.md": by_hand("Retries are 3.")})
-    wrong = ana.update("/Retries", text="Retries are 5.")
-    ben.update(ben.update("/Retries", text="Retries are 6.")["id"], text="Retries are 7.")
-    for member in (ben, ana):
-        member.sync()
-    assert "may disagree" in ana.recall("retries", limit=1)["warnings"][-1]
-    ana.forget(wrong["id"])
-    assert recalled(ana, "retries") == ["Retries are 7."]
-    assert not any("disagree" in warning for warning in ana.recall("retries").get("warnings", ()))

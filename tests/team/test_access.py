@@ -150,8 +150,12 @@ def test_a_token_cannot_retire_or_vote_on_what_it_does_not_see(open_vault):
     bot, other = vault.as_token("bot", folder=["team"]), vault.as_token("other")
     shared, own = vault.add("The kiln fires on Fridays."), other.add("I like the kiln.", scope="user")
     for name, target in (("supersedes", shared["id"]), ("invalidates", f"[[{own['path'][1:]}]]"), ("id", own["id"])):
-        with refused("FORBIDDEN", "reach"):
-            bot.write("/team/a", "x", metadata={name: [target]})
+        answers = []
+        for guess in (target, wrong := target[:-5] + "WRG" + target[-2:]):
+            with refused("FORBIDDEN", "reach") as caught:
+                bot.write("/team/a", "x", metadata={name: [guess]})
+            answers.append(caught.value.message.replace(target.strip("[]"), wrong.strip("[]")))
+        assert answers[0] == answers[1]
 
     other.update(shared["id"], text="The kiln fires on Mondays.", scope="user")
     assert "Fridays" not in str(other.recall("kiln fires"))

@@ -176,8 +176,10 @@ def test_memories_of_a_parent_are_recalled_and_may_be_related_to_and_superseded(
     after = ["The raku kiln fires at cone 9.", "Raku needs gloves."]
     assert recalled(child) == dict.fromkeys(after, str(child.root))
     assert len(recalled(ours).keys() - after) == 2
+    child.feedback([gloves["id"]], True)
     child.branch_merge()
     assert recalled(ours) == dict.fromkeys(after)
+    assert [ours.explain(one["id"])["standing"]["helpful"] for one in (rule, gloves)] == [1, 2]
 
 
 def test_a_token_sees_no_more_of_a_parent_than_of_the_vault(branch_of):

@@ -47,7 +47,8 @@ def import_(places: tuple[Path, ...], connection: Connection, as_json: bool) -> 
     ):
         try:
             arguments = {"transcript": str(file), "past": True, "skipDeleted": True}
-            counts[connection.call("episode_ingest", arguments)["action"]] += 1
+            last = connection.call("episode_ingest", arguments)
+            counts.update(one["action"] for one in (*last.get("earlier", ()), last))
         except Unavailable:
             raise
         except VaultError as error:

@@ -26,6 +26,8 @@ _GROUPS = {
     "token": "Manage the tokens of programs that connect over HTTP.",
 }
 _FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_UNSPLIT = {"exclude": "PATH", **dict.fromkeys(("alternatives", "commands", "errors", "resolvedErrors"), "TEXT")}
+"""The lists whose items may hold commas, so that the option is repeated for each."""
 _NEED_THE_INDEX = (
     "memory_search",
     "memory_index",
@@ -96,13 +98,14 @@ def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
         return click.Option([f"{flag}/--no-{flag[2:]}", key], default=field.get("default"), help=f"{text}.")
     kind = click.Choice(field["enum"]) if "enum" in field else {"integer": int, "number": float}.get(field["type"], str)
     is_json = "object" in (field["type"], field.get("items", {}).get("type"))
-    metavar = "JSON" if is_json else "PATH" if key == "exclude" else "A,B" if field["type"] == "array" else None
+    is_list = field["type"] == "array" and not is_json
+    metavar = "JSON" if is_json else _UNSPLIT.get(key, "A,B") if is_list else None
     default = f"  [default: {field['default']}]" if field.get("default") else ""
     return click.Option(
         [flag, key],
         type=kind,
         metavar=metavar,
-        multiple=metavar in ("A,B", "PATH"),
+        multiple=is_list,
         required=required,
         help=f"{text}.{default}",
     )
@@ -121,9 +124,9 @@ def _run(operation: str, piped: str | None, /, connection: Connection, as_json: 
         for key, value in given.items()
         if value not in (None, ())
     }
-    if "exclude" in arguments:
-        # A comma may be part of a path.
-        arguments["exclude"] = list(map(_typed, given["exclude"]))
+    for key, value in given.items():
+        if _camel(key) in _UNSPLIT and isinstance(value, tuple) and len(value) > (key != "exclude"):
+            arguments[_camel(key)] = list(map(_typed, value))
     if piped and _camel(piped) not in arguments:
         arguments[_camel(piped)] = _standard_input(operation, piped)
     status = partial(connection.call, "memory_status", {})

@@ -690,7 +690,7 @@ class Client(BaseClient):
         skip_deleted: bool = False,
         reply: str | None = None,
     ) -> results.EpisodeCaptureResult:
-        """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
+        """Make an episode of each task in a transcript, with its project's changes, or bring those up to date."""
         return cast(
             results.EpisodeCaptureResult,
             self.call(
@@ -1025,5 +1025,5 @@ class Client(BaseClient):
         return cast(results.TokenListResult, self.call("token_list"))
 
     def token_revoke(self, name: str) -> results.TokenRevokeResult:
-        """Revoke a token, at once."""
+        """Revoke a token, at once, with the webhooks that it registered."""
         return cast(results.TokenRevokeResult, self.call("token_revoke", name=name))

@@ -287,6 +287,7 @@ class EpisodeCaptureResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    earlier: NotRequired[list["KeptEpisode"]]
 
 
 class EpisodeListResult(TypedDict):
@@ -428,7 +429,7 @@ class FileOutcome(TypedDict):
 class Finding(TypedDict):
     path: str
     message: str
-    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link", "sync"]
+    kind: Literal["index", "settings", "store", "file", "conflict", "memory", "name", "link", "sync"]
     line: NotRequired[int]
 
 
@@ -629,6 +630,13 @@ class JournalVerifyResult(TypedDict):
     latencyMs: float
 
 
+class KeptEpisode(TypedDict):
+    id: str
+    path: str
+    outcome: Literal["success", "partial", "failure", "unknown"]
+    action: Literal["created", "updated", "unchanged", "skipped"]
+
+
 class LinksResult(TypedDict):
     path: str
     outgoing: list["Outgoing"]
@@ -673,7 +681,7 @@ class ListedMemory(TypedDict):
     importance: float
     confidence: float
     created: str
-    state: Literal["current", "superseded", "invalidated", "expired", "pending"]
+    state: Literal["current", "superseded", "invalidated", "conflicting", "expired", "pending"]
     title: NotRequired[str]
     sensitivity: NotRequired[str]
     severity: NotRequired[str]

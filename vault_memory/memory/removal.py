@@ -6,10 +6,12 @@ from vault_memory.memory.episodes.episode_table import episodes_at
 from vault_memory.memory.episodes.note import TYPE as EPISODE
 from vault_memory.memory.episodes.telling import Told, diff_path_of, read_episode
 from vault_memory.memory.memories.memory_table import memory_table
+from vault_memory.memory.memories.retiring import keep_retired
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
+from vault_memory.vault.catalog.memory_notes import is_memory
 from vault_memory.vault.catalog.supersession import targets_in
 from vault_memory.vault.changes.change_set import present_receipt
 from vault_memory.vault.changes.draft import Draft
@@ -21,12 +23,19 @@ from vault_memory.vault.vault import Vault
 
 
 def remove(vault: Vault, draft: Draft, path: NotePath, warnings: list[str], *, permanent: bool = False) -> NotePath:
-    """An episode's diff goes with it. A memory that holds again is named. Returns the path as the disk spelled it."""
+    """Deletes a note with what belongs to it, and returns its path as the disk spelled it.
+
+    An episode's diff goes with it. What a memory has replaced stays retired, and a memory that holds again is named.
+    """
     vault.indexer.catch_up(patience=0)
     known = file.origin if (file := draft.file(path)) and file.origin else path
     with vault.view_lock:
         entry = vault.catalog.entry(known)
         behind = list(vault.supersession.predecessors(entry.id)) if entry else []
+    if entry and is_memory(entry.type) and file:
+        with memory_table(vault) as table:
+            card = table.cards.get(entry.id)
+        warnings += keep_retired(vault, draft, card) if card else []
     diffs = [diff_path_of(vault, one, read_episode(vault, one)) for one in episodes_at(vault, [known])]
     path = _take_away(draft, path, warnings, permanent=permanent)
     for diff in (draft.from_disk(diff) for diff in diffs if diff):

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["read", "write", "admin"]
+BUILT_IN_SOURCES = ("web", "cli", "mcp", "python", "external", "parent", "sync", "serve", "monitor")
+"""What history calls the vault's own user and its own workings. No token's agent may have such a name."""
+
+
+def token_source(name: str) -> str:
+    """What history calls a token that goes by this name, so that it never passes for a built-in source."""
+    return f"{name} (token)" if name.strip().casefold() in BUILT_IN_SOURCES else name
 
 
 class Shadowed(NamedTuple):
@@ -35,6 +42,11 @@ class Caller:
     shadowed: Shadowed | None = None
     environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
     """A local client's own, in which git finds that user's identity and credentials."""
+
+    @property
+    def source(self) -> str:
+        """What the journal calls it."""
+        return token_source(self.agent) if self.token else self.agent
 
     def to_wire(self) -> dict[str, Any]:
         """For another vault's owner, which is to answer as it would answer this caller."""

@@ -36,13 +36,20 @@ def canvas_text(text: str) -> str:
 
 
 def relink_canvas(
-    text: str, old_source: str, new_source: str, moved: Mapping[str, str], before: Resolver, after: Resolver
+    text: str,
+    old_source: str,
+    new_source: str,
+    moved: Mapping[str, str],
+    before: Resolver,
+    after: Resolver,
+    *,
+    keep_text: bool = False,
 ) -> str:
     """As `relink`, for the links in cards and labels and the paths of file cards and backgrounds.
 
     Only the changed parts of JSON strings are rewritten. Raises `InvalidArgument` if `text` is not a canvas.
     """
-    move = Move(old_source, new_source, moved, before, after)
+    move = Move(old_source, new_source, moved, before, after, keep_text)
     edits: Edits = {}
     for written, (path, value) in zip(_STRING.finditer(text), _strings(_load(text)), strict=True):
         if len(path) != 2 or path[0] not in _LISTS:

@@ -60,6 +60,7 @@ def context(vault: Vault, caller: Caller, request: ContextRequest) -> ContextRes
     items = room.take(map(_item, chosen))
     if not request.preview:
         count_retrievals(vault, (one.record for one in chosen[: len(items)] if one.record), request.session_id)
+    warnings += gathering.conflicts_among(vault, chosen[: len(items)])
     total = sum(item.tokens for item in items)
     return ContextResult(
         items=items,

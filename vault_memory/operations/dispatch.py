@@ -12,6 +12,7 @@ from vault_memory.operations.requests import hint, parse_request
 from vault_memory.operations.table import OPERATIONS
 from vault_memory.operations.wire import Request, Result
 from vault_memory.team.agents import require_enabled
+from vault_memory.team.token_folders import with_present_folders
 from vault_memory.vault.access import seen_by
 from vault_memory.vault.changes.change_set import new_receipt
 from vault_memory.vault.vault import Vault
@@ -51,6 +52,7 @@ def _lacking(caller: Caller, operation: Operation) -> str | None:
 def _run(vault: Vault, caller: Caller, operation: Operation, request: Request, *, again: bool = False) -> Result:
     try:
         require_enabled(vault, caller)
+        caller = with_present_folders(vault, caller)
         return operation.run(seen_by(vault, caller), caller, request)
     except VaultError as error:
         # A message may quote an argument of any size. Its ends hold the cause and the next step.

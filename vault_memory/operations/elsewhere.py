@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from vault_memory.errors import NotFound
 from vault_memory.memory import global_vault
-from vault_memory.memory.context.briefing import content_terms
+from vault_memory.memory.inference.topics import content_terms
 from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.operations.wire import Request, Result

@@ -5,12 +5,15 @@ from typing import Literal
 
 import numpy as np
 
+from vault_memory.memory.memories.conflicts import memory_problems
 from vault_memory.memory.memories.memory_table import counts_by
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.syncing import SyncStatus, sync_status
 from vault_memory.operations.wire import Request, Result, Shape
+from vault_memory.team.token_folders import token_problems
+from vault_memory.vault import health as vault_health
 from vault_memory.vault.health import examine, meaning_fault, problems
 from vault_memory.vault.vault import Vault
 
@@ -64,10 +67,16 @@ def _state(failure: str | None, building: bool, pending: int) -> IndexState:
     return IndexState(state="unavailable" if failure else state, pending=pending, reason=failure)
 
 
+def _feature_findings(vault: Vault) -> list[vault_health.Finding]:
+    """What is wrong in the layers above the core."""
+    found = [vault_health.Finding("memory", path.wire, message) for path, message in memory_problems(vault)]
+    return found + [vault_health.Finding("settings", folder, message) for folder, message in token_problems(vault)]
+
+
 def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
     """Show the state of the indexes, and any notes that cannot be read or fully understood."""
     vault.indexer.catch_up(patience=0.25)
-    indexes, room, found = indexes_of(vault), Room(caller), problems(vault)
+    indexes, room, found = indexes_of(vault), Room(caller), [*problems(vault), *_feature_findings(vault)]
     sync = sync_status(vault, room)
     shown = room.take(Problem(path=problem.path, message=problem.message) for problem in found)
     return StatusResult(
@@ -124,7 +133,7 @@ def health(vault: Vault, caller: Caller, request: Request) -> HealthResult:
 
 
 class Finding(Problem):
-    kind: Literal["index", "settings", "store", "file", "conflict", "name", "link", "sync"]
+    kind: Literal["index", "settings", "store", "file", "conflict", "memory", "name", "link", "sync"]
     line: int | None = None
 
 
@@ -135,7 +144,7 @@ class DoctorResult(Result):
 
 def doctor(vault: Vault, caller: Caller, request: Request) -> DoctorResult:
     """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index or sync trouble."""
-    findings = [Finding.model_validate(finding._asdict()) for finding in examine(vault)]
+    findings = [Finding.model_validate(finding._asdict()) for finding in (*examine(vault), *_feature_findings(vault))]
     return DoctorResult(ok=not findings, findings=findings)
 
 

@@ -1,6 +1,7 @@
 """The shapes that all requests and results share."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -55,6 +56,13 @@ def _paths(value: Any) -> Any:
     return [value] if isinstance(value := decoded(value), str) else value
 
 
+def _phrases(value: Any) -> Any:
+    """A text is one item, whatever commas or brackets it holds, unless it is a list in JSON."""
+    with suppress(ValueError):
+        value = items if isinstance(items := decoded(value), list) else value
+    return [value.strip()] * bool(value.strip()) if isinstance(value, str) else value
+
+
 def _fitting(properties: dict[str, Any]) -> dict[str, Any]:
     require_room(properties)
     return properties
@@ -67,6 +75,7 @@ def _not_zero(number: int) -> int:
 
 
 Texts = Annotated[list[str], BeforeValidator(listed), Field(max_length=1000)]
+Phrases = Annotated[list[str], BeforeValidator(_phrases), Field(max_length=1000)]
 Map = Annotated[dict[str, Any], BeforeValidator(decoded), AfterValidator(_fitting)]
 Time = Annotated[str, AfterValidator(_time)]
 Moment = Annotated[str, AfterValidator(_moment)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, NotFound
-from vault_memory.model.caller import Caller
+from vault_memory.model.caller import BUILT_IN_SOURCES, Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import agent_folder, may_be_private
 from vault_memory.model.text import caseless, nfc
@@ -19,7 +19,6 @@ from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.vault.changes.protected import AGENT
 from vault_memory.vault.changes.save import Saved, save
-from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.vault import Vault
@@ -80,8 +79,11 @@ def require_distinct(vault: Vault, agent: str) -> None:
     """Two agents must not share a private folder, on any disk."""
     if agent_folder(agent).rpartition("/")[2] != agent:
         raise InvalidArgument(f"{agent} cannot be a folder's name, so no agent can have it. Choose a plainer name.")
-    if caseless(agent) == EXTERNAL:
-        raise InvalidArgument(f"History calls other programs {EXTERNAL}, so no agent can be. Choose another name.")
+    if caseless(agent) in BUILT_IN_SOURCES:
+        raise InvalidArgument(
+            f"History calls you, this program and other programs {', '.join(BUILT_IN_SOURCES)}, so no agent can be"
+            " called so. Choose another name."
+        )
     for other in (*token_holders(vault), *notes_by_agent(vault)):
         if other != agent and caseless(other) == caseless(agent):
             raise Conflict(f"The agent {other} differs from {agent} only by case. Use that spelling, or another name.")
@@ -110,7 +112,7 @@ def set_status(vault: Vault, caller: Caller, agent: str, status: Status) -> None
     if (status == "disabled") != vault.tokens.is_disabled(agent):
         vault.tokens.set_disabled(agent, disabled=status == "disabled")
         action = "agent.disabled" if status == "disabled" else "agent.enabled"
-        vault.history.journal.append(Writer(caller.agent), action, subject=agent)
+        vault.history.journal.append(Writer(caller.source), action, subject=agent)
 
 
 def status_of(vault: Vault, agent: str) -> Status:

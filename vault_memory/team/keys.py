@@ -57,7 +57,7 @@ def revoke_key(vault: Vault, caller: Caller, agent: Agent, text: str) -> str:
 def _record(vault: Vault, caller: Caller, agent: Agent, key: str, *, revoked: bool) -> None:
     vault.tokens.record_key(agent.id, key, revoked=revoked)
     action = "key.revoked" if revoked else "key.accepted"
-    vault.history.journal.append(Writer(caller.agent), action, subject=f"{key_id(key)} of {agent.id}")
+    vault.history.journal.append(Writer(caller.source), action, subject=f"{key_id(key)} of {agent.id}")
 
 
 def fault_of(vault: Vault, agent: str, key: str) -> str | None:

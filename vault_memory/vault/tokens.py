@@ -76,6 +76,19 @@ class Tokens:
     def all(self) -> list[Token]:
         return [_token(row) for row in self.database.rows(f"{_TOKEN} ORDER BY name")]
 
+    def named(self, name: str) -> Token | None:
+        row = self.database.row(f"{_TOKEN} WHERE name = ?", name)
+        return _token(row) if row else None
+
+    def move_folder(self, folder: str, to: str) -> list[str]:
+        """Returns the names of the tokens that had it."""
+        with self.database.transaction():
+            tokens = [token for token in self.all() if folder in (token.folders or ())]
+            for token in tokens:
+                folders = dict.fromkeys(to if one == folder else one for one in token.folders or ())
+                self.database.run("UPDATE tokens SET folders = ? WHERE name = ?", json.dumps([*folders]), token.name)
+        return [token.name for token in tokens]
+
     def caller(self, secret: str) -> Caller | None:
         row = self.database.row(f"{_TOKEN} WHERE hash = ?", _hash(secret))
         return _token(row).caller if row else None
@@ -98,8 +111,7 @@ class Tokens:
             return None
         if session[0] is None:
             return Caller("web", "admin")
-        row = self.database.row(f"{_TOKEN} WHERE name = ?", session[0])
-        return _token(row).caller if row else None
+        return token.caller if (token := self.named(session[0])) else None
 
     def close_session(self, secret: str) -> None:
         self.database.run("DELETE FROM sessions WHERE hash = ?", _hash(secret))

@@ -14,7 +14,8 @@ def _line(episode: Result) -> str:
 
 
 def _captured(result: Result) -> Iterator[str]:
-    yield f"{result['action'].capitalize()} {result['path']} (outcome: {result['outcome']})"
+    for one in (*result.get("earlier", ()), result):
+        yield f"{one['action'].capitalize()} {one['path']} (outcome: {one['outcome']})"
 
 
 def _imported(result: Result) -> Iterator[str]:

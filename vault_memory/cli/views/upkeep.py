@@ -29,6 +29,7 @@ def _doctor(result: Result) -> Iterator[str]:
         "store": "Stores",
         "file": "Files",
         "conflict": "Conflict copies",
+        "memory": "Memories",
     }
     titles |= {"name": "Names", "link": "Broken links"}
     findings = sorted(result["findings"], key=lambda finding: list(titles).index(finding["kind"]))

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vault_memory.errors import Unavailable
-from vault_memory.index.analysis import fold, terms_of, words_of
-from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.episodes import recall as episodes
-from vault_memory.memory.episodes.episode import episode_id
 from vault_memory.memory.episodes.episode_table import EpisodeRow
 from vault_memory.memory.episodes.telling import read_episode, task_of
+from vault_memory.memory.inference.topics import telling_terms
 from vault_memory.memory.memories import recall as memories
 from vault_memory.memory.memories.note import Memory, read_memories, titled
 from vault_memory.memory.memories.sieve import Sieve
@@ -19,13 +17,13 @@ from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import given_to
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import QUERY_CHARACTERS
+from vault_memory.model.text import caseless
 from vault_memory.vault.vault import Vault
 
 _EACH = 3
 _TASK_CHARACTERS = 300
 _ALIKE = (0.45, 0.35, 0.3)
 """The least cosine, by the default model, for texts that share no telling word, one, and more."""
-_ANY_TASK = set(terms_of("add fix make run write update change use need please code file work look check fail error"))
 _OVERLAP = 0.4
 """Of the words of the shorter text, where there is no model."""
 
@@ -36,17 +34,9 @@ class Briefing:
     episodes: list[EpisodeRow]
 
 
-def content_terms(text: str) -> set[str]:
-    return set(terms_of(" ".join(word for word in words_of(text) if fold(word) not in FUNCTION_WORDS)))
-
-
-def _telling_terms(text: str) -> set[str]:
-    return content_terms(text) - _ANY_TASK
-
-
 def _bears_on(asked: set[str], text: str, similarity: float | None) -> bool:
     """The less alike their meaning, the more words two texts must share."""
-    held = _telling_terms(text)
+    held = telling_terms(text)
     shared = len(asked & held)
     if similarity is None:
         return shared >= max(2, _OVERLAP * min(len(asked), len(held)))
@@ -55,10 +45,10 @@ def _bears_on(asked: set[str], text: str, similarity: float | None) -> bool:
 
 def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> Iterator[episodes.Match]:
     """The prompt is compared with each task alone, since the rest of an episode is much like any other's."""
-    asked, model, vector = _telling_terms(prompt), vault.meaning.model, None
+    asked, model, vector = telling_terms(prompt), vault.meaning.model, None
     for one in found:
         task, cosine = task_of(one.episode, read_episode(vault, one.episode))[:_TASK_CHARACTERS], one.similarity
-        if model and cosine is not None and (cosine >= _ALIKE[-1] or asked & _telling_terms(task)):
+        if model and cosine is not None and (cosine >= _ALIKE[-1] or asked & telling_terms(task)):
             with suppress(Unavailable):
                 vector = model.embedder.query(prompt) if vector is None else vector
                 cosine = float(model.embedder.query(task) @ vector)
@@ -67,11 +57,12 @@ def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> It
 
 
 def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, project: str | None) -> Briefing:
-    """Without the session's own episode. What the session was given before keeps its place, but is not repeated."""
-    asked = _telling_terms(prompt := prompt[:QUERY_CHARACTERS])
+    """Without the session's own episodes. What the session was given before keeps its place, but is not repeated."""
+    asked = telling_terms(prompt := prompt[:QUERY_CHARACTERS])
     if len(asked) < 2:
         return Briefing([], [])
-    given, own = (set(given_to(vault, session)), episode_id(session)) if session else (set(), None)
+    given = set(given_to(vault, session)) if session else set()
+    own = vault.catalog.having(":session", caseless(session)) if session else []
     found = memories.recall(vault, caller, prompt, Sieve(session=session), POOL * _EACH, literal=True).best
     near = (
         memory
@@ -80,7 +71,7 @@ def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, pro
         if _bears_on(asked, titled(memory.title, memory.text), one.similarity)
     )
     earlier = episodes.matches(vault, caller, prompt, POOL * _EACH, [], project=project)
-    earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.id != own], _EACH)
+    earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.path not in own], _EACH)
     return Briefing(
         [one for one in islice(near, _EACH) if one.card.key not in given],
         [one.episode for one in islice(_similar_tasks(vault, prompt, earlier), _EACH) if one.episode.id not in given],

@@ -9,13 +9,14 @@ from vault_memory.errors import VaultError
 from vault_memory.index.analysis import terms_of, words_of
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import POOL
-from vault_memory.memory.context.briefing import content_terms
 from vault_memory.memory.context.packing import SESSION, Candidate
 from vault_memory.memory.episodes.episode_table import scope_of
 from vault_memory.memory.episodes.recall import matches
 from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.global_vault import GLOBAL, sources_of
+from vault_memory.memory.inference.topics import content_terms
 from vault_memory.memory.memories.bonuses import WORTH, score_of
+from vault_memory.memory.memories.conflicts import conflict_warnings
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import Memory, read_memories, titled
 from vault_memory.memory.memories.recall import Recalled, recall
@@ -28,6 +29,7 @@ from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
 from vault_memory.notes.endings import with_newline
+from vault_memory.notes.secrets import redact
 from vault_memory.vault.search.search import Search, search
 from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
@@ -139,9 +141,9 @@ def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[st
     candidates = []
     for hit in found.hits:
         if passage := vault.catalog.passage(hit.entry.id, found.ranking.passages.get(hit.entry.id, 0)):
-            content = with_newline(passage.text).strip()
+            content = redact(with_newline(passage.text).strip())[0]
             why = (
-                f"from {' › '.join(dict.fromkeys(filter(None, (hit.entry.title, passage.heading))))}",
+                redact(f"from {' › '.join(dict.fromkeys(filter(None, (hit.entry.title, passage.heading))))}")[0],
                 f"relevance {hit.score:.2f}",
             )
             score = score_of(hit.score, _ORDINARY)
@@ -159,9 +161,19 @@ def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focu
         why = ["pinned in the session" if item.pinned else "in the session"]
         why += [f"holds {shared} of the query's {len(asked)} words"] * bool(shared)
         score = (item.relevance + shared / max(len(asked), 1)) / 2
-        one = Candidate(path, "session", item.content, score, SESSION, tuple(why), item.id, pinned=item.pinned)
+        one = Candidate(
+            path, "session", redact(item.content)[0], score, SESSION, tuple(why), item.id, pinned=item.pinned
+        )
         candidates.append(_focused(one, _matched((), item.content, focus)))
     return candidates
+
+
+def conflicts_among(vault: Vault, chosen: Iterable[Candidate]) -> list[str]:
+    """A warning for each of these that another memory is at odds with."""
+    with memory_table(vault) as table:
+        entries = (vault.catalog.entry(f"{one.path[1:]}.md") for one in chosen if one.record and one.source == "memory")
+        cards = [table.cards[entry.id] for entry in entries if entry and entry.id in table.cards]
+    return conflict_warnings(vault, cards)
 
 
 def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:

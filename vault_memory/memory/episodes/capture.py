@@ -16,12 +16,16 @@ from vault_memory.memory.episodes.episode import Episode, episode_id
 from vault_memory.memory.episodes.excerpts import Scrubber
 from vault_memory.memory.episodes.project import Project, project_of, within
 from vault_memory.memory.episodes.repository import ProjectRepository
-from vault_memory.memory.episodes.tally import Tally
+from vault_memory.memory.episodes.tally import Tally, is_code
+from vault_memory.memory.episodes.tasks import tasks_in
 from vault_memory.memory.episodes.transcripts.reading import events_of
 from vault_memory.vault.sync.guard import is_local
 
 _FRESH_SECONDS = 3600
-_PROSE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc|log)$|(?:^|/)(?:license|changelog|readme|notes|\.gitignore)(?:\.txt)?$")
+_ASKS_FOR_CHANGE = re.compile(
+    r"(?i)\W*(?:please\W+|(?:can|could) you\W+)*"
+    r"(?:fix|mend|repair|make|add|implement|change|update|refactor|remove|get)\b"
+)
 _FROM_TRANSCRIPT = "Rebuilt from the edits in the transcript, so line numbers count from the start of each edit."
 
 
@@ -36,27 +40,40 @@ class Capture:
     warnings: tuple[str, ...] = ()
     worked: float | None = None
     """When the agent last changed a file or ran a command, if that is known."""
+    earlier: tuple["Capture", ...] = ()
+    """The tasks that came before it in its session."""
 
 
 def capture_transcript(
     transcript: Path, folder: str | None = None, *, past: bool = False, reply: str | None = None
 ) -> Capture:
-    """`folder` is the project's, if not the one in which the session began.
+    """The session's last task, with the earlier ones. `folder` is the project's, if not where the session began.
 
     Today's working tree counts only if the transcript was written within the hour, and is not said to be `past`.
     """
-    tally, written = _read(transcript)
-    if not tally.task:
+    tasks, written = _read(transcript)
+    if not tasks[0].task:
         step = "Give the .jsonl transcript of a Claude Code or Codex session, in UTF-8 as they write it."
         raise InvalidArgument(f"{transcript} holds no prompt. {step}", details={"noTask": True})
-    tally.reply = reply or tally.reply
-    project, scrubber = project_of(folder or tally.first_folder), Scrubber()
-    episode = _episode(tally, project, transcript.stem, written)
-    diff, fresh, warnings = Diff(scrubber), not past and time.time() - written < _FRESH_SECONDS, []
+    tasks[-1].reply = reply or tasks[-1].reply
+    project, fresh = project_of(folder or tasks[0].first_folder), not past and time.time() - written < _FRESH_SECONDS
+    session = tasks[-1].setting.session or f"{transcript.stem}\n{tasks[0].task[0]}"
+    captures: list[Capture] = []
+    for number, tally in enumerate(tasks, 1):
+        tally.setting = replace(tally.setting, session=tasks[-1].setting.session)
+        episode = _episode(tally, project, episode_id(session if number == 1 else f"{session}\n{number}"), written)
+        others = [path for one in captures for path in one.episode.files_changed]
+        captures.append(_capture(episode, tally, project, others, fresh=fresh and tally is tasks[-1]))
+    return replace(captures[-1], earlier=tuple(captures[:-1]))
+
+
+def _capture(episode: Episode, tally: Tally, project: Project, others: list[str], *, fresh: bool) -> Capture:
+    """`others` are the files that earlier tasks of the session changed."""
+    diff, warnings = Diff(scrubber := Scrubber()), []
     ignored, remark = set[str](), _FROM_TRANSCRIPT
     if project.root and (project.root / ".git").exists():
         try:
-            episode = _ask_git(repository := ProjectRepository(project.root), episode, tally, diff, fresh=fresh)
+            episode = _ask_git(repository := ProjectRepository(project.root), episode, tally, diff, others, fresh=fresh)
             ignored = set() if diff.paths else repository.ignored(episode.files_changed)
             remark += " The working tree does not show them." * fresh
         except Unavailable as error:
@@ -64,37 +81,45 @@ def capture_transcript(
     if not diff.paths:
         diff = _edits(tally, project, scrubber, remark, ignored)
     episode = replace(episode, files_changed=tuple(dict.fromkeys([*episode.files_changed, *diff.paths])))
-    episode, text = fit_to_keep(episode, scrubber), diff.text
+    episode, text = fit_to_keep(_judged_by_its_work(episode, tally), scrubber), diff.text
     return Capture(episode, text, not fresh, tuple(tally.recalled), (*warnings, *scrubber.warnings), tally.worked)
 
 
-def _read(transcript: Path) -> tuple[Tally, float]:
-    tally = Tally()
+def _judged_by_its_work(episode: Episode, tally: Tally) -> Episode:
+    """Tests say nothing of a task that changed nothing, unless it was to change something and they are still red."""
+    has_worked = episode.files_changed or episode.commits or tally.has_mended
+    is_undone = episode.outcome != "success" and _ASKS_FOR_CHANGE.match(episode.prompt)
+    if has_worked or is_undone or episode.outcome == "unknown":
+        return episode
+    return replace(
+        episode, outcome="unknown", evidence=f"Nothing was changed. The last test run: {episode.tests_after}."
+    )
+
+
+def _read(transcript: Path) -> tuple[list[Tally], float]:
     try:
         # Opening a named pipe would block.
         if not stat.S_ISREG((status := transcript.stat()).st_mode):
             raise InvalidArgument(
                 f"{transcript} is not a file. Give one transcript, or give a folder of them to `episode import`."
             )
-        for at, event in events_of(transcript):
-            tally.add(at, event)
+        return tasks_in(events_of(transcript)), status.st_mtime
     except (FileNotFoundError, NotADirectoryError):
         raise NotFound(f"There is no transcript at {transcript}. Check the path.") from None
     except OSError as error:
         kind = Forbidden if isinstance(error, PermissionError) else Unavailable
         raise kind(f"Cannot read {transcript}: {error.strerror}. Check the file and its permissions.") from error
-    return tally, status.st_mtime
 
 
-def _episode(tally: Tally, project: Project, file_name: str, written: float) -> Episode:
+def _episode(tally: Tally, project: Project, name: str, written: float) -> Episode:
     def local(paths: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, (within(project, tally.first_folder, path) for path in paths))))
 
     setting, evidence, (prompt, *follow_ups) = tally.setting, tally.evidence, tally.task
-    untested = any(not _PROSE.search(path) for path in local(tally.untested))
+    untested = any(map(is_code, local(tally.untested)))
     outcome, reason = evidence.outcome(changed_since=untested)
     return Episode(
-        id=episode_id(setting.session or f"{file_name}\n{prompt}"),
+        id=name,
         prompt=prompt,
         started=written if tally.started is None else tally.started,
         ended=written if tally.ended is None else tally.ended,
@@ -121,12 +146,14 @@ def _episode(tally: Tally, project: Project, file_name: str, written: float) -> 
     )
 
 
-def _ask_git(repository: ProjectRepository, episode: Episode, tally: Tally, diff: Diff, *, fresh: bool) -> Episode:
+def _ask_git(
+    repository: ProjectRepository, episode: Episode, tally: Tally, diff: Diff, others: list[str], *, fresh: bool
+) -> Episode:
     commits = repository.commits([commit.id for commit in episode.commits])
     head = next(iter(repository.commits(["HEAD"])), None) if fresh else None
     if fresh:
         base = next(iter(repository.commits([tally.setting.commit])), None)
-        work = Work(episode.started, episode.files_changed, commits, base, bool(episode.commands))
+        work = Work(episode.started, episode.files_changed, commits, base, bool(episode.commands), others)
         add_working_tree(diff, repository, work, head)
     if not diff.paths:
         add_commits(diff, repository, commits)

@@ -26,6 +26,8 @@ class Work:
     base: str | None
     """The commit that it started from, if the transcript tells."""
     ran_commands: bool
+    others: Sequence[str] = ()
+    """The files that the session's earlier tasks changed."""
 
 
 def add_commits(diff: Diff, repository: ProjectRepository, commits: Sequence[str]) -> None:
@@ -46,7 +48,7 @@ def add_working_tree(diff: Diff, repository: ProjectRepository, work: Work, head
     )
     # Other files are compared with HEAD, so that what a pull or a checkout brought is not taken for work.
     touched = _touched(repository, work.started) if work.ran_commands else []
-    others = _usable(path for path in touched if path not in own)
+    others = _usable(path for path in touched if path not in own and path not in work.others)
     _compare(diff, repository, repository.blobs(base, own) | repository.blobs(head, others), None, [*own, *others])
 
 

@@ -13,6 +13,7 @@ from vault_memory.memory.episodes.telling import Told, diff_path_of, read_episod
 from vault_memory.memory.places import private_folder
 from vault_memory.memory.utility.feedback import log_outcome
 from vault_memory.memory.utility.records import Record, records_among
+from vault_memory.memory.utility.review import used_by
 from vault_memory.memory.utility.service import given_to
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -37,7 +38,15 @@ class Kept:
     warnings: list[str]
 
 
-def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool = False) -> Kept:
+def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool = False) -> list[Kept]:
+    """An episode for each task, the last one last. What the session was given counts for the task that it came in."""
+    kept = [_keep(vault, caller, one, [], skip_deleted=skip_deleted) for one in capture.earlier]
+    spent = {key for one in kept for key in used_by(vault, one.id)}
+    given = given_to(vault, capture.episode.session) if capture.episode.session else []
+    return [*kept, _keep(vault, caller, capture, [key for key in given if key not in spent], skip_deleted=skip_deleted)]
+
+
+def _keep(vault: Vault, caller: Caller, capture: Capture, given: list[str], *, skip_deleted: bool) -> Kept:
     episode = capture.episode
     # Two hooks may capture one session at once.
     with vault.kept(Kept, threading.Lock):
@@ -48,8 +57,8 @@ def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool =
         if known and capture.is_stale and read_episode(vault, known).text("ended") == iso(episode.ended):
             # The earlier capture saw the working tree, which has moved on since.
             return Kept(episode.id, path, known.outcome, "unchanged", [])
-        given = given_to(vault, episode.session) if episode.session else []
-        used = [one for one in records_among(vault, [*given, *capture.recalled]) if one.key != episode.id]
+        names = [*given, *capture.recalled, *(used_by(vault, episode.id) if known else ())]
+        used = [one for one in records_among(vault, names) if one.key != episode.id]
         action, warnings = _write(vault, caller, capture, path, known, used)
         vault.indexer.catch_up()
         outcome = next((one.outcome for one in episodes_at(vault, [path])), episode.outcome)
@@ -87,7 +96,7 @@ def _write(
     def fill(draft: Draft) -> Saved:
         if has_diff and diff and capture.diff:
             _write_diff(draft, diff, sealed(capture.diff).encode())
-        return save_note(draft, path, compute)
+        return save_note(draft, path, compute, is_vouched=True)
 
     saved = change(vault, Writer(caller.agent), fill)
     return saved.action, warnings + saved.warnings

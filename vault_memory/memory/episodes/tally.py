@@ -1,4 +1,4 @@
-"""The facts of a session, gathered from its events in bounded memory."""
+"""The facts of a task, gathered from its events in bounded memory."""
 
 import posixpath
 import re
@@ -21,9 +21,15 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _COMMITTED = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://[\w.:-]{1,200}/[\w./-]{1,300}/(?:pull|merge_requests)/\d{1,9}\b")
+_PROSE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc|log)$|(?:^|/)(?:license|changelog|readme|notes|\.gitignore)(?:\.txt)?$")
 _RECORD = re.compile(
     r"""\bmem:[a-z-]{1,40}-[0-9A-Z]{26}|\bepisode:[0-9a-f]{20}|(?<=path)"?[:=] ?"(/[^"\\\n]{1,1000})"""
 )
+
+
+def is_code(path: str) -> bool:
+    """Whether a change to this file could change a test's result."""
+    return not _PROSE.search(path)
 
 
 class Tally:
@@ -52,6 +58,8 @@ class Tally:
         self.troubles = Troubles()
         self.worked: float | None = None
         """When it last did more than look and talk."""
+        self.has_mended = False
+        """A command that is no test ran while the tests were red, and so may be what turned them green."""
         self._edited = 0
         self._stashed = False
         """A test run then shows how things were before."""
@@ -61,6 +69,20 @@ class Tally:
         """The prompts from the first real one on. A slash command without arguments says too little to be that."""
         first = next((n for n, prompt in enumerate(self.prompts) if not _BARE_COMMAND.fullmatch(prompt)), 0)
         return self.prompts[first:]
+
+    @property
+    def has_task(self) -> bool:
+        return not all(map(_BARE_COMMAND.fullmatch, self.prompts))
+
+    @property
+    def is_finished(self) -> bool:
+        return self.evidence.outcome(changed_since=any(map(is_code, self.untested)))[0] == "success"
+
+    def following(self) -> "Tally":
+        """An empty one for the session's next task, which starts from a commit that the transcript does not tell."""
+        tally = Tally()
+        tally.setting, tally.first_folder = replace(self.setting, commit=""), self.first_folder
+        return tally
 
     def add(self, at: float | None, event: events.Event) -> None:
         if at is not None and not isinstance(event, events.Setting | events.Titled | events.Proposed):
@@ -133,6 +155,8 @@ class Tally:
             if run := run_in(steps, output, ran.code):
                 self.evidence.add(replace(run, folder=worked_in or self.setting.folder))
                 self.untested.clear()
+            elif self.evidence.last and not self.evidence.last.green and any(map(_is_worth_listing, steps)):
+                self.has_mended = True
             self.troubles.ran(command, steps, output, ran.code, run)
         if any(_is_worth_listing(step) for step in steps):
             self.worked = self.ended

@@ -1,7 +1,7 @@
 """Adding a memory, unless it is there already."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -22,16 +22,18 @@ from vault_memory.memory.memories.note import (
     read_memories,
     trimmed,
 )
+from vault_memory.memory.memories.retiring import Successor, retirement, write_marks
 from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
+from vault_memory.model.text import caseless
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.catalog import CatalogEntry
-from vault_memory.vault.catalog.memory_notes import TYPE, time_in
+from vault_memory.vault.catalog.memory_notes import SUPERSEDED, TYPE, VERSION_OF, time_in
 from vault_memory.vault.catalog.supersession import targets_in
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
@@ -65,15 +67,8 @@ class Added:
     warnings: list[str]
 
 
-def add(
-    vault: Vault,
-    caller: Caller,
-    new: NewMemory,
-    *,
-    always: bool = False,
-    also: Callable[[Draft, NotePath], None] = lambda *_: None,
-) -> Added:
-    """`always` stores it even if its text is there already. `also` is given its path, and adds to its change set."""
+def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, version_of: str | None = None) -> Added:
+    """`always` stores it even if its text is there already. An update gives `version_of`, which names the first."""
     branch = branch_at(caller.directory) if caller.directory else None
     stated = {name: value for name, value in new.properties.items() if value is not None}
     (text, given, origin), secrets = redact_values([new.text, stated, {"branch": branch}])
@@ -98,17 +93,22 @@ def add(
             outdated = [card for card, share in near if share >= threshold and _is_in(card, home, given)]
             related += [("supersedes", card.entry) for card in outdated[:1]]
         now = _after([entry for kind, entry in related if kind == "supersedes"])
-        properties = {"created": iso(now), **properties, "type": TYPE, "agent": caller.agent}
+        properties = {"created": iso(now), **properties, "type": TYPE, "agent": caller.source}
         properties["id"] = new_id(properties["kind"], now)
-        _link(vault, properties, related, warnings)
+        properties = {name: value for name, value in properties.items() if _is_given_freely(name)}
+        properties[VERSION_OF] = version_of
+        path = new_path(vault, home, properties, text)
+        with memory_table(vault) as table:
+            named = [table.cards[one.id] for kind, one in related if kind == "supersedes" and one.id in table.cards]
+        retired = retirement(vault, Successor.of_new(path, properties, now), text, named)
+        linked = related + [("supersedes", card.entry) for card in retired.targets]
+        _link(vault, properties, [(kind, one) for kind, one in linked if one.path not in retired.unnamed], warnings)
         for kind, link in inherited:
             properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
-        path = new_path(vault, home, properties, text)
 
         def fill(draft: Draft) -> list[str]:
             saved = create(draft, path, note_text(_arranged(properties), f"{text}\n"))
-            also(draft, path)
-            return saved.warnings
+            return saved.warnings + write_marks(draft, retired.marks)
 
         warnings += change(vault, Writer(caller.agent), fill)
     shares = {card.path: share for card, share in near[:_MOST_SIMILAR]}
@@ -125,6 +125,11 @@ def add(
 def as_duplicate(memory: Memory, warnings: list[str]) -> Added:
     classes: dict[str, Any] = {name: memory.card.label(name) for name in ("kind", "category", "subtype")}
     return Added(memory.id, memory.path, classes | {"entities": memory.items("entities")}, "duplicate", [], warnings)
+
+
+def _is_given_freely(name: str) -> bool:
+    """A property that acts on other memories is the vault's to write, however the caller has spelled it."""
+    return name == "id" or caseless(name) not in ("id", "supersedes", "invalidates", SUPERSEDED, VERSION_OF)
 
 
 def _require_sound(given: Mapping[str, Any]) -> None:
@@ -190,7 +195,7 @@ def _link(
     with memory_table(vault) as table:
         cards = [table.cards[entry.id] for _, entry in related if entry.id in table.cards]
     memories = {memory.path: memory for memory in read_memories(vault, cards)}
-    for kind, entry in related:
+    for kind, entry in {(kind, entry.id): (kind, entry) for kind, entry in related}.values():
         link = link_to(memories.get(entry.path, entry.path), from_private=private)
         properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
         if private and kind in ("supersedes", "invalidates") and not is_private(entry.path):
@@ -204,6 +209,6 @@ def _link(
 
 def _arranged(properties: Mapping[str, Any]) -> dict[str, Any]:
     """In the order that a person would read them, without the empty ones."""
-    last = ("created", *_DATES, "agent", "branch", "session", *RELATIONS)
+    last = ("created", *_DATES, "agent", "branch", "session", VERSION_OF, *RELATIONS)
     names = [*_ORDER, *(name for name in properties if name not in last), *last]
     return {name: properties[name] for name in names if properties.get(name) not in (None, "", [])}

@@ -14,14 +14,17 @@ from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Sc
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import AGENTS, is_private
 from vault_memory.model.text import caseless
+from vault_memory.notes.secrets import redact
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
-from vault_memory.vault.catalog.memory_notes import SHAREABLE, SHARES, is_memory, share_in, time_in
+from vault_memory.vault.catalog.memory_notes import SHAREABLE, SHARES, VERSION_OF, is_memory, share_in, time_in
 
 ID_PREFIX = "mem:"
 IMPORTANCE, CONFIDENCE = 0.5, 1.0
 LISTS = ("concepts", "entities", "refs")
 CLASSES = ("kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
-_ORIGINS = ("branch", "agent", "session")
+KEY = "key"
+"""The label by which a card is found from its key."""
+_ORIGINS = ("branch", "agent", "session", VERSION_OF)
 _READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, "id", "valid_from", "valid_to", "event_time")
 _FACETS = (
     "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value != ''"
@@ -80,7 +83,7 @@ def _card(catalog: Catalog, entry: CatalogEntry, stated: dict[str, list[str]]) -
     importance = IMPORTANCE
     if not {"id", "kind", "category", "subtype"} <= first.keys():
         # By rules alone, so that every clone classes a hand-written memory alike.
-        text = "\n".join(passage.text for passage in catalog.passages(entry.id)[:8]) or entry.title
+        text = redact("\n".join(passage.text for passage in catalog.passages(entry.id)[:8]) or entry.title)[0]
         kind, category = first.get("kind"), CATEGORIES.get(first.get("subtype", ""), first.get("category"))
         found = infer(
             text,
@@ -98,10 +101,11 @@ def _card(catalog: Catalog, entry: CatalogEntry, stated: dict[str, list[str]]) -
         classes["scope"] = "user"
     if classes["sensitivity"] not in get_args(Sensitivity):
         classes["sensitivity"] = "secret"
-    labels = {name: (value,) for name, value in classes.items()} | lists
+    key = first["id"] if first.get("id", "").startswith(ID_PREFIX) else entry.path.wire
+    labels = {name: (value,) for name, value in classes.items()} | lists | {KEY: (caseless(key),)}
     return Card(
         entry,
-        first["id"] if first.get("id", "").startswith(ID_PREFIX) else entry.path.wire,
+        key,
         {name: tuple(map(sys.intern, values)) for name, values in labels.items() if values},
         _given(share_in(first.get("importance")), importance),
         _given(share_in(first.get("confidence")), CONFIDENCE),

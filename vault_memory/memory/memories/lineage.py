@@ -49,6 +49,14 @@ def chain_of(vault: Vault, card: Card) -> list[Card]:
     return sorted(cards, key=lambda one: (steps[one.entry.id], one.start, one.path))
 
 
+def cards_behind(vault: Vault, card: Card) -> list[Card]:
+    """What it supersedes, and what that supersedes, newest first."""
+    with memory_table(vault) as table:
+        notes = _reached([card.entry.id], vault.supersession.predecessors) - {card.entry.id}
+        cards = [table.cards[note] for note in notes if note in table.cards]
+    return sorted(cards, key=lambda one: (-one.start, one.path))
+
+
 def relations_from(vault: Vault, memory: Memory) -> list[Tie]:
     stated = [
         (kind, target) for kind in RELATIONS for value in memory.properties.texts(kind) for target in targets_in(value)
@@ -87,8 +95,8 @@ def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
     return list(first.values())
 
 
-def rivals_of(vault: Vault, card: Card) -> list[Card]:
-    """The other memories that hold and descend from one that it supersedes, as when two clones update the same."""
+def siblings_of(vault: Vault, card: Card) -> list[Card]:
+    """The other memories that hold and descend from one that it supersedes, as when it was split in two."""
     with memory_table(vault) as table:
         family = _reached(_reached([card.entry.id], vault.supersession.predecessors), vault.supersession.successors)
         others = [table.cards[note] for note in sorted(family) if note != card.entry.id and note in table.cards]

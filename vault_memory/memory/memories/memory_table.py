@@ -13,7 +13,7 @@ import numpy as np
 
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.index.postings import Mask
-from vault_memory.memory.memories.cards import ID_PREFIX, Card, cards_of
+from vault_memory.memory.memories.cards import ID_PREFIX, KEY, Card, cards_of
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.links import Linker
@@ -22,7 +22,7 @@ from vault_memory.vault.catalog.supersession import Supersession, entry_named, t
 from vault_memory.vault.reading import lookup
 from vault_memory.vault.vault import Vault
 
-State = Literal["current", "superseded", "invalidated", "expired", "pending"]
+State = Literal["current", "superseded", "invalidated", "conflicting", "expired", "pending"]
 _NUMBERS = ("valid_from", "start", "valid_to", "happened", "importance", "confidence")
 _COLUMNS = np.dtype([("held", bool), *((name, float) for name in _NUMBERS)], align=True)
 
@@ -79,7 +79,7 @@ class MemoryTable:
         return mask & self.held
 
     def valid(self, as_of: float | None = None) -> Mask:
-        """What is not superseded, invalidated, expired or yet to hold."""
+        """What is not superseded, invalidated, conflicting, expired or yet to hold."""
         moment, columns = time.time() if as_of is None else as_of, self.columns
         begun = columns["valid_from" if as_of is None else "start"] <= moment
         mask: Mask = self.held & begun & (moment < columns["valid_to"])
@@ -98,6 +98,22 @@ class MemoryTable:
         if fate := self._succession.retired(now).get(card.entry.id):
             return fate
         return "expired" if card.valid_to <= now else "pending" if (card.valid_from or 0) > now else "current"
+
+    def conflicts(self) -> list[tuple[Card, Card]]:
+        """Each conflicting memory, with the one that is preferred to it."""
+        pairs = self._succession.verdict(time.time()).preferred.items()
+        return [(self.cards[a], self.cards[b]) for a, b in pairs if a in self.cards and b in self.cards]
+
+    def rivals_of(self, card: Card) -> list[Card]:
+        """The other versions of it in a conflict, whichever of them holds."""
+        conflicts = self.conflicts()
+        holding = next((holding for other, holding in conflicts if other == card), card)
+        sides = [holding, *(other for other, preferred in conflicts if preferred == holding)]
+        return [side for side in sides if side != card]
+
+    def card_keyed(self, key: str) -> Card | None:
+        """Of a memory and its copies, the first by path."""
+        return min((card for card in self.cards_with(KEY, key) if card.key == key), key=lambda c: c.path, default=None)
 
     def refresh(self, size: int) -> None:
         if (changed := self._changes.take()) is None:

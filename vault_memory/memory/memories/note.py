@@ -13,6 +13,7 @@ from vault_memory.index.analysis import words_of
 from vault_memory.memory.memories.cards import ID_PREFIX, Card, items_in
 from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.memory.places import private_folder, sessions_folder
+from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import agent_folder, is_private
@@ -21,8 +22,8 @@ from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.properties.splice import with_properties
 from vault_memory.notes.properties.stated import Stated
-from vault_memory.notes.secrets import REDACTED
-from vault_memory.vault.catalog.memory_notes import NAME_END, private_marking
+from vault_memory.notes.secrets import REDACTED, redact, redact_values
+from vault_memory.vault.catalog.memory_notes import NAME_END, VERSION_OF, private_marking
 from vault_memory.vault.catalog.supersession import holder_of
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.save import Saved, save_note
@@ -32,10 +33,14 @@ from vault_memory.vault.vault import Vault
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _NAME_CHARACTERS = 48
+_NAMING = ("id", VERSION_OF, *RELATIONS)
+"""These name notes, and a name's random end may look like a credential."""
 
 
 @dataclass(frozen=True)
 class Memory:
+    """What it gives of a note has its credentials redacted, since a person may have typed some. `document` has not."""
+
     card: Card
     document: Document
     is_copy: bool = False
@@ -47,22 +52,24 @@ class Memory:
 
     @cached_property
     def properties(self) -> Stated:
-        return Stated(self.document.properties)
+        stated = self.document.properties
+        names = {name: value for name, value in stated.items() if name.lower() in _NAMING}
+        return Stated(redact_values({name: stated[name] for name in stated if name not in names})[0] | names)
 
     @property
     def id(self) -> str:
         stated = self.properties.get("id")
         return stated.strip() if isinstance(stated, str) and is_id(stated) and not self.is_copy else self.path.wire
 
-    @property
+    @cached_property
     def text(self) -> str:
         """A note with nothing under its header says it all in its name."""
-        return trimmed(self.document.body) or self.card.entry.title
+        return redact(trimmed(self.document.body) or self.card.entry.title)[0]
 
     @property
     def title(self) -> str | None:
         """One that a person chose, and that may be all that says what the text is about."""
-        title = self.card.entry.title
+        title = redact(self.card.entry.title)[0]
         is_named = self.id == self.path.wire or title != self.path.name
         return title if is_named and title not in self.text else None
 
@@ -138,9 +145,11 @@ def link_to(target: Memory | NotePath, *, from_private: bool) -> str:
 
 
 def create(draft: Draft, path: NotePath, text: str) -> Saved:
+    """The text's id and relations must be the vault's own, or its own user's."""
+
     def compute(note: Current | None) -> str:
         if note:
             raise Conflict(f"{path.wire} already exists, so nothing was written. Try again.")
         return text
 
-    return save_note(draft, path, compute)
+    return save_note(draft, path, compute, is_vouched=True)

@@ -9,37 +9,33 @@ from vault_memory.index.english import FUNCTION_WORDS
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.memories.adding import Added, NewMemory, add, as_duplicate
 from vault_memory.memory.memories.cards import Card
-from vault_memory.memory.memories.lineage import chain_of, opened, relations_from
-from vault_memory.memory.memories.memory_table import find_card, memory_table, writing_lock
-from vault_memory.memory.memories.note import Memory, read_memories, trimmed
+from vault_memory.memory.memories.lineage import cards_behind, chain_of, opened, relations_from
+from vault_memory.memory.memories.memory_table import find_card, is_id, memory_table, writing_lock
+from vault_memory.memory.memories.note import Memory, link_to, must_stay_private, read_memories, trimmed
+from vault_memory.memory.memories.twins import repeats_of
 from vault_memory.memory.removal import remove
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
-from vault_memory.model.times import iso, to_milliseconds
-from vault_memory.notes.document import parse_document
-from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.secrets import redact
 from vault_memory.vault.catalog.links import Linker
-from vault_memory.vault.catalog.memory_notes import time_in
+from vault_memory.vault.catalog.memory_notes import SUPERSEDED, VERSION_OF, time_in
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
-from vault_memory.vault.changes.save import save_note
 from vault_memory.vault.changes.take_over import take_from_parent
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.reading.current import Current
 from vault_memory.vault.reading.parents import path_in_parents
 from vault_memory.vault.vault import Vault
 
-_ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", *RELATIONS)
+_ITS_OWN = ("type", "id", "created", "agent", "branch", "aliases", "source_episode", SUPERSEDED, VERSION_OF, *RELATIONS)
 _REASONS = ("rationale", "alternatives")
 
 
 def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: NewMemory) -> Added:
     """A new memory with the old one's properties and relations, but for the changes.
 
-    The old file is touched only to end it as well, where the same statement is given an end.
+    It also supersedes what is in conflict with the old one, which settles that, and what only repeats it.
     """
     with writing_lock(vault):
         old = opened(vault, _own_card(vault, caller, memory_id))
@@ -57,29 +53,43 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
             if link.kind != "supersedes" and (link.entry or path_in_parents(vault, caller, link.written))
         ]
         new = NewMemory(
-            text, kept | dict(changes.properties), [("supersedes", old.path.wire), *relations, *changes.relations]
+            text,
+            kept | dict(changes.properties),
+            [
+                *(("supersedes", one.path.wire) for one in (old, *repeats_of(vault, old))),
+                *relations,
+                *changes.relations,
+            ],
         )
+        with memory_table(vault) as table:
+            rivals = [card.path.wire for card in table.rivals_of(old.card)]
+        first = _first_version(vault, old, is_shared=not must_stay_private(new.properties))
+        added = add(vault, caller, new, always=True, version_of=first)
         end = time_in(changes.properties.get("valid_to"), end_of_day=True)
-        behind = [] if end is None else _ends(vault, old.card)
-        is_ended = end is not None and end < old.card.valid_to
-
-        def is_revived(path: NotePath) -> bool:
-            return is_ended and (reworded or (old.card.is_shared and is_private(path)))
-
-        def end_earlier(draft: Draft, path: NotePath) -> None:
-            if end is not None and is_ended and not is_revived(path):
-                for earlier, its_end in [*behind, (old.card, end)]:
-                    _end(draft, earlier.path, its_end)
-
-        added = add(vault, caller, new, always=True, also=end_earlier)
-        if is_revived(added.path):
+        if (
+            end is not None
+            and end < old.card.valid_to
+            and (reworded or (old.card.is_shared and is_private(added.path)))
+        ):
             added.warnings.append(f"After its validTo, {old.id} holds again. If it should not, forget that one.")
+    if rivals:
+        added.warnings.append(f"It also supersedes {', '.join(rivals)}, which was in conflict with the old one.")
     unchanged = [name for name in ("title", *_REASONS) if kept.get(name) and name not in changes.properties]
     if reworded and unchanged:
         added.warnings.append(f"It keeps the old {' and '.join(unchanged)}. If that no longer fits, update it too.")
     if reworded and old.title and not new.properties.get("title"):
         added.warnings.append(f"The title {old.title[:80]!r} spoke of the old text, and is left out.")
     return added
+
+
+def _first_version(vault: Vault, old: Memory, *, is_shared: bool) -> str | None:
+    """What the new memory is a version of. A shared one never names a private one so."""
+    if is_shared and not old.card.is_shared:
+        shared = read_memories(vault, [card for card in cards_behind(vault, old.card) if card.is_shared][:1])
+        return _first_version(vault, shared[0], is_shared=True) if shared else None
+    if (stated := old.properties.text(VERSION_OF)) and old.properties.text("supersedes") and not old.is_copy:
+        return stated
+    return old.id if is_id(old.id) else link_to(old.path, from_private=True)
 
 
 def _own_card(vault: Vault, caller: Caller, memory_id: str) -> Card:
@@ -158,14 +168,11 @@ def _lasting_title(old: Memory, text: str) -> str | None:
 
 
 def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *, permanent: bool) -> NotePath:
-    """What it superseded gets an end first, so that it does not come back."""
+    """As deleting its note, but by its id too."""
     with writing_lock(vault):
         card = _own_card(vault, caller, memory_id)
-        ends = _ends(vault, card)
 
         def fill(draft: Draft) -> list[str]:
-            for earlier, end in ends:
-                _end(draft, earlier.path, end)
             remove(vault, draft, card.path, said := list[str](), permanent=permanent)
             return said
 
@@ -175,39 +182,3 @@ def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *,
         if naming := sorted({NotePath(link.source).wire for link in links}):
             warnings.append(f"Its name, which repeats its first words, is still in {', '.join(naming[:5])}.")
         return card.path
-
-
-def _ends(vault: Vault, card: Card) -> list[tuple[Card, float]]:
-    """Each memory behind this one with the time that it was superseded, oldest first.
-
-    One not yet retired has none. Nor has a shared one behind a private one, since it still holds for the team.
-    """
-    ends: dict[int, tuple[Card, float]] = {}
-    with memory_table(vault) as table:
-        waiting = [card]
-        while waiting:
-            later = waiting.pop()
-            for note in vault.supersession.predecessors(later.entry.id):
-                earlier = table.cards.get(note)
-                if not earlier or (earlier.is_shared and not later.is_shared):
-                    continue
-                if note not in ends and earlier != card and table.state_of(earlier) == "superseded":
-                    ends[note] = earlier, min(later.start, time.time())
-                    waiting.append(earlier)
-    return list(ends.values())[::-1]
-
-
-def _end(draft: Draft, path: NotePath, end: float) -> None:
-    def compute(note: Current | None) -> str:
-        if note is None:
-            raise draft.missing(path)
-        properties = parse_document(note.text).properties
-        name = next((key for key in properties if key.lower() == "valid_to"), "valid_to")
-        stated = time_in(properties.get(name), end_of_day=True)
-        return (
-            note.text
-            if stated is not None and stated <= end
-            else set_properties(note.text, {name: iso(to_milliseconds(end))})
-        )
-
-    save_note(draft, path, compute)

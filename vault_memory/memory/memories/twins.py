@@ -5,7 +5,8 @@ import numpy as np
 from vault_memory.index.analysis import terms_of
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.memory_table import memory_table
-from vault_memory.vault.catalog.memory_notes import TEXT, text_key
+from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.vault.catalog.memory_notes import TEXT, text_key, time_in
 from vault_memory.vault.vault import Vault
 
 SIMILAR = 0.85
@@ -18,6 +19,19 @@ def same_text(vault: Vault, text: str) -> list[Card]:
     with memory_table(vault) as table:
         notes = vault.catalog.database.column(sql, TEXT, text_key(text))
         return sorted((table.cards[note] for note in notes if note in table.cards), key=lambda card: card.path)
+
+
+def repeats_of(vault: Vault, memory: Memory) -> list[Memory]:
+    """The memories that hold and that `add` would have called duplicates, had two clones or a branch not added them."""
+
+    def statement(one: Memory) -> tuple[object, ...]:
+        dates = (time_in(one.properties.get(name)) for name in ("valid_from", "valid_to", "event_time"))
+        return one.title, one.card.label("scope"), one.card.is_shared, *dates
+
+    with memory_table(vault) as table:
+        cards = same_text(vault, memory.document.body) if memory.card.is_shared and memory.document.body.strip() else []
+        cards = [card for card in cards if card != memory.card and table.state_of(card) == "current"]
+    return [one for one in read_memories(vault, cards) if statement(one) == statement(memory)]
 
 
 def near_text(vault: Vault, text: str, least: float) -> list[tuple[Card, float]]:

@@ -51,6 +51,11 @@ def after_credit(value: float, gain: float) -> float:
     return min(1.0, max(0.0, value + _BACKWARD_RATE * _DISCOUNT * gain))
 
 
+def carried_over(earlier: float, value: float, tasks: int) -> float:
+    """The value that a record would have after its tasks, had it started from `earlier` and not from neutral."""
+    return min(1.0, max(0.0, value + (earlier - NEUTRAL) * (1 - _RATE) ** tasks))
+
+
 def decayed(value: float, days: int) -> float:
     return NEUTRAL + (value - NEUTRAL) * math.pow(0.5, days / _HALF_LIFE_DAYS) if days > 0 else value
 

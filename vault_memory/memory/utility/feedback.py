@@ -5,14 +5,17 @@ has the same utility in every clone.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from contextlib import suppress
 
+from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.utility.books import Books, books_of
 from vault_memory.memory.utility.entries import anonymous
 from vault_memory.memory.utility.records import Record, records_among
 from vault_memory.memory.utility.review import used_by
 from vault_memory.memory.utility.service import session_key
+from vault_memory.vault.reading.parents import Elsewhere
 from vault_memory.vault.vault import Vault
 
 
@@ -24,6 +27,16 @@ def vote(vault: Vault, records: Sequence[Record], *, helpful: bool, session: str
         for shared in (True, False):
             if keys := [record.key for record in records if record.shared == shared]:
                 books.publish(entry, keys, private=not shared)
+
+
+def hand_over_votes(vault: Vault, records: Container[str], to: Elsewhere) -> None:
+    """Casts the votes on these records in the vault that has them now. Doing so again changes nothing."""
+    with books_of(vault) as books:
+        votes = sorted(entry for entry in books.ledger().entries if entry.event == "vote")
+    for entry, key in [(one, name) for one in votes for name, _ in one.records if name in records]:
+        with suppress(NotFound, InvalidArgument):
+            cast = {"ids": [key], "helpful": entry.verdict == "helpful", "sessionId": entry.task or entry.id}
+            to.ask("memory_feedback", cast)
 
 
 def log_outcome(vault: Vault, episode: Record, outcome: Outcome, used: Sequence[Record]) -> bool:

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from vault_memory.memory.utility import arithmetic
@@ -91,6 +91,22 @@ class Ledger:
         known = self._standings.get(record)
         return replace(known, value=known.value_on(day), day=day) if known else Standing()
 
+    def standing_of_versions(self, records: Sequence[str], now: float) -> Standing:
+        """As if these versions of a memory, newest first, were one record."""
+        total = self.standing(records[0], now)
+        voters = set(self._votes.get(records[0], ()))
+        for record in records[1:]:
+            earlier, votes = self.standing(record, now), self._votes.get(record, {})
+            replaced = [votes[task] for task in voters & votes.keys()]
+            voters.update(votes)
+            total.value = arithmetic.carried_over(earlier.value, total.value, total.tasks)
+            total.helpful += earlier.helpful - replaced.count(True)
+            total.unhelpful += earlier.unhelpful - replaced.count(False)
+            total.retrievals += earlier.retrievals
+            total.tasks += earlier.tasks
+            total.rewards += earlier.rewards
+        return total
+
     def first_named(self, path: str) -> float:
         """When the logs first spoke of the note that they take to be at this path."""
         return self._paths.get(path, math.inf)
@@ -125,7 +141,8 @@ class Ledger:
 
     def _replay(self) -> None:
         self._standings: defaultdict[str, Standing] = defaultdict(Standing)
-        self._votes: dict[tuple[str, str], bool] = {}
+        self._votes: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        """For each record, the vote of each session."""
         self._outcomes: dict[str, list[LogEntry]] = {}
         self._helpers: dict[str, tuple[int, list[str]]] = {}
         """For each task with a reward: its place in the order, and what was retrieved for it."""
@@ -165,11 +182,11 @@ class Ledger:
     def _vote(self, entry: LogEntry) -> None:
         helpful = entry.verdict == "helpful"
         for record, _ in entry.records:
-            standing, earlier = self._standings[record], self._votes.get((entry.task, record))
+            standing, earlier = self._standings[record], self._votes[record].get(entry.task)
             standing.helpful += helpful - (earlier is True)
             standing.unhelpful += (not helpful) - (earlier is False)
             if entry.task:
-                self._votes[entry.task, record] = helpful
+                self._votes[record][entry.task] = helpful
 
     def _reward(self, entry: LogEntry, day: int) -> None:
         reward, own = REWARDS[entry.verdict], self._standings[entry.task]

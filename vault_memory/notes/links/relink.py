@@ -1,5 +1,6 @@
 """Keeping a note's links pointing at the same files when files move."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from vault_memory.notes.links.spelling import in_markdown, in_wikilink, spelling
 from vault_memory.notes.structure import Link, Span, scan
 
 Edits = dict[Span, str]
+_AFTER_TARGET = re.compile(r"[ \t]*(?:#(?P<fragment>[^|\n]*?))?(?P<bar>\\?\|(?P<label>[^\n]*?))?(?=\]\])")
+_WIKILINK = re.compile(r"\[\[.*?\]\]")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Move:
     moved: Mapping[str, str]
     before: Resolver
     after: Resolver
+    keep_text: bool = False
 
     def retarget(self, target: str) -> str:
         """What `target` must become: itself if it meant no file or still means the same one."""
@@ -47,7 +51,14 @@ class _Found(NamedTuple):
 
 
 def relink(
-    text: str, old_source: str, new_source: str, moved: Mapping[str, str], before: Resolver, after: Resolver
+    text: str,
+    old_source: str,
+    new_source: str,
+    moved: Mapping[str, str],
+    before: Resolver,
+    after: Resolver,
+    *,
+    keep_text: bool = False,
 ) -> str:
     """The note `text`, which moves from `old_source` to `new_source` (or stays), with its links kept right.
 
@@ -55,8 +66,10 @@ def relink(
     A link that still means its file, or meant none, is left as it is. In any other only the target changes, keeping
     its style: a name stays a name if that finds the file and else becomes the full path; relative and full paths stay
     so; `.md`, encoding and quoting are kept. Raises `InvalidPath` if a link cannot hold the new name.
+
+    With `keep_text`, a wikilink that showed its target gets that as its label, so a reader sees the same words.
     """
-    return apply_edits(text, link_edits(text, Move(old_source, new_source, moved, before, after)))
+    return apply_edits(text, link_edits(text, Move(old_source, new_source, moved, before, after, keep_text)))
 
 
 def link_targets(text: str) -> list[str]:
@@ -85,6 +98,8 @@ def link_edits(text: str, move: Move) -> Edits:
     targets = {target: move.retarget(target) for target in dict.fromkeys(found.link.target for found in links)}
     changed = [found for found in links if targets[found.link.target] != found.link.target]
     edits = {found.span: _written(targets[found.link.target], found) for found in changed}
+    if move.keep_text:
+        edits |= dict(filter(None, (_label_edit(text, found, targets[found.link.target]) for found in changed)))
     if edits:
         wanted = [(targets[found.link.target], *_rest_of(found)) for found in links]
         if wanted != [(found.link.target, *_rest_of(found)) for found in _links_in(apply_edits(text, edits))]:
@@ -94,6 +109,25 @@ def link_edits(text: str, move: Move) -> Edits:
                 "Choose a name with less punctuation."
             )
     return edits
+
+
+def _label_edit(text: str, found: _Found, target: str) -> tuple[Span, str] | None:
+    """Gives a wikilink the label that it showed. One that would only repeat its new target is taken off."""
+    if found.link.style != "wiki" or not (rest := _AFTER_TARGET.match(text, found.span[1])):
+        return None
+
+    def shown(name: str) -> str:
+        return " > ".join(filter(None, [name, *found.link.fragment.split("#")]))
+
+    def written(label: str) -> str:
+        return found.holder.escaped(label) if found.holder else label
+
+    if (rest["label"] or "").strip():
+        return (rest.span("bar"), "") if rest["label"] == written(shown(target)) else None
+    line = text[text.rfind("\n", 0, rest.start()) + 1 : rest.end()] + text[rest.end() :].partition("\n")[0]
+    is_in_table = not found.holder and "|" in _WIKILINK.sub("", line)
+    place = rest.span("bar") if rest["bar"] else (rest.end(), rest.end())
+    return place, "\\" * is_in_table + "|" + written(shown(found.link.target))
 
 
 def apply_edits(text: str, edits: Edits) -> str:

@@ -12,6 +12,8 @@ from vault_memory.notes.properties.yaml_reader import same_value
 
 _ABSENT = object()
 _SETS = ("tags", "aliases", "cssclasses")
+_MARKS = "superseded"
+"""Each update of a memory adds an item to this list in the old note, and its undo takes out only that item."""
 _LAST_CHANGE = re.compile(
     r"(?:(?:date|last)[ _-]?)?(?:updated?|modified|edited|mod)(?:[ _-]?(?:at|on|date|time))?", re.I
 )
@@ -30,7 +32,7 @@ def merge_properties(
             value = mine
         elif same_value(old, mine):
             value = other
-        elif path.lower() in _SETS:
+        elif path.lower() in _SETS or (path.lower() == _MARKS and all(map(_is_list_or_absent, versions))):
             value = _merge_sets(*(_items(path, version) for version in versions))
         elif isinstance(mine, dict) and isinstance(other, dict):
             value, inner = merge_properties(old if isinstance(old, dict) else {}, mine, other, settle, path + ".")
@@ -45,6 +47,10 @@ def merge_properties(
         if value is not _ABSENT:
             merged[name] = value
     return merged, disagreements
+
+
+def _is_list_or_absent(value: Any) -> bool:
+    return value is _ABSENT or isinstance(value, list)
 
 
 def _later(disagreement: Disagreement) -> str | None:

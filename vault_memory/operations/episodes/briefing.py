@@ -5,9 +5,9 @@ from pydantic import Field
 from vault_memory.memory.context.briefing import briefing
 from vault_memory.memory.episodes.excerpts import cut
 from vault_memory.memory.episodes.telling import brief_of, read_episode
+from vault_memory.memory.memories.conflicts import conflict_warnings
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
-from vault_memory.notes.secrets import redact
 from vault_memory.operations.episodes.finding import PROJECT
 from vault_memory.operations.memories.showing import quoted_xml
 from vault_memory.operations.wire import Request, Result
@@ -38,8 +38,9 @@ def brief(vault: Vault, caller: Caller, request: BriefRequest) -> BriefResult:
     found = briefing(vault, caller, request.prompt, request.session_id, request.project)
     offered = []
     for memory in found.memories:
-        text = cut(redact(memory.text)[0], _MEMORY_CHARACTERS)
+        text = cut(memory.text, _MEMORY_CHARACTERS)
         part = quoted_xml("memory", text, id=memory.id, kind=memory.card.label("kind"))
+        part += "".join(f"\n{quoted_xml('warning', said)}" for said in conflict_warnings(vault, [memory.card]))
         offered.append((memory.card.key, memory.id, part))
     for one in found.episodes:
         part = quoted_xml("episode", brief_of(one, read_episode(vault, one)), id=one.id, path=one.path.wire)

@@ -19,21 +19,28 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.notes.writing import require_small
 from vault_memory.operations.outside import local_path
-from vault_memory.operations.wire import Request, Result, Texts
+from vault_memory.operations.wire import Phrases, Request, Result, Shape, Texts
 from vault_memory.vault.vault import Vault
 
 
-class EpisodeCaptureResult(Result):
+class KeptEpisode(Shape):
     id: str
     path: str
     outcome: Outcome
     action: Literal["created", "updated", "unchanged", "skipped"]
 
 
-def _result(kept: store.Kept) -> EpisodeCaptureResult:
-    return EpisodeCaptureResult(
-        id=kept.id, path=kept.path.wire, outcome=kept.outcome, action=kept.action, warnings=kept.warnings or None
+class EpisodeCaptureResult(KeptEpisode, Result):
+    earlier: list[KeptEpisode] | None = None
+    """Of the session's earlier tasks."""
+
+
+def _result(kept: list[store.Kept]) -> EpisodeCaptureResult:
+    *earlier, last = (
+        KeptEpisode(id=one.id, path=one.path.wire, outcome=one.outcome, action=one.action) for one in kept
     )
+    warnings = list(dict.fromkeys(warning for one in kept for warning in one.warnings))
+    return EpisodeCaptureResult(**last.model_dump(), earlier=earlier or None, warnings=warnings or None)
 
 
 class CaptureRequest(Request):
@@ -44,9 +51,9 @@ class CaptureRequest(Request):
     project: str | None = Field(None, description="Its name or folder; by default, where a local client runs")
     files_read: Texts = Field([], description="Paths in the project")
     files_changed: Texts = Field([], description="Paths in the project")
-    commands: Texts = Field([], description="Those that mattered")
-    resolved_errors: Texts = Field([], description="Errors that were met and fixed")
-    errors: Texts = Field([], description="Errors that remain")
+    commands: Phrases = Field([], description="Those that mattered")
+    resolved_errors: Phrases = Field([], description="Errors that were met and fixed")
+    errors: Phrases = Field([], description="Errors that remain")
     tests_before: str = Field("", description="Such as 2 failed, 40 passed")
     tests_after: str = Field("", description="Such as 42 passed")
     commit: str = Field("", description="Its hash")
@@ -97,7 +104,7 @@ class IngestRequest(Request):
 
 
 def ingest(vault: Vault, caller: Caller, request: IngestRequest) -> EpisodeCaptureResult:
-    """Make an episode of a transcript and its project's changes, or bring that episode up to date."""
+    """Make an episode of each task in a transcript, with its project's changes, or bring those up to date."""
 
     folder = local_path(caller, request.project) if request.project else None
     project = str(folder) if folder and folder.is_dir() else request.project

@@ -1,7 +1,7 @@
 """Recall."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -9,7 +9,8 @@ from pydantic import Field
 from vault_memory.errors import VaultError
 from vault_memory.memory.global_vault import sources_of
 from vault_memory.memory.memories import recall as pipeline
-from vault_memory.memory.memories.lineage import bundle_of, rivals_of
+from vault_memory.memory.memories.conflicts import conflict_warnings
+from vault_memory.memory.memories.lineage import bundle_of
 from vault_memory.memory.memories.memory_table import counts_by, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.sieve import Sieve
@@ -19,6 +20,7 @@ from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import parse_moment, parse_time
+from vault_memory.notes.secrets import redact
 from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
@@ -114,7 +116,7 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     # A child vault asks for more than it will show.
     if is_search and not caller.children:
         count_retrievals(vault, (one.card.key for one in opened.values() if one.path.wire in given), request.session_id)
-    warnings += _disagreements(vault, opened.values()) if sieve.as_of is None else []
+    warnings += conflict_warnings(vault, (one.card for one in opened.values())) if sieve.as_of is None else []
     warnings += _unknown_kinds(vault, sieve) if not total else []
     if parents_of(vault, caller):
         for one in memories:
@@ -128,12 +130,6 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
         warnings=list(dict.fromkeys(warnings)) or None,
         truncated=room.cut,
     )
-
-
-def _disagreements(vault: Vault, memories: Iterable[Memory]) -> list[str]:
-    pairs = {tuple(sorted((one.path, other.path))) for one in memories for other in rivals_of(vault, one.card)[:1]}
-    step = "both update one memory, and may disagree. Forget the wrong one."
-    return [f"{first.wire} and {second.wire} {step}" for first, second in sorted(pairs)]
 
 
 def _unknown_kinds(vault: Vault, sieve: Sieve) -> list[str]:
@@ -199,7 +195,7 @@ def _supporting(vault: Vault, caller: Caller, memory: Memory, sieve: Sieve) -> l
     memories, supporting = {one.path: one for one in read_memories(vault, cards)}, []
     for kind, entry in ties:
         other, opening = memories.get(entry.path), vault.catalog.passage(entry.id, 0)
-        text = other.text if other else opening.prose if opening else entry.title
+        text = other.text if other else redact(opening.prose if opening else entry.title)[0]
         name = other.id if other else entry.path.wire
         supporting.append(Supporting(id=name, path=entry.path.wire, text=text[:_SUPPORTING_CHARACTERS], relation=kind))
     return supporting

@@ -95,7 +95,7 @@ def quoted_xml(name: str, text: str, /, **attributes: object) -> str:
 def memory_xml(memory: MemorySummary) -> str:
     texts = {"title": memory.title, "content": memory.text, "rationale": memory.rationale}
     lists = {"alternatives": memory.alternatives, "tags": memory.tags, "refs": memory.refs}
-    texts |= {name: ", ".join(items or ()) for name, items in lists.items()}
+    texts |= {name: ("; " if name == "alternatives" else ", ").join(items or ()) for name, items in lists.items()}
     parts = [_element(name, escape(text)) for name, text in texts.items() if text]
     if isinstance(memory, RecalledMemory):
         parts += [_element("supporting", escape(s.text), id=s.id, relation=s.relation) for s in memory.supporting or ()]

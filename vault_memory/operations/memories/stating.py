@@ -9,9 +9,10 @@ from vault_memory.memory.memories.adding import NewMemory
 from vault_memory.memory.sessions.store import require_id
 from vault_memory.memory.taxonomy import KINDS, RELATIONS, Category, Role, Scope, Sensitivity, Severity
 from vault_memory.notes.syntax.inlines import is_tag
-from vault_memory.operations.wire import Map, Request, Share, Texts, Time, decoded, listed
+from vault_memory.operations.wire import Map, Phrases, Request, Share, Texts, Time, decoded, listed
+from vault_memory.vault.catalog.memory_notes import VERSION_OF
 
-_OURS = ("type", "id", "agent")
+_OURS = ("type", "id", "agent", VERSION_OF)
 _AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
 _LISTS = ("alternatives", "tags", "concepts", "entities", "refs")
 _CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", *_LISTS)
@@ -70,7 +71,7 @@ class Stated(Request):
     entities: Texts | None = Field(None, description="Such as table:users")
     refs: Texts | None = Field(None, description="File paths")
     rationale: str | None = Field(None, title="Why it was decided")
-    alternatives: Texts | None = Field(None, title="What was rejected")
+    alternatives: Phrases | None = Field(None, title="What was rejected")
     valid_from: Time | None = Field(None, title="The ISO date or time from which it holds")
     valid_to: Time | None = Field(None, title="The ISO date or time up to which it holds")
     event_time: Time | None = Field(None, title="The ISO date or time at which it happened")

@@ -142,9 +142,9 @@ def _restore_version(path: NotePath, version: int, to: NotePath | None, draft: D
     if head.state == "present":
         if to != path:
             trash.require_vacant(draft, to)
-        return save_note(draft, to, lambda _: text, action="restored")
+        return save_note(draft, to, lambda _: text, is_vouched=True, action="restored")
     trash.require_vacant(draft, to)
     if (item := next((item for item in trash.in_trash(draft) if item.note == head.id), None)) is None:
-        return save_note(draft, to, lambda _: text, action="restored", note=head.id)
+        return save_note(draft, to, lambda _: text, is_vouched=True, action="restored", note=head.id)
     back = bring_back(draft, item, to)
-    return replace(back, version=save_note(draft, to, lambda _: text, action="restored").version)
+    return replace(back, version=save_note(draft, to, lambda _: text, is_vouched=True, action="restored").version)

@@ -11,6 +11,8 @@ from vault_memory.model.text import nfc
 from vault_memory.model.times import iso
 from vault_memory.operations.wire import Request, Result, Shape, Texts
 from vault_memory.team.agents import require_distinct
+from vault_memory.team.token_folders import follow_folders
+from vault_memory.team.webhooks.registry import end_webhooks_of
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.vault import Vault
 
@@ -61,8 +63,9 @@ def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> Toke
     agent, folders = nfc(request.agent or request.name), _folders(vault, request)
     require_distinct(vault, agent)
     secret = vault.tokens.create(request.name, agent, request.role, folders)
+    follow_folders(vault)
     subject = f"{request.name}: {request.role} for {agent}" + (f" in {', '.join(_wire(folders) or ())}" * bool(folders))
-    vault.history.journal.append(Writer(caller.agent), "token.created", subject=subject)
+    vault.history.journal.append(Writer(caller.source), "token.created", subject=subject)
     absent = [folder for folder in folders or () if not (vault.root / folder).is_dir()]
     return TokenCreateResult(
         name=request.name,
@@ -98,7 +101,11 @@ class TokenRevokeResult(Result):
 
 
 def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> TokenRevokeResult:
-    """Revoke a token, at once."""
+    """Revoke a token, at once, with the webhooks that it registered."""
     vault.tokens.revoke(request.name)
-    vault.history.journal.append(Writer(caller.agent), "token.revoked", subject=request.name)
-    return TokenRevokeResult(name=request.name, action="revoked")
+    vault.history.journal.append(Writer(caller.source), "token.revoked", subject=request.name)
+    ended = end_webhooks_of(vault, caller, request.name)
+    warnings = [
+        f"Its webhook {hook.id} was deleted. If {hook.url} should still be told, register it." for hook in ended
+    ]
+    return TokenRevokeResult(name=request.name, action="revoked", warnings=warnings or None)

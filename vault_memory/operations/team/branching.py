@@ -8,6 +8,8 @@ from pydantic import Field
 
 from vault_memory.client.seat import Seat
 from vault_memory.errors import NotFound
+from vault_memory.memory.utility.feedback import hand_over_votes
+from vault_memory.memory.utility.records import every_record
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
 from vault_memory.operations.outside import local_path
@@ -16,7 +18,7 @@ from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.team.branches import making
 from vault_memory.team.branches.merging import merge_branch
 from vault_memory.vault.reading.family import Family
-from vault_memory.vault.reading.parents import ask_owner
+from vault_memory.vault.reading.parents import ask_owner, origin_of
 from vault_memory.vault.vault import Vault
 
 
@@ -92,7 +94,9 @@ def merge(vault: Vault, caller: Caller, request: MergeRequest) -> BranchMergeRes
         if not root.is_dir() or ask_owner(seat, caller, "branch_list", {}).get("branchOf") != str(vault.root):
             raise NotFound(f"{root} is no branch of this vault. See `vault-memory branch list`.")
         return BranchMergeResult.model_validate(ask_owner(seat, caller, "branch_merge", {}))
-    report = merge_branch(vault, caller)
+    records, report = every_record(vault, caller), merge_branch(vault, caller)
+    if origin := origin_of(vault, caller):
+        hand_over_votes(vault, records, origin)
     return BranchMergeResult(
         parent=report.parent,
         merged=[SyncedChange(path=path.wire, action=action) for path, action in report.changes],

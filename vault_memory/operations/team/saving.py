@@ -24,7 +24,7 @@ class BackupResult(Result):
 def backup(vault: Vault, caller: Caller, request: BackupRequest) -> BackupResult:
     """Write one archive of the notes, the trash, history and the settings, with no keys or tokens."""
     made = back_up(vault, file := local_path(caller, request.file))
-    vault.history.journal.append(Writer(caller.agent), "backup.made", subject=file.name)
+    vault.history.journal.append(Writer(caller.source), "backup.made", subject=file.name)
     size, warnings = file.stat().st_size, made.warnings[:20] or None
     return BackupResult(
         file=str(file), file_count=made.files, version_count=made.versions, bytes=size, warnings=warnings

@@ -50,7 +50,7 @@ class Webhooks:
         name, secret = f"wh_{secrets.token_hex(8)}", f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
         hook = Hook(name, url, " ".join(events), secret, caller.agent, caller.token, time.time(), self._journal.head[0])
         self._database.run(f"INSERT INTO hooks VALUES ({','.join('?' * len(hook))})", *hook)
-        self._journal.append(Writer(caller.agent), "webhook.registered", subject=name)
+        self._journal.append(Writer(caller.source), "webhook.registered", subject=name)
         self._start(hook)
         return hook
 
@@ -61,7 +61,7 @@ class Webhooks:
             if not self._database.row("DELETE FROM hooks WHERE id = ? RETURNING 1", name):
                 raise NotFound(f"There is no webhook {name}. List them, and give an id.")
             self._database.run("DELETE FROM deliveries WHERE hook = ?", name)
-        self._journal.append(Writer(caller.agent), "webhook.deleted", subject=name)
+        self._journal.append(Writer(caller.source), "webhook.deleted", subject=name)
 
     def _start(self, hook: Hook) -> None:
         sender = self._senders[hook.id] = Sender(self._vault, self._database, hook)
@@ -81,6 +81,16 @@ class Webhooks:
 
 def webhooks_of(vault: Vault) -> Webhooks:
     return vault.kept(Webhooks, lambda: Webhooks(vault.whole))
+
+
+def end_webhooks_of(vault: Vault, caller: Caller, token: str) -> list[Hook]:
+    """Deletes those that this token registered, and returns them."""
+    if not (vault.checkout.data / _FILE).exists():
+        return []
+    hooks = [hook for hook, _ in webhooks_of(vault).all() if hook.token == token]
+    for hook in hooks:
+        webhooks_of(vault).delete(caller, hook.id)
+    return hooks
 
 
 def resume_webhooks(vault: Vault) -> None:

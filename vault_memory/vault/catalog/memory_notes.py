@@ -16,6 +16,12 @@ NAME_END = 8
 """How much of its id ends the name of a memory that we write."""
 ID_END = "id_end"
 """The facet that holds that much of its id, by which a link still finds it once it is renamed."""
+COPY = "conflict_copy"
+"""The facet of a memory that is a conflict copy."""
+EXPORT = "export"
+"""The facet of a note that is an export of memories."""
+SUPERSEDED, VERSION_OF = "superseded", "version_of"
+"""The properties that an update leaves in the old memory and in the new one."""
 SHAREABLE = {"scope": ("repo", "global"), "sensitivity": ("public", "internal", "client")}
 _KEPT = {"scope": ("user", "agent", "session"), "sensitivity": ("secret",)}
 TIMES = ("created", "valid_from", "valid_to", "event_time")
@@ -23,18 +29,24 @@ SHARES = ("importance", "confidence")
 UNSEARCHED = frozenset(
     (
         *("type", "id", "category", "subtype", "role", "scope", "sensitivity", "severity", "branch", "agent"),
-        *("session", "source_episode", "supersedes", "invalidates", *TIMES, *SHARES),
+        *("session", "source_episode", "supersedes", "invalidates", SUPERSEDED, VERSION_OF, *TIMES, *SHARES),
     )
 )
 """Nearly every memory has the same words in these, or they quote what no longer holds."""
 PRIVATE_EXPORT = re.compile(r"\W*format\W+vault-memory\W+version\W+\d+\W+private\W+true")
 """How an export starts that holds private memories."""
 
+_EXPORTED = re.compile(r'^<!-- memory [0-9a-f]{8} \{"path": |\A\W*format\W+vault-memory\W+version\W+\d', re.MULTILINE)
 _OUR_NAME = re.compile(rf"-[0-9A-HJKMNP-TV-Z]{{{NAME_END}}}\Z", re.IGNORECASE)
 
 
 def is_memory(note_type: str) -> bool:
     return caseless(note_type) == TYPE
+
+
+def is_export(body: str) -> bool:
+    """Whether it holds memories as `export` wrote them, in either format."""
+    return _EXPORTED.search(body) is not None
 
 
 def is_untitled(note_type: str, title: str, path: NotePath) -> bool:

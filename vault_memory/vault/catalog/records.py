@@ -19,6 +19,7 @@ from vault_memory.notes.passages import passages_of
 from vault_memory.notes.properties.dates import date_warning
 from vault_memory.notes.structure import Structure, scan
 from vault_memory.vault.catalog import memory_notes
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.history import sessions
 
 _CONTEXT = 200
@@ -26,7 +27,7 @@ _CONTEXT = 200
 
 class Facet(NamedTuple):
     kind: str
-    """`tag`, `type`, `alias`, `name`, `day`, `session`, `text`, or `:` and a property's name."""
+    """`tag`, `type`, `alias`, `name`, `day`, `session`, one of `memory_notes`, or `:` and a property's name."""
     value: str | None
     """Caseless."""
     label: str | None = None
@@ -107,6 +108,9 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         facets += [
             Facet(memory_notes.ID_END, f.value[-memory_notes.NAME_END :]) for f in facets if f.kind == ":id" and f.value
         ]
+        facets += [Facet(memory_notes.COPY, "")] * is_conflict_copy(path)
+    elif memory_notes.is_export(document.body):
+        facets.append(Facet(memory_notes.EXPORT, ""))
     unsearched = {"aliases", "tags", *(memory_notes.UNSEARCHED if is_memory else ())}
     searched = [value for key, value in document.properties.items() if key != "title" and key.lower() not in unsearched]
     values = [*facts.tags, *_scalars(searched), *([document.head] if document.problem else [])]

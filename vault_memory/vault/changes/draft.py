@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any
 
 from vault_memory.errors import InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
+from vault_memory.model.caller import token_source
 from vault_memory.model.limits import CHANGE_SET_BYTES
 from vault_memory.model.paths import NotePath, folders_above
 from vault_memory.model.text import caseless
@@ -84,7 +85,8 @@ class Draft:
     """Its paths are not checked against what the caller may see or do. The functions that fill it do that."""
 
     def __init__(self, vault: WritableVault, writer: Writer, kept: dict[Any, Any] | None = None) -> None:
-        self.vault, self.writer = vault, writer
+        self.vault = vault
+        self.writer = self._named(writer)
         self.kept = {} if kept is None else kept
         """For features, what is to last from one try at a change to the next."""
         self.helpers: dict[Any, Any] = {}
@@ -105,6 +107,12 @@ class Draft:
         """The files and folders that steps have made, by their caseless paths."""
         self._texts: dict[tuple[int, int], bytes | None] = {}
         self._new_ids, self._bytes = count(-1, -1), 0
+
+    def _named(self, writer: Writer) -> Writer:
+        """A token's changes never pass for those of a built-in source."""
+        if self.vault.access.is_whole:
+            return writer
+        return writer._replace(agent=token_source(writer.agent), source=writer.source and token_source(writer.source))
 
     def change_set(self) -> ChangeSet:
         """What was only read, and not changed, may change meanwhile."""
@@ -242,6 +250,8 @@ class Draft:
                 )
             )
         usual: dict[str, Any] = {"writer": self.writer, "is_versioned": is_kept_in_history(path, data)}
+        if fields.get("writer") and kind is Put:
+            fields["writer"] = self._named(fields["writer"])
         step = kind(path=path, data=data, **usual | fields)
         self.steps.append(step)
         self.touched.append(file)

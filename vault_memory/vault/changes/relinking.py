@@ -162,7 +162,8 @@ class DraftLinks:
     ) -> str:
         """`text`, of the file that was at `source`, with its links following the `moved` files.
 
-        Notes that the caller cannot see are mended too, unless that would tell their readers a private name.
+        Notes that the caller cannot see are mended too, unless that would tell their readers a private name. Their
+        links go on showing the same words, since the caller has no right to choose those.
         """
         vault, is_seen = self._draft.vault, self._draft.vault.access.sees(source)
         if not is_seen and any(map(is_private, moved.values())):
@@ -179,7 +180,9 @@ class DraftLinks:
         rewrite, wire = relink if file.path.is_note else relink_canvas, NotePath(source).wire
         try:
             with reported_for(wire):
-                if (new := rewrite(text, source, moved.get(source, source), moved, meant, after)) != text:
+                if (
+                    new := rewrite(text, source, moved.get(source, source), moved, meant, after, keep_text=not is_seen)
+                ) != text:
                     require_unprotected(vault, NotePath(source), type_of(parse_document(text)))
                     self._draft.require_writable(file)
             return new

@@ -11,6 +11,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.protected import require_changeable
+from vault_memory.vault.changes.reach import within_reach
 from vault_memory.vault.changes.take_over import as_current, parents_note, take_from_parent
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk import files
@@ -36,17 +37,23 @@ def save(vault: WritableVault, agent: str, path: NotePath, compute: Compute) -> 
     return change(vault, Writer(agent), lambda draft: save_note(draft, path, compute))
 
 
-def save_note(draft: Draft, path: NotePath, compute: Compute, *, as_admin: bool = False, **fields: Any) -> Saved:
+def save_note(
+    draft: Draft, path: NotePath, compute: Compute, *, as_admin: bool = False, is_vouched: bool = False, **fields: Any
+) -> Saved:
     """Drafts the text that `compute` makes. In a branch, a note that only the parent has starts from the parent's text.
 
-    `as_admin` lets the caller change a kind of note that is protected. `fields` are those of the `Put` step.
+    `as_admin` lets the caller change a kind of note that is protected. `is_vouched` says that the caller did not
+    choose the records that the text names. `fields` are those of the `Put` step.
     """
     vault = draft.vault
     with files.reported_for(path.wire):
         if (before := draft.current(path)) is None:
             require_free(draft, path)
             before = as_current(draft, path, origin) if (origin := parents_note(draft, path)) else None
-        data = (text := compute(before)).encode()
+        text = compute(before)
+        if not is_vouched:
+            text = within_reach(draft, path, before.text if before else "", text)
+        data = text.encode()
         if before and data == before.file.data:
             return Saved(path, "unchanged", before.head.version)
         if len(data) > FILE_BYTES:

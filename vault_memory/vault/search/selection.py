@@ -16,6 +16,7 @@ from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_time
 from vault_memory.vault.catalog.catalog import Catalog, under
 from vault_memory.vault.catalog.extracts import Ask
+from vault_memory.vault.catalog.memory_notes import EXPORT
 from vault_memory.vault.changes.protected import SKILL_VERSION
 from vault_memory.vault.reading.readable import ReadableVault
 
@@ -40,7 +41,7 @@ class Scope:
     since: float | None = None
     until: float | None = None
     archived: bool = True
-    """Whether it takes in working-memory sessions, skills' versions, and superseded or invalidated memories."""
+    """Whether it takes in working-memory sessions, skills' versions, retired memories and exports of memories."""
     only: Callable[[], Mask] | None = None
     """A further test, made under the view lock."""
 
@@ -85,7 +86,8 @@ def in_scope(vault: ReadableVault, scope: Scope) -> Mask:
             list(vault.supersession.retired(time.time())),
             matching(catalog, Filter("type", SKILL_VERSION)),
         )
-        for archived in (_below(catalog, _SESSIONS), catalog.sessions(), retired, versions):
+        exports = catalog.numbers("SELECT note FROM facets WHERE kind = ?", EXPORT)
+        for archived in (_below(catalog, _SESSIONS), catalog.sessions(), retired, versions, exports):
             mask[archived] = False
     return mask & scope.only() if scope.only else mask
 

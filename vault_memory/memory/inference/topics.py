@@ -1,0 +1,15 @@
+"""The words that tell what a text is about."""
+
+from vault_memory.index.analysis import fold, terms_of, words_of
+from vault_memory.index.english import FUNCTION_WORDS
+
+_ANY_TASK = set(terms_of("add fix make run write update change use need please code file work look check fail error"))
+
+
+def content_terms(text: str) -> set[str]:
+    return set(terms_of(" ".join(word for word in words_of(text) if fold(word) not in FUNCTION_WORDS)))
+
+
+def telling_terms(text: str) -> set[str]:
+    """Without the words that any task has."""
+    return content_terms(text) - _ANY_TASK
