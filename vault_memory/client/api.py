@@ -1000,7 +1000,7 @@ class Client(BaseClient):
         return cast(results.HealthResult, self.call("memory_health"))
 
     def doctor(self) -> results.DoctorResult:
-        """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index or sync trouble."""
+        """Look for broken links, broken YAML, conflict copies, names that Windows refuses, index or sync trouble."""
         return cast(results.DoctorResult, self.call("memory_doctor"))
 
     def reindex(self) -> results.StatusResult:

@@ -143,7 +143,7 @@ class DoctorResult(Result):
 
 
 def doctor(vault: Vault, caller: Caller, request: Request) -> DoctorResult:
-    """Look for broken links, broken YAML, conflict copies, names that Windows refuses and index or sync trouble."""
+    """Look for broken links, broken YAML, conflict copies, names that Windows refuses, index or sync trouble."""
     findings = [Finding.model_validate(finding._asdict()) for finding in (*examine(vault), *_feature_findings(vault))]
     return DoctorResult(ok=not findings, findings=findings)
 

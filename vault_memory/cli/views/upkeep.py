@@ -31,7 +31,7 @@ def _doctor(result: Result) -> Iterator[str]:
         "conflict": "Conflict copies",
         "memory": "Memories",
     }
-    titles |= {"name": "Names", "link": "Broken links"}
+    titles |= {"name": "Names", "link": "Broken links", "sync": "Sync"}
     findings = sorted(result["findings"], key=lambda finding: list(titles).index(finding["kind"]))
     for kind, group in groupby(findings, key=lambda finding: finding["kind"]):
         found = list(group)
