@@ -42,7 +42,6 @@ def relink_canvas(
     moved: Mapping[str, str],
     before: Resolver,
     after: Resolver,
-    *,
     keep_text: bool = False,
 ) -> str:
     """As `relink`, for the links in cards and labels and the paths of file cards and backgrounds.

@@ -57,7 +57,6 @@ def relink(
     moved: Mapping[str, str],
     before: Resolver,
     after: Resolver,
-    *,
     keep_text: bool = False,
 ) -> str:
     """The note `text`, which moves from `old_source` to `new_source` (or stays), with its links kept right.

@@ -180,9 +180,7 @@ class DraftLinks:
         rewrite, wire = relink if file.path.is_note else relink_canvas, NotePath(source).wire
         try:
             with reported_for(wire):
-                if (
-                    new := rewrite(text, source, moved.get(source, source), moved, meant, after, keep_text=not is_seen)
-                ) != text:
+                if (new := rewrite(text, source, moved.get(source, source), moved, meant, after, not is_seen)) != text:
                     require_unprotected(vault, NotePath(source), type_of(parse_document(text)))
                     self._draft.require_writable(file)
             return new
