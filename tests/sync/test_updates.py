@@ -1,7 +1,4 @@
-"""Clones that update the same memories agree on which hold.
-
-`MEMORY_SEEDS=30 pytest tests/sync/test_updates.py` is the long run.
-"""
+"""Clones that update the same memories agree on which hold."""
 
 import os
 import random
@@ -21,7 +18,8 @@ STEPS = 20 if SEEDS == 1 else 60
 def test_of_two_updates_the_later_holds_and_the_other_is_a_conflict_until_it_is_settled(team):
     ana, ben = team.pair({"Retries.md": by_hand("Retries are 3.")})
     earlier, later = ana.update("/Retries", text="Retries are 5."), ben.update("/Retries", text="Retries are 6.")
-    assert not in_turn(ben, ana).get("conflicts")
+    result = in_turn(ben, ana)
+    assert not result["conflicts"] and f"{earlier['path']} is in conflict" in result["warnings"][0]
     for member in (ana, ben, team.join("Cy")):
         assert holding(member) == ["Retries are 6."]
         context = member.context("how many retries", token_budget=500)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from vault_memory.errors import InvalidArgument
 from vault_memory.git.trees import Difference
+from vault_memory.memory.memories.conflicts import memory_conflicts
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
@@ -116,10 +117,11 @@ def _change(change: Difference) -> SyncedChange:
 def sync(vault: Vault, caller: Caller, request: Request) -> SyncResult:
     """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
     report, room = vault.syncer.sync(caller.environment), Room(caller)
+    notices = report.notices + [conflict.message for conflict in memory_conflicts(vault)]
     return SyncResult(
         conflicts=_conflicts(vault, report.copies, room),
         held=_held(vault, room),
-        warnings=room.take((text.encode(errors="replace").decode() for text in report.notices), 0.25) or None,
+        warnings=room.take((text.encode(errors="replace").decode() for text in notices), 0.25) or None,
         committed=room.take(map(_change, report.committed), 0.5),
         pulled=room.take(map(_change, report.pulled)),
         pushed=report.pushed,
