@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
@@ -117,9 +117,20 @@ class WorkingFiles:
 
     def move(self, old: NotePath, new: NotePath) -> bool:
         self.observe(old)
-        if is_moved := self._commit(Move(path=old, to=new, writer=self._writer_for(old, new))):
-            self._prune(old)
+        return self.move_together({old: new})
+
+    def move_together(self, moves: Mapping[NotePath, NotePath]) -> bool:
+        """As one change, which waits for the disk far less often. History must be up to date with the files."""
+        if is_moved := self._commit(*(Move(path=a, to=b, writer=self._writer_for(a, b)) for a, b in moves.items())):
+            for old in {path.folder: path for path in moves}.values():
+                self._prune(old)
         return is_moved
+
+    def is_free(self, path: NotePath) -> bool:
+        """Whether nothing is at this path, and only real folders are on the way."""
+        above = (self._root / folder for folder in folders_above(path))
+        is_clear = all(not os.path.lexists(one) or (one.is_dir() and not one.is_symlink()) for one in above)
+        return is_clear and not os.path.lexists(self._root / path)
 
     def rotate(self, circle: list[NotePath]) -> bool:
         """Moves each file to the next one's path, and the last to the first's, as one change."""

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
 
 from vault_memory.git.trees import Difference
@@ -22,7 +23,7 @@ from vault_memory.vault.sync.committed_notes import is_followed, present_head
 from vault_memory.vault.sync.guard import is_local, is_secret_note, is_worth_adding
 from vault_memory.vault.sync.working_files import WorkingFiles, being_changed, content_of, is_same
 
-_TRIES = 20
+_TRIES, _AT_ONCE = 20, 200
 
 
 def _merged(path: str, base: bytes, theirs: bytes, mine: bytes) -> Merged:
@@ -84,10 +85,10 @@ class WorkingTree:
         for one in (one for one in changes if not one.change.new):
             with self._working_on(one):
                 self._delete(one)
-        # A conflict copy belongs to the note that has its original's path when it arrives.
-        self._move_all(
-            sorted((one for one in changes if one.change.is_move), key=lambda one: is_conflict_copy(one.path))
-        )
+        moves = [one for one in changes if one.change.is_move]
+        # A conflict copy belongs to the note that has its original's path when it arrives, so copies go last.
+        self._move_unhindered([one for one in moves if not is_conflict_copy(one.path)])
+        self._move_all(sorted(moves, key=lambda one: is_conflict_copy(one.path)))
         for one in sorted((one for one in changes if one.change.new), key=lambda one: not one.change.old):
             with self._working_on(one):
                 self._link(one) if one.new.is_symlink() else self._write(one)
@@ -132,9 +133,23 @@ class WorkingTree:
         if not (self.files.delete(place, one.base) or self.files.delete(place, one.last_text)):
             self._spared.add(place)
 
+    def _move_unhindered(self, moves: list[Incoming]) -> None:
+        """Many at a time, as when a folder has been renamed."""
+        for _, same_author in groupby(sorted(moves, key=lambda one: one.author), lambda one: one.author):
+            while some := list(islice(same_author, _AT_ONCE)):
+                with self._working_on(some[0]):
+                    free = {
+                        place: one for one in some if self.files.is_free(one.path) and (place := self._place_of(one))
+                    }
+                    if self.files.move_together({place: one.path for place, one in free.items()}):
+                        for place, one in free.items():
+                            self._arrived(one, place)
+
     def _move_all(self, moves: list[Incoming]) -> None:
         """A file goes after the one that has its new path. Where that leads in a circle, they go as one."""
-        waiting = {place: one for one in moves if (place := self._place_of(one)) and place != one.path}
+        arrived = set(self.moved.values())
+        rest = (one for one in moves if one.path not in arrived)
+        waiting = {place: one for one in rest if (place := self._place_of(one)) and place != one.path}
         for start in list(waiting):
             chain, place = {}, start
             while place in waiting:
