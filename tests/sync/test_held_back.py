@@ -79,8 +79,13 @@ def test_a_teammate_cannot_unignore_your_files(team):
     ana, ben = team.pair({".gitignore": "journal/\n"})
     ben.save({"journal/Monday.md": "personal", "journal/Tuesday.md": "personal"})
     ana.save({".gitignore": ""}).sync(), ben.sync()
-    assert len(ben.sync()["held"]) == 2 and "personal" not in ever_shared(team)
-    ben.sync_allow("/journal/Monday"), in_turn(ben, ana)
+    ana.save({"journal/Tuesday.md": "hers"}).sync(), ben.sync()
+    assert len(ben.sync()["held"]) == 1 and "personal" not in ever_shared(team)
+    ben.sync_allow("/journal/Monday"), ben.sync()
+    assert (team.shared(), ben.text("journal/Tuesday.md")) == (
+        [".gitignore", "journal/Monday.md", "journal/Tuesday.md"],
+        "hers",
+    )
 
 
 def test_automatic_sync_shares_no_new_branch(team, home):

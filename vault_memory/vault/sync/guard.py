@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from vault_memory.config.places import TRASH, VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
+from vault_memory.model.paths import NotePath, folders_above, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
+from vault_memory.vault.sync.state import SyncState
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", f"{TRASH}/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
@@ -91,6 +92,15 @@ def hold_on_credentials(text: str, allowed: Collection[str], shared: Shared = tu
     kind, start = next(iter(found.values()))
     line = text.count("\n", 0, start) + 1
     return Hold(f"It seems to hold a credential ({kind}, line {line}).", tuple(found))
+
+
+def hold_on_unignored(path: str, state: SyncState) -> Hold | None:
+    """Of a file that git does not track."""
+    for name in (path, *folders_above(path)) if state.unignored else ():
+        if name in state.unignored and (mark := mark_of(f"ignored {name}")) not in state.allowed:
+            reason = f"git ignored /{name} until a teammate changed the rules. To keep it here, move it to private/."
+            return Hold(reason, (mark,))
+    return None
 
 
 def is_secret_note(path: str, data: bytes) -> bool:

@@ -1,7 +1,7 @@
 """Bringing the files from one commit to another."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable, VaultError
@@ -14,7 +14,7 @@ from vault_memory.model.text import counted
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import deleted_note, digests_of, is_followed, notes_of, observe
-from vault_memory.vault.sync.guard import is_local, link_above
+from vault_memory.vault.sync.guard import hold_on_unignored, is_local, link_above
 from vault_memory.vault.sync.state import Step, SyncState
 from vault_memory.vault.sync.working_tree import Incoming, WorkingTree
 
@@ -41,7 +41,7 @@ def bring_files(
         old, new = Path(folder, "old"), Path(folder, "new")
         _export(repository, step.old, list(before), old)
         _export(repository, step.new, list(after), new)
-        tree = WorkingTree(vault, repository.config("user.name") or "", ignored_in(repository))
+        tree = WorkingTree(vault, repository.config("user.name") or "", _unshared_in(repository, state, before))
         incoming = [
             Incoming(c, old / c.old_path, new / c.path, authors.get(c.path) or authors.get(c.old_path, "a teammate"))
             for c in changes
@@ -62,6 +62,12 @@ def bring_files(
         finally:
             vault.indexer.hint(sorted(tree.files.touched))
     return tree
+
+
+def _unshared_in(repository: Repository, state: SyncState | None, tracked: Container[str]) -> Callable[[str], bool]:
+    """Tells whether git ignores a file, or did until a teammate changed the rules."""
+    is_ignored = ignored_in(repository)
+    return lambda path: is_ignored(path) or bool(state and path not in tracked and hold_on_unignored(path, state))
 
 
 def _add_last_texts(repository: Repository, deletions: list[Incoming]) -> None:

@@ -13,7 +13,14 @@ from vault_memory.git.trees import Difference, Files, TreeEntry, entries, read_b
 from vault_memory.model.paths import folders_above
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.sync.committed_notes import notes_of, observe
-from vault_memory.vault.sync.guard import Hold, hold_on, is_local, is_worth_adding, link_above, mark_of
+from vault_memory.vault.sync.guard import (
+    Hold,
+    hold_on,
+    hold_on_unignored,
+    is_local,
+    is_worth_adding,
+    link_above,
+)
 from vault_memory.vault.sync.state import SyncState
 
 _NO_NOTE = -1
@@ -164,13 +171,7 @@ class Selection:
             return Hold("You took it out of git's index, and it is ignored. Commit that, or add it again.")
         if hold := hold_on(self._vault.root, path, state.allowed, partial(self._shared_texts, path, origin)):
             return hold
-        for name in (path, *folders_above(path)) if state.unignored and path not in self.committed else ():
-            if name in state.unignored and (mark := mark_of(f"ignored {name}")) not in state.allowed:
-                return Hold(
-                    f"git ignored /{name} until a teammate changed the rules. To keep it here, move it to private/.",
-                    (mark,),
-                )
-        return None
+        return None if path in self.committed else hold_on_unignored(path, state)
 
     def _shared_texts(self, *paths: str) -> Iterator[bytes]:
         yield from self._texts([path for path in paths if path in self.committed])

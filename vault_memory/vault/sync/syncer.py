@@ -15,7 +15,7 @@ from vault_memory.vault.store.worker import Worker
 from vault_memory.vault.sync.state import SyncState
 
 if TYPE_CHECKING:
-    from vault_memory.vault.sync.cycle import Report
+    from vault_memory.vault.sync.branch import Report
 
 Environment = Mapping[str, str] | None
 _TICK = 1.0
@@ -134,4 +134,4 @@ class Syncer:
             from vault_memory.vault.sync.cycle import Cycle
 
             with suppress(VaultError), self.changing() as state:
-                Cycle(self._vault, self.repository(), state).finish_interrupted()
+                Cycle(self._vault, self.repository(), state).branch.finish_interrupted()
