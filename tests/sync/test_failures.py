@@ -58,13 +58,26 @@ def test_gits_lock_is_waited_for_and_never_removed(team, monkeypatch):
     assert ana.sync()["pushed"]
 
 
-def test_a_rewritten_remote_takes_nothing_away(team):
+@pytest.mark.parametrize("answer", ["follow", "allow"])
+def test_a_forced_push_is_neither_followed_nor_undone_unasked(team, answer):
     ana, ben = team.pair({"Kiln.md": "a"})
     first = ana.head()
-    in_turn(ben.save({"Glaze.md": "b"}), ana)
+    in_turn(ben.save({"Oops.md": "b"}), ana)
     run_git(team.remote, "update-ref", "refs/heads/main", first)
-    in_turn(ben, ana)
-    assert team.shared() == ["Glaze.md", "Kiln.md"]
+    with refused("CONFLICT", "forced push") as caught:
+        ana.save({"Plan.md": "c"}).sync()
+    assert (team.shared(), len(ana.files())) == (["Kiln.md"], 3)
+    follow, allow = (command.split() for command in caught.value.message.split("`")[1::2])
+    ana.git(*follow[1:]) if answer == "follow" else ana.sync_allow(allow[-1])
+    ana.sync()
+    assert team.shared() == ["Kiln.md", *["Oops.md"] * (answer == "allow"), "Plan.md"]
+
+
+def test_amending_a_commit_that_the_team_has_is_pointed_out(team):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    ana.save({"Port.md": "80\n"}).sync()
+    ana.save({"Port.md": "443\n"}).git("commit", "--all", "--amend", "--no-edit")
+    assert "amended" in ana.sync()["warnings"][0]
 
 
 def test_the_command_names_each_cause_and_fails(team, root):

@@ -65,14 +65,47 @@ def test_a_credential_that_the_team_has_may_be_edited_and_moved_by_hand(team):
     assert ben.sync()["pushed"]
 
 
-@pytest.mark.parametrize("how", ["moved", "marked"])
-def test_a_note_made_private_after_it_was_committed_stays_here(team, how):
+@pytest.mark.parametrize("name", ["Diary.md", "pay.pdf"])
+@pytest.mark.parametrize("how", ["moved", "moved unseen", "erased"])
+def test_a_file_made_private_after_it_was_committed_stays_here(team, how, name):
     ana, _ = team.pair({"Kiln.md": "a"})
-    ana.write("/Diary", "personal"), ana.commit()
-    ana.move("/Diary", "/private/Diary") if how == "moved" else ana.write("/Diary", f"{SECRET}personal")
-    with refused("FORBIDDEN", "made private since"):
+    if how == "moved unseen":
+        ana.close()
+        (
+            ana.save({name: "personal", "private/a.md": ""}).commit(),
+            (ana.root / name).rename(ana.root / f"private/My {name}"),
+        )
+        ana = team.open(ana.root)
+    else:
+        ana.save({name: "personal"}).commit()
+        ana.move(name, "/private/") if how == "moved" else ana.delete(name, permanent=True)
+    with refused("FORBIDDEN", " since."):
         ana.sync()
     assert "personal" not in ever_shared(team)
+
+
+def test_a_note_marked_secret_after_it_was_committed_stays_here_as_do_an_editors_copies(team):
+    write_files(root := team.clone("Ana"), {"Pay.md": "personal"})
+    run_git(root, "add", "."), run_git(root, "commit", "-m", "Add")
+    write_files(root, dict.fromkeys(["Pay.md", "Pay.md.bak", "#Pay.md#"], f"{SECRET}personal"))
+    with refused("FORBIDDEN", "made private since") as caught:
+        (ana := team.open(root)).sync()
+    ana.git(*caught.value.message.split("`")[1].split()[1:]), ana.save({"Kiln.md": "a"}).sync()
+    assert team.shared() == ["Kiln.md"] and "personal" not in ever_shared(team)
+
+
+@pytest.mark.parametrize("how", ["pulled by hand", "folder moved", "folder renamed outside", "own rule removed"])
+def test_a_file_that_git_stops_ignoring_waits_unless_you_removed_the_rule(team, how):
+    ana, ben = team.pair({".gitignore": "/Clients/rates.md\n", "Clients/Acme.md": "a"})
+    ben.save({"Clients/rates.md": "personal"}).sync()
+    if how == "pulled by hand":
+        ana.save({".gitignore": ""}).sync(), ben.git("pull")
+    elif how == "own rule removed":
+        ben.save({".gitignore": ""})
+    else:
+        ben.move("/Clients/", "/Firms") if how == "folder moved" else (ben.root / "Clients").rename(ben.root / "Firms")
+    ben.sync(), ben.sync()
+    assert ("personal" in ever_shared(team)) == (how == "own rule removed")
 
 
 def test_a_teammate_cannot_unignore_your_files(team):
@@ -109,18 +142,19 @@ def test_a_folder_that_is_empty_for_a_while_is_not_deleted_for_the_team(team):
     assert (held["path"], held["allowable"], held["message"][:8]) == ("/share", True, "25 files")
     assert [finding["path"] for finding in sync_findings(ana)] == ["/share"]
     assert len(team.shared()) == 27 and ana.text("Glaze.md") == "b"
-    ben.save({"share/a/n1.md": "His\n"}).sync()
-    with refused("CONFLICT", "/share is held back"):
-        ana.sync()
+    for change in (lambda: ben.delete("/share/b/n1"), lambda: ben.save({"share/a/n1.md": "His\n"})):
+        change(), ben.sync()
+        with refused("CONFLICT", "/share is held back"):
+            ana.sync()
     (ana.root / "share").rmdir(), away.rename(ana.root / "share")
     assert in_turn(ben, ana)["held"] == []
-    assert (ana.text("share/a/n1.md"), ben.text("Kiln.md"), len(ben.files())) == ("His\n", "c", 27)
+    assert (ana.text("share/a/n1.md"), ben.text("Kiln.md"), len(ben.files())) == ("His\n", "c", 26)
 
 
 @pytest.mark.parametrize("how", ["confirmed", "trashed", "trashed by an editor", "renamed"])
 def test_many_deletions_that_are_meant_are_shared(team, how):
     pictures = {f"share/{number}.png": bytes([0, number]) for number in range(24)}
-    ana, _ = team.pair({"Kiln.md": "a", **SHARE, **(pictures if how != "trashed by an editor" else {})})
+    ana, _ = team.pair({"Kiln.md": "a", **SHARE, **pictures})
     if how == "confirmed":
         shutil.rmtree(ana.root / "share")
         ana.sync_allow("/share/")
@@ -131,6 +165,9 @@ def test_many_deletions_that_are_meant_are_shared(team, how):
         (ana.root / "share").rename(ana.root / ("other" if how == "renamed" else ".trash/share"))
     assert ana.sync()["held"] == []
     assert not any(path.startswith("share/") for path in team.shared())
+    if how == "confirmed":
+        ana.save(SHARE | pictures).sync(), shutil.rmtree(ana.root / "share")
+        assert ana.sync()["held"]
 
 
 def test_doctor_and_health_tell_of_a_failed_sync_until_one_succeeds(team):

@@ -70,6 +70,20 @@ def test_an_edited_note_is_kept_apart_from_the_one_that_took_its_path(team, how,
     assert conflict["copyPath"] in warning
 
 
+def test_an_attachment_that_an_operation_moved_onto_anothers_path_is_told_from_it(team):
+    ana, ben = team.pair({"x.csv": "a,b\n1,2\n", "y.csv": "name\nOla\n"})
+    ana.delete("x.csv"), ana.move("y.csv", "x.csv"), ana.save({"x.csv": "town\nBergen\n"})
+    in_turn(ana, ben.save({"x.csv": "a,b\n1,2\n5,6\n"}))
+    assert sorted(texts(ana).values()) == ["a,b\n1,2\n5,6\n", "town\nBergen\n"]
+
+
+def test_a_blank_copy_of_a_template_in_a_commit_by_hand_is_no_rename(team):
+    ana, ben = team.pair({"Acme.md": KILN, "Template.md": KILN})
+    ana.git("mv", "Acme.md", "Globex.md"), ana.commit()
+    in_turn(ana, ben.save({"Acme.md": KILN + MORE}))
+    assert (ana.text("Acme.md"), ana.text("Globex.md")) == (KILN + MORE, KILN)
+
+
 @either_first
 def test_a_new_note_from_the_same_template_is_no_rename(team, order):
     mover, editor = team.pair({"Acme.md": f"Acme\n{KILN}"})

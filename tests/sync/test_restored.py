@@ -3,7 +3,7 @@
 import pytest
 
 from tests.processes import cli
-from tests.sync.team import identify, in_turn
+from tests.sync.team import identify, in_turn, run_git
 
 
 def test_it_goes_on_from_what_was_shared_and_keeps_its_unsynced_moves(team):
@@ -51,3 +51,33 @@ def test_in_a_clone_only_what_the_backup_had_not_shared_is_an_edit(team, clone, 
     cli("restore-backup", archive, "--vault", root, *["--overwrite"] * overwrite).check_returncode()
     in_turn(team.open(root), ben)
     assert ben.files() == expected
+
+
+@pytest.mark.parametrize(
+    "into", ["a shallow clone", "a clone, and committed", "an empty folder", "a clone of a later remote"]
+)
+def test_what_the_backup_had_not_shared_but_the_team_got_later_is_no_edit(team, into):
+    ana = team.join("Ana").save(
+        {"Plan.md": "One\n", "Gone.md": "Gone\n", ".git/info/exclude": "Mine.md\n", "Mine.md": "a"}
+    )
+    is_shared = into != "a clone of a later remote"
+    ana.sync() if is_shared else (ana.root / "Mine.md").unlink()
+    ana.save({"Port.md": "The port is 80.\n", "Plan.md": "One\nWrong\n", "Late.md": "Late\n"})
+    ana.backup(str(archive := team.folder / "backup.tar.gz")), ana.sync()
+    (
+        ana.delete("/Gone"),
+        ana.move("/Late", "/Moved"),
+        ana.save({"Port.md": "The port is 443.\n", "Plan.md": "One\nTwo\n"}),
+    )
+    ana.sync()
+    expected, root = ana.files(), team.folder / "Cy"
+    if into == "a shallow clone":
+        run_git(team.folder, "clone", "--depth=1", team.remote.as_uri(), root)
+    elif into != "an empty folder":
+        team.clone("Cy")
+    cli("restore-backup", archive, "--vault", root, "--overwrite").check_returncode()
+    (cy := team.open(root)).sync_setup(url=team.remote.as_uri()), identify(root, "Cy")
+    if into == "a clone, and committed":
+        cy.git("commit", "-am", "Restore")
+    cy.sync(), ana.sync()
+    assert ana.files() == cy.files() == expected and "Mine.md" not in team.shared()

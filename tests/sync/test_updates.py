@@ -41,6 +41,12 @@ def test_of_two_updates_the_later_holds_and_the_other_is_a_conflict_until_it_is_
     assert holding(ana) == []
 
 
+def test_a_correction_to_a_memory_that_another_clone_updated_is_pointed_out(team):
+    ana, ben = team.pair({"Retries.md": by_hand("Retries are 3.")})
+    ana.update("/Retries", text="Retries are 5.")
+    assert "corrected by one person" in in_turn(ana, ben.save({"Retries.md": by_hand("Retries are 4.")}))["warnings"][0]
+
+
 def test_a_private_update_changes_nothing_for_the_team(team):
     ana, ben = team.pair({"Retries.md": by_hand("Retries are 3.")})
     head = ana.head()

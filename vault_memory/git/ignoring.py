@@ -1,7 +1,7 @@
 """What git leaves out."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from vault_memory.git.repository import Repository
 from vault_memory.model.paths import folders_above
@@ -13,10 +13,8 @@ def ignored_places(repository: Repository) -> set[str]:
     return {item.rstrip("/") for item in repository.git.run("ls-files", *options, "--", repository.pathspec).items}
 
 
-def ignored_in(repository: Repository) -> Callable[[str], bool]:
-    """Tells whether a path is in one of the `ignored_places`."""
-    found = ignored_places(repository)
-    return lambda path: path in found or not found.isdisjoint(folders_above(path))
+def is_within(places: set[str], path: str) -> bool:
+    return path in places or not places.isdisjoint(folders_above(path))
 
 
 def exclude(repository: Repository, folders: Iterable[str]) -> None:

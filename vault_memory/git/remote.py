@@ -60,10 +60,28 @@ class Remote:
     def url(self) -> str:
         return self.repository.config(f"remote.{self.name}.url") or self.name
 
-    def fetch(self) -> None:
-        options = ("--quiet", "--prune", "--no-tags", "--no-prune-tags", "--no-recurse-submodules")
+    def fetch(self, *more: str) -> None:
+        options = ("--quiet", "--prune", "--no-tags", "--no-prune-tags", "--no-recurse-submodules", *more)
         if (done := _over_network(self.repository.git, "fetch", *options, "--", self.name)).code:
             raise _unreachable(done)
+
+    def fetch_all_history(self) -> None:
+        """Only a shallow clone lacks any."""
+        git = self.repository.git
+        if git.value("rev-parse", "--is-shallow-repository") == "true":
+            self.fetch("--unshallow")
+
+    def dropped_commit(self, head: str, theirs: str) -> str | None:
+        """The branch's last commit that the remote had and has no more, as after a forced push."""
+        tracking = f"refs/remotes/{self.name}/{self.shared()[0]}"
+        last = self.repository.git.value("merge-base", "--fork-point", tracking, head)
+        return last if last and last != theirs and self.repository.common_ancestor(last, theirs) != last else None
+
+    def forget_branches(self) -> None:
+        """What was fetched from another address says nothing of this one."""
+        git = self.repository.git
+        names = git.run("for-each-ref", "--format=delete %(refname)", f"refs/remotes/{self.name}/").output
+        git.run("update-ref", "--no-deref", "--stdin", stdin=names)
 
     def shared(self) -> tuple[str, str | None]:
         """Its branch that ours goes with, and that branch's commit as last fetched."""

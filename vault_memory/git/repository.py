@@ -93,6 +93,11 @@ class Repository:
     def common_ancestor(self, first: str, second: str) -> str | None:
         return self.git.value("merge-base", first, second)
 
+    def last_shared(self) -> str | None:
+        """The branch's last commit that some remote has."""
+        remote = self.git.run("rev-parse", "--remotes").text.split()
+        return self.git.value("merge-base", "HEAD", *remote[:500]) if remote else None
+
     def commits(self, *revisions: str) -> list[str]:
         return self.git.run("rev-list", *revisions, "--").text.split()
 

@@ -70,9 +70,10 @@ def back_up(vault: Vault, target: Path) -> Backup:
 
 def _shared_commit(vault: Vault) -> str | None:
     """From which a restored vault can sync again, so that its old notes are not taken for new ones."""
-    if (home := vault.commits.home) is None or home.repository.prefix:
-        return vault.syncer.state.restored_from
-    return home.repository.git.value("merge-base", "HEAD", "@{upstream}")
+    home, restored_from = vault.commits.home, vault.syncer.state.restored_from
+    if restored_from is not None or home is None or home.repository.prefix:
+        return restored_from
+    return home.repository.git.value("merge-base", "HEAD", "@{upstream}") or home.repository.last_shared()
 
 
 def _require_usable(vault: Vault, target: Path) -> None:

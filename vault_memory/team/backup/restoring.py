@@ -26,6 +26,7 @@ from vault_memory.vault.history import history
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.plans import Plans
 from vault_memory.vault.sync.restored import note_restore
+from vault_memory.vault.sync.state import SyncState
 
 
 @dataclass
@@ -55,16 +56,16 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
     label = f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     with tempfile.TemporaryDirectory(prefix="restore-", dir=data) as scratch:
         _unpack(tar, tar.getmember(layout.HISTORY), Path(scratch, history.FILE))
-        _prepare_history(Path(scratch), done)
+        ignored = _prepare_history(Path(scratch), done)
         done.history = overwrite or not _has_history(data)
         # Sync is told first, so that it does not take the files of a restore that was cut short for edits.
         commit = json.load(content_of(tar, tar.getmember(layout.MARK))).get("commit")
-        if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit):
-            paths = [path for member in tar if member.isfile() and (path := path_in_vault(member))]
-            files = [path for path in paths if overwrite or not (root / path).exists()]
-            for folder in [data, Path(scratch)] if done.history else [data]:
-                with closing((past := History(folder)).database):
-                    note_restore(past, commit, files)
+        commit = commit if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit) else ""
+        paths = [path for member in tar if member.isfile() and (path := path_in_vault(member))]
+        files = [path for path in paths if overwrite or not (root / path).exists()]
+        for folder in [data, Path(scratch)] if done.history else [data]:
+            with closing((past := History(folder)).database):
+                note_restore(past, commit, files, ignored)
         for member in tar:
             if (path := path_in_vault(member)) and member.isdir():
                 (root / path).mkdir(parents=True, exist_ok=True)
@@ -104,18 +105,23 @@ def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None
         os.fsync(file.fileno())
 
 
-def _prepare_history(folder: Path, done: Restored) -> None:
+def _prepare_history(folder: Path, done: Restored) -> list[str]:
+    """Returns what git ignored when the backup was made."""
     with closing((past := History(folder)).database) as database:
         if database.set_aside or not database.is_sound():
             raise InvalidArgument(
                 "The backup's history is damaged, so nothing was restored. Unpack its notes with tar."
             )
+        ignored: list[str] = []
+        with suppress(ValueError):
+            ignored += SyncState.load(past).ignored
         # Unfinished work names files to write at the next start, and a new identity has the indexes rebuilt.
         for table in ("state", "identity"):
             database.run(f"DELETE FROM {table}")
         Plans(database).drop_all()
         if fault := next(faults_in(past.journal), None):
             done.warnings.append(f"The backup's journal does not verify. {fault.message}")
+    return ignored
 
 
 def _has_history(data: Path) -> bool:

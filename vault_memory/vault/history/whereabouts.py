@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.conflict_copies import original_named_by
 from vault_memory.vault.history.history import Head, History
+from vault_memory.vault.history.journal import Journal
 
 GOING = ("trashed", "deleted")
 _ONCE_THERE = (
@@ -19,6 +20,10 @@ _THERE_NEXT = (
     f"SELECT note FROM changes WHERE note IN ({_ONCE_THERE}) AND file = ?1 AND sequence > ?2 ORDER BY sequence"
 )
 _WITH_TEXT = f"SELECT note FROM changes WHERE digest = ?2 AND +note IN ({_ONCE_THERE}) ORDER BY sequence DESC"
+_END_OF_CHANGE = """
+SELECT max(sequence) FROM changes
+WHERE change = ?1 AND sequence BETWEEN ?2 AND ?2 + (SELECT max(number) FROM journal WHERE change = ?1) - ?3
+"""
 _ERASED_SINCE = "SELECT 1 FROM changes WHERE note IS NULL AND sequence > ?"
 
 
@@ -44,13 +49,33 @@ def notes_that_had(history: History, digests: Iterable[bytes]) -> list[Head]:
     return [head for digest in digests for head in history.heads(condition, digest)]
 
 
+def places_since(journal: Journal, entry: int) -> dict[str, str | None]:
+    """Where the files that were moved or deleted after this entry are, by their paths then. None if deleted."""
+    places: dict[str, str | None] = {}
+    origins: dict[str, str | None] = {}
+    for one in journal.entries("number > ? AND action IN ('moved', 'trashed', 'deleted', 'erased')", entry, limit=-1):
+        path, moved_to = str(one.previous_file or one.file), one.file if one.previous_file else None
+        if origin := origins.get(path, path):
+            places[origin] = moved_to
+        origins |= {path: None} | ({moved_to: origin} if moved_to else {})
+    return places
+
+
+def notes_once_at(history: History, path: str) -> list[Head]:
+    return history.heads(f"id IN ({_ONCE_THERE})", path)
+
+
 def original_of(history: History, copy: NotePath) -> NotePath:
     """Where the file now is that a conflict copy was made of, or else the path that the copy's name gives."""
     named, database = original_named_by(copy), history.database
     if (head := history.present(copy)) is None:
         return _attachment_from(history, named)
-    placed = next((c.sequence for c in history.changes_of(head) if c.previous_file or c.action == "created"), 0)
-    note = database.value(_THERE_THEN, named, placed) or database.value(_THERE_NEXT, named, placed)
+    named_so = next((c for c in history.changes_of(head) if c.previous_file or c.action == "created"), None)
+    # The change that gave the copy its name may have put the original in place only afterwards.
+    placed = named_so and (
+        database.value(_END_OF_CHANGE, named_so.change_id, named_so.sequence, named_so.entry) or named_so.sequence
+    )
+    note = database.value(_THERE_THEN, named, placed or 0) or database.value(_THERE_NEXT, named, placed or 0)
     original = history.head_by_id(note)
     return NotePath(original.file) if original and original.state == "present" else named
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable
-from vault_memory.git.ignoring import ignored_places
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, TreeEntry, differences, set_entries
@@ -16,7 +15,6 @@ from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.sync import restored
-from vault_memory.vault.sync.guard import is_local
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.lineage import trace
 from vault_memory.vault.sync.links import mend_unshared_links
@@ -77,12 +75,8 @@ class Branch:
         self._update_index({change.path: change.new for change in differences(repository.git, step.old, step.new)})
         state.unfinished = None
         if step.brings_files:
-            state.matched_at = self._vault.history.last_sequence
+            state.mark_as_matched(self._vault.history)
             state.apart |= brought.apart if brought else {}
-            still_ignored = ignored_places(repository) if state.unignored else ()
-            state.unignored = [
-                p for p in state.unignored if p not in still_ignored and os.path.lexists(self._vault.root / p)
-            ]
         self._store()
         if brought and brought.moved:
             mend_unshared_links(self._vault, repository, brought.moved, SYNC)
@@ -93,8 +87,10 @@ class Branch:
 
     def _require_none_vanished(self, changes: list[Difference]) -> None:
         """A file written in place of a drive is hidden when that is back, and its old text then counts as an edit."""
-        for change in changes if (gone := self.vanished) else ():
-            if gone and change.new and not gone.places.isdisjoint((change.old_path, *folders_above(change.path))):
+        if (gone := self.vanished) is None or {one.path for one in changes if not one.new}.issuperset(gone.files):
+            return
+        for change in changes:
+            if not gone.places.isdisjoint((change.old_path, *folders_above(change.path))):
                 raise Conflict(
                     f"The team has changed /{change.path}, so nothing is received or pushed while /{gone.folder} is"
                     f" held back. {gone.hold.reason}"
@@ -105,9 +101,6 @@ class Branch:
 
         def begin() -> None:
             # A step that cannot even begin must not be left for the next sync to finish.
-            if any(change.old_path.rpartition("/")[2] == ".gitignore" for change in changes):
-                places = (as_text(place) for place in ignored_places(self._repository) if not is_local(place))
-                state.unignored = sorted({*state.unignored, *places})
             self._begin(step) if step.brings_files else self._store()
 
         brought = bring_files(
@@ -122,19 +115,29 @@ class Branch:
 
     def resume_after_restore(self, remote: Remote, commit: str) -> None:
         """The restored files are as of this commit, and the rest as of the branch. The earlier ones catch up."""
-        repository, history = self._repository, self._vault.history
-        head, theirs, files = repository.head(), remote.shared()[1], restored.restored_files(history)
-        if not (theirs and repository.common_ancestor(commit, theirs) == commit) or head == commit:
+        repository, files = self._repository, restored.restored_files(self._vault.history)
+        if (theirs := remote.shared()[1]) is None:
+            return
+        remote.fetch_all_history()
+        head, is_known = repository.head(), bool(commit) and repository.common_ancestor(commit, theirs) == commit
+        # A commit by hand may already hold what was restored.
+        shared = head and repository.common_ancestor(head, theirs)
+        start = commit if is_known else shared or theirs
+        tree, changes = restored.shared_since(
+            repository, files, commit if is_known else None, start, theirs, self._scratch
+        )
+        self._bring(Step(branch=self.name, old=tree, new=start, brings_files=False), changes, by_path=True)
+        if not is_known:
             return
         if head is None:
-            restored.start_from(remote, commit, history)
-        elif repository.common_ancestor(head, commit) == head:
+            restored.start_from(remote, commit, self._vault.history)
+        elif head != commit and repository.common_ancestor(head, commit) == head:
             step = Step(branch=self.name, old=head, new=commit, brings_files=False)
             self._bring(step, restored.changes_but_to(files, trace(repository.git, head, commit)), by_path=True)
             self.take(step)
-        else:
-            step = Step(branch=self.name, old=commit, new=head, brings_files=False)
-            self._bring(step, restored.changes_to(files, trace(repository.git, commit, head)), by_path=True)
+        elif shared:
+            step = Step(branch=self.name, old=commit, new=shared, brings_files=False)
+            self._bring(step, restored.changes_to(files, trace(repository.git, commit, shared)), by_path=True)
 
     def _update_index(self, entries: dict[str, TreeEntry | None]) -> None:
         repository = self._repository

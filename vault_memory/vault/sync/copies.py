@@ -12,6 +12,7 @@ from vault_memory.vault.disk.conflict_copies import is_conflict_copy, names_foll
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.whereabouts import original_of
 from vault_memory.vault.sync.committed_notes import observe
+from vault_memory.vault.sync.guard import is_secret_note
 
 
 def follow_originals(vault: WritableVault, writer: Writer) -> None:
@@ -26,5 +27,7 @@ def follow_originals(vault: WritableVault, writer: Writer) -> None:
 
 
 def _rename(copy: NotePath, original: NotePath, draft: Draft) -> None:
-    if draft.file(copy):
+    # The name of a secret note must not reach the team by way of its copy.
+    note = draft.current(original) if original.is_note else None
+    if draft.file(copy) and not (note and is_secret_note(original, note.file.data)):
         draft.move(copy, next(name for name in names_following(copy, original) if not draft.exists(name)))

@@ -19,7 +19,8 @@ from vault_memory.vault.sync.outgoing import commit_staged, stage_changes
 from vault_memory.vault.sync.setup import hide_local_folders
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
-from vault_memory.vault.sync.unpushed import holds_on_push
+from vault_memory.vault.sync.unpushed import hold_on_dropped, holds_on_push
+from vault_memory.vault.sync.vanished import ONCE
 
 _PUSHES = 8
 
@@ -68,11 +69,15 @@ class Cycle:
         """What a sync would hold back now, as far as is known without asking the remote."""
         repository, head = self._repository, self._repository.head()
         remote = None if repository.prefix else Remote.of(repository, self.branch.name)
-        base = self._base_for(head, remote.shared()[1]) if remote else head
+        theirs = remote.shared()[1] if remote else None
+        base = self._base_for(head, theirs) if remote else head
         held = stage_changes(self._vault, repository, base, head, self._state, self._scratch).held
         for name, hold in holds_on_push(self._vault, remote, head, self._state).items() if remote and head else ():
             held[name] = hold._replace(marks=(*hold.marks, *held.get(name, hold).marks))
-        return held
+        dropped = hold_on_dropped(remote, head, theirs, self._state) if remote else {}
+        return held | {
+            name: hold._replace(marks=(*hold.marks, *held.get(name, hold).marks)) for name, hold in dropped.items()
+        }
 
     def _fetch(self, remote: Remote) -> None:
         # Fetching comes first, so that what is edited while the network is slow is in the commit.
@@ -80,13 +85,13 @@ class Cycle:
             remote.fetch()
         except Unavailable:
             # A restored vault's first commit must wait until it can follow the team's.
-            if not self._state.restored_from:
+            if self._state.restored_from is None:
                 with self._vault.move_lock:
                     self._commit()
             raise
 
     def _exchange(self, remote: Remote) -> None:
-        if commit := self._state.restored_from:
+        if (commit := self._state.restored_from) is not None:
             with self._vault.move_lock:
                 self.branch.resume_after_restore(remote, commit)
                 restored.forget_restore(self._vault.history, self._state)
@@ -99,6 +104,7 @@ class Cycle:
                 except Unavailable:
                     self._follow_without_identity(theirs)
                     raise
+                self._require_not_rewritten(remote, ours, theirs)
                 head = self._join(ours, theirs)
             if head is None or head == theirs or (failure := self._push(remote, head, branch, theirs)) is None:
                 self.report.pushed = head not in (None, theirs)
@@ -111,12 +117,22 @@ class Cycle:
                 raise failure
         raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
 
+    def _require_not_rewritten(self, remote: Remote, head: str | None, theirs: str | None) -> None:
+        """Someone has purged a secret, or has overwritten the team's work. Only a person can tell which."""
+        for name, hold in hold_on_dropped(remote, head, theirs, self._state).items():
+            self._state.held |= _to_store({name: hold})
+            raise Conflict(
+                f"Nothing was received or pushed because of the commit {name}. {hold.reason} To share it again, run"
+                f" `vault-memory sync --allow {name}`."
+            )
+
     def _push(self, remote: Remote, head: str, branch: str, theirs: str | None) -> Forbidden | Unavailable | None:
         if not (held := holds_on_push(self._vault, remote, head, self._state)):
             return remote.push(head, branch)
         self._state.held |= _to_store(held)
         name, hold = next(iter(held.items()))
-        undo = f"git reset {theirs[:10]}" if theirs else "git update-ref -d HEAD"
+        shared = theirs or self._repository.last_shared()
+        undo = f"git reset {shared[:10]}" if shared else "git update-ref -d HEAD"
         raise Forbidden(
             f"Nothing was pushed because of {name}. {hold.reason}"
             + f" The status names {len(held) - 1:,} more." * (len(held) > 1)
@@ -160,11 +176,12 @@ class Cycle:
         follow_originals(vault, SYNC)
         outgoing = stage_changes(vault, repository, base, head, state, self._scratch)
         feed, self.branch.vanished = vault.history.last_sequence, outgoing.vanished
-        state.held, state.apart = _to_store(outgoing.held), outgoing.apart
+        state.held = _to_store(outgoing.held)
+        state.apart, state.ignored = outgoing.selection.apart, outgoing.selection.ignored
         if base != head:
             state.committed_to = state.pushed_to
         elif not outgoing.changes:
-            state.matched_at = feed
+            state.mark_as_matched(vault.history)
             return head
         if outgoing.changes:
             new = commit_staged(vault, repository, base, outgoing, state, self._scratch)
@@ -173,9 +190,9 @@ class Cycle:
         if self._is_for_pushing:
             state.pushed_to = state.pushed_to if state.unpushed else state.committed_to
             state.unpushed = state.unpushed + repository.commits(new, *([f"^{base}"] if base else []))
-        state.committed_to = feed
+        state.committed_to, state.allowed = feed, [mark for mark in state.allowed if not mark.startswith(ONCE)]
+        state.mark_as_matched(vault.history)
         self.branch.take(Step(branch=self.branch.name, old=head, new=new, brings_files=False))
-        state.matched_at = feed
         self.report.committed += outgoing.changes
         return new
 
@@ -191,5 +208,13 @@ class Cycle:
             self._state.unpushed.append(joined)
             self.report.copies += merge.copies
             self.report.notices += merge.notices
+            if (had := self._repository.git.value("merge-base", "--fork-point", self.branch.name, theirs)) not in (
+                None,
+                base,
+            ):
+                self.report.notices.append(
+                    f"You have amended or dropped the commit {str(had)[:10]}, which the team already has, so its text"
+                    " is merged with yours. Check the files that it changed."
+                )
         self.branch.take(Step(branch=self.branch.name, old=ours, new=joined, brings_files=True))
         return joined

@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 from vault_memory.config.places import TRASH, VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath, folders_above, has_control_characters, is_hidden
+from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
-from vault_memory.vault.sync.state import SyncState
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", f"{TRASH}/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
-_LITTER = re.compile(r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I)
+_LITTER = re.compile(
+    r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*|#[^/]*#)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I
+)
 _MARK_LINE = re.compile(r"^\W*(sensitivity|scope|type)\W+(\w+)", re.MULTILINE)
 _LARGEST = 95 * 2**20
 """Hosts refuse files over 100 MB, and one such commit would block every later push."""
@@ -75,7 +76,8 @@ def hold_on_content(path: str, size: int, data: bytes, allowed: Collection[str],
     if size > _LARGEST and (mark := mark_of(f"size {path}")) not in allowed:
         return Hold("It is too large for most git hosts.", (mark,))
     text = _text(data)
-    if NotePath(path).is_note and (marking := _private_marking(text)):
+    # An editor's backup of a note has another extension.
+    if marking := _private_marking(text):
         return Hold(f"It has `{marking}`. Any version that was shared before is still in git.")
     if PRIVATE_EXPORT.match(text):
         return Hold("It is an export with private memories in it. Move it out of the vault.")
@@ -87,20 +89,13 @@ def hold_on_credentials(text: str, allowed: Collection[str], shared: Shared = tu
     for earlier in shared() if found else ():
         known = _credentials(_text(earlier))
         found = {mark: where for mark, where in found.items() if mark not in known}
+        if not found:
+            break
     if not found:
         return None
     kind, start = next(iter(found.values()))
     line = text.count("\n", 0, start) + 1
     return Hold(f"It seems to hold a credential ({kind}, line {line}).", tuple(found))
-
-
-def hold_on_unignored(path: str, state: SyncState) -> Hold | None:
-    """Of a file that git does not track."""
-    for name in (path, *folders_above(path)) if state.unignored else ():
-        if name in state.unignored and (mark := mark_of(f"ignored {name}")) not in state.allowed:
-            reason = f"git ignored /{name} until a teammate changed the rules. To keep it here, move it to private/."
-            return Hold(reason, (mark,))
-    return None
 
 
 def is_secret_note(path: str, data: bytes) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable, VaultError
 from vault_memory.git.command import is_disk_full
-from vault_memory.git.ignoring import ignored_in
+from vault_memory.git.ignoring import ignored_places, is_within
 from vault_memory.git.log import changes_between
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, export, read_blobs, sides_of
@@ -14,7 +14,8 @@ from vault_memory.model.text import counted
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import deleted_note, digests_of, is_followed, notes_of, observe
-from vault_memory.vault.sync.guard import hold_on_unignored, is_local, link_above
+from vault_memory.vault.sync.guard import is_local, link_above
+from vault_memory.vault.sync.ignored import OnceIgnored
 from vault_memory.vault.sync.state import Step, SyncState
 from vault_memory.vault.sync.working_tree import Incoming, WorkingTree
 
@@ -30,18 +31,22 @@ def bring_files(
 ) -> WorkingTree:
     """Calls `begin` once nothing stands in the way, before the first file changes.
 
-    `state` tells which note each file of the old commit is. Without it, they go by their paths alone.
+    `state` tells which note each file of the old commit is. Without it they go by path, and `step` may name trees.
     """
     changes = [shared for change in changes if (shared := _without_local(change))]
     _require_real_folders(vault.root, changes)
-    commits = changes_between(repository.git, step.old, step.new, ".")
+    commits = changes_between(repository.git, step.old, step.new, ".") if state else ()
     authors = {path: commit.author for commit in commits for change in commit.changes for path in change[:2]}
     before, after = sides_of(changes)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
         _export(repository, step.old, list(before), old)
         _export(repository, step.new, list(after), new)
-        tree = WorkingTree(vault, repository.config("user.name") or "", _unshared_in(repository, state, before))
+        tree = WorkingTree(
+            vault,
+            repository.config("user.name") or "",
+            _unshared_in(vault.root, repository, state or SyncState(), before),
+        )
         incoming = [
             Incoming(c, old / c.old_path, new / c.path, authors.get(c.path) or authors.get(c.old_path, "a teammate"))
             for c in changes
@@ -64,10 +69,12 @@ def bring_files(
     return tree
 
 
-def _unshared_in(repository: Repository, state: SyncState | None, tracked: Container[str]) -> Callable[[str], bool]:
-    """Tells whether git ignores a file, or did until a teammate changed the rules."""
-    is_ignored = ignored_in(repository)
-    return lambda path: is_ignored(path) or bool(state and path not in tracked and hold_on_unignored(path, state))
+def _unshared_in(
+    root: Path, repository: Repository, state: SyncState, tracked: Container[str]
+) -> Callable[[str], bool]:
+    """Tells whether git ignores a file, or did until lately."""
+    ignored, once = ignored_places(repository), OnceIgnored(root, state.ignored, state.allowed)
+    return lambda path: is_within(ignored, path) or (path not in tracked and bool(once.hold_on(path)))
 
 
 def _add_last_texts(repository: Repository, deletions: list[Incoming]) -> None:

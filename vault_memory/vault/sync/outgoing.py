@@ -29,9 +29,12 @@ class Outgoing:
     tree: str
     changes: list[Difference]
     """Their paths count from the vault's root."""
-    held: dict[str, Hold]
-    apart: dict[str, tuple[str, int]]
+    selection: Selection
     vanished: Vanished | None = None
+
+    @property
+    def held(self) -> dict[str, Hold]:
+        return self.selection.held | ({self.vanished.folder: self.vanished.hold} if self.vanished else {})
 
 
 def stage_changes(
@@ -44,7 +47,7 @@ def stage_changes(
         with repository.scratch_index(base, scratch, with_stats=True) as index:
             selection = Selection(vault, repository, index, base, state, redone, busy)
             if not (selection.looks or selection.vacated):
-                return Outgoing(repository.tree_of(base), [], selection.held, selection.apart)
+                return Outgoing(repository.tree_of(base), [], selection)
             set_entries(index, {repository.prefix + path: None for path in selection.vacated})
             # Deletions come first, for a file that has become a folder.
             paths = joined(
@@ -79,12 +82,10 @@ def _staged(
     settled = {change.path for change in redone if not change.new} | {change.path for change in changes if change.new}
     deleted = [change.path for change in changes if not change.new and change.path not in settled]
     if (gone := vanished(vault, selection, deleted, state.allowed)) is None:
-        return Outgoing(tree, changes, selection.held, selection.apart)
+        return Outgoing(tree, changes, selection)
     set_entries(index, {prefix + path: before[path] for path in gone.files})
     changes = [change for change in changes if change.new or change.path not in gone.places]
-    return Outgoing(
-        index.run("write-tree").text, changes, selection.held | {gone.folder: gone.hold}, selection.apart, gone
-    )
+    return Outgoing(index.run("write-tree").text, changes, selection, gone)
 
 
 def _with_moves(

@@ -33,14 +33,20 @@ def guessed_moves(git: Git, tree: str, before: Files, after: Files) -> Moves:
         },
     )
 
-    def digest(blob: str) -> bytes:
+    unchanged = cache(lambda: {path: entry for path, entry in entries(git, tree).items() if path not in before})
+    templates = kept.intersection(entry.blob for entry in unchanged().values()) if kept else ()
+
+    def digest(path: str, blob: str) -> bytes:
+        """Bytes that an unchanged file has too tell nothing, unless the name is the same as well."""
+        if blob in templates:
+            return f"{blob}/{NotePath(path).name}/".encode(errors="replace")
         return digest_of(b"") if sizes.get(blob) == 0 else blob.encode()
 
     @cache
     def by_folder() -> dict[str, list[str]]:
         folders: dict[str, list[str]] = {}
-        for path, entry in entries(git, tree).items():
-            if NotePath(path).is_note and entry.is_file and path not in before:
+        for path, entry in unchanged().items():
+            if NotePath(path).is_note and entry.is_file:
                 folders.setdefault(NotePath(path).folder, []).append(entry.blob)
         return folders
 
@@ -49,10 +55,13 @@ def guessed_moves(git: Git, tree: str, before: Files, after: Files) -> Moves:
         return list(read_blobs(git, set(islice(by_folder().get(folder, ()), _NEIGHBOURS))).values())
 
     notes = recognise(
-        {NotePath(path): Arrival(texts.get(entry.blob, b""), digest(entry.blob)) for path, entry in after.items()},
+        {
+            NotePath(path): Arrival(texts.get(entry.blob, b""), digest(path, entry.blob))
+            for path, entry in after.items()
+        },
         [
             Candidate(
-                Head(number, path, "present", 0, digest(entry.blob), "", 0, 0),
+                Head(number, path, "present", 0, digest(path, entry.blob), "", 0, 0),
                 "replaced" if path in after else "missing",
             )
             for number, (path, entry) in enumerate(before.items(), 1)

@@ -3,24 +3,25 @@
 import os
 import stat
 from collections.abc import Collection, Iterator
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from vault_memory.git.command import Git
-from vault_memory.git.ignoring import ignored_in
+from vault_memory.git.ignoring import ignored_places, is_within
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, Files, TreeEntry, entries, read_blobs, sides_of
 from vault_memory.model.paths import folders_above
 from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.history.whereabouts import places_since
 from vault_memory.vault.sync.committed_notes import notes_of, observe
 from vault_memory.vault.sync.guard import (
     Hold,
     hold_on,
-    hold_on_unignored,
     is_local,
     is_worth_adding,
     link_above,
 )
+from vault_memory.vault.sync.ignored import OnceIgnored
 from vault_memory.vault.sync.state import SyncState
 
 _NO_NOTE = -1
@@ -59,7 +60,10 @@ class Selection:
         """
         self._vault, self._repository, self._index, self._base, self._state = vault, repository, index, base, state
         self._redone = {change.old_path: change for change in redone if change.old}
-        self._ignored = cache(partial(ignored_in, repository))
+        self._ignored = {place.removeprefix(repository.prefix) for place in ignored_places(repository)}
+        self._once_ignored = OnceIgnored(vault.root, state.ignored, state.allowed)
+        self._others: dict[str, str | None] = {}
+        """Where operations have taken the committed files that history does not follow."""
         self.held: dict[str, Hold] = {}
         self.committed: Files = {}
         """What `base` has at the paths that were looked at."""
@@ -75,6 +79,8 @@ class Selection:
         """As in the sync state, for the files that stay as they were committed."""
         self._follow(self._changed_paths())
         self._hold_back(busy)
+        self.ignored = self._once_ignored.to_remember(self._ignored)
+        """As in the sync state."""
         vault.folder.require_present()
 
     @cached_property
@@ -110,11 +116,11 @@ class Selection:
             observe(vault, paths if self._base or not vault.indexer.building else ())
             self._identify([path for path in paths if path in self.committed])
             heads = {path: history.head_by_id(note) for path, note in self.notes.items()}
+            places = self._others | {
+                p: head.file if head and head.state == "present" else None for p, head in heads.items()
+            }
             self.places = {
-                path: head.file
-                if head and head.state == "present" and (head.file == path or self._may_go(head.file))
-                else None
-                for path, head in heads.items()
+                p: place if place and (place == p or self._may_go(place)) else None for p, place in places.items()
             }
             others = {place for place in self.places.values() if place} - self.looks.keys()
             if unseen := self._origins_of_moves() - self.looks.keys():
@@ -133,6 +139,16 @@ class Selection:
         for change in changes:
             if note := notes.get(change.path) if change.new else _NO_NOTE:
                 self.notes[change.old_path] = note
+            elif change.is_move or change.path in self._journalled:
+                place = self._journalled.get(change.path, change.path)
+                # Another program may have moved it on, which only its content can tell.
+                if place is None or look(self._vault.root / place):
+                    self._others[change.old_path] = place
+
+    @cached_property
+    def _journalled(self) -> dict[str, str | None]:
+        since = self._state.journalled_at
+        return {} if since is None else places_since(self._vault.history.journal, since)
 
     def _origins_of_moves(self) -> set[str]:
         changes = self._vault.history.changes_after(self._state.matched_at) if self._base else []
@@ -142,10 +158,12 @@ class Selection:
     def _may_go(self, path: str) -> bool:
         if is_local(path):
             return False
-        return path in self.looks or (is_worth_adding(path) and not self._ignored()(self._repository.prefix + path))
+        return path in self.looks or (is_worth_adding(path) and not is_within(self._ignored, path))
 
     def _hold_back(self, busy: Collection[str]) -> None:
         origins = {place: path for path, place in self.places.items() if place and place != path}
+        for rules in (path for path in self.looks if path.rpartition("/")[2] == ".gitignore"):
+            self._once_ignored.release_below(rules.rpartition("/")[0])
         for path in self.looks:
             if hold := self._hold_on(path, origins.get(path, path)):
                 self.held[path] = hold
@@ -167,11 +185,11 @@ class Selection:
 
     def _hold_on(self, path: str, origin: str) -> Hold | None:
         state = self._state
-        if path in self.committed and self.looks[path] and self._ignored()(self._repository.prefix + path):
+        if path in self.committed and self.looks[path] and is_within(self._ignored, path):
             return Hold("You took it out of git's index, and it is ignored. Commit that, or add it again.")
         if hold := hold_on(self._vault.root, path, state.allowed, partial(self._shared_texts, path, origin)):
             return hold
-        return None if path in self.committed else hold_on_unignored(path, state)
+        return None if path in self.committed else self._once_ignored.hold_on(path)
 
     def _shared_texts(self, *paths: str) -> Iterator[bytes]:
         yield from self._texts([path for path in paths if path in self.committed])

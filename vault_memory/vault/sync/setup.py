@@ -31,6 +31,8 @@ def connect_remote(git: Git, url: str) -> list[str]:
     notices = [f"It synced with {without_credentials(before.url)} before."] if before and before.url != url else []
     repository.configure("remote", *(["set-url", "--", before.name] if before else ["add", "--", "origin"]), url)
     remote = Remote(repository, before.name if before else "origin", branch)
+    if notices:
+        remote.forget_branches()
     name, commit = remote.shared()
     remote.track(name if before and commit and not notices else theirs or name)
     hide_local_folders(repository)

@@ -34,10 +34,12 @@ class SyncState(BaseModel):
     """The point in history's feed at which the last commit was made."""
     matched_at: int = 0
     """The point in history's feed at which the files were last committed or received."""
+    journalled_at: int | None = None
+    """The journal's last entry at that point."""
     apart: dict[str, tuple[str, int]] = {}
     """The blob and the note's id for each committed file whose note was then elsewhere, or had another text."""
-    unignored: list[str] = []
-    """The files and folders that git ignored until a teammate's change to the rules. They are held back."""
+    ignored: dict[str, str] = {}
+    """The files and folders that git ignores, or did and that are held back, each with what tells it after a move."""
     hidden_copies: list[str] = []
     """The conflict copies of dot-files, which no index has."""
     unpushed: list[str] = []
@@ -46,9 +48,12 @@ class SyncState(BaseModel):
     """What `committed_to` was before the first of them."""
     unfinished: Step | None = None
     restored_from: str | None = None
-    """The last commit that the vault shared with its team, before it was backed up."""
+    """The last commit that the vault shared with its team, before it was backed up. Empty if there was none."""
     synced_at: float | None = None
     error: str | None = None
+
+    def mark_as_matched(self, history: History) -> None:
+        self.matched_at, self.journalled_at = history.last_sequence, history.journal.head[0]
 
     @staticmethod
     def load(history: History) -> "SyncState":

@@ -9,6 +9,7 @@ from vault_memory.git.moves import trailers
 from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Files, TreeEntry, entries, read_blobs, set_entries, write_blob
 from vault_memory.model.paths import NotePath
+from vault_memory.notes.document import parse_document
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.sync.lineage import trace
 from vault_memory.vault.sync.links import Relinker, resolver_among
@@ -36,6 +37,14 @@ def merge_commits(repository: Repository, base: str | None, ours: str, theirs: s
     stated = "\n".join([*trailers(ours, placing.moves_since("ours")), *trailers(theirs, placing.moves_since("theirs"))])
     message = "\n".join(filter(None, ["Merge the team's changes\n", conflicts, f"{stated}\n"]))
     return Merge(repository.commit(tree, [ours, theirs], message), placing.copies, placing.notices)
+
+
+def _is_correction_retired(base: bytes, *sides: bytes) -> bool:
+    """Whether one side has superseded a memory whose text the other has changed."""
+    if b"superseded" in base or not any(b"superseded" in side for side in sides):
+        return False
+    old, *new = (parse_document(text.decode(errors="replace")) for text in (base, *sides))
+    return any("superseded" in one.properties and other.body != old.body for one, other in (new, new[::-1]))
 
 
 class _Contents:
@@ -91,7 +100,13 @@ class _Contents:
         kept, copy = self._text(file, sides[-1]), None
         if len(sides) > 1:
             common = self._text(file, "base") if base else self._texts.get(file.deleted_as or "", b"")
-            kept, copy = merge_files(path, common, kept, self._text(file, "ours"))
+            mine = self._text(file, "ours")
+            if _is_correction_retired(common, kept, mine):
+                notice = (
+                    f"The memory /{path} was corrected by one person and updated by another. Only the update holds."
+                )
+                self._placing.notices.append(notice)
+            kept, copy = merge_files(path, common, kept, mine)
         merged = {path: TreeEntry(mode, first.blob if kept == self._texts[first.blob] else write_blob(self._git, kept))}
         if copy is not None:
             merged[self._placing.free_copy_name(path)] = TreeEntry(mode, write_blob(self._git, copy))

@@ -5,21 +5,17 @@ from functools import partial
 
 from vault_memory.git.log import Commit, commits_in
 from vault_memory.git.remote import Remote
-from vault_memory.git.trees import Difference, blob_sizes, checked_out_forms, differences_of_each, read_blobs
-from vault_memory.model.paths import NotePath
+from vault_memory.git.trees import Difference, blob_sizes, differences_of_each, read_blobs
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk.files import digest_of
-from vault_memory.vault.history.whereabouts import notes_that_had
 from vault_memory.vault.sync.guard import (
     Hold,
     hold_on_content,
     hold_on_credentials,
-    is_local,
-    is_secret_note,
     mark_of,
     may_be_text,
 )
 from vault_memory.vault.sync.state import SyncState
+from vault_memory.vault.sync.withdrawn import Withdrawn
 
 _COMMITS_AT_ONCE, _BYTES_AT_ONCE = 200, 50 * 2**20
 
@@ -40,13 +36,24 @@ def holds_on_push(vault: WritableVault, remote: Remote, head: str, state: SyncSt
     return held
 
 
+def hold_on_dropped(remote: Remote, head: str | None, theirs: str | None, state: SyncState) -> dict[str, Hold]:
+    """As `holds_on_push`, if the branch has commits that were taken off the remote."""
+    last = remote.dropped_commit(head, theirs) if head and theirs else None
+    if not (last and theirs) or (mark := mark_of(f"dropped {last}")) in state.allowed:
+        return {}
+    follow = f"git rebase --onto {theirs[:10]} {last[:10]}"
+    return {
+        last[:10]: Hold(f"A forced push has taken it off the remote. To drop it here too, run `{follow}`.", (mark,))
+    }
+
+
 def _parents(commit: Commit) -> list[str | None]:
     return [*commit.parents] or [None]
 
 
 class _Review:
     def __init__(self, vault: WritableVault, remote: Remote, allowed: Collection[str]) -> None:
-        self._history, self._git, self._allowed = vault.history, remote.repository.git, allowed
+        self._withdrawn, self._git, self._allowed = Withdrawn(vault), remote.repository.git, allowed
 
     def holds(self, commits: list[Commit]) -> Iterator[tuple[str, Hold]]:
         pairs = [(parent, commit.id) for commit in commits for parent in _parents(commit)]
@@ -78,8 +85,8 @@ class _Review:
         if (mark := mark_of(f"commit {path} {blob}")) in self._allowed:
             return None
         hold = hold_on_content(path, size, data, self._allowed, partial(self._earlier_texts, path, changes))
-        if NotePath(path).is_versioned and data and not (hold and not hold.marks) and self._is_private_now(path, data):
-            return Hold("That note has been made private since.", (mark,))
+        if not (hold and not hold.marks) and (reason := self._withdrawn.reason(path, blob, size, data)):
+            return Hold(reason, (mark,))
         return hold and hold._replace(marks=hold.marks or (mark,))
 
     def _earlier_texts(self, path: str, changes: list[Difference]) -> Iterator[bytes]:
@@ -88,11 +95,3 @@ class _Review:
             blobs = {c.old.blob for c in changes if c.old and c.old.is_file and (c.path == path) == is_own}
             small = [blob for blob, size in blob_sizes(self._git, blobs).items() if may_be_text("", size) or is_own]
             yield from read_blobs(self._git, small).values()
-
-    def _is_private_now(self, path: str, data: bytes) -> bool:
-        history = self._history
-        return any(
-            (is_local(head.file) or is_secret_note(head.file, history.content(head.digest)))
-            and any(change.file == path for change in history.changes_of(head))
-            for head in notes_that_had(history, set(map(digest_of, checked_out_forms(data))))
-        )

@@ -5,14 +5,19 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vault_memory.model.paths import folders_above, has_control_characters
+from vault_memory.config.places import TRASH
+from vault_memory.model.paths import NotePath, folders_above, has_control_characters
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import counted
 from vault_memory.vault.changes.writable import WritableVault
+from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Entry, Journal
 from vault_memory.vault.sync.guard import Hold, mark_of
 from vault_memory.vault.sync.selection import Selection
 
+ONCE = "once "
+"""It starts the mark of something that is allowed for the next commit alone."""
 _MANY, _FEW = 20, 3
 """So many files are held back, and so few are if they are most of the vault."""
 
@@ -31,11 +36,15 @@ def vanished(
 ) -> Vanished | None:
     """Of these deleted files, those that nobody put in the trash or erased, if there are too many to share unasked."""
     files = sorted(path for path in deleted if _has_vanished(vault, path, selection.notes.get(path)))
+    if len(files) >= _FEW:
+        # History does not see another program put an attachment away.
+        put_away = {one.name for folder in (PRIVATE, TRASH) for one in files_below(vault.root, folder)}
+        files = [path for path in files if path in selection.notes or NotePath(path).name not in put_away]
     drives = tuple(f"{folder}/" for folder in vault.folder.mounts.unmounted())
     is_most = len(files) >= _FEW and 2 * len(files) > len(selection.all_committed)
     if not (len(files) >= _MANY or is_most or any(path.startswith(drives) for path in files)):
         return None
-    if (mark := mark_of(repr(files))) in allowed:
+    if (mark := ONCE + mark_of(repr(files))) in allowed:
         return None
     lost, had = (
         Counter(one for path in paths for one in folders_above(path)) for paths in (files, selection.all_committed)

@@ -16,7 +16,6 @@ from vault_memory.git.trees import Difference
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import Merged, merge_files
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import digest_of, reported_for, snapshot
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import is_followed, present_head
@@ -86,9 +85,8 @@ class WorkingTree:
             with self._working_on(one):
                 self._delete(one)
         moves = [one for one in changes if one.change.is_move]
-        # A conflict copy belongs to the note that has its original's path when it arrives, so copies go last.
-        self._move_unhindered([one for one in moves if not is_conflict_copy(one.path)])
-        self._move_all(sorted(moves, key=lambda one: is_conflict_copy(one.path)))
+        self._move_unhindered(moves)
+        self._move_all(moves)
         for one in sorted((one for one in changes if one.change.new), key=lambda one: not one.change.old):
             with self._working_on(one):
                 self._link(one) if one.new.is_symlink() else self._write(one)
