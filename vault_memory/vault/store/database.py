@@ -88,6 +88,8 @@ class Database:
                 for step in self._steps[max(found, 0) :]:
                     self.run_all(step) if isinstance(step, str) else step(self)
                 self.run(f"PRAGMA user_version={self._version}")
+        if self._precious:
+            database_files.leave_witness(self._path)
         # Damage to the small tables that opening a vault reads must be met here, where it can be dealt with.
         for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
             self.rows(f'SELECT * FROM "{table}" LIMIT 1')

@@ -33,10 +33,7 @@ def discard(path: Path, *, keep: bool) -> None:
 
 
 def prepare(path: Path) -> None:
-    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away.
-
-    An empty file beside it says that it was made, so that its deletion is not taken for a first start.
-    """
+    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away."""
     log, witness = Path(f"{path}-wal"), _witness(path)
     if witness.exists() and not path.exists() and not _size(log):
         witness.rename(f"{path}.lost-{time.time_ns()}")
@@ -49,7 +46,14 @@ def prepare(path: Path) -> None:
     elif (usable := _usable_bytes(log)) < _size(log):
         shutil.copyfile(log, _aside(log))
         os.truncate(log, usable)
-    if not witness.exists():
+
+
+def leave_witness(path: Path) -> None:
+    """An empty file beside a database says that it was made, so that its deletion is not taken for a first start.
+
+    It must follow the first commit, which makes the database's name durable.
+    """
+    if not (witness := _witness(path)).exists():
         witness.touch()
 
 
@@ -58,6 +62,9 @@ def _create(path: Path) -> None:
     discard(new := path.with_suffix(".new"), keep=False)
     with closing(sqlite3.connect(new)) as connection:
         connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=OFF; PRAGMA journal_mode=WAL")
+    # Commits are synced in the log alone, which is of no use if a power cut empties this file.
+    with new.open("r+b") as file:
+        os.fsync(file.fileno())
     new.replace(path)
 
 
