@@ -111,7 +111,8 @@ def holds(folders, word):
 
 @forks
 def test_what_was_done_after_the_kill_is_kept_and_its_links_are_mended(tmp_path, open_vault):
-    not_begun, begun, *_ = after_kills(tmp_path, "folder")
+    not_begun, *later = after_kills(tmp_path, "folder")
+    begun = next(root for root in later if (root / "g/h").exists())
     open_vault({"g/h/a.md": "unrelated"}, at=not_begun)
     assert files_in(not_begun) == {**BEFORE, "g/h/a.md": b"unrelated"}
     assert files_in(begun)["b.md"] == BEFORE["b.md"]

@@ -4,6 +4,7 @@ import os
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import FileIO
 from pathlib import Path
 
 from vault_memory.config.places import VAULT_FOLDER
@@ -11,9 +12,10 @@ from vault_memory.errors import Forbidden
 from vault_memory.memory.utility.entries import LogEntry, NewerFormat, parse_entry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.model.privacy import PRIVATE
+from vault_memory.vault.changes.change_set import present_receipt
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.checkout import keep_out_of_git
-from vault_memory.vault.disk.staging import new_folders, sync_folder
+from vault_memory.vault.disk.staging import new_folders, sync_again, sync_folder
 
 SHARED_LOGS = f"{VAULT_FOLDER}/feedback"
 PRIVATE_LOGS = f"{PRIVATE}/.feedback"
@@ -72,17 +74,16 @@ class Logs:
         with files.reported_for(f"/{name}"):
             if path.resolve() != self._root.resolve() / name:
                 raise Forbidden(f"/{name} is behind a symbolic link, so no feedback is kept. Remove the link.")
+            sync_again(self._root)
             if private:
                 keep_out_of_git(self._root / PRIVATE)
-            with new_folders(path.parent), path.open("a+b") as file:
+            with new_folders(path.parent), path.open("a+b", buffering=0) as file:
                 file.seek(max(0, file.tell() - 1))
-                last = file.read(1)
+                if not (last := file.read(1)):
+                    sync_folder(path.parent)
                 # A line that a crash cut short must not take this one with it.
-                file.write((b"" if last in (b"", b"\n") else b"\n") + entry.to_line())
-                file.flush()
-                os.fsync(file.fileno())
-            if not last:
-                sync_folder(path.parent)
+                _add(file, (b"" if last in (b"", b"\n") else b"\n") + entry.to_line(), f"/{name}")
+        present_receipt().has_changed_files = True
 
     def _signatures(self) -> dict[str, tuple[int, ...]]:
         found: dict[str, tuple[int, ...]] = {}
@@ -94,6 +95,22 @@ class Logs:
                             status = item.stat()
                             found[f"{folder}/{item.name}"] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         return found
+
+
+def _add(file: FileIO, data: bytes, wire: str) -> None:
+    """What the disk does not confirm is taken off again, or a retry would count twice."""
+    end = file.tell()
+    try:
+        while data:
+            data = data[file.write(data) :]
+        os.fsync(file.fileno())
+    except OSError as error:
+        try:
+            file.truncate(end)
+        except OSError:
+            if len(data) <= len(b"\n"):
+                raise files.unconfirmed(wire, error) from error
+        raise
 
 
 def _extends(data: bytes, read: _Read) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from vault_memory.errors import VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.steps import Step
 from vault_memory.vault.history.journal import new_change_id
@@ -39,6 +40,7 @@ class Receipt:
     """What one request has changed. Its change sets share one id, and so are undone together."""
 
     is_journalled: bool = False
+    has_changed_files: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @cached_property
@@ -55,6 +57,12 @@ def new_receipt() -> Iterator[Receipt]:
     token = _RECEIPT.set(receipt := Receipt())
     try:
         yield receipt
+    except VaultError as error:
+        # A change set that is refused knows nothing of those before it.
+        if receipt.has_changed_files:
+            error.message = error.message.replace("Nothing was changed.", "What was done before that stays.")
+            error.args = (error.message,)
+        raise
     finally:
         _RECEIPT.reset(token)
 

@@ -11,19 +11,21 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable, VaultError
 from vault_memory.model.paths import NotePath, is_hidden
-from vault_memory.vault.changes.change_set import ChangeSet, Expected
+from vault_memory.vault.changes.change_set import ChangeSet, Expected, present_receipt
 from vault_memory.vault.changes.displaced import DisplacedFiles, Origin
 from vault_memory.vault.changes.steps import Put, Step
 from vault_memory.vault.changes.stored_steps import from_stored, to_stored
+from vault_memory.vault.changes.unrecorded import Unrecorded
 from vault_memory.vault.changes.work import Interference, Work
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.locks import PathSet
-from vault_memory.vault.disk.staging import remove_abandoned
+from vault_memory.vault.disk.staging import has_leftovers, remove_abandoned, remove_leftovers, sync_again
 from vault_memory.vault.history.folders import record_folder
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.history.plans import Plans
@@ -57,12 +59,32 @@ class Committer:
         self._folder, self._observer, self._displaced, self._changed = folder, observer, displaced, changed
         self._history, self.plans = observer.history, Plans(observer.history.database)
         self._swept: set[str] = set()
+        self._unrecorded = Unrecorded(folder.disk_lock)
+        observer.record_our_own = self._catch_up
         self.worker = Worker("unfinished changes", self.finish_interrupted)
 
     def commit(self, changes: ChangeSet, changed: Changed | None = None) -> list[tuple[NotePath, str]]:
         """Returns what the caller should know about each file. `changed` takes the place of the committer's own."""
-        if not (steps := changes.steps):
-            return []
+        try:
+            # Even a change set of no steps tells its caller that what is in the files is safe.
+            with suppress(sqlite3.Error):
+                self._catch_up()
+            return self._commit(changes, changed or self._changed) if changes.steps else []
+        finally:
+            if self._unrecorded or has_leftovers(self._folder.root):
+                self.worker.wake()
+
+    def _catch_up(self) -> None:
+        """Does what the disk has refused to do for earlier change sets."""
+        try:
+            sync_again(self._folder.root)
+            self._unrecorded.catch_up()
+        except OSError as error:
+            cause = f"An earlier change is not safely on the disk yet: {files.reason_of(error)}."
+            raise Unavailable(f"{cause} Nothing was changed. Check the disk and retry.") from error
+
+    def _commit(self, changes: ChangeSet, changed: Changed) -> list[tuple[NotePath, str]]:
+        steps = changes.steps
         is_one_write = len(steps) == 1 and isinstance(steps[0], Put)
         with (
             self._folder.path_locks.hold(changes.paths),
@@ -76,7 +98,8 @@ class Committer:
                 _Run(self, plan, work).finish(list(enumerate(steps)))
             finally:
                 del self._folder.being_changed[id(work)]
-                (changed or self._changed)([path for path in work.touched if not is_hidden(path)])
+                present_receipt().has_changed_files |= bool(work.touched)
+                changed([path for path in work.touched if not is_hidden(path)])
         return work.notices
 
     def _check(self, changes: ChangeSet, work: Work, *, reads_files: bool) -> None:
@@ -125,6 +148,7 @@ class Committer:
     def finish_interrupted(self) -> None:
         """Finishes the stored plans that a kill or a failing disk has cut short. One that had not begun is dropped."""
         failure = None
+        self._catch_up()
         for plan in self.plans.unfinished():
             try:
                 self._resume(plan)
@@ -132,11 +156,14 @@ class Committer:
                 failure = error
         if failure:
             raise failure
+        with files.reported_for("/"):
+            remove_leftovers(self._folder.root)
 
     def _resume(self, plan: int) -> None:
         paths = {path for _, step in self._steps_left(plan) for path in step.paths}
         # Once its paths are ours, nobody else is carrying it out.
         with self._folder.path_locks.hold(paths), closing(Work(self._folder.root)) as work:
+            self._catch_up()
             steps = self._steps_left(plan)
             if steps and all(paths.issuperset(step.paths) for _, step in steps):
                 for path in paths:
@@ -163,7 +190,7 @@ class _Run:
 
     def finish(self, steps: _Numbered) -> None:
         committer, left = self._committer, len(steps)
-        self._is_begun = steps[0][0] > 0
+        self._is_begun = steps[0][0] != 0
         try:
             for start in range(0, len(steps), _AT_ONCE):
                 if start:
@@ -174,10 +201,12 @@ class _Run:
                         self._take(wave, is_last=not (left := left - len(wave)))
         except Exception as error:
             if self._plan is None:
+                if self._is_begun and isinstance(error, OSError):
+                    raise files.unconfirmed(_wire(steps[0][1]), error) from error
                 raise
             if not self._is_begun:
-                with suppress(sqlite3.Error):
-                    committer.plans.drop(self._plan)
+                with suppress(OSError, sqlite3.Error):
+                    committer._unrecorded.record(partial(committer.plans.drop, self._plan))
                 if not (self._is_resumed and isinstance(error, Stale)):
                     raise
             else:
@@ -194,7 +223,7 @@ class _Run:
                     self._apply(step)
                 self._finished.append(number)
         except Exception:
-            with suppress(sqlite3.Error):
+            with suppress(OSError, sqlite3.Error):
                 self._record()
             raise
         try:
@@ -242,22 +271,39 @@ class _Run:
         raise Stale(step.path)
 
     def _record(self) -> None:
-        history, work = self._history, self._work
-        applied, finished, self._applied, self._finished = self._applied, self._finished, [], []
-        work.sync_folders()
+        work = self._work
         try:
-            with history.database.transaction():
-                for step in applied:
-                    for folder in reversed(work.made.pop(step, [])):
-                        if step.writer and not is_hidden(made := folder.relative_to(work.root).as_posix()):
-                            record_folder(history, step.writer.change, made)
-                    step.record(history, work)
-                if self._plan is not None:
-                    self._committer.plans.finish(self._plan, finished)
+            if self._applied or self._finished:
+                self._committer._unrecorded.record(self._tell_history, may_be_dropped=self._plan is None)
+        except sqlite3.Error:
+            # An earlier change may have been the one to meet this, and a save must succeed though history is broken.
+            _make_durable(self._applied, work)
+            raise
         finally:
             while work.displaced:
                 path, file, held = work.displaced.pop(0)
                 self._committer._displaced.watch(Origin(path, work.notes.pop(path, None)), file, held)
+
+    def _tell_history(self) -> None:
+        """History hears of nothing that a power cut could still undo."""
+        history, work = self._history, self._work
+        _make_durable(self._applied, work)
+        with history.database.transaction():
+            for step in self._applied:
+                for folder in reversed(work.made.get(step, [])):
+                    if step.writer and not is_hidden(made := folder.relative_to(work.root).as_posix()):
+                        record_folder(history, step.writer.change, made)
+                step.record(history, work)
+            if self._plan is not None:
+                self._committer.plans.finish(self._plan, self._finished)
+        self._applied, self._finished = [], []
+
+
+def _make_durable(steps: list[Step], work: Work) -> None:
+    work.sync_folders()
+    for step in steps:
+        step.complete(work)
+    work.sync_folders()
 
 
 def _waves(steps: _Numbered) -> Iterator[_Numbered]:
@@ -279,7 +325,7 @@ def _wire(step: Step) -> str:
 
 def _unfinished(steps: _Numbered, error: Exception) -> Unfinished:
     change = next((step.writer.change for _, step in steps if step.writer and step.writer.change), None)
-    cause = str(error).partition(" Nothing was changed.")[0].rstrip(".")
+    cause = files.reason_of(error)
     return Unfinished(
         f"The change is only partly made: {cause}. The rest is kept, and is finished as soon as that is mended."
         + f" To give it up, undo {change}." * bool(change),
@@ -298,5 +344,5 @@ def commit_without_owner(root: Path, step: Step) -> bool:
             step.apply(work)
         except Interference:
             return False
-        work.sync_folders()
+        _make_durable([step], work)
     return True

@@ -24,6 +24,7 @@ from vault_memory.vault.disk.checkout import keep_out_of_git, let_into_git
 from vault_memory.vault.disk.conflict_copies import copy_names
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.disk.staging import new_folders, stage
+from vault_memory.vault.disk.system import where_supported
 from vault_memory.vault.history.folders import record_folder
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.journal import Writer
@@ -63,11 +64,14 @@ class Step:
         """Changes the disk, or raises Interference."""
         raise NotImplementedError
 
+    def complete(self, work: Work) -> None:
+        """Does what a power cut must not keep without the change itself, once that is durable. It may be repeated."""
+
     def record(self, history: History, work: Work) -> None:
         """Tells history. Doing so twice changes nothing more."""
 
     def resume(self, history: History, work: Work) -> bool:
-        """After a kill: whether the disk has this change. One that was half made is completed."""
+        """After a kill: whether the disk has this change, or so much of it that `complete` does the rest."""
         return False
 
     def instead(self, observer: Observer, work: Work) -> list["Step"]:
@@ -97,7 +101,10 @@ class Put(Step):
         like = work.root / self.like if self.like else None
         # Beside the old file, it goes along if their folder is moved first. No survey would clean up in the trash.
         beside = self.like if self.like and not self.like.startswith(f"{TRASH}/") else self.path
-        work.staged[self] = stage(_nearest_folder(work.root, beside), self.data, like)
+        _require_writable(folder := _nearest_folder(work.root, self.path))
+        work.staged[self] = stage(
+            folder if beside == self.path else _nearest_folder(work.root, beside), self.data, like
+        )
 
     def apply(self, work: Work) -> None:
         target = work.root / self.path
@@ -111,12 +118,14 @@ class Put(Step):
                 staged.path, target, self.before, lambda file, held: work.displaced.append((self.path, file, held))
             ):
                 raise Interference
-        work.placed[self] = work.staged.pop(self)
+        work.placed[self] = staged
         work.changed(self.path)
-        if self.before:
-            # After an exchange it is the displaced file's name.
-            with suppress(OSError):
-                staged.path.unlink()
+        if os.path.dirname(staged.path) != os.path.dirname(target):
+            work.unsynced.add(staged.path.parent.relative_to(work.root).as_posix())
+        # After an exchange it is the displaced file's name.
+        with suppress(OSError):
+            staged.path.unlink(missing_ok=True)
+            del work.staged[self]
 
     def record(self, history: History, work: Work, version: int = 0) -> None:
         if self.writer is None:
@@ -200,11 +209,14 @@ class Move(Step):
     def prepare(self, work: Work) -> None:
         for path in self.paths:
             _require_writable(_nearest_folder(work.root, path))
+        if PRIVATE in self.paths and (folder := work.root / self.path).is_dir():
+            _require_writable(folder)
 
     def apply(self, work: Work) -> None:
         old, new = work.root / self.path, work.root / self.to
-        if not os.path.lexists(old):
+        if not files.is_taken(old):
             raise Interference
+        work.before_removing(self.path)
         with _place_for(self, self.to, work):
             try:
                 replacing.rename_new(old, new)
@@ -214,9 +226,16 @@ class Move(Step):
 
     def _moved(self, work: Work) -> None:
         work.changed(self.path, self.to)
-        if not (new := work.root / self.to).is_dir() or new.is_symlink():
+        if not os.path.isfile(new := work.root / self.to):
+            work.follow_move(work.root / self.path, new)
+
+    def complete(self, work: Work) -> None:
+        old, new = work.root / self.path, work.root / self.to
+        if _has_both_names(old, new):
+            old.unlink()
+            work.changed(self.path)
+        if not new.is_dir() or new.is_symlink():
             return
-        work.follow_move(work.root / self.path, new)
         for file in files_below(work.root, self.to):
             work.touched |= dict.fromkeys((file, NotePath(self.path + file[len(self.to) :])))
         if self.to == PRIVATE:
@@ -241,11 +260,7 @@ class Move(Step):
 
     def resume(self, history: History, work: Work) -> bool:
         old, new = work.root / self.path, work.root / self.to
-        if not _is_listed(new):
-            return False
-        if _is_listed(old) and replacing.is_one_file(old, new):
-            old.unlink()
-        if _is_listed(old) and not self._has_left(old, new):
+        if not _is_listed(new) or (_is_listed(old) and not (_has_both_names(old, new) or self._has_left(old, new))):
             return False
         self._moved(work)
         return True
@@ -255,7 +270,7 @@ class Move(Step):
         return self.inode is not None and old.lstat().st_ino != self.inode
 
     def instead(self, observer: Observer, work: Work) -> list[Step]:
-        if not (os.path.lexists(work.root / self.path) and os.path.lexists(work.root / self.to)):
+        if not (files.is_taken(work.root / self.path) and files.is_taken(work.root / self.to)):
             return super().instead(observer, work)
         # Later steps count on the path, so the newcomer makes way.
         head, name = observer.look_at(self.to), _free_copy_name(work.root, self.to, "")
@@ -291,7 +306,7 @@ class Trash(Move):
         return True
 
     def instead(self, observer: Observer, work: Work) -> list[Step]:
-        if os.path.lexists(work.root / self.to):
+        if files.is_taken(work.root / self.to):
             return [replace(self, to=_free_copy_name(work.root, self.to, ""))]
         return Step.instead(self, observer, work)
 
@@ -305,18 +320,20 @@ class Restore(Move):
     digest: bytes | None = None
     """Of its text, if history keeps such a file."""
 
-    def _moved(self, work: Work) -> None:
-        super()._moved(work)
+    def complete(self, work: Work) -> None:
+        super().complete(work)
+        work.sync_folders()
         _remove_empty_folders(work.root, self.path)
 
     def record(self, history: History, work: Work) -> None:
         assert self.writer
         drop_trash_record(history, self.path.removeprefix(f"{TRASH}/"))
-        head, found = history.head_by_id(self.note), files.text_snapshot(work.root / self.to)
+        head = history.head_by_id(self.note)
         if self.digest is None and head is None:
             note = self.note if self.note and self.note < 0 else history.journal.new_attachment()
             history.journal.append(self.writer, "restored", self.to, note=note)
             return
+        found = files.text_snapshot(work.root / self.to)
         if (
             found
             and (there := history.present(self.to))
@@ -361,13 +378,16 @@ class Erase(Step):
     def apply(self, work: Work) -> None:
         for file in self.files[:1]:
             _require_digest(work.root / file, self.digest)
-        self._unlink(work)
-
-    def _unlink(self, work: Work) -> None:
-        for file in self.files:
             (work.root / file).unlink(missing_ok=True)
+        work.changed(self.path, *self.files[:1])
+
+    def complete(self, work: Work) -> None:
+        for file in self.files[1:]:
+            (work.root / file).unlink(missing_ok=True)
+            work.changed(file)
+        work.sync_folders()
+        for file in self.files:
             _remove_empty_folders(work.root, file)
-        work.changed(*self.paths)
 
     def record(self, history: History, work: Work) -> None:
         if self.writer is None:
@@ -384,8 +404,8 @@ class Erase(Step):
         history.remember(PURGE, "wanted")
 
     def resume(self, history: History, work: Work) -> bool:
-        if is_begun := bool(self.files) and not os.path.lexists(work.root / self.files[0]):
-            self._unlink(work)
+        if is_begun := not any(files.is_taken(work.root / file) for file in self.files[:1]):
+            work.changed(self.path, *self.files[:1])
         return is_begun
 
 
@@ -411,9 +431,10 @@ class SetExecutable(Step):
     executable: bool
 
     def apply(self, work: Work) -> None:
-        with suppress(OSError):
+        with suppress(FileNotFoundError), where_supported():
             mode = stat.S_IMODE((work.root / self.path).stat().st_mode)
             (work.root / self.path).chmod(mode | (mode & 0o444) >> 2 if self.executable else mode & ~0o111)
+            work.unsynced.add(self.path)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -421,8 +442,14 @@ class RemoveFolder(Step):
     """Removes a folder if it is empty."""
 
     def apply(self, work: Work) -> None:
-        with suppress(OSError):
+        work.before_removing(self.path)
+        try:
             (work.root / self.path).rmdir()
+        except OSError as error:
+            # A later step may need the path, so only a folder that is meant to stay is left.
+            if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                raise
+        else:
             work.unsynced.add(self.path.folder)
 
 
@@ -445,7 +472,8 @@ def _nearest_folder(root: Path, path: str) -> Path:
 
 
 def _require_writable(folder: Path) -> None:
-    if not os.access(folder, os.W_OK):
+    """To be synced, it has to be readable too."""
+    if not os.access(folder, os.R_OK | os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(folder))
 
 
@@ -456,7 +484,11 @@ def _require_digest(file: Path, digest: bytes | None) -> None:
 
 def _is_listed(path: Path) -> bool:
     """Under this very spelling, also where names ignore case."""
-    return os.path.lexists(path) and path.name in os.listdir(path.parent)
+    return files.is_taken(path) and path.name in os.listdir(path.parent)
+
+
+def _has_both_names(old: Path, new: Path) -> bool:
+    return _is_listed(old) and _is_listed(new) and replacing.is_one_file(old, new)
 
 
 def _vacate(history: History, path: NotePath) -> None:
@@ -466,7 +498,7 @@ def _vacate(history: History, path: NotePath) -> None:
 
 
 def _free_copy_name(root: Path, path: NotePath, whose: str) -> NotePath:
-    return next(name for name in copy_names(path, whose) if not os.path.lexists(root / name))
+    return next(name for name in copy_names(path, whose) if not files.is_taken(root / name))
 
 
 def _remove_empty_folders(root: Path, file: NotePath) -> None:

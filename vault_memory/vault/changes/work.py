@@ -1,13 +1,12 @@
 """What the steps of one change set share while it is carried out."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.disk.staging import Staged, sync_folder
+from vault_memory.vault.disk.staging import Staged, remove_temporary, sync_folder
 
 
 class Interference(Exception):
@@ -24,6 +23,7 @@ class Work:
     made: dict[object, list[Path]] = field(default_factory=dict)
     """The folders that each step has made."""
     unsynced: set[str] = field(default_factory=set)
+    """The folders whose entries have changed, and the files whose permissions have."""
     displaced: list[tuple[NotePath, BinaryIO, bytes]] = field(default_factory=list)
     """Each replaced file, still open, with its path and the bytes that it held."""
     notes: dict[NotePath, int] = field(default_factory=dict)
@@ -43,12 +43,17 @@ class Work:
                 self.staged[step] = staged._replace(path=new / staged.path.relative_to(old))
 
     def sync_folders(self) -> None:
-        while self.unsynced:
-            sync_folder(f"{self.root}/{self.unsynced.pop()}")
+        for folder in sorted(self.unsynced):
+            sync_folder(f"{self.root}/{folder}")
+            self.unsynced.remove(folder)
+
+    def before_removing(self, path: NotePath) -> None:
+        """A folder that a temporary file has just left can only be synced while it is at its path."""
+        if any(f"{folder}/".startswith(f"{path}/") for folder in self.unsynced):
+            self.sync_folders()
 
     def close(self) -> None:
         for staged in self.staged.values():
-            with suppress(OSError):
-                staged.path.unlink(missing_ok=True)
+            remove_temporary(staged.path)
         for _, file, _ in self.displaced:
             file.close()

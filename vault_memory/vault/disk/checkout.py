@@ -1,6 +1,7 @@
 """Which checkout a folder is: a moved vault keeps its history, and a copy gets its own."""
 
 import json
+import math
 import os
 import re
 import secrets
@@ -10,8 +11,9 @@ from pathlib import Path
 
 from vault_memory.config.places import TRASH, VAULT_FOLDER, Places, path_digest, private_folder
 from vault_memory.errors import Unavailable
+from vault_memory.vault.disk.files import is_taken, snapshot
 from vault_memory.vault.disk.mounts import Mounts
-from vault_memory.vault.disk.staging import remove_abandoned, write_whole
+from vault_memory.vault.disk.staging import new_folders, remove_abandoned, sync_folder, write_whole
 
 _FORMAT = 1
 MARK = Path(VAULT_FOLDER, "local", "checkout-id")
@@ -41,12 +43,16 @@ def claim_checkout(root: Path, places: Places) -> Checkout:
         if name is None or _belongs_elsewhere(name, root, places):
             name = None
     if name is None or name != marked:
-        try:
-            _leave_mark(root, chosen := name or secrets.token_hex(12))
-            name = chosen
-        except OSError:
-            name = name or path_digest(root)
+        chosen = name or secrets.token_hex(12)
+        with suppress(OSError):
+            _leave_mark(root, chosen)
+        name = chosen if mark_in(root) == chosen else name or path_digest(root)
     data = private_folder(places.data / "vaults" / name)
+    if not (data / "checkout.json").exists():
+        # Any of these may have only just been made. Those that are not ours to sync were not.
+        for folder in {*root.parents, *data.parents, *last_here.parent.parents}:
+            with suppress(OSError):
+                sync_folder(folder)
     _write(data / "checkout.json", {"format": _FORMAT, "path": str(root)})
     _write(last_here, {"format": _FORMAT, "id": name, "inode": inode})
     # The survey of the notes, which removes the others, enters no hidden folder.
@@ -79,16 +85,17 @@ def _leave_mark(root: Path, name: str) -> None:
 
 
 def keep_out_of_git(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    if not os.path.lexists(ignore := folder / ".gitignore"):
-        write_whole(ignore, _EVERYTHING)
+    """Makes the folder if need be. It and its rule are durable before anything is put there."""
+    if not is_taken(ignore := folder / ".gitignore"):
+        with new_folders(folder):
+            write_whole(ignore, _EVERYTHING)
 
 
 def let_into_git(folder: Path) -> None:
     """Undoes `keep_out_of_git`, unless someone has made the rules their own."""
-    with suppress(OSError):
-        if (ignore := folder / ".gitignore").read_bytes() == _EVERYTHING:
-            ignore.unlink()
+    if (found := snapshot(ignore := folder / ".gitignore", math.inf)) and found.data == _EVERYTHING:
+        ignore.unlink()
+        sync_folder(folder)
 
 
 def _read(path: Path) -> dict[str, object]:

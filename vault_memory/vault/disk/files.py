@@ -47,6 +47,15 @@ def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True
         return None
 
 
+def is_taken(path: Path) -> bool:
+    """Whether anything is at this path. Unlike `os.path.lexists`, it does not take a failing disk for a no."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
 def file_id_at(path: Path) -> str | None:
     with suppress(OSError):
         if path.is_file():
@@ -97,8 +106,20 @@ class reported_for(AbstractContextManager[None]):
             raise _error_for(self._wire, error) from error
 
 
+def reason_of(error: Exception) -> str:
+    """Its cause in words, without the path that the system adds, or the claim that nothing was changed."""
+    words = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return words.partition(" Nothing was changed.")[0].rstrip(".")
+
+
+def unconfirmed(wire: str, error: Exception) -> Unavailable:
+    """The error for a change that is in the files, but that the disk has not promised to keep."""
+    message = f"{wire} is changed, but the disk has not confirmed that: {reason_of(error)}. A power cut could undo it."
+    return Unavailable(f"{message} Check the disk and its free space.", path=wire)
+
+
 def _error_for(wire: str, error: OSError) -> VaultError:
-    reason = error.strerror or str(error)
+    reason = reason_of(error)
     if isinstance(error, FileExistsError):
         return Conflict(f"{wire} already exists. Choose another path.", path=wire)
     if isinstance(error, FileNotFoundError):

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 import threading
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
@@ -15,6 +16,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.vault.disk.checkout import MARK, claim_checkout, mark_in
 from vault_memory.vault.disk.exclusions import Exclusions
+from vault_memory.vault.disk.files import reason_of
 from vault_memory.vault.disk.locks import PathLocks
 from vault_memory.vault.disk.mounts import Mounts
 from vault_memory.vault.disk.names import Names
@@ -65,14 +67,18 @@ class VaultFolder:
         with suppress(OSError):
             if self._mark_status and os.path.samestat(os.lstat(self._mark), self._mark_status):
                 return True
-        with suppress(OSError):
+        try:
             if mark_in(self.root) == self.checkout.id:
                 self._status, self._mark_status = self.root.stat(), os.lstat(self._mark)
                 return True
             # `git clean` removes the mark, but leaves the same folder with something in it.
             is_same = os.path.samestat(self.root.stat(), self._status)
             return is_same and (self._mark_status is None or bool(os.listdir(self.root)))
-        return False
+        except OSError as error:
+            if error.errno in _ABSENT:
+                return False
+            cause = f"The vault's folder {self.root} cannot be read: {reason_of(error)}."
+            raise Unavailable(f"{cause} Check its permissions, and that its drive is mounted and works.") from error
 
     def kind_at(self, path: str) -> Kind | None:
         """What is at this very path, if anything. Raises OSError or Unavailable where that cannot be known."""
@@ -90,14 +96,27 @@ class VaultFolder:
         return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
 
 
+def _is_closed_to_us(folder: Path, error: OSError) -> bool:
+    # On Windows and macOS a folder can be closed by rules that `os.access` does not see.
+    return isinstance(error, PermissionError) and not (sys.platform == "linux" and os.access(folder, os.R_OK))
+
+
 def files_below(root: Path, folder: str) -> Iterator[NotePath]:
-    """The ordinary files in a folder and its subfolders, excluded ones too. It follows no symbolic link."""
-    with suppress(OSError):
-        for entry in sorted(os.scandir(root / folder), key=lambda entry: entry.name):
-            path = f"{folder}/{entry.name}" if folder else entry.name
-            if entry.name.startswith(".") or has_control_characters(entry.name):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from files_below(root, path)
-            elif entry.is_file(follow_symlinks=False):
-                yield NotePath(path)
+    """The ordinary files in a folder and its subfolders, excluded ones too. It follows no symbolic link.
+
+    A folder that is not there or that we may not read counts as empty. A failing disk raises OSError.
+    """
+    try:
+        entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
+    except OSError as error:
+        if error.errno in _ABSENT or _is_closed_to_us(root / folder, error):
+            return
+        raise
+    for entry in entries:
+        path = f"{folder}/{entry.name}" if folder else entry.name
+        if entry.name.startswith(".") or has_control_characters(entry.name):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from files_below(root, path)
+        elif entry.is_file(follow_symlinks=False):
+            yield NotePath(path)

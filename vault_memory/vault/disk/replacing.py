@@ -8,19 +8,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from vault_memory.vault.disk.files import snapshot
+from vault_memory.vault.disk.files import is_taken, snapshot
+from vault_memory.vault.disk.staging import sync_folder
 from vault_memory.vault.disk.system import rename_unless_taken, swap_in
 
 _NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS, errno.EMLINK}
 
 
-def rename_new(source: Path, target: Path) -> None:
-    """Renames a file or folder, or raises FileExistsError: `os.rename` would overwrite."""
+def rename_new(source: Path, target: Path, *, is_temporary: bool = False) -> None:
+    """Renames a file or folder, or raises FileExistsError: `os.rename` would overwrite.
+
+    A crash or a failing disk can leave a file under both names, and the caller then removes the old one.
+    """
     with suppress(FileExistsError):
-        if rename_unless_taken(source, target) or _rename_by_linking(source, target):
+        if rename_unless_taken(source, target) or _rename_by_linking(source, target, is_temporary):
             return
     # A change of case alone finds the file itself at the target, where names ignore case.
-    if os.path.lexists(target) and (target.name in os.listdir(target.parent) or not is_one_file(source, target)):
+    if is_taken(target) and (target.name in os.listdir(target.parent) or not is_one_file(source, target)):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
     os.rename(source, target)
 
@@ -29,8 +33,8 @@ def is_one_file(first: Path, second: Path) -> bool:
     return os.path.samestat(first.lstat(), second.lstat())
 
 
-def _rename_by_linking(source: Path, target: Path) -> bool:
-    """False for what cannot be linked. A kill can leave the file under both names."""
+def _rename_by_linking(source: Path, target: Path, is_temporary: bool) -> bool:
+    """False for what cannot be linked."""
     if source.is_dir() or source.is_symlink():
         return False
     try:
@@ -40,9 +44,15 @@ def _rename_by_linking(source: Path, target: Path) -> bool:
             return False
         raise
     try:
+        # A power cut must not keep the removal of the old name and lose the new one.
+        if not is_temporary:
+            sync_folder(target.parent)
         source.unlink()
     except OSError:
-        target.unlink()
+        try:
+            target.unlink()
+        except OSError:
+            return True
         raise
     return True
 
@@ -52,11 +62,12 @@ def put_in_place(
 ) -> bool:
     """Renames a staged file over `target`, unless that no longer has the digest `expected`. None expects no file.
 
-    `keep` takes over the displaced file, to which another program may still write, and is told what it held.
+    The caller removes `temporary`. `keep` takes over the displaced file, to which another program may still write, and
+    is told what it held.
     """
     if expected is None:
         try:
-            rename_new(temporary, target)
+            rename_new(temporary, target, is_temporary=True)
         except FileExistsError:
             return False
         return True

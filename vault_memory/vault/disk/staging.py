@@ -10,12 +10,14 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.vault.disk.system import copy_attributes, file_id_of
+from vault_memory.vault.disk.system import copy_attributes, file_id_of, where_supported
 
 _RUN = secrets.token_hex(4)
 _NUMBERS = count(secrets.randbits(32))
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _STAGED = re.compile(r"\.vault-memory-([0-9a-f]{8})-[0-9a-f]{8}\.tmp")
+_UNSYNCED: set[str] = set()
+_LEFTOVERS: set[str] = set()
 
 
 class Staged(NamedTuple):
@@ -39,7 +41,7 @@ def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
             status = os.fstat(file.fileno())
             return Staged(temporary, file_id_of(file.fileno(), status), status.st_mtime)
     except BaseException:
-        temporary.unlink(missing_ok=True)
+        remove_temporary(temporary)
         raise
 
 
@@ -50,13 +52,14 @@ def staged(target: Path, data: bytes, like: Path | None = None) -> Iterator[Path
     try:
         yield temporary
     finally:
-        temporary.unlink(missing_ok=True)
+        remove_temporary(temporary)
 
 
 def write_whole(target: Path, data: bytes) -> None:
-    """For a file of our own, which no other program writes."""
+    """For a file of our own, which no other program writes. It is durable when this returns."""
     with staged(target, data) as temporary:
         temporary.replace(target)
+    sync_folder(target.parent)
 
 
 def _inherit(descriptor: int, temporary: Path, original: Path) -> None:
@@ -68,7 +71,7 @@ def _inherit(descriptor: int, temporary: Path, original: Path) -> None:
                 os.fchown(descriptor, *owner)
     with suppress(OSError):
         copy_attributes(original, status, temporary)
-    with suppress(OSError):
+    with where_supported():
         temporary.chmod(stat.S_IMODE(status.st_mode))
 
 
@@ -85,28 +88,66 @@ def remove_abandoned(folder: Path) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
+def remove_temporary(file: Path) -> None:
+    """One that cannot be removed now is left to `remove_leftovers`."""
+    try:
+        file.unlink(missing_ok=True)
+    except OSError:
+        _LEFTOVERS.add(str(file))
+
+
+def has_leftovers(root: Path) -> bool:
+    return bool(_inside(root, _LEFTOVERS))
+
+
+def remove_leftovers(root: Path) -> None:
+    """Removes the temporary files below `root` that the disk would not let go of."""
+    for file in _inside(root, _LEFTOVERS):
+        Path(file).unlink(missing_ok=True)
+        _LEFTOVERS.discard(file)
+
+
 def sync_folder(folder: Path | str) -> None:
-    """Makes a rename durable. Windows and some network file systems offer no way to."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    """Makes the changes to a folder's entries durable. If the disk fails, `sync_again` has to make up for it."""
+    try:
+        # Windows and some network file systems offer no way to, and another program may have taken the folder away.
+        with suppress(FileNotFoundError, NotADirectoryError), where_supported():
+            if os.name != "nt":
+                descriptor = os.open(folder, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+    except OSError:
+        _UNSYNCED.add(str(folder))
+        raise
+
+
+def sync_again(root: Path) -> None:
+    """Syncs the folders below `root` for which that has failed. Until then nothing may rely on what is seen in them."""
+    for folder in _inside(root, _UNSYNCED):
+        sync_folder(folder)
+        _UNSYNCED.discard(folder)
+
+
+def _inside(root: Path, paths: set[str]) -> list[str]:
+    return [path for path in paths.copy() if Path(path).is_relative_to(root)]
 
 
 @contextmanager
 def new_folders(folder: Path) -> Iterator[list[Path]]:
-    """Makes `folder` and its parents, gives those that were not there, and takes them back if the block fails."""
+    """Makes `folder` and its parents, gives those that were not there, and takes them back if the block fails.
+
+    They are durable before the block begins, or a power cut could take them along with a file that was moved in.
+    """
     made = [path for path in (folder, *folder.parents) if not path.exists()] if not folder.exists() else []
     try:
-        if made:
-            folder.mkdir(parents=True, exist_ok=True)
+        for path in reversed(made):
+            path.mkdir(exist_ok=True)
+            sync_folder(path.parent)
         yield made
     except BaseException:
         for path in made:
             with suppress(OSError):
                 path.rmdir()
         raise
-    for path in made:
-        sync_folder(path.parent)

@@ -6,7 +6,7 @@ import os
 import signal
 import struct
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,12 +19,23 @@ _STATX_BTIME, _STATX_BTIME_AT = 0x800, 80
 _StatxAnswer = ctypes.c_char * 256
 _FS_IOC_GETVERSION = 0x80087601
 _COPYFILE_ACL_AND_XATTR = 0b101
+_UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM, errno.EBADF}
 
 _LIBC = None if sys.platform == "win32" else ctypes.CDLL(None, use_errno=True)
 _RENAMEAT2 = getattr(_LIBC, "renameat2", None)
 _STATX = getattr(_LIBC, "statx", None)
 _WITHOUT_GENERATIONS: set[int] = set()
 """The devices whose file systems do not number the uses of an inode."""
+
+
+class where_supported(AbstractContextManager[None]):
+    """Passes over the error of a file system that has no such call, but not over that of a disk that fails."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        return isinstance(error, OSError) and error.errno in _UNSUPPORTED
 
 
 def _rename_with(flag: int, source: Path, target: Path) -> bool:
@@ -34,7 +45,7 @@ def _rename_with(flag: int, source: Path, target: Path) -> bool:
     sys.audit("os.rename", source, target, -1, -1)
     if not _RENAMEAT2(_AT_FDCWD, bytes(source), _AT_FDCWD, bytes(target), flag):
         return True
-    if (number := ctypes.get_errno()) in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EPERM):
+    if (number := ctypes.get_errno()) in _UNSUPPORTED:
         return False
     raise OSError(number, os.strerror(number), str(target))
 
@@ -51,7 +62,11 @@ def swap_in(temporary: Path, target: Path) -> BinaryIO | None:
     """
     # An exchange displaces exactly what is there at that instant, even what an editor has only just renamed there.
     if _rename_with(_RENAME_EXCHANGE, temporary, target):
-        return open(temporary, "rb", buffering=0)
+        try:
+            return open(temporary, "rb", buffering=0)
+        except OSError:
+            # The file is replaced all the same, so this must not pass for a refusal.
+            return None
     displaced = None if os.name == "nt" else open(target, "rb", buffering=0)  # noqa: SIM115
     try:
         temporary.replace(target)

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -65,6 +65,8 @@ class Observer:
         self._folder, self.history, self._listings = folder, history, Listings(folder)
         self._vanished, self._appeared = _Unsettled(), _Unsettled()
         """The notes that history has and the listings lack, and the other way round."""
+        self.record_our_own: Callable[[], None] = lambda: None
+        """The committer's way to tell history what it still owes, so that this is not taken for another program's."""
 
     def observe(self, path: NotePath, found: Snapshot | None) -> Head | None:
         """Brings history up to date with one path, and gives the note that is there."""
@@ -78,6 +80,7 @@ class Observer:
         """As `observe`, for several paths together, and any others that their files have come from or gone to."""
         heads = {path: self.history.present(path) for path in sightings}
         if changed := {path: found for path, found in sightings.items() if not _is_current(heads[path], found)}:
+            self.record_our_own()
             self._record(dict(changed))
             heads |= {path: self.history.present(path) for path in changed}
         return heads

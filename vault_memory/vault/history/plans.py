@@ -8,7 +8,7 @@ from vault_memory.vault.store.database import Database
 
 class StoredStep(NamedTuple):
     number: int
-    """Its place in the change set, from 0."""
+    """Its place in the change set, from 0. A plan that still has a step 0 may not have begun."""
     description: str
     data: bytes | None
 
@@ -33,7 +33,12 @@ class Plans:
         return [StoredStep(*row) for row in rows]
 
     def finish(self, plan: int, numbers: Iterable[int]) -> None:
-        self._database.run_each("DELETE FROM steps WHERE plan = ? AND number = ?", ((plan, n) for n in numbers))
+        """After a power cut a later step may be finished before the first, which then becomes -1."""
+        if numbers := list(numbers):
+            self._database.run("UPDATE steps SET number = -1 WHERE plan = ? AND number = 0", plan)
+            self._database.run_each(
+                "DELETE FROM steps WHERE plan = ? AND number = ?", ((plan, n or -1) for n in numbers)
+            )
 
     def drop(self, plan: int) -> None:
         self._database.run("DELETE FROM steps WHERE plan = ?", plan)
