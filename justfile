@@ -38,3 +38,11 @@ remotes seed="1":
 # Kill the owner again and again under a connected MCP client
 kills count="2000" seed="1":
     uv run python -m tests.crashes --kills "$1" --seed "$2"
+
+# Cut the power at every point of a seeded workload, and open the vault on what is left. It needs Linux
+power-loss seed="1":
+    uv run python -m tests.crashes.power_loss "$1"
+
+# Make each call of a seeded workload fail with a full disk, an I/O error and no permission. It needs Linux
+faults seed="1":
+    uv run python -m tests.crashes.faults "$1"
