@@ -263,7 +263,7 @@ def test_a_save_by_the_client_meanwhile_is_kept(user):
 
 def test_a_full_disk_leaves_the_file_and_names_those_already_written(install, user, monkeypatch):
     def sync(descriptor):
-        if (user / CURSOR).exists():
+        if (user / CURSOR).exists() and not os.path.isdir(descriptor):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     write_files(user, {ZED: "{}"})

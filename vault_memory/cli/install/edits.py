@@ -13,7 +13,7 @@ from vault_memory.errors import Conflict, Forbidden, InvalidArgument, TooLarge
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.replacing import put_in_place
-from vault_memory.vault.disk.staging import new_folders, staged, sync_folder
+from vault_memory.vault.disk.staging import confirm, new_folders, staged
 
 Action = Literal["created", "updated", "removed", "unchanged"]
 T = TypeVar("T")
@@ -68,7 +68,8 @@ class Edit:
             if self.private and not found:
                 temporary.chmod(0o600)
             done = put_in_place(temporary, target, found.digest if found else None)
-        sync_folder(target.parent)
+        if done:
+            confirm(target)
         return done
 
 

@@ -29,7 +29,7 @@ from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
 from vault_memory.team.backup import layout
 from vault_memory.vault.disk import files
-from vault_memory.vault.disk.staging import staged, sync_folder
+from vault_memory.vault.disk.staging import confirm, staged
 from vault_memory.vault.history import history
 from vault_memory.vault.history.history import EXTERNAL, History
 from vault_memory.vault.vault import Vault
@@ -64,7 +64,7 @@ def back_up(vault: Vault, target: Path) -> Backup:
             output.flush()
             os.fsync(output.fileno())
         temporary.replace(target)
-        sync_folder(target.parent)
+        confirm(target)
     return backup
 
 

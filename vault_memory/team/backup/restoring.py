@@ -21,7 +21,7 @@ from vault_memory.team.backup.checking import content_of, path_in_vault
 from vault_memory.vault.changes.committer import commit_without_owner
 from vault_memory.vault.changes.steps import Move
 from vault_memory.vault.disk.checkout import claim_checkout
-from vault_memory.vault.disk.staging import staged, sync_folder
+from vault_memory.vault.disk.staging import confirm, staged
 from vault_memory.vault.history import history
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.plans import Plans
@@ -82,7 +82,7 @@ def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool
             _unpack(tar, member, target := data / (name if member.name == layout.RETRIEVALS else f"restored-{name}"))
             if member.name == layout.SETTINGS:
                 done.warnings.append(f"Its user settings are in {target}. To use them, copy them to {places.settings}.")
-    sync_folder(data)
+    confirm(data / history.FILE)
     _explain(done, root / TRASH / label)
     return done
 

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.vault.disk.files import unconfirmed
 from vault_memory.vault.disk.system import copy_attributes, file_id_of, where_supported
 
 _RUN = secrets.token_hex(4)
@@ -121,6 +122,14 @@ def sync_folder(folder: Path | str) -> None:
     except OSError:
         _UNSYNCED.add(str(folder))
         raise
+
+
+def confirm(file: Path) -> None:
+    """Syncs the folder of a file that is in place already, so the error is not that of a refusal."""
+    try:
+        sync_folder(file.parent)
+    except OSError as error:
+        raise unconfirmed(str(file), error) from error
 
 
 def sync_again(root: Path) -> None:
