@@ -162,7 +162,7 @@ class Trial:
         assert "error" not in answer, f"{call.tool} {call.arguments} failed: {answer}"
         self._vault = call.after
         self.totals["acknowledged changes"] += 1
-        if "version" in answer:
+        if "version" in answer and "erasedFrom" not in answer:
             assert answer["version"] == len(self._vault.notes[answer["path"][1:]]), f"A wrong version: {answer}"
 
     def _owner(self):

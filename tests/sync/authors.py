@@ -1,12 +1,13 @@
 """People who change a shared vault at random. Each edit leaves a marker, which must stay with its note."""
 
+import os
 import posixpath
 import random
 import re
 from collections import Counter, defaultdict
 from itertools import count
 
-from tests.harness import files_in, save_whole
+from tests.harness import save_whole
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_named_by
 
@@ -21,7 +22,13 @@ _IN_AN_EDITOR = {"reword", "append", "insert", "tag", "create", "move", "swap", 
 
 def notes_in(root):
     """By path, without the memories."""
-    return {path: data.decode() for path, data in files_in(root).items() if not path.startswith("memory/")}
+    notes = {}
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != "memory" and not name.startswith(".")]
+        for file in (f"{folder}/{name}" for name in names if name.endswith(".md")):
+            with open(file, encoding="utf-8") as opened:
+                notes[file[len(str(root)) + 1 :]] = opened.read()
+    return notes
 
 
 def _is_copy(path):
@@ -68,7 +75,7 @@ class Authors:
         """An editor's save needs none of the vault's locks, so it can come at any moment."""
         pick, notes = self.pick, notes_in(member.root)
         kinds = {kind: weight for kind, weight in _WEIGHTS.items() if kind in _IN_AN_EDITOR or not in_editor}
-        plain = [path for path in sorted(notes) if not _is_copy(path) and path.endswith(".md")]
+        plain = [path for path in sorted(notes) if not _is_copy(path)]
         free = [path for path in plain if self._linked.isdisjoint(NOTE.findall(notes[path]))]
         [kind] = pick.choices(list(kinds), list(kinds.values())) if len(free) > 4 else ["create"]
         in_editor = kind in _IN_AN_EDITOR and (in_editor or pick.random() < 0.5)
