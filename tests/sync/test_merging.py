@@ -98,6 +98,15 @@ def test_an_edit_beats_a_delete(team, deleter_first):
     assert "deleted" in result["warnings"][0]
 
 
+@pytest.mark.parametrize("how", ["edited", "moved"])
+def test_a_note_that_stays_has_the_edits_from_before_it_was_deleted(team, how):
+    ana, ben = team.pair({"Log.md": LONG})
+    ana.save({"Log.md": f"Hers.\n{LONG}"}).sync(), ana.delete("/Log")
+    ben.save({"Log.md": f"{LONG}His.\n"}) if how == "edited" else ben.move("/Log", "/Firings")
+    in_turn(ana, ben)
+    assert list(ana.files().values()) == [f"Hers.\n{LONG}".encode() + b"His.\n" * (how == "edited")]
+
+
 def test_what_a_teammate_deletes_is_in_the_trash(team):
     ana, ben = team.pair({"jobs/Kiln.md": "Old\n", "Keep.md": "Keep\n"})
     ana.save({"jobs/Kiln.md": "Last\n"}).sync(), ana.delete("/jobs/Kiln", permanent=True)

@@ -13,7 +13,7 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.sync.lineage import trace
 from vault_memory.vault.sync.links import Relinker, resolver_among
-from vault_memory.vault.sync.placing import PARENTS, File, Placing, Side
+from vault_memory.vault.sync.placing import PARENTS, File, Placing, Side, Version
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,20 @@ def _is_correction_retired(base: bytes, *sides: bytes) -> bool:
     return any("superseded" in one.properties and other.body != old.body for one, other in (new, new[::-1]))
 
 
+def _last_version(file: File) -> dict[Side, Version]:
+    """Of a note that stays though one side deleted it, the text that this side had last. Its edits stay too."""
+    if (base := file.versions.get("base")) and file.deleted_as and NotePath(base.path).is_versioned:
+        return dict.fromkeys(PARENTS, Version(base.path, base.entry._replace(blob=file.deleted_as)))
+    return {}
+
+
 class _Contents:
     """Each side's text has its links brought to the merge's paths first, so that they follow the other side's moves."""
 
     def __init__(self, git: Git, placing: Placing) -> None:
         self._git, self._placing = git, placing
         self._files = [file for file in placing.files if file.path]
+        self._versions = {file: _last_version(file) | file.versions for file in self._files}
         self._after = cache(lambda: resolver_among([*placing.untouched, *(str(file.path) for file in self._files)]))
         self._relinker = cache(self._make_relinker)
 
@@ -67,14 +75,14 @@ class _Contents:
         """The changed files, and the conflict copies that they need."""
         sides = {file: self._changed_sides(file) for file in self._files}
         read = [file for file in self._files if self._is_read(file, sides[file])]
-        blobs = {version.entry.blob for file in read for version in file.versions.values()}
+        blobs = {version.entry.blob for file in read for version in self._versions[file].values()}
         self._texts = read_blobs(self._git, blobs | {file.deleted_as for file in read if file.deleted_as})
         return {path: entry for file in self._files for path, entry in self._merged(file, sides[file]).items()}
 
     def _changed_sides(self, file: File) -> list[Side]:
-        """Those whose text counts, the team's last. If no text has changed, it is the one that gave the path."""
-        versions, base = file.versions, file.versions.get("base")
-        present = [side for side in PARENTS if side in versions]
+        """Those whose text counts, with the one that wins a conflict last; or else the one that gave the path."""
+        versions, base = self._versions[file], file.versions.get("base")
+        present = sorted((side for side in PARENTS if side in versions), key=lambda side: side in file.versions)
         changed = [side for side in present if not base or versions[side].entry.blob != base.entry.blob]
         return changed or [max(present, key=lambda side: versions[side].path == file.path)]
 
@@ -82,12 +90,14 @@ class _Contents:
         if not all(version.entry.is_file for version in file.versions.values()):
             return False
         is_versioned = NotePath(str(file.path)).is_versioned
-        return len({file.versions[side].entry.blob for side in sides}) > 1 or (
-            is_versioned and any(map(self._relinker, sides))
-        )
+        blobs = {self._versions[file][side].entry.blob for side in sides}
+        return len(blobs) > 1 or (is_versioned and any(self._relinker_for(file, side) for side in sides))
+
+    def _relinker_for(self, file: File, side: Side) -> Relinker | None:
+        return self._relinker(side if side in file.versions else "base")
 
     def _merged(self, file: File, sides: list[Side]) -> Files:
-        path, versions = str(file.path), file.versions
+        path, versions = str(file.path), self._versions[file]
         base, ours, theirs = (
             version.entry.mode if (version := versions.get(side)) else None for side in ("base", *PARENTS)
         )
@@ -100,7 +110,7 @@ class _Contents:
         kept, copy = self._text(file, sides[-1]), None
         if len(sides) > 1:
             common = self._text(file, "base") if base else self._texts.get(file.deleted_as or "", b"")
-            mine = self._text(file, "ours")
+            mine = self._text(file, sides[0])
             if _is_correction_retired(common, kept, mine):
                 notice = (
                     f"The memory /{path} was corrected by one person and updated by another. Only the update holds."
@@ -113,5 +123,5 @@ class _Contents:
         return merged
 
     def _text(self, file: File, side: Side) -> bytes:
-        (path, entry), relinked = file.versions[side], self._relinker(side)
+        (path, entry), relinked = self._versions[file][side], self._relinker_for(file, side)
         return relinked(self._texts[entry.blob], path) if relinked else self._texts[entry.blob]
