@@ -34,6 +34,15 @@ def test_a_secret_in_a_commit_by_hand_stops_the_push(team, name, text):
     assert ana.sync()["pushed"] and text in ever_shared(team)
 
 
+def test_a_token_is_not_told_the_name_of_a_private_file_that_stops_the_push(team):
+    ana, _ = team.pair({"Kiln.md": "a"})
+    ana.save({"private/Zebra.md": "b"}).git("add", "--force", "private"), ana.commit()
+    with refused("FORBIDDEN") as caught:
+        (bot := ana.as_token("bot")).sync()
+    assert "Zebra" not in f"{caught.value.message} {bot.status()} {bot.doctor()}"
+    assert "Zebra" in ana.status()["sync"]["error"]
+
+
 def test_the_command_that_the_refusal_gives_frees_the_sync(team):
     ana, ben = team.pair({"Kiln.md": "a"})
     ben.save({"Kiln.md": "b"}).sync()

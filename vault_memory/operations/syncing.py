@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from vault_memory.errors import InvalidArgument
+from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.git.trees import Difference
 from vault_memory.memory.memories.conflicts import memory_conflicts
 from vault_memory.model.caller import Caller
@@ -19,6 +19,7 @@ from vault_memory.vault.history.whereabouts import original_of
 from vault_memory.vault.sync.driver import set_driver
 from vault_memory.vault.sync.message import verb_for
 from vault_memory.vault.sync.setup import connect_remote
+from vault_memory.vault.sync.state import as_told
 from vault_memory.vault.vault import Vault
 
 _ACTIONS = {"add": "created", "update": "updated", "move": "moved", "delete": "deleted"}
@@ -89,7 +90,7 @@ def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
         embedded=bool(home.repository.prefix),
         auto=state.auto,
         last_sync_at=iso(state.synced_at) if state.synced_at else None,
-        error=state.error,
+        error=state.error and as_told(state.error, vault.access),
         held=_held(vault, room),
         conflicts=_conflicts(vault, copies, room),
     )
@@ -116,8 +117,14 @@ def _change(change: Difference) -> SyncedChange:
 
 def sync(vault: Vault, caller: Caller, request: Request) -> SyncResult:
     """Share the vault's changes through git, and merge in the team's. A conflict keeps both texts."""
-    report, room = vault.syncer.sync(caller.environment), Room(caller)
-    notices = report.notices + [conflict.message for conflict in memory_conflicts(vault)]
+    try:
+        report, room = vault.syncer.sync(caller.environment), Room(caller)
+    except VaultError as error:
+        if (message := as_told(error.message, vault.access)) != error.message:
+            raise type(error)(message) from None
+        raise
+    notices = [as_told(notice, vault.access) for notice in report.notices]
+    notices += [conflict.message for conflict in memory_conflicts(vault)]
     return SyncResult(
         conflicts=_conflicts(vault, report.copies, room),
         held=_held(vault, room),

@@ -11,6 +11,7 @@ from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.store.database_files import lost_in, set_aside_in
+from vault_memory.vault.sync.state import as_told
 from vault_memory.vault.vault import Vault
 
 _HELD_BY = {
@@ -116,7 +117,7 @@ def _sync_health(vault: Vault) -> Iterator[Finding]:
     if vault.access.folders is not None:
         return
     if state.error:
-        yield Finding("sync", "/", f"The last sync failed. {state.error}")
+        yield Finding("sync", "/", f"The last sync failed. {as_told(state.error, vault.access)}")
     for path, hold in sorted(state.held.items()):
         if hold.allowable and vault.access.sees(path):
             yield Finding("sync", NotePath(path).wire, f"Sync holds it back until you mend or allow it. {hold.reason}")

@@ -93,7 +93,7 @@ class Branch:
             if not gone.places.isdisjoint((change.old_path, *folders_above(change.path))):
                 raise Conflict(
                     f"The team has changed /{change.path}, so nothing is received or pushed while /{gone.folder} is"
-                    f" held back. {gone.hold.reason}"
+                    f" held back. {gone.hold.reason} If you meant to delete them, allow that with `sync --allow`."
                 )
 
     def _bring(self, step: Step, changes: list[Difference], *, by_path: bool = False) -> WorkingTree:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from vault_memory.model.access import Access
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.history.history import History
 
 
@@ -61,3 +63,9 @@ class SyncState(BaseModel):
 
     def store(self, history: History) -> None:
         history.remember("sync", self.model_dump_json())
+
+
+def as_told(message: str, access: Access) -> str:
+    """A sync's error or notice, for a caller who may not be allowed to learn a private file's name."""
+    is_open = access.is_whole or f"{PRIVATE}/" not in message.lower()
+    return message if is_open else "Sync has met a private file. Ask the vault's user to see the status."

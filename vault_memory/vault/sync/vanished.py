@@ -51,7 +51,7 @@ def vanished(
     )
     reason = (
         f"{counted(len(files), 'file')} in it went missing, such as /{files[0]}, and the team still has them. If a"
-        " drive is not mounted, mount it. If you meant to delete them, allow that."
+        " drive is not mounted, mount it."
     )
     folder = posixpath.commonpath([posixpath.dirname(path) for path in files])
     return Vanished(files, {*files, *(one for one in lost if lost[one] == had[one])}, folder, Hold(reason, (mark,)))
