@@ -46,7 +46,8 @@ class Authors:
         self.removed = set()
         """The markers that someone has seen, and replaced or deleted for good."""
         self._trashed = set()
-        self._born_at = {}
+        self._seen_in, self._paths, self._first_paths = (defaultdict(set) for _ in range(3))
+        """By id: the clones that have had it, its paths, and those from before it was shared."""
         self._linked = set()
         """The notes that links are made to. Only operations move them, and they are never deleted."""
 
@@ -59,7 +60,8 @@ class Authors:
         return f"- {' '.join(words)} {self._marker(ids)}\n"
 
     def new_note(self, path):
-        self._born_at[note := f"id{next(self._numbers)}x"] = path
+        self._first_paths[note := f"id{next(self._numbers)}x"].add(path)
+        self._paths[note].add(path)
         if self.pick.random() < 0.2:
             self._linked.add(note)
         return f"---\ntags: [{self._marker([note])}]\n---\n# {note}\n" + "".join(self._line([note]) for _ in range(4))
@@ -73,7 +75,7 @@ class Authors:
 
     def change(self, member, *, in_editor=False):
         """An editor's save needs none of the vault's locks, so it can come at any moment."""
-        pick, notes = self.pick, notes_in(member.root)
+        pick, notes = self.pick, self._look(member)
         kinds = {kind: weight for kind, weight in _WEIGHTS.items() if kind in _IN_AN_EDITOR or not in_editor}
         plain = [path for path in sorted(notes) if not _is_copy(path)]
         free = [path for path in plain if self._linked.isdisjoint(NOTE.findall(notes[path]))]
@@ -89,6 +91,21 @@ class Authors:
         chosen = pick.sample(options[: pick.choice((15, len(options)))], 2) if kind != "create" else []
         self.made[kind] += 1
         getattr(self, f"_{kind}", self._edit)(member, notes, *chosen, kind=kind, in_editor=in_editor)
+        if kind.startswith(("move", "swap", "restore")):
+            self._look(member)
+
+    def _look(self, member):
+        notes = notes_in(member.root)
+        for path, text in notes.items():
+            for note in NOTE.findall(text):
+                self._seen_in[note].add(member.root), self._paths[note].add(path)
+                self._first_paths[note].update([path] * (len(self._seen_in[note]) == 1))
+        return notes
+
+    def _may_be_one(self, note, others):
+        """A new note becomes one with another that its author had not got yet, if the two are given one path."""
+        pairs = (pair for other in others for pair in ((note, other), (other, note)))
+        return not others or any(self._first_paths[new] & self._paths[other] for new, other in pairs)
 
     def _create(self, member, notes, *, kind, in_editor):
         path = self._new_path(member, notes, is_unique=True)
@@ -173,8 +190,9 @@ class Authors:
         trashed = [file.read_text() for root in roots for file in (root / ".trash").rglob("*.md")]
         for path, text in (*final.items(), *(("the trash", text) for text in trashed)):
             ids = set(NOTE.findall(text))
-            # Two notes that were begun at one path become one.
-            assert len({self._born_at[note] for note in ids}) <= 1, f"Several notes are mixed in {path}: {text}"
+            assert all(self._may_be_one(note, ids - {note}) for note in ids), (
+                f"Several notes are mixed in {path}: {text}"
+            )
             strays = [marker for marker in MARKER.findall(text) if self.markers[marker].isdisjoint(ids)]
             assert not strays, f"{strays} went to the wrong note, in {path}: {text}"
             assert "<<<<" not in text
@@ -186,6 +204,7 @@ class Authors:
         return self._check_places(final) | {
             "markers in their notes": len(in_notes),
             "lines doubled": sum(len(found := MARKER.findall(text)) - len(set(found)) for text in final.values()),
+            "notes that were begun twice": sum(len(set(NOTE.findall(text))) > 1 for text in final.values()),
             "in conflict copies": len(in_copies),
             "in the trash": len(in_trash),
         }

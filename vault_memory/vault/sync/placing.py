@@ -113,6 +113,8 @@ class Placing:
         if caseless(path) not in self._taken:
             self._put(file, path)
         elif rival and rival.versions.keys() == {"theirs"} and not theirs and self._are_one(file, rival):
+            if rival.versions["theirs"].entry != file.versions["ours"].entry and NotePath(path).is_note:
+                self.notices.append(f"/{rival.path} is new both here and for a teammate, and now has both texts.")
             rival.versions |= file.versions
             self.files.remove(file)
             file.path = rival.path
