@@ -44,7 +44,8 @@ class Syncer:
         """Of the last user who synced. An owner that an agent's client started may have no SSH agent in its own."""
         self._tried_at = 0.0
         self._recovered = False
-        self.running = False
+        self.running = bool(self.state.unfinished)
+        """Finishing an interrupted sync counts too."""
 
     def git(self, environment: Environment = None) -> Git:
         self._environment = environment or self._environment
@@ -134,4 +135,7 @@ class Syncer:
             from vault_memory.vault.sync.cycle import Cycle
 
             with suppress(VaultError), self.changing() as state:
-                Cycle(self._vault, self.repository(), state).branch.finish_interrupted()
+                try:
+                    Cycle(self._vault, self.repository(), state).branch.finish_interrupted()
+                finally:
+                    self.running = False
