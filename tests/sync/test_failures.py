@@ -77,7 +77,7 @@ def test_amending_a_commit_that_the_team_has_is_pointed_out(team):
     ana, _ = team.pair({"Kiln.md": "a"})
     ana.save({"Port.md": "80\n"}).sync()
     ana.save({"Port.md": "443\n"}).git("commit", "--all", "--amend", "--no-edit")
-    assert "amended" in ana.sync()["warnings"][0]
+    assert "amended" in ana.sync()["warnings"][-1]
 
 
 def test_the_command_names_each_cause_and_fails(team, root):
