@@ -14,7 +14,7 @@ from tests.benchmarks.servers import VaultMemory
 from tests.harness import files_in, write_files
 from vault_memory.notes.document import parse_document
 
-_ROUNDS, _WRITES, _EDITS, _LINKED = 6, 40, 1000, 2000
+_ROUNDS, _WRITES, _AT_A_TURN, _EDITS, _LINKED = 6, 80, 10, 1000, 2000
 
 
 async def _seconds(server, tool, **arguments):
@@ -30,18 +30,19 @@ async def _rest(server):
 
 
 async def _writes(servers, paths, turns, times):
-    """The servers take turns, so that both meet the same noise."""
+    """The servers take turns every few writes, so that both meet the same noise."""
     kinds = {
         "New note": lambda n: {"path": f"written/{n}", "content": f"# Note {n}\n\nSome words.\n"},
         "Append": lambda n: {"path": paths[n], "content": f"Line {n}.", "mergeStrategy": "append"},
         "Replace": lambda n: {"path": paths[n], "content": f"# Note {n}\n\nOther words.\n"},
     }
     for turn in turns:
-        for place, server in list(enumerate(servers))[:: -1 if turn % 2 else 1]:
-            for kind, arguments in kinds.items():
-                for number in range(turn * _WRITES, (turn + 1) * _WRITES):
-                    times[kind][place].append((await _seconds(server, "memory_write", **arguments(number)))[0])
-            await _rest(server)
+        for kind, arguments in kinds.items():
+            for start in range(turn * _WRITES, (turn + 1) * _WRITES, _AT_A_TURN):
+                for place, server in list(enumerate(servers))[:: -1 if turn % 2 else 1]:
+                    for number in range(start, start + _AT_A_TURN):
+                        times[kind][place].append((await _seconds(server, "memory_write", **arguments(number)))[0])
+        await asyncio.gather(*map(_rest, servers))
 
 
 async def _batch(server, paths):

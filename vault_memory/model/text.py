@@ -23,7 +23,7 @@ def nfc(text: str) -> str:
 
 def caseless(text: str) -> str:
     """The form in which names, tags and headings compare when case does not matter."""
-    return nfc(text.casefold())
+    return text.lower() if text.isascii() else nfc(text.casefold())
 
 
 def lines_of(text: str) -> list[str]:

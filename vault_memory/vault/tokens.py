@@ -74,7 +74,7 @@ class Tokens:
             self.database.run("DELETE FROM sessions WHERE token = ?", name)
 
     def all(self) -> list[Token]:
-        return [_token(row) for row in self.database.rows(f"{_TOKEN} ORDER BY name")]
+        return [_token(row) for row in self.database.remembered_rows(f"{_TOKEN} ORDER BY name")]
 
     def named(self, name: str) -> Token | None:
         row = self.database.row(f"{_TOKEN} WHERE name = ?", name)

@@ -33,9 +33,9 @@ def _same_start(old: str, new: str) -> int:
 
 
 def _warning(old: str, new: str) -> list[str]:
-    same = _same_start(old, new)
+    same = _same_start(old, new) if len(new) > _AROUND else 0
     start = max(0, same - _AROUND)
-    tail = max(0, _same_start(old[same:][::-1], new[same:][::-1]) - _AROUND)
+    tail = max(0, _same_start(old[same:][::-1], new[same:][::-1]) - _AROUND) if len(new) > _AROUND else 0
     before, after = old[start : len(old) - tail], new[start : len(new) - tail]
     if not (found := find_secrets(after)):
         return []

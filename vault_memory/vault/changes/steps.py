@@ -120,7 +120,7 @@ class Put(Step):
                 raise Interference
         work.placed[self] = staged
         work.changed(self.path)
-        if os.path.dirname(staged.path) != os.path.dirname(target):
+        if staged.path.parts[:-1] != target.parts[:-1]:
             work.unsynced.add(staged.path.parent.relative_to(work.root).as_posix())
         # After an exchange it is the displaced file's name.
         with suppress(OSError):
@@ -460,9 +460,9 @@ def _place_for(step: Step, path: NotePath, work: Work) -> Iterator[None]:
     if top in (PRIVATE, TRASH) and path not in (top, f"{top}/.gitignore"):
         keep_out_of_git(work.root / top)
     is_there = os.path.isdir(f"{work.root}/{path.folder}")
-    with nullcontext(list[Path]()) if is_there else new_folders(work.root / path.folder) as made:
+    with nullcontext() if is_there else new_folders(work.root / path.folder) as made:
         yield
-    work.made[step] = made
+    work.made[step] = made or []
 
 
 def _nearest_folder(root: Path, path: str) -> Path:

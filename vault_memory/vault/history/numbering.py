@@ -5,8 +5,9 @@ import unicodedata
 from vault_memory.vault.store.database import Database
 
 _HIGHEST = """
-SELECT max(version) FROM notes WHERE file = ?1 AND id != ?2
-UNION ALL SELECT max(version) FROM former_places WHERE file = ?1 AND note IS NOT ?2
+SELECT max(
+    (SELECT coalesce(max(version), 0) FROM notes WHERE file = ?1 AND id != ?2),
+    (SELECT coalesce(max(version), 0) FROM former_places WHERE file = ?1 AND note IS NOT ?2))
 """
 
 
@@ -16,8 +17,10 @@ class VersionNumbers:
 
     def highest(self, path: str, but: int = 0) -> int:
         """The highest version that any note has had at this path, leaving out the note with the id `but`."""
-        spellings = [path] if path.isascii() else {path, *(unicodedata.normalize(f, path) for f in ("NFC", "NFD"))}
-        return max(int(row[0] or 0) for one in spellings for row in self.database.remembered_rows(_HIGHEST, one, but))
+        if path.isascii():
+            return int(self.database.remembered_rows(_HIGHEST, path, but)[0][0])
+        spellings = {path, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD"))}
+        return max(int(self.database.value(_HIGHEST, one, but)) for one in spellings)
 
     def had(self, note: int, version: int, path: str) -> bool:
         sql = "SELECT 1 FROM changes WHERE note = ? AND version = ? AND file = ?"

@@ -63,6 +63,8 @@ class Indexer:
         self._backlog: dict[NotePath, int] = {}
         """Each queue gives a path the ticket of its oldest change that is not yet indexed."""
         self._tickets = self._turn = 0
+        self._round: int | None = None
+        """The last ticket that there was when the worker woke. None while it rests."""
         self._in_hand: dict[NotePath, int | None] = {}
         """The paths being reconciled, with the ticket of any change that came meanwhile."""
         self._surveyed = False
@@ -230,7 +232,7 @@ class Indexer:
             return 0
         with self._changed:
             queue = self._next_queue()
-            batch = list(islice(queue, _BATCH))
+            batch = list(islice(queue, _BATCH)) if self._goes_on() else []
             self._in_hand = dict.fromkeys(batch)
         if not batch:
             return _SAVES_WAIT
@@ -247,6 +249,13 @@ class Indexer:
         if queue is self._backlog:
             self._commit_if_full(2 * _COMMIT_AT)
         return 0
+
+    def _goes_on(self) -> bool:
+        """Saves that came during this round wait for the next, as indexing them one by one would slow their writer."""
+        began = self._tickets if self._round is None else self._round
+        is_due = bool(self._edited or self._backlog) or min(self._saved.values(), default=began + 1) <= began
+        self._round = began if is_due else None
+        return is_due
 
     def _next_queue(self) -> dict[NotePath, int]:
         """By urgency, but saves that never stop must not keep the others waiting for ever."""
