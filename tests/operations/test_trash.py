@@ -292,3 +292,40 @@ def test_a_file_that_takes_the_place_of_ours_in_an_emptied_trash_is_not_taken_fo
     assert paths(bot.list(trash=True)) == []
     with refused("NOT_FOUND"):
         bot.restore(f"/T/{name}")
+
+
+@pytest.mark.parametrize("way", ["trash", "history", "undo"])
+def test_a_note_that_comes_back_follows_the_moves_that_it_missed(open_vault, way):
+    text = "[[Kiln]], ![[cone.png]], [[Clay]], [[Slip]] and [[Unwritten]]"
+    vault = open_vault({"Plan.md": text, "Kiln.md": "hot", "Clay.md": "wet", "Slip.md": "thin", "cone.png": b"\xff"})
+    deletion = vault.delete("/Plan")["changeId"]
+    for path, to in [("Kiln", "Oven"), ("Oven", "shop/Furnace"), ("cone.png", "six.png")]:
+        vault.move(path, to)
+    for path, to in [("Clay", "spare"), ("Slip", "Clay"), ("spare", "Slip")]:
+        vault.move(path, to)
+    vault.write("/Kiln", "another")
+    if way == "history":
+        shutil.rmtree(vault.root / ".trash")
+    result = (
+        vault.undo(change_id=deletion)
+        if way == "undo"
+        else vault.restore("/Plan", version=(way == "history" and 1) or None)
+    )
+    assert vault.text("Plan.md") == "[[Furnace]], ![[six.png]], [[Slip]], [[Clay]] and [[Unwritten]]"
+    assert "follow the moves" in result["warnings"][0]
+    assert vault.read("/Plan", version=1)["content"] == text
+
+
+def test_a_note_restored_to_another_folder_keeps_its_relative_links(open_vault):
+    vault = open_vault({"work/Plan.md": "[it](./Kiln.md)", "work/Kiln.md": "hot"})
+    vault.delete("/work/Plan")
+    assert vault.restore("/work/Plan", to="/Plan")["version"] == vault.read("/Plan")["version"] == 2
+    assert vault.text("Plan.md") == "[it](./work/Kiln.md)"
+
+
+def test_a_shared_note_that_comes_back_learns_no_private_name(open_vault):
+    vault = open_vault({"Plan.md": "[[Kiln]]", "Kiln.md": "hot"})
+    vault.delete("/Plan")
+    vault.move("/Kiln", "/private/Surprise")
+    vault.restore("/Plan")
+    assert vault.text("Plan.md") == "[[Kiln]]"

@@ -19,8 +19,10 @@ from vault_memory.vault.changes import trash
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.erase import Place, erase, erasures
+from vault_memory.vault.changes.returning_links import follow_missed_moves
 from vault_memory.vault.changes.save import Saved, save_note
 from vault_memory.vault.changes.take_over import take_from_parent
+from vault_memory.vault.history.history import Head
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.reading.lookup import as_remembered, known_head
 from vault_memory.vault.reading.versions import past_version, version_holder
@@ -128,7 +130,7 @@ def restore(vault: Vault, caller: Caller, request: RestoreRequest) -> WriteResul
 
 def _restore_trashed(path: NotePath, name: str | None, to: NotePath | None, draft: Draft) -> Saved:
     if item := trash.trashed_copy(draft, path, name):
-        return bring_back(draft, item, trash.of_its_kind(draft.vault, item.path, to))
+        return _relinked(draft, bring_back(draft, item, trash.of_its_kind(draft.vault, item.path, to)), item.head)
     head = draft.vault.history.head(path)
     step = f"Give a version, up to {head.version}, to restore from history." if head else "List the trash."
     raise NotFound(f"{path.wire} is not in the trash. {step}")
@@ -145,6 +147,15 @@ def _restore_version(path: NotePath, version: int, to: NotePath | None, draft: D
         return save_note(draft, to, lambda _: text, is_vouched=True, action="restored")
     trash.require_vacant(draft, to)
     if (item := next((item for item in trash.in_trash(draft) if item.note == head.id), None)) is None:
-        return save_note(draft, to, lambda _: text, is_vouched=True, action="restored", note=head.id)
-    back = bring_back(draft, item, to)
-    return replace(back, version=save_note(draft, to, lambda _: text, is_vouched=True, action="restored").version)
+        back = save_note(draft, to, lambda _: text, is_vouched=True, action="restored", note=head.id)
+    else:
+        back = bring_back(draft, item, to)
+        save_note(draft, to, lambda _: text, is_vouched=True, action="restored")
+    return _relinked(draft, back, head)
+
+
+def _relinked(draft: Draft, back: Saved, note: Head | None) -> Saved:
+    if note and (file := draft.file(back.path)) and file.head:
+        follow_missed_moves(draft, file, note, back.warnings)
+        return replace(back, version=file.head.version)
+    return back

@@ -12,7 +12,7 @@ from typing import Any
 from vault_memory.errors import InvalidArgument, InvalidPath, NotFound, TooLarge, VaultError
 from vault_memory.model.caller import token_source
 from vault_memory.model.limits import CHANGE_SET_BYTES
-from vault_memory.model.paths import NotePath, folders_above
+from vault_memory.model.paths import NotePath, folders_above, is_hidden
 from vault_memory.model.text import caseless
 from vault_memory.vault.changes.change_set import ChangeSet, Expected
 from vault_memory.vault.changes.steps import Move, Put, RemoveFolder, Step
@@ -22,6 +22,7 @@ from vault_memory.vault.disk.folder import Kind, files_below
 from vault_memory.vault.history.history import Head, is_kept_in_history
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.history.numbering import VersionNumbers
+from vault_memory.vault.history.sessions import is_session
 from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.reading.lookup import missing
 from vault_memory.vault.reading.versions import past_version
@@ -58,6 +59,11 @@ class File:
     @property
     def data(self) -> bytes | None:
         return self.now.data if self.now else None
+
+
+def unrecorded_if_transient(path: NotePath, data: bytes) -> dict[str, Any]:
+    """The fields of a `put` that keep a session or a hidden file out of history."""
+    return {"writer": None, "is_versioned": False} if is_hidden(path) or is_session(path, data) else {}
 
 
 class _Numbers(VersionNumbers):

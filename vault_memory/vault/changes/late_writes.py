@@ -5,17 +5,16 @@ import time
 from functools import partial
 
 from vault_memory.errors import Forbidden, InvalidArgument, TooLarge
-from vault_memory.model.paths import NotePath, is_hidden
+from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.committer import Stale
 from vault_memory.vault.changes.displaced import LateWrite
-from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.draft import Draft, unrecorded_if_transient
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk.conflict_copies import copy_names
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.history.sessions import is_session
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +42,8 @@ def rescue(vault: WritableVault, late: LateWrite) -> None:
 
 def _place_of(draft: Draft, late: LateWrite) -> tuple[NotePath, bool]:
     """Where its file is or last was, and whether it is still there."""
-    vault, origin = draft.vault, late.origin
-    if (head := vault.history.head_by_id(origin.note)) is None:
-        return origin.path, origin.note is None
-    with vault.folder.disk_lock:
-        vault.observer.look_at(NotePath(head.file))
-        head = vault.history.head_by_id(origin.note) or head
+    if (head := draft.vault.observer.look_for(late.origin.note)) is None:
+        return late.origin.path, late.origin.note is None
     return NotePath(head.file), head.state == "present"
 
 
@@ -60,18 +55,11 @@ def _merge(late: LateWrite, draft: Draft) -> bool:
         raise Stale(path)
     kept, copy = merge_files(path, late.before, data, late.after)
     if copy is None and kept != data:
-        _put(draft, path, kept)
+        draft.put(path, kept, **unrecorded_if_transient(path, kept))
     return copy is None
 
 
 def _keep_copy(late: LateWrite, draft: Draft) -> NotePath:
     name = next(name for name in copy_names(_place_of(draft, late)[0], EXTERNAL) if not draft.exists(name))
-    _put(draft, name, late.after)
+    draft.put(name, late.after, **unrecorded_if_transient(name, late.after))
     return name
-
-
-def _put(draft: Draft, path: NotePath, data: bytes) -> None:
-    if is_hidden(path) or is_session(path, data):
-        draft.put(path, data, writer=None, is_versioned=False)
-    else:
-        draft.put(path, data)

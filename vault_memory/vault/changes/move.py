@@ -9,7 +9,7 @@ from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
 from vault_memory.vault.catalog.links import resolver_in
-from vault_memory.vault.changes.draft import Draft, File
+from vault_memory.vault.changes.draft import Draft, File, unrecorded_if_transient
 from vault_memory.vault.changes.protected import require_unprotected
 from vault_memory.vault.changes.relinking import AfterMove, links_of
 from vault_memory.vault.changes.take_over import parents_note, take_from_parent
@@ -76,10 +76,7 @@ def _relocate(draft: Draft, old: NotePath, new: NotePath, rewrites: dict[File, b
         file: file.data for file in moved if file.data and is_a_session(file) and not is_session(file.path, file.data)
     }
     for file, data in (ordinary | rewrites).items():
-        if is_session(file.path, data):
-            draft.put(file.path, data, mends_links=True, writer=None, is_versioned=False)
-        else:
-            draft.put(file.path, data, mends_links=True)
+        draft.put(file.path, data, mends_links=True, **unrecorded_if_transient(file.path, data))
 
 
 def _origin(draft: Draft, text: str) -> tuple[NotePath, bool]:

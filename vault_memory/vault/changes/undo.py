@@ -16,6 +16,7 @@ from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.move import movable_files
 from vault_memory.vault.changes.protected import require_changeable
 from vault_memory.vault.changes.relinking import links_of
+from vault_memory.vault.changes.returning_links import follow_missed_moves
 from vault_memory.vault.changes.reversal import Event, Goal, Irreversible, State, reverse
 from vault_memory.vault.changes.timelines import attachment_events, note_events
 from vault_memory.vault.changes.trash import in_trash, restore, trash
@@ -81,8 +82,8 @@ class _Undo:
         staying = [one for one in subjects if one.goal.is_present]
         self._move_folders_back(subjects)
         self._move_back({one.file: one.goal.path for one in staying if one.file})
-        for one in staying:
-            one.file = one.file or self._bring_back(one)
+        for one in (returning := [one for one in staying if not one.file]):
+            one.file = self._bring_back(one)
         self._require_no_conflicts(subjects)
         texts = {one.file: one.goal.data for one in staying if one.file and one.goal.data is not None}
         links = UndoLinks(self._draft, self._entries, self._left) if self._has_moves else None
@@ -92,6 +93,10 @@ class _Undo:
                     require_changeable(self._vault, file.path, (file.data or b"").decode(), data.decode())
                 with files.reported_for(file.path.wire):
                     self._draft.put(file.path, data, mends_links=file not in texts)
+        # Where files move back, their links have been seen to.
+        for one in () if links else returning:
+            if one.file and one.file.digest == one.now.digest and (head := self._history.head_by_id(one.id)):
+                follow_missed_moves(self._draft, one.file, head, self._warnings)
         made = [folder for folder, previous in self._folders if previous is None and self._vault.access.sees(folder)]
         for change in self._changes:
             # What a failing disk has held up of it must not follow later.
@@ -125,11 +130,7 @@ class _Undo:
 
     def _note(self, note: int) -> tuple[list[Event], State | None, File | None]:
         history = self._history
-        if head := history.head_by_id(note):
-            with self._vault.folder.disk_lock:
-                self._vault.observer.look_at(NotePath(head.file))
-                head = history.head_by_id(note)
-        if head is None:
+        if (head := self._vault.observer.look_for(note)) is None:
             return [], None, None
         path, file = NotePath(head.file), None
         if head.state == "present" and self._vault.access.sees(path):

@@ -76,6 +76,13 @@ class Observer:
         """As `observe`, but it reads the file itself. What cannot be read stays as history has it."""
         return self.observe(path, seen[path]) if (seen := self._read(path)) else self.history.present(path)
 
+    def look_for(self, note: int | None) -> Head | None:
+        """Gives a note as the disk has it now, whether another program has moved or deleted it. It takes the lock."""
+        with self._folder.disk_lock:
+            if head := self.history.head_by_id(note):
+                self.look_at(NotePath(head.file))
+            return head and self.history.head_by_id(note)
+
     def observe_all(self, sightings: Mapping[NotePath, Snapshot | None]) -> dict[NotePath, Head | None]:
         """As `observe`, for several paths together, and any others that their files have come from or gone to."""
         heads = {path: self.history.present(path) for path in sightings}

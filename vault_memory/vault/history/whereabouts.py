@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.disk.conflict_copies import original_named_by
-from vault_memory.vault.history.history import Head, History
+from vault_memory.vault.history.history import Change, Head, History
 from vault_memory.vault.history.journal import Journal
 
 GOING = ("trashed", "deleted")
@@ -59,6 +59,14 @@ def places_since(journal: Journal, entry: int) -> dict[str, str | None]:
             places[origin] = moved_to
         origins |= {path: None} | ({moved_to: origin} if moved_to else {})
     return places
+
+
+def last_going(history: History, note: Head, digest: bytes | None) -> Change | None:
+    """The change that deleted a note: the last one at which it had this text, or else the last of all."""
+    changes = history.changes_of(note)
+    versions = {change.version for change in changes if change.digest and change.digest == digest}
+    goings = [change for change in changes if change.action in GOING]
+    return next((change for change in goings if change.version in versions), next(iter(goings), None))
 
 
 def notes_once_at(history: History, path: str) -> list[Head]:

@@ -34,10 +34,7 @@ def observe(vault: WritableVault, paths: Iterable[str]) -> None:
 
 def present_head(vault: WritableVault, note: int) -> Head | None:
     """As the disk has that note now. None if it has been deleted."""
-    if head := vault.history.head_by_id(note):
-        with vault.folder.disk_lock:
-            vault.observer.look_at(NotePath(head.file))
-            head = vault.history.head_by_id(note)
+    head = vault.observer.look_for(note)
     return head if head and head.state == "present" else None
 
 

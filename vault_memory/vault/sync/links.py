@@ -16,12 +16,11 @@ from vault_memory.notes.links.relink import relink
 from vault_memory.notes.links.resolve import Resolver, link_name, resolve
 from vault_memory.vault.catalog.links import Linker, resolver_in
 from vault_memory.vault.changes.change import change
-from vault_memory.vault.changes.draft import Draft
+from vault_memory.vault.changes.draft import Draft, unrecorded_if_transient
 from vault_memory.vault.changes.relinking import AfterMove
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import is_kept_in_history
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.history.sessions import is_session
 
 
 def resolver_among(paths: Iterable[str], gone: Collection[str] = ()) -> Resolver:
@@ -80,7 +79,6 @@ def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Map
                 if (note := draft.current(path)) and (
                     data := relinked(note.file.data, back.get(path, path))
                 ) != note.file.data:
-                    fields = {"writer": None, "is_versioned": False} if is_session(path, data) else {}
-                    draft.put(path, data, mends_links=True, **fields)  # type: ignore[arg-type]
+                    draft.put(path, data, mends_links=True, **unrecorded_if_transient(path, data))
 
     change(vault, writer, fill)
