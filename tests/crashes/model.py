@@ -18,6 +18,8 @@ class Vault:
     removed: dict = field(default_factory=dict)
     """By another program, so only history has them."""
     erased: frozenset = frozenset()
+    missed: dict = field(default_factory=dict)
+    """For a note in the trash, where the notes are that have moved since it went, by their paths then."""
 
     @property
     def files(self):
@@ -33,15 +35,23 @@ class Vault:
         return self if texts[-1:] == (text,) else replace(self, notes=self.notes | {path: (*texts, text)})
 
     def renamed(self, moves):
-        return replace(self, notes={moves.get(path, path): texts for path, texts in self.notes.items()})
+        missed = {}
+        for path in self.trash:
+            earlier = self.missed.get(path, {})
+            first = {old: new for old, new in moves.items() if old not in earlier.values()}
+            missed[path] = first | {old: moves.get(new, new) for old, new in earlier.items()}
+        return replace(self, notes={moves.get(path, path): texts for path, texts in self.notes.items()}, missed=missed)
+
+    def relinked(self, path, moves):
+        text = self.notes[path][-1]
+        for old, new in moves.items():
+            text = text.replace(f"[[{old}]]", f"[[{new}]]") if new in self.notes else text
+        return self.written(path, text)
 
     def moved(self, moves):
         vault = self.renamed(moves)
-        for path, texts in vault.notes.items():
-            text = texts[-1]
-            for old, new in moves.items():
-                text = text.replace(f"[[{old}]]", f"[[{new}]]")
-            vault = vault.written(path, text)
+        for path in vault.notes:
+            vault = vault.relinked(path, moves)
         return vault
 
     def without(self, path):
@@ -74,7 +84,9 @@ def undoing(call, change, before):
         # A note that goes to the trash is not moved back first.
         made[move["to"][1:]] = made.pop(move["path"][1:])
     notes = {path: texts for path, texts in vault.notes.items() if path in before.notes}
-    vault = replace(vault, notes=notes | back, trash=trash | made)
+    missed = dict.fromkeys(made, {} if move["to"][1:] in made else {move["to"][1:]: move["path"][1:]})
+    missed |= {path: vault.missed[path] for path in trash}
+    vault = replace(vault, notes=notes | back, trash=trash | made, missed=missed)
     for path, texts in before.notes.items():
         vault = vault.written(path, texts[-1])
     return Call("memory_undo", {"changeId": change}, vault, call.folder)
@@ -143,8 +155,9 @@ class Author:
             return self.delete(vault)
         path = self.pick(vault.trash)
         to = self.random.choice((path, self.new_path(vault)))
-        after = replace(vault.without(path), notes=vault.notes | {to: vault.trash[path]})
-        return replace(_call("restore", path, after, to=f"/{to}"), folder=to.partition("/")[0])
+        back = replace(vault.without(path), notes=vault.notes | {path: vault.trash[path]}).renamed({path: to})
+        after = back.relinked(to, vault.missed.get(path, {}) | {path: to})
+        return replace(_call("restore", path, after, to=f"/{to}"), folder=to.partition("/")[0], between=back)
 
     def erase(self, vault):
         path = self.pick(vault.notes)

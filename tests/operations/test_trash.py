@@ -329,3 +329,11 @@ def test_a_shared_note_that_comes_back_learns_no_private_name(open_vault):
     vault.move("/Kiln", "/private/Surprise")
     vault.restore("/Plan")
     assert vault.text("Plan.md") == "[[Kiln]]"
+
+
+def test_a_note_finds_another_that_came_back_elsewhere_before_it(open_vault):
+    vault = open_vault({"Plan.md": "[[Kiln]]", "Kiln.md": "hot"})
+    vault.batch([{"op": "delete", "path": path} for path in ("/Plan", "/Kiln")])
+    vault.restore("/Kiln", to="/Oven")
+    vault.restore("/Plan")
+    assert vault.text("Plan.md") == "[[Oven]]"

@@ -7,7 +7,7 @@ from vault_memory.vault.catalog.links import resolver_in
 from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.relinking import AfterMove, links_of, targets_of
 from vault_memory.vault.history.history import Head
-from vault_memory.vault.history.whereabouts import last_going, places_since
+from vault_memory.vault.history.whereabouts import last_going, moved_since
 
 
 def follow_missed_moves(draft: Draft, file: File, note: Head, warnings: list[str]) -> None:
@@ -16,8 +16,8 @@ def follow_missed_moves(draft: Draft, file: File, note: Head, warnings: list[str
     if not (file.data and file.path.is_versioned and (going := last_going(history, note, file.digest))):
         return
     names = {link_name(target) for target in targets_of(file.path, file.data)}
-    places = places_since(history.journal, going.entry) if names and going.entry else {}
-    now = {old: new for old, new in places.items() if new and link_name(old) in names and _may_name(draft, file, new)}
+    places = moved_since(history.journal, going.entry) if names and going.entry else {}
+    now = {old: new for old, new in places.items() if link_name(old) in names and _may_name(draft, file, new)}
     moved = {old: new for old, new in (now | {going.file: file.path}).items() if new != old}
     if not (names and moved):
         return

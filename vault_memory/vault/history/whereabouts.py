@@ -61,6 +61,16 @@ def places_since(journal: Journal, entry: int) -> dict[str, str | None]:
     return places
 
 
+def moved_since(journal: Journal, entry: int) -> dict[str, str]:
+    """As `places_since`, for the files that were there then and are there now, even if deleted in between."""
+    origins: dict[int | None, str | None] = {}
+    places: dict[int | None, str | None] = {}
+    for one in journal.entries("number > ? AND note NOT NULL AND action != 'updated'", entry, limit=-1):
+        origins.setdefault(one.note, None if one.action == "created" else one.previous_file or one.file)
+        places[one.note] = None if one.action in (*GOING, "erased") else one.file
+    return {origin: place for note, place in reversed(places.items()) if place and (origin := origins[note])}
+
+
 def last_going(history: History, note: Head, digest: bytes | None) -> Change | None:
     """The change that deleted a note: the last one at which it had this text, or else the last of all."""
     changes = history.changes_of(note)
