@@ -7,7 +7,7 @@ from itertools import chain
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    """A slice of the note, as written."""
+    """A slice of the note, as written. That of an Excalidraw drawing lacks what the plugin wrote."""
     line: int
     """The line of the file on which it starts."""
     heading: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from vault_memory.model.text import caseless
 from vault_memory.notes.document import Document
+from vault_memory.notes.excalidraw import is_plugins_heading
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.syntax.inlines import is_tag
 
@@ -29,7 +30,7 @@ def describe(document: Document, name: str, structure: Structure) -> Facts:
     properties = document.properties
     tags = [tag for value in _built_in(properties, "tags") for tag in property_tags(value)]
     return Facts(
-        title=next(iter(_texts(properties.get("title"))), "") or _opening_heading(structure) or name,
+        title=next(iter(_texts(properties.get("title"))), "") or _opening_heading(document, structure) or name,
         tags=_distinct([*tags, *structure.tags]),
         type=type_of(document),
         aliases=aliases_of(document),
@@ -76,9 +77,10 @@ def _texts(value: object) -> list[str]:
     return [text for item in scalars if (text := str(item).strip())]
 
 
-def _opening_heading(structure: Structure) -> str:
+def _opening_heading(document: Document, structure: Structure) -> str:
     if structure.blocks and structure.blocks[0].kind == "heading" and structure.headings[0].level == 1:
-        return structure.headings[0].text
+        heading = structure.headings[0].text
+        return "" if is_plugins_heading(document, heading) else heading
     return ""
 
 

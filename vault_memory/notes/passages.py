@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 
 from vault_memory.model.passage import Passage
 from vault_memory.notes.document import Document
-from vault_memory.notes.structure import Structure
+from vault_memory.notes.excalidraw import is_drawing, written_text
+from vault_memory.notes.structure import Structure, scan
 
 TARGET = 350
 """A passage is closed before the block that would take its visible characters past this."""
@@ -45,8 +46,10 @@ class _Spans:
 
 
 def passages_of(document: Document, structure: Structure) -> list[Passage]:
-    """Passages that together hold every word of the body, in order."""
+    """Passages that together hold every word of the body, in order. Of a drawing, only what a person wrote."""
     body = document.body
+    if is_drawing(document):
+        structure = scan(body := written_text(body))
     offsets = array("q", [0])
     offsets.extend(map(re.Match.end, _LINE_END.finditer(body)))
     if offsets[-1] < len(body):
