@@ -10,6 +10,7 @@ from vault_memory.model.paths import NotePath, portable_name, windows_fault
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
+from vault_memory.vault.disk.packages import how_to_include
 from vault_memory.vault.store.database_files import lost_in, set_aside_in
 from vault_memory.vault.sync.state import as_told
 from vault_memory.vault.vault import Vault
@@ -29,7 +30,19 @@ class Finding(NamedTuple):
 
 
 def problems(vault: Vault) -> list[Finding]:
-    """What keeps a file or a setting from working fully. Cheap enough for every status."""
+    """What keeps a file or a setting from working fully, then what is left out. Cheap enough for every status."""
+    return [*_faults(vault), *_packages(vault)]
+
+
+def _packages(vault: Vault) -> Iterator[Finding]:
+    """They need no mending, so `examine` does not name them."""
+    for folder in filter(vault.access.sees, sorted(vault.indexer.packages)):
+        yield Finding(
+            "packages", f"/{folder}", f"It holds installed packages, so it is left out. {how_to_include(folder)}"
+        )
+
+
+def _faults(vault: Vault) -> list[Finding]:
     found = _own_problems(vault) if vault.access.is_whole or vault.is_admin else []
     for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
         if vault.access.sees(path := NotePath(file)):
@@ -78,7 +91,7 @@ def lost_stores(vault: Vault) -> list[tuple[Path, str]]:
 def examine(vault: Vault) -> list[Finding]:
     """The problems, and what takes longer to find."""
     vault.indexer.catch_up_with_disk()
-    return [*_index_health(vault), *_sync_health(vault), *problems(vault), *_names(vault), *_broken_links(vault)]
+    return [*_index_health(vault), *_sync_health(vault), *_faults(vault), *_names(vault), *_broken_links(vault)]
 
 
 def meaning_fault(vault: Vault) -> str | None:

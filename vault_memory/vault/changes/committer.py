@@ -133,9 +133,10 @@ class Committer:
 
     def _sweep(self, folder: str) -> None:
         """No survey comes to a hidden or excluded folder to clean up after an earlier owner's kill."""
-        if folder not in self._swept and (is_hidden(folder) or self._folder.exclusions.ignores(folder, folder=True)):
+        if folder not in self._swept:
             self._swept.add(folder)
-            if (full := self._folder.root / folder).resolve() == full:
+            is_left_out = is_hidden(folder) or self._folder.exclusions.ignores(folder, folder=True)
+            if is_left_out and (full := self._folder.root / folder).resolve() == full:
                 remove_abandoned(full)
 
     def _store(self, steps: Sequence[Step]) -> int:

@@ -333,7 +333,14 @@ class Draft:
 
     def remove(self, file: File) -> None:
         """Has a file leave its path. The caller adds the step."""
-        self.read(file)
+        self._leave(self.read(file))
+
+    def is_installed(self, file: File) -> bool:
+        """Whether it is a package's, and need not be read to move with its folder. One that history knows must be."""
+        vault, origin = self.vault.whole, file.origin
+        return bool(origin and vault.exclusions.packages_around(origin) and not vault.history.present(origin))
+
+    def _leave(self, file: File) -> None:
         self._files[file.path], file.is_gone = None, True
         self._vacated.add(file.path)
         self._new_names[caseless(file.path)].discard(file.path)
@@ -348,7 +355,7 @@ class Draft:
         if file is None:
             self._move_folder(path, to)
         for one in moving:
-            self.remove(one)
+            self._leave(one if file is None and self.is_installed(one) else self.read(one))
         for one in moving:
             one.path = NotePath(to + one.path[len(path) :])
             self.add(one)

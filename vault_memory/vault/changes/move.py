@@ -39,7 +39,7 @@ def move(draft: Draft, path: str, to: str) -> Moved:
     wire = f"/{old}" if is_folder else old.wire
     with reported_for(wire):
         new = _destination(draft, old, to, is_folder)
-        moving = movable_files(draft, old)
+        moving = [file for file in movable_files(draft, old) if not _is_carried_along(draft, file, old)]
         moved: dict[str, str] = {file.path: new + file.path[len(old) :] for file in moving}
         before, after = resolver_in(links), resolver_in(AfterMove(links, moved))
         rewrites: dict[File, bytes] = {}
@@ -60,9 +60,16 @@ def movable_files(draft: Draft, path: NotePath) -> list[File]:
     """The file at this path, or those in the folder. Refuses if the caller may not move one of them."""
     files = [file] if (file := draft.file(path)) else draft.files_in(path)
     for file in files if not draft.vault.is_admin else ():
-        if file.path.is_note and (data := draft.read(file).data):
+        is_unread = file.path != path and draft.is_installed(file)
+        if file.path.is_note and not is_unread and (data := draft.read(file).data):
             require_unprotected(draft.vault, file.path, type_of(parse_document(data.decode())))
     return files
+
+
+def _is_carried_along(draft: Draft, file: File, moved: NotePath) -> bool:
+    """Whether it is among installed packages that move whole."""
+    packages = draft.vault.exclusions.packages_around(on_disk := file.origin or file.path)
+    return packages is not None and len(on_disk) - len(packages) <= len(file.path) - len(moved)
 
 
 def _relocate(draft: Draft, old: NotePath, new: NotePath, rewrites: dict[File, bytes]) -> None:

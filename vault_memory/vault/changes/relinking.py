@@ -112,7 +112,7 @@ class DraftLinks:
         """Reads afresh the notes that the catalog may be behind on, and gives those that have changed."""
         fresh = []
         for file in [self._draft.from_disk(path) for path in paths if path.is_versioned]:
-            if file not in self._touched:
+            if file not in self._touched and not self._vault.exclusions.packages_around(file.path):
                 earlier, file.is_read = file.data, False
                 with suppress(VaultError):
                     self._scan(self._draft.read(file))
@@ -121,10 +121,10 @@ class DraftLinks:
 
     @cached_property
     def _excluded(self) -> dict[str, list[NotePath]]:
-        """The files that `config.toml` excludes, by the name that a link would use."""
+        """The files that `config.toml` excludes, by the name that a link would use. Installed packages are not ours."""
         found, exclusions = defaultdict(list), self._vault.exclusions
-        for path in files_below(self._vault.root, "") if exclusions.has_patterns else ():
-            if exclusions.ignores(path):
+        for path in files_below(self._vault.root, "", exclusions.is_packages) if exclusions.has_patterns else ():
+            if exclusions.matches(path):
                 found[link_name(path)].append(path)
         return found
 

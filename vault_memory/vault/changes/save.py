@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from vault_memory.errors import InvalidPath, TooLarge
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath
+from vault_memory.model.paths import NotePath, folders_above
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.protected import require_changeable
@@ -68,7 +68,9 @@ def save_note(
     assert file.head
     previous = before.head.version if before else None
     saved = Saved(path, "updated" if before else "created", file.head.version, previous)
-    if file.head.id and (vault.exclusions.ignores(path) or vault.exclusions.hides(path)):
+    # The indexer is asked about packages, which costs less than asking the disk.
+    is_installed = not vault.indexer.packages.isdisjoint(folders_above(path))
+    if file.head.id and (is_installed or vault.exclusions.matches(path) or vault.exclusions.hides(path)):
         saved.warnings.append("The note is saved, but it is excluded from search and listings.")
     return saved
 

@@ -27,6 +27,8 @@ class UndoLinks:
         """The draft has the moves. `staying` gives the path of each file, by its id, that the undo leaves alone."""
         self._draft, self._links, self._history = draft, links_of(draft), draft.vault.whole.history
         files = (file for file in dict.fromkeys(draft.touched) if file.origin and not file.is_gone)
+        # Installed packages go along with their folder, unread.
+        files = (file for file in files if file.head or not draft.vault.exclusions.packages_around(file.origin or ""))
         self._moving = [file for file in files if file.origin != file.path and not is_hidden(file.origin or "")]
         self._moved = {str(file.origin): str(file.path) for file in self._moving}
         moves = [entry for entry in entries if entry.action == "moved"]

@@ -1,20 +1,26 @@
 """Which files the vault leaves out."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import regex
 from pathspec import GitIgnoreSpec
 
 from vault_memory.config.settings import Settings
+from vault_memory.model.paths import folders_above
 from vault_memory.model.text import caseless, nfc
+from vault_memory.vault.disk.packages import holds_packages
 
 _PATTERN_SECONDS = 0.05
 
 
 class Exclusions:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self._root = str(root)
         self.faults: list[str] = []
-        self._spec = GitIgnoreSpec.from_lines(filter(self._is_valid, map(nfc, settings.shared.exclude)))
+        lines = list(filter(self._is_valid, map(nfc, settings.shared.exclude)))
+        self._spec = GitIgnoreSpec.from_lines(lines)
+        self._wanted = [pattern for pattern in self._spec.patterns if pattern.include is False]
         self._prefixes: list[str] = []
         self._patterns: list[regex.Pattern[str]] = []
         for entry in settings.obsidian_excluded:
@@ -38,11 +44,31 @@ class Exclusions:
         return bool(self._spec.patterns)
 
     def ignores(self, path: str, *, folder: bool = False) -> bool:
-        """Excluded by `config.toml`: not even a link's target. As in git, nothing comes back from an ignored folder."""
+        """Excluded by `config.toml`, or among installed packages: not even a link's target."""
+        return self.matches(path, folder=folder) or bool(self.packages_around(path, folder=folder))
+
+    def matches(self, path: str, *, folder: bool = False) -> bool:
+        """Excluded by `config.toml`. As in git, nothing comes back from an ignored folder."""
         if not self._spec.patterns:
             return False
         parent = path.rpartition("/")[0]
-        return self._spec.match_file(nfc(path) + "/" * folder) or bool(parent and self.ignores(parent, folder=True))
+        return self._spec.match_file(nfc(path) + "/" * folder) or bool(parent and self.matches(parent, folder=True))
+
+    def packages_around(self, path: str, *, folder: bool = False) -> str | None:
+        """The outermost folder of installed packages that holds or is this path, unless `config.toml` wants it."""
+        for place in reversed(folders_above(f"{path}/" if folder else path)):
+            if holds_packages(f"{self._root}/{place}"):
+                return None if self._is_wanted(place) else place
+        return None
+
+    def is_packages(self, folder: str) -> bool:
+        """For a walk, which has asked the same of the folders above. The root never is."""
+        return holds_packages(f"{self._root}/{folder}") and self.packages_around(folder, folder=True) == folder
+
+    def _is_wanted(self, folder: str) -> bool:
+        """A `!` pattern must single it out: one that would match any name in its place, such as `!/docs`, does not."""
+        own, other = f"{nfc(folder)}/", nfc(folder[: folder.rfind("/") + 1]) + "\0/"
+        return any(pattern.match_file(own) and not pattern.match_file(other) for pattern in self._wanted)
 
     def hides(self, path: str) -> bool:
         """Among Obsidian's excluded files: a link's target still, but not searched or listed."""

@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -51,7 +51,7 @@ class VaultFolder:
             return False
         previous, self._settings_stamp = self.settings if self._settings_stamp else None, stamp
         self.settings: Settings = load_settings(self.root, self.places, self._environment, previous)
-        self.exclusions = Exclusions(self.settings)
+        self.exclusions = Exclusions(self.root, self.settings)
         return True
 
     def require_present(self, path: str = "") -> None:
@@ -101,10 +101,10 @@ def _is_closed_to_us(folder: Path, error: OSError) -> bool:
     return isinstance(error, PermissionError) and not (sys.platform == "linux" and os.access(folder, os.R_OK))
 
 
-def files_below(root: Path, folder: str) -> Iterator[NotePath]:
+def files_below(root: Path, folder: str, skips: Callable[[str], bool] = lambda _: False) -> Iterator[NotePath]:
     """The ordinary files in a folder and its subfolders, excluded ones too. It follows no symbolic link.
 
-    A folder that is not there or that we may not read counts as empty. A failing disk raises OSError.
+    A folder that is not there, that we may not read or that it `skips` counts as empty. A failing disk raises OSError.
     """
     try:
         entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
@@ -117,6 +117,6 @@ def files_below(root: Path, folder: str) -> Iterator[NotePath]:
         if entry.name.startswith(".") or has_control_characters(entry.name):
             continue
         if entry.is_dir(follow_symlinks=False):
-            yield from files_below(root, path)
+            yield from () if skips(path) else files_below(root, path, skips)
         elif entry.is_file(follow_symlinks=False):
             yield NotePath(path)

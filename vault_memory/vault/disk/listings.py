@@ -59,6 +59,8 @@ class Listings:
         status = os.stat(full := f"{self._folder.root}/{prefix}")
         if earlier and earlier.changed == status.st_ctime_ns + status.st_mtime_ns:
             return earlier
+        if self._folder.exclusions.is_packages(prefix[:-1]):
+            return _Listing(None, frozenset(), "", [])
         entries = [entry for entry in os.scandir(full) if entry.name[0] != "." or prefix + entry.name == TRASH]
         files = [entry for entry in entries if entry.is_file(follow_symlinks=False)]
         folders = (prefix + entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
@@ -67,7 +69,7 @@ class Listings:
             status.st_ctime_ns + status.st_mtime_ns if is_settled else None,
             frozenset(entry.inode() for entry in files),
             "".join(f"{entry.name}/" for entry in files),
-            [f"{path}/" for path in folders if path == TRASH or not self._folder.exclusions.ignores(path, folder=True)],
+            [f"{path}/" for path in folders if path == TRASH or not self._folder.exclusions.matches(path, folder=True)],
         )
 
     def place_of(self, file_id: str) -> NotePath | None:

@@ -4,13 +4,13 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from vault_memory.git.command import Git
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.segments import Damaged
-from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.model.paths import NotePath, folders_above, has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.history.history import History
@@ -71,6 +71,8 @@ class Indexer:
         self._rebuild_wanted = False
         self._purges: list[threading.Event] = []
         self._strays: dict[str, str] = {}
+        self.packages: frozenset[str] = frozenset()
+        """The folders that are left out because they hold installed packages."""
         self.last_change = time.time()
         self.survey_cost = 0.0
         """The CPU seconds that it last took to compare every file."""
@@ -108,16 +110,13 @@ class Indexer:
     def hint(self, paths: Iterable[str]) -> list[str]:
         """Something may have happened at these files or folders. Returns those that are folders."""
         stale, folders = [], []
-        for path in paths:
-            # Our own save needs no hint, and indexing it now would only slow the next save down.
-            if has_control_characters(path) or self._is_waiting(path):
-                continue
+        for path in dict.fromkeys(self._worth_a_look(paths)):
             is_folder = os.path.isdir(self._folder.root / path) and (not path or self._folder.names.exactly(path))
             if is_folder:
                 folders.append(path)
             if path:
                 stale.append(NotePath(path))
-            exists = is_folder and not (path and self._folder.exclusions.ignores(path, folder=True))
+            exists = is_folder and not (path and self._folder.exclusions.matches(path, folder=True))
             try:
                 stale += self._survey(path, exists=exists)
             except Exception as error:
@@ -132,6 +131,14 @@ class Indexer:
             self.worker.wake()
         return folders
 
+    def _worth_a_look(self, paths: Iterable[str]) -> Iterator[str]:
+        """A folder of packages stands for all that is in it, since any such change may make it one or end that."""
+        for path in paths:
+            # Our own save needs no hint, and indexing it now would only slow the next save down.
+            if not (has_control_characters(path) or self._is_waiting(path)):
+                known = (folder for folder in folders_above(path) if folder in self.packages)
+                yield self._folder.exclusions.packages_around(path) or next(known, path)
+
     def _is_waiting(self, path: str) -> bool:
         if any(path in paths for paths in list(self._folder.being_changed.values())):
             return True
@@ -144,8 +151,9 @@ class Indexer:
         if not folder:
             self.survey_cost = time.thread_time() - started
         with self._changed:
+            inside = f"{folder}/" if folder else ""
+            self.packages = frozenset(p for p in self.packages if not f"{p}/".startswith(inside)) | survey.packages
             if self._strays or survey.problems:
-                inside = f"{folder}/" if folder else ""
                 kept = {path: text for path, text in self._strays.items() if not f"{path}/".startswith(inside)}
                 self._strays = kept | survey.problems
         return stale

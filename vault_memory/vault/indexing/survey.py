@@ -3,7 +3,7 @@
 import errno
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.disk.folder import VaultFolder
+from vault_memory.vault.disk.packages import may_hold_packages
 from vault_memory.vault.disk.staging import is_abandoned
 
 _COARSEST_CLOCK = 2
@@ -44,6 +45,8 @@ class Survey:
         self._unreadable: list[str] = []
         self.problems: dict[str, str] = {}
         """Of what cannot be catalogued at all."""
+        self.packages: set[str] = set()
+        """The folders of installed packages, which it does not enter."""
 
     def stale(self, catalog: Catalog, folder: str, *, exists: bool) -> list[NotePath]:
         """The files that are new or changed, then those that are gone, which the first may turn out to be."""
@@ -66,11 +69,15 @@ class Survey:
         folders = [f"{top}/" if top else ""]
         while folders:
             prefix = folders.pop()
+            if self._leaves_out(prefix[:-1]):
+                continue
             try:
                 entries = list(os.scandir(self._root / prefix))
             except OSError as error:
                 if not prefix or not isinstance(error, FileNotFoundError | NotADirectoryError):
                     self._cannot_read(prefix, error)
+                continue
+            if self._leaves_out(prefix[:-1], [entry.name for entry in entries]):
                 continue
             for entry in entries:
                 path = prefix + entry.name
@@ -86,6 +93,11 @@ class Survey:
                     if not isinstance(error, FileNotFoundError):
                         self._cannot_read(prefix, error)
 
+    def _leaves_out(self, folder: str, names: Iterable[str] = ()) -> bool:
+        if is_packages := may_hold_packages(folder, names) and self._exclusions.is_packages(folder):
+            self.packages.add(folder)
+        return is_packages
+
     def _cannot_read(self, prefix: str, error: OSError) -> None:
         self._unreadable.append(prefix)
         self.problems[prefix[:-1]] = f"The folder cannot be read: {error.strerror}. Check its permissions."
@@ -99,7 +111,7 @@ class Survey:
                 note = path.removesuffix(entry.name) + entry.name[1:].removesuffix(".icloud")
                 self.problems[note] = "It is in iCloud but not downloaded, so it is not searched. Download it."
             return False
-        if self._exclusions.ignores(path, folder=entry.is_dir(follow_symlinks=False)):
+        if self._exclusions.matches(path, folder=entry.is_dir(follow_symlinks=False)):
             return False
         if has_control_characters(entry.name):
             # macOS keeps a folder's icon in a file named so.

@@ -12,6 +12,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
 from vault_memory.vault.catalog.records import name_key
+from vault_memory.vault.disk.packages import how_to_include
 from vault_memory.vault.history.history import Head
 from vault_memory.vault.reading.current import current
 from vault_memory.vault.reading.readable import ReadableVault
@@ -67,8 +68,12 @@ def missing(vault: ReadableVault, path: NotePath) -> NotFound:
     """The error for a note that is not there."""
     vault.names.require_downloaded(path)
     absent = f"There is no note at {path.wire}."
-    if vault.exclusions.ignores(path) and vault.names.exactly(path):
+    if vault.exclusions.matches(path) and vault.names.exactly(path):
         return NotFound(f"{path.wire} is excluded in config.toml. Take it off that list to index it.", path=path.wire)
+    if (packages := vault.exclusions.packages_around(path)) and vault.names.exactly(path):
+        return NotFound(
+            f"{path.wire} is left out with the installed packages. {how_to_include(packages)}", path=path.wire
+        )
     if vault.catalog.entry(path):
         # The watcher has missed its going.
         vault.indexer.saved([path])
