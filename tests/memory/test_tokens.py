@@ -19,6 +19,16 @@ MEASURED = [
     ("def f(rows):\n\treturn {r.id: r for r in rows if r.ok}\n", 25),
     ('{"id": "7c9e6679-7425-40de-944b-e07fc1f90ae7", "n": 0.25}', 47),
     ("q3Zk+Vb0mXw9Jt/RyHn2LcPd8uGf5sAe1oKiTg==", 39),
+    ("Nous avons décidé de garder les commandes dans la même base de données.", 27),
+    ("Decidimos guardar los pedidos en la misma tabla que los clientes.", 21),
+    ("https://example.org/docs/v2/kiln-glazes?page=12&sort=name#firing", 29),
+    ("Zorvath quenmiri blostrapine kethuval", 16),
+    ("ﷺ ½ ㍿", 9),
+]
+ENGLISH = [
+    MEASURED[0],
+    ("- **Ann:** I went to the pottery class yesterday, and it was so much fun!", 22),
+    ("the boundary layer on a flat plate was measured at several angles of attack .", 20),
 ]
 TEXTS = st.lists(st.sampled_from(["the", "re", "In", " ", ". ", "\n", "。", "é", "\u0301", "🎉", "\ud83d", "7"])).map(
     "".join
@@ -31,15 +41,32 @@ def test_the_count_is_never_below_a_real_one(text, real):
     assert count_tokens(text) >= real
 
 
-def test_english_counts_less_than_double():
-    text, real = MEASURED[0]
-    assert count_tokens(text) < 2 * real
+@pytest.mark.parametrize(("text", "real"), ENGLISH, ids=range(len(ENGLISH)))
+def test_english_counts_little_more_than_it_is(text, real):
+    assert real <= count_tokens(text) <= 1.15 * real
+
+
+def test_nothing_is_free_but_the_empty_text():
+    assert [count_tokens(text) for text in ("", " ", "the", "\ud83d")] == [0, 2, 2, 4]
 
 
 @seeded
 @given(TEXTS, TEXTS)
-def test_a_text_counts_no_less_than_its_start_and_no_more_than_its_pieces(start, end):
-    assert count_tokens(start) <= count_tokens(start + end) <= count_tokens(start) + count_tokens(end)
+def test_texts_joined_by_a_line_break_count_no_more_than_apart(start, end):
+    assert count_tokens(f"{start}.\n{end}.") <= count_tokens(f"{start}.") + count_tokens(f"{end}.")
+
+
+@seeded
+@given(TEXTS)
+def test_a_mark_after_a_space_adds_no_more_than_its_own_count(text):
+    assert count_tokens(f"{text} […]") <= count_tokens(text) + count_tokens(" […]")
+
+
+@pytest.mark.parametrize("unit", ["a", " ", "=", "构", "e\u0301"])
+def test_a_long_text_without_words_is_counted_and_cut(unit):
+    text = unit * 100_000
+    assert count_tokens(text) > 5000
+    assert 490 <= count_tokens(head_within(text, 500)) <= 500
 
 
 @seeded
@@ -57,7 +84,7 @@ def test_a_head_is_a_start_that_fits(text, tokens):
         ("The build is green. Ship it", " today.", "The build is green."),
         ("The build is green.", " Ship it.", "The build is green."),
         ("- first of the items\r\n- second", " item", "- first of the items"),
-        ("No. The build is still run", "ning slowly", "No. The build is still"),
+        ("No. The build is still un", "finished today", "No. The build is still"),
         ("构建已通过。今天", "发布。", "构建已通过。"),
         ("构建已通过", "今天发布", "构建已通过"),
         ("🎉👩\u200d", "👧", "🎉"),
