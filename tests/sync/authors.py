@@ -9,7 +9,7 @@ from itertools import count
 
 from tests.harness import save_whole
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_named_by
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, is_namesake, original_named_by
 
 MARKER, NOTE = re.compile(r"zq\d+x"), re.compile(r"id\d+x")
 _LINK = re.compile(r"\[\[(.*?)]] means (\d+)")
@@ -216,7 +216,10 @@ class Authors:
                 places[note].append(path)
         for path, text in final.items():
             originals = [place for note in NOTE.findall(text) for place in places.get(note, ())]
-            if _is_copy(path) and originals:
+            if is_namesake(NotePath(path)):
+                names = {NotePath(former).name for note in NOTE.findall(text) for former in self._paths[note]}
+                assert original_named_by(NotePath(path)).name in names, f"{path} has a name that was never its own"
+            elif _is_copy(path) and originals:
                 assert original_named_by(NotePath(path)) in originals, f"{path} is a copy of {originals}"
             for target, note in _LINK.findall(text) if not _is_copy(path) else ():
                 links += 1

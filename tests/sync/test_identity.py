@@ -175,6 +175,52 @@ def test_a_new_link_follows_a_move(team, order):
         assert member.doctor()["findings"] == []
 
 
+def swap_and_delete_between_syncs(member):
+    """The index links to the kiln throughout, and each step is a commit of its own."""
+    member.move("/x", "/z")
+    member.move("/y", "/x")
+    member.move("/z", "/y")
+    member.sync()
+    member.delete("/Index")
+    member.sync()
+    member.move("/y", "/shop/Kiln")
+    member.sync()
+
+
+def test_a_note_that_outlives_its_deletion_has_its_links_right(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[/x]]\n\nMore.\n"})
+    swap_and_delete_between_syncs(ana)
+    in_turn(ana, ben.save({"Index.md": f"Kiln: [[/x]]\n\nMore.\n{MORE}"}))
+    assert ben.text("Index.md") == f"Kiln: [[/shop/Kiln]]\n\nMore.\n{MORE}"
+
+
+def test_a_note_that_a_teammate_deleted_comes_back_with_its_links_right(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[/x]]\n"})
+    swap_and_delete_between_syncs(ana)
+    ben.sync()
+    ben.restore("/Index")
+    assert ben.text("Index.md") == "Kiln: [[/shop/Kiln]]\n"
+
+
+def test_a_note_that_lost_its_name_is_not_renamed_after_the_one_that_took_it(team):
+    ana, ben = team.pair({"x.md": KILN, "y.md": BREAD})
+    ana.delete("/x")
+    ana.move("/y", "/x")
+    in_turn(ana, ben.save({"x.md": KILN + MORE}))
+    [displaced] = ben.files().keys() - {"x.md"}
+    assert (displaced.startswith("x (conflicted copy"), displaced.endswith(", other note).md")) == (True, True)
+    ana.move("/x", "/Loaf")
+    in_turn(ana, ben)
+    assert texts(ben) == {"Loaf.md": BREAD, displaced: KILN + MORE}
+
+
+def test_an_edit_is_not_merged_into_a_text_that_has_replaced_its_note(team):
+    old = f"---\ntags: [a]\n---\n{KILN}\n{KILN.upper()}"
+    ana, ben = team.pair({"x.md": old})
+    in_turn(ana.save({"x.md": BREAD}), ben.save({"x.md": old + MORE}))
+    assert sorted(texts(ben).values()) == sorted([BREAD, old + MORE])
+
+
 def test_a_new_link_follows_a_swap(team):
     ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[x]]\n"})
     swap(ana)

@@ -21,6 +21,11 @@ class TreeEntry(NamedTuple):
         return self.mode.startswith("100")
 
 
+class Place(NamedTuple):
+    commit: str
+    path: str
+
+
 class Difference(NamedTuple):
     """One file. Its two paths differ if it was renamed."""
 
@@ -32,6 +37,8 @@ class Difference(NamedTuple):
     """The blob that it had when it was deleted, if it is gone or has come back."""
     is_guessed: bool = False
     """No commit states its move, and only the likeness of its text tells it."""
+    deleted_from: Place | None = None
+    """Where it last was, if it is gone."""
 
     @property
     def is_move(self) -> bool:

@@ -2,19 +2,22 @@
 
 import json
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from vault_memory.errors import Conflict, VaultError
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import lines_of
-from vault_memory.notes.document import newline_of
+from vault_memory.notes.document import newline_of, parse_document
 from vault_memory.notes.links.relink import relink_alike
 from vault_memory.notes.merge.sequences import Clash, merge_sequences
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.properties.header import BOM
 
 _RULE_FILES = (".gitignore", ".gitattributes")
+_LEAST_PAIRS, _REMNANT = 20, 0.1
+"""Pairs of words in a body, and the share of them that a wholly new text may have by chance."""
 
 
 class Merged(NamedTuple):
@@ -48,7 +51,19 @@ def merge_relinked(path: str, before: bytes, after: bytes, edited: bytes) -> Mer
     return merged
 
 
+def _is_rewritten_under(base: str, side: str, other: str) -> bool:
+    """Whether `side` has left next to nothing of the text that `other` has edited, and so may be another note."""
+    old, new, edited = map(parse_document, (base, side, other))
+    if len(pairs := set(pairwise(old.body.split()))) < _LEAST_PAIRS or (
+        edited.body == old.body and new.head == old.head
+    ):
+        return False
+    return len(pairs.intersection(pairwise(new.body.split()))) < _REMNANT * len(pairs)
+
+
 def _merge_note(base: str, first: str, second: str) -> Merged:
+    if _is_rewritten_under(base, first, second) or _is_rewritten_under(base, second, first):
+        return Merged(first.encode(), second.encode())
     with suppress(Conflict):
         return Merged(merge_texts(base, first, second).encode())
     kept = merge_texts(base, first, second, lambda disagreement: disagreement.ours)

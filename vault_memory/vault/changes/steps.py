@@ -273,7 +273,7 @@ class Move(Step):
         if not (files.is_taken(work.root / self.path) and files.is_taken(work.root / self.to)):
             return super().instead(observer, work)
         # Later steps count on the path, so the newcomer makes way.
-        head, name = observer.look_at(self.to), _free_copy_name(work.root, self.to, "")
+        head, name = observer.look_at(self.to), _free_copy_name(work.root, self.to, "", namesake=True)
         work.notices.append((self.to, f"Another program made {self.to.wire} meanwhile. That is now {name.wire}."))
         return [Move(path=self.to, to=name, writer=self.writer if head else None), self]
 
@@ -497,8 +497,8 @@ def _vacate(history: History, path: NotePath) -> None:
         history.remove(head, outside_writer())
 
 
-def _free_copy_name(root: Path, path: NotePath, whose: str) -> NotePath:
-    return next(name for name in copy_names(path, whose) if not files.is_taken(root / name))
+def _free_copy_name(root: Path, path: NotePath, whose: str, *, namesake: bool = False) -> NotePath:
+    return next(name for name in copy_names(path, whose, namesake=namesake) if not files.is_taken(root / name))
 
 
 def _remove_empty_folders(root: Path, file: NotePath) -> None:

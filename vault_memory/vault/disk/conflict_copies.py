@@ -10,10 +10,16 @@ from vault_memory.model.paths import NotePath
 
 _MARK = re.compile(r"\.sync-conflict-\d{8}-\d{6}(?:-[A-Z0-9]{7})?| ?\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 _STEM_BYTES = 150
+_NAMESAKE = "other note"
 
 
 def is_conflict_copy(path: NotePath) -> bool:
     return _MARK.search(path.name) is not None
+
+
+def is_namesake(path: NotePath) -> bool:
+    """Whether it is no version of the file that it is named after, but another note that had to give up that name."""
+    return any(_NAMESAKE in mark for mark in _MARK.findall(path.name))
 
 
 def original_named_by(copy: NotePath) -> NotePath:
@@ -34,11 +40,14 @@ def _parts(path: str, *, folder: bool = False) -> tuple[str, str, str]:
     return parent + slash, os.fsencode(stem)[:_STEM_BYTES].decode(errors="ignore"), extension
 
 
-def copy_names(path: str, whose: str, *, folder: bool = False) -> Iterator[NotePath]:
+def copy_names(path: str, whose: str, *, folder: bool = False, namesake: bool = False) -> Iterator[NotePath]:
     """`Prices (conflicted copy Ola 2031-05-04).md`, then numbered ones without end."""
     parent, stem, extension = _parts(path, folder=folder)
     # What Windows or a wikilink would trip over is left out.
     who = " ".join(re.findall(r"[\w-]+", whose))[:15].strip()
     label = " ".join(filter(None, ["conflicted copy", who, time.strftime("%Y-%m-%d")]))
+    label += f", {_NAMESAKE}" * (
+        namesake and not folder and NotePath(path).is_note and not is_conflict_copy(NotePath(path))
+    )
     for number in count(1):
         yield NotePath(f"{parent}{stem} ({label}{f' {number}' * (number > 1)}){extension}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.disk.conflict_copies import original_named_by
+from vault_memory.vault.disk.conflict_copies import is_namesake, original_named_by
 from vault_memory.vault.history.history import Change, Head, History
 from vault_memory.vault.history.journal import Journal
 
@@ -86,6 +86,8 @@ def notes_once_at(history: History, path: str) -> list[Head]:
 def original_of(history: History, copy: NotePath) -> NotePath:
     """Where the file now is that a conflict copy was made of, or else the path that the copy's name gives."""
     named, database = original_named_by(copy), history.database
+    if is_namesake(copy):
+        return named
     if (head := history.present(copy)) is None:
         return _attachment_from(history, named)
     named_so = next((c for c in history.changes_of(head) if c.previous_file or c.action == "created"), None)

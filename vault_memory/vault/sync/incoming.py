@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Container
+from functools import cache, partial
 from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable, VaultError
@@ -16,6 +17,7 @@ from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import deleted_note, digests_of, is_followed, notes_of, observe
 from vault_memory.vault.sync.guard import is_local, link_above
 from vault_memory.vault.sync.ignored import OnceIgnored
+from vault_memory.vault.sync.links import relinker_backward
 from vault_memory.vault.sync.state import Step, SyncState
 from vault_memory.vault.sync.working_tree import Incoming, WorkingTree
 
@@ -51,7 +53,8 @@ def bring_files(
             Incoming(c, old / c.old_path, new / c.path, authors.get(c.path) or authors.get(c.old_path, "a teammate"))
             for c in changes
         ]
-        _add_last_texts(repository, [one for one in incoming if not one.change.new and is_followed(vault, one.path)])
+        deletions = [one for one in incoming if not one.change.new and is_followed(vault, one.path)]
+        _add_last_texts(repository, deletions, step.old)
         if state:
             observe(vault, before)
             later = vault.history.changes_after(state.matched_at)
@@ -77,15 +80,18 @@ def _unshared_in(
     return lambda path: is_within(ignored, path) or (path not in tracked and bool(once.hold_on(path)))
 
 
-def _add_last_texts(repository: Repository, deletions: list[Incoming]) -> None:
+def _add_last_texts(repository: Repository, deletions: list[Incoming], start: str | None) -> None:
     blobs = {
         one: blob
         for one in deletions
         if (blob := one.change.deleted_as) and one.change.old and blob != one.change.old.blob
     }
     texts = read_blobs(repository.git, set(blobs.values()))
+    relinker = cache(partial(relinker_backward, repository.git))
     for one, blob in blobs.items():
-        one.last_text = texts.get(blob)
+        one.last_text = one.trashed_text = texts.get(blob)
+        if one.last_text and start and (place := one.change.deleted_from):
+            one.trashed_text = relinker(place.commit, start)(one.last_text, place.path)
 
 
 def _identify(vault: WritableVault, repository: Repository, incoming: list[Incoming], state: SyncState) -> None:

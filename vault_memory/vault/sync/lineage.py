@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from vault_memory.git.command import Git
 from vault_memory.git.log import Commit, commits_in
 from vault_memory.git.moves import Moves, Origin, Restored, paired, stated_in
-from vault_memory.git.trees import Difference, differences, differences_of_each, entries, sides_of
+from vault_memory.git.trees import Difference, Place, differences, differences_of_each, entries, sides_of
 from vault_memory.vault.sync.recognition import guessed_moves
 
 
@@ -26,7 +26,10 @@ def trace(git: Git, old: str | None, new: str) -> list[Difference]:
     return [
         change._replace(is_guessed=change.old_path in lineage.guessed)
         if change.new
-        else change._replace(deleted_as=lineage.deleted.get(change.path, change.deleted_as))
+        else change._replace(
+            deleted_as=lineage.deleted.get(change.path, change.deleted_as),
+            deleted_from=lineage.last_places.get(change.path),
+        )
         for change in paired(before, after, lineage.origins)
     ]
 
@@ -40,18 +43,20 @@ class _Lineage:
     guessed: set[Origin] = field(default_factory=set)
     holders: dict[str, list[Origin]] = field(default_factory=dict)
     """The origins of the files that have had each blob. Copies share it."""
+    last_places: dict[Origin, Place] = field(default_factory=dict)
+    """Where each deleted file had that blob."""
 
     def copy(self) -> "_Lineage":
-        return _Lineage(dict(self.origins), dict(self.deleted), set(self.guessed), self.holders)
+        return _Lineage(dict(self.origins), dict(self.deleted), set(self.guessed), self.holders, dict(self.last_places))
 
-    def follow(self, changes: list[Difference], moves: Moves) -> None:
+    def follow(self, parent: str, changes: list[Difference], moves: Moves) -> None:
         """Takes in one more commit."""
         (before, after), sources = sides_of(changes), {origin for origin in moves.values() if isinstance(origin, str)}
         for path, entry in before.items():
             if origin := self._origin(path):
                 self.holders.setdefault(entry.blob, []).append(origin)
                 if path not in sources and (path in moves or path not in after):
-                    self.deleted[origin] = entry.blob
+                    self.deleted[origin], self.last_places[origin] = entry.blob, Place(parent, path)
         arrived: Moves = dict.fromkeys([*sources, *(before.keys() ^ after.keys())])
         for path, origin in moves.items():
             holders = self.holders.get(origin.blob, ()) if isinstance(origin, Restored) else ()
@@ -72,7 +77,7 @@ class _Lineage:
         for path, entry in after.items():
             if path not in before and path not in moves and self.deleted.get(path) == entry.blob:
                 moves[path] = Restored(entry.blob)
-        self.follow(changes, moves)
+        self.follow(parent, changes, moves)
 
     def _origin(self, path: str) -> Origin:
         return self.origins.get(path, path)
@@ -94,7 +99,7 @@ def _lineage(git: Git, old: str, new: str, changes: list[Difference]) -> _Lineag
     for (parent, commit, moves), found in zip(steps, differences_of_each(git, [s[:2] for s in steps]), strict=True):
         uses[parent] -= 1
         lineage = lineages[parent].copy() if uses[parent] else lineages.pop(parent)
-        lineage.guess(git, parent, found) if moves is None else lineage.follow(found, moves)
+        lineage.guess(git, parent, found) if moves is None else lineage.follow(parent, found, moves)
         if lineages.setdefault(commit, lineage) is not lineage:
             lineages[commit].complete_from(lineage)
     return lineages[new]

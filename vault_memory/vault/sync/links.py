@@ -8,7 +8,9 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from vault_memory.errors import VaultError
+from vault_memory.git.command import Git
 from vault_memory.git.repository import Repository
+from vault_memory.git.trees import entries
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.canvas import relink_canvas
@@ -21,6 +23,7 @@ from vault_memory.vault.changes.relinking import AfterMove
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import is_kept_in_history
 from vault_memory.vault.history.journal import Writer
+from vault_memory.vault.sync.lineage import trace
 
 
 def resolver_among(paths: Iterable[str], gone: Collection[str] = ()) -> Resolver:
@@ -55,6 +58,23 @@ class Relinker:
                     new = self._moved.get(source, source)
                     return rewrite(text, source, new, self._moved, self._before, self._after).encode()
         return data
+
+
+def relinker_onward(git: Git, commit: str, tip: str, further: Mapping[str, str], after: Resolver) -> Relinker:
+    """For a text as it was in `commit`: it follows the moves up to `tip`, and then the `further` ones."""
+    changes, paths = trace(git, commit, tip), entries(git, commit)
+    moved = {change.old_path: change.path for change in changes if change.is_move}
+    gone = {change.old_path for change in changes if not change.new}
+    places = {path: further.get(then := moved.get(path, path), then) for path in paths if path not in gone}
+    return Relinker({old: new for old, new in places.items() if old != new}, resolver_among(paths, gone), after)
+
+
+def relinker_backward(git: Git, commit: str, start: str) -> Relinker:
+    """For a text as it was in `commit`: it takes back the moves since `start`."""
+    changes = trace(git, start, commit)
+    before = resolver_among(entries(git, commit), {change.path for change in changes if not change.old})
+    back = {change.path: change.old_path for change in changes if change.is_move}
+    return Relinker(back, before, resolver_among(entries(git, start)))
 
 
 def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Mapping[str, str], writer: Writer) -> None:

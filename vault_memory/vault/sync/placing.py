@@ -4,10 +4,16 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from vault_memory.git.moves import Moves, Restored
-from vault_memory.git.trees import Difference, Files, TreeEntry
+from vault_memory.git.trees import Difference, Files, Place, TreeEntry
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
-from vault_memory.vault.disk.conflict_copies import copy_names, is_conflict_copy, names_following, original_named_by
+from vault_memory.vault.disk.conflict_copies import (
+    copy_names,
+    is_conflict_copy,
+    is_namesake,
+    names_following,
+    original_named_by,
+)
 
 Side = Literal["base", "theirs", "ours"]
 PARENTS: tuple[Side, Side] = ("ours", "theirs")
@@ -25,6 +31,8 @@ class File:
     versions: dict[Side, Version]
     deleted_as: str | None = None
     """The blob that it had where it was deleted, on one side or before the base."""
+    deleted_from: Place | None = None
+    """Where it last was on the side that deleted it."""
     path: str | None = None
     """In the merge. None if it is not in it."""
 
@@ -80,6 +88,7 @@ class Placing:
             first = next(iter(pair.values()))
             versions: dict[Side, Version] = {side: Version(one.path, one.new) for side, one in pair.items() if one.new}
             file = File(versions, next((one.deleted_as for one in pair.values() if one.deleted_as), None))
+            file.deleted_from = next((one.deleted_from for one in pair.values() if one.deleted_from), None)
             self.files.append(file)
             kept = list(versions.values())
             if first.old:
@@ -122,7 +131,7 @@ class Placing:
             self.notices.append(f"/{theirs.path} stays where it was, since a teammate has another file at /{path}.")
             self._put(file, theirs.path)
         else:
-            self._put(file, self.free_copy_name(path))
+            self._put(file, self.free_copy_name(path, namesake=True))
 
     def _are_one(self, ours: File, theirs: File) -> bool:
         """As when two people start today's note."""
@@ -144,9 +153,10 @@ class Placing:
         self.copies.append(moved := free + path[len(folder) :])
         return moved
 
-    def free_copy_name(self, path: str) -> str:
+    def free_copy_name(self, path: str, *, namesake: bool = False) -> str:
         """It is taken from then on."""
-        self.copies.append(name := next(n for n in copy_names(path, self._whose) if caseless(n) not in self._taken))
+        names = copy_names(path, self._whose, namesake=namesake)
+        self.copies.append(name := next(name for name in names if caseless(name) not in self._taken))
         self._claim(name)
         return name
 
@@ -163,7 +173,7 @@ class Placing:
         """A conflict copy that one side has made takes the name that the other side gave its original."""
         moved = {side: self.moved_since(side) for side in PARENTS}
         for file in self.files:
-            if file.path and is_conflict_copy(copy := NotePath(file.path)):
+            if file.path and is_conflict_copy(copy := NotePath(file.path)) and not is_namesake(copy):
                 sides = [side for side in moved if side in file.versions and file.versions[side].path == copy]
                 original = next(filter(None, (moved[side].get(original_named_by(copy)) for side in sides)), None)
                 if original and not is_conflict_copy(NotePath(original)):

@@ -12,7 +12,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.sync.lineage import trace
-from vault_memory.vault.sync.links import Relinker, resolver_among
+from vault_memory.vault.sync.links import Relinker, relinker_onward, resolver_among
 from vault_memory.vault.sync.placing import PARENTS, File, Placing, Side, Version
 
 
@@ -28,7 +28,7 @@ def merge_commits(repository: Repository, base: str | None, ours: str, theirs: s
     git = repository.git
     before = entries(git, theirs)
     placing = Placing(before, trace(git, base, theirs), trace(git, base, ours), repository.author)
-    after = _Contents(git, placing).merged()
+    after = _Contents(git, placing, {"ours": ours, "theirs": theirs}).merged()
     with repository.scratch_index(theirs, scratch) as index:
         left = dict.fromkeys(path for path in placing.paths_on("theirs") if path not in after)
         set_entries(index, left | {path: entry for path, entry in after.items() if before.get(path) != entry})
@@ -50,19 +50,24 @@ def _is_correction_retired(base: bytes, *sides: bytes) -> bool:
 def _last_version(file: File) -> dict[Side, Version]:
     """Of a note that stays though one side deleted it, the text that this side had last. Its edits stay too."""
     if (base := file.versions.get("base")) and file.deleted_as and NotePath(base.path).is_versioned:
-        return dict.fromkeys(PARENTS, Version(base.path, base.entry._replace(blob=file.deleted_as)))
+        return dict.fromkeys(
+            PARENTS, Version((file.deleted_from or base).path, base.entry._replace(blob=file.deleted_as))
+        )
     return {}
 
 
 class _Contents:
     """Each side's text has its links brought to the merge's paths first, so that they follow the other side's moves."""
 
-    def __init__(self, git: Git, placing: Placing) -> None:
-        self._git, self._placing = git, placing
+    def __init__(self, git: Git, placing: Placing, tips: dict[Side, str]) -> None:
+        self._git, self._placing, self._tips = git, placing, tips
         self._files = [file for file in placing.files if file.path]
         self._versions = {file: _last_version(file) | file.versions for file in self._files}
         self._after = cache(lambda: resolver_among([*placing.untouched, *(str(file.path) for file in self._files)]))
-        self._relinker = cache(self._make_relinker)
+        self._relinker, self._relinker_since = cache(self._make_relinker), cache(self._make_relinker_since)
+
+    def _make_relinker_since(self, commit: str, side: Side) -> Relinker:
+        return relinker_onward(self._git, commit, self._tips[side], self._placing.moved_since(side), self._after())
 
     def _make_relinker(self, side: Side) -> Relinker | None:
         placing = self._placing
@@ -94,6 +99,8 @@ class _Contents:
         return len(blobs) > 1 or (is_versioned and any(self._relinker_for(file, side) for side in sides))
 
     def _relinker_for(self, file: File, side: Side) -> Relinker | None:
+        if side not in file.versions and file.deleted_from:
+            return self._relinker_since(file.deleted_from.commit, side)
         return self._relinker(side if side in file.versions else "base")
 
     def _merged(self, file: File, sides: list[Side]) -> Files:

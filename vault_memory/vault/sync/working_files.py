@@ -172,7 +172,8 @@ class WorkingFiles:
     def set_aside(self, path: NotePath, *, folder: bool = False) -> None:
         """What was never shared goes into `private/`, since its new name would escape the rule that kept it here."""
         is_unshared = self.is_ignored(path) or not is_worth_adding(path)
-        name = self._free_copy_name(f"{PRIVATE}/{path}" if is_unshared else path, folder=folder)
+        names = copy_names(f"{PRIVATE}/{path}" if is_unshared else path, self._whose, folder=folder, namesake=True)
+        name = next(name for name in names if not os.path.lexists(self._root / name))
         if not self.move(path, name):
             raise being_changed(path)
         self._on_set_aside(path, name)
@@ -180,11 +181,6 @@ class WorkingFiles:
             self.notices.append(f"The team has its own /{path}. Yours, which is not shared, is now /{name}.")
         else:
             self._made_copy(name)
-
-    def _free_copy_name(self, path: str, *, folder: bool = False) -> NotePath:
-        return next(
-            name for name in copy_names(path, self._whose, folder=folder) if not os.path.lexists(self._root / name)
-        )
 
     def _made_copy(self, name: str) -> None:
         self.copies += [name] * (name not in self.copies)

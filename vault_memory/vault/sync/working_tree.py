@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 
 from vault_memory.git.trees import Difference
@@ -46,6 +46,8 @@ class Incoming:
     """The id of its note here, if history knows that. For a new file, that of the deleted note which it brings back."""
     last_text: bytes | None = None
     """Of a note that the team changed before deleting it."""
+    trashed_text: bytes | None = None
+    """The same, with its links as they were before the team's moves, all of which a restore will follow."""
 
     @property
     def path(self) -> NotePath:
@@ -125,10 +127,12 @@ class WorkingTree:
         """The trash gets the text that the team had last."""
         if (place := self._place_of(one)) is None:
             return
-        found = snapshot(self._vault.root / place, math.inf) if one.last_text else None
-        if found and one.last_text and is_same(found.data, one.base) and self.files.observe(place):
-            self.files.write(place, one.last_text, found)
-        if not (self.files.delete(place, one.base) or self.files.delete(place, one.last_text)):
+        texts = [text for text, _ in groupby((one.base, one.last_text or one.base, one.trashed_text or one.base))]
+        for before, text in pairwise(texts):
+            found = snapshot(self._vault.root / place, math.inf)
+            if found and text and is_same(found.data, before) and self.files.observe(place):
+                self.files.write(place, text, found)
+        if not any(self.files.delete(place, text) for text in texts):
             self._spared.add(place)
 
     def _move_unhindered(self, moves: list[Incoming]) -> None:
