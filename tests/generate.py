@@ -83,7 +83,8 @@ def api():
                 positional.append(parameter)
             else:
                 # What the command takes without a flag, the method takes without a keyword.
-                (optional if f"[{to_snake(key).upper()}]" in (operation.command or "") else named).append(
+                is_unnamed = f"[{to_snake(key).upper()}]" in (operation.command or "") or key in operation.unnamed
+                (optional if is_unnamed else named).append(
                     f"{parameter} = {field['default']!r}" if "default" in field else f"{parameter} | None = None"
                 )
         parameters = ", ".join(positional + optional + (["*", *named] if named else []))

@@ -1,6 +1,7 @@
 """Measures MCP note servers over stdio, one after another, each on its own copy of the notes.
 
 NOTES is a folder or a tar archive. JUDGED is JSON: {"notes": {path: text}, "queries": [{"query", "relevant": [path]}]}.
+For evidence, each query also has "evidence": the lines that answer it.
 """
 
 import argparse
@@ -8,18 +9,23 @@ import asyncio
 import json
 import tarfile
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import inference, pages
 from tests.benchmarks.changes import measure_changes
+from tests.benchmarks.coding import measure_coding
 from tests.benchmarks.episodes import measure_episodes
+from tests.benchmarks.evidence import measure_evidence
 from tests.benchmarks.inside import measure_inside
+from tests.benchmarks.languages import measure_language, translations
 from tests.benchmarks.load import measure_load
 from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
 from tests.benchmarks.scale import measure_scale
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
 from tests.benchmarks.speed import measure_speed
+from tests.benchmarks.tokens import measure_tokens
 from tests.harness import files_in, write_files
 
 
@@ -54,11 +60,17 @@ def main():
             "inference",
             "scale",
             "changes",
+            "evidence",
+            "coding",
+            "languages",
+            "tokens",
         ],
     )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
     parser.add_argument("--against", metavar="PROGRAM", help="another release of vault-memory, for changes")
+    parser.add_argument("--rerank", action="store_true", help="for quality, with the cross-encoder")
+    parser.add_argument("--unanswered", metavar="JUDGED", type=Path, help="for evidence, queries on another subject")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=10_000, help="how many memories to make")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="notes, for scale")
@@ -76,6 +88,9 @@ def main():
     if given.kind == "inference":
         inference.main()
         return
+    if given.kind == "coding":
+        measure_coding()
+        return
     if given.source is None:
         parser.error(f"{given.kind} needs the notes to measure on")
     if given.kind == "pages":
@@ -90,12 +105,25 @@ def main():
     if given.kind == "inside":
         measure_inside(notes_in(given.source), given.seed)
         return
-    if given.kind == "speed":
+    if given.kind == "tokens":
+        measure_tokens(notes_in(given.source), given.seed)
+        return
+    if given.kind == "languages":
+        bodies, translated = translations(notes_in(given.source))
+        for language, notes in bodies.items():
+            figures = run(VaultMemory, None, notes, partial(measure_language, pages=translated, language=language))
+            print(language, *(f"{name:28}{value:14.3f}" for name, value in figures.items()), sep="\n  ", flush=True)
+        return
+    if given.kind == "evidence":
+        judged, other = (json.loads(file.read_bytes()) if file else {} for file in (given.source, given.unanswered))
+        unanswered = [query["query"] for query in other.get("queries", ())]
+        notes, measure = judged["notes"], partial(measure_evidence, queries=judged["queries"], unanswered=unanswered)
+    elif given.kind == "speed":
         notes = notes_in(given.source)
         measure = lambda server: measure_speed(server, notes, given.seed)  # noqa: E731
     else:
         judged = json.loads(given.source.read_bytes())
-        notes, measure = judged["notes"], lambda server: measure_quality(server, judged["queries"])
+        notes, measure = judged["notes"], lambda server: measure_quality(server, judged["queries"], given.rerank)
     ours = run(VaultMemory, None, notes, measure)
     peer = run(MarkdownVaultMcp, given.peer, notes, measure) if given.peer else {}
     print(f"{'':28}{'vault-memory':>14}" + (f"{'peer':>12}{'ratio':>9}" if peer else ""))

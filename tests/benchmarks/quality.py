@@ -1,7 +1,8 @@
 """How well hybrid search finds the notes that were judged relevant."""
 
 from math import log2
-from statistics import mean
+from statistics import mean, median
+from time import perf_counter
 
 
 def scores(answers, queries):
@@ -21,7 +22,12 @@ def scores(answers, queries):
     return {name: mean(row[name] for row in rows) for name in rows[0]}
 
 
-async def measure_quality(server, queries):
+async def measure_quality(server, queries, rerank=False):
+    options, answers, times = {"rerank": True} if rerank else {}, [], []
     async with server.session():
         await server.wait_for("vectors")
-        return scores([await server.search(query["query"], "hybrid") for query in queries], queries)
+        for query in queries:
+            started = perf_counter()
+            answers.append(await server.search(query["query"], "hybrid", **options))
+            times.append(1000 * (perf_counter() - started))
+    return scores(answers, queries) | {"A search, median ms": median(times)}

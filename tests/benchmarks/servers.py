@@ -64,8 +64,8 @@ class VaultMemory(Server):
         assert state["state"] != "unavailable", state
         return state["state"] == "ready"
 
-    async def search(self, query, mode):
-        found = json.loads(await self.tool("memory_search", query=query, mode=mode))
+    async def search(self, query, mode, **options):
+        found = json.loads(await self.tool("memory_search", query=query, mode=mode, **options))
         return [f"{hit['path'][1:]}.md" for hit in found["results"]]
 
     async def read(self, path):

@@ -115,7 +115,7 @@ def test_a_near_text_is_reported_and_both_stay(open_vault):
     first, second = vault.add(PORT.format(8080)), vault.add(PORT.format(8081))
     assert (second["action"], [one["id"] for one in second["similar"]]) == ("created", [first["id"]])
     assert len(recalled(vault, "port")) == 2
-    assert "similar" not in vault.add("The staging server is slow.")
+    assert "similar" not in vault.add("Invoices go out on Mondays.")
 
 
 def test_with_a_threshold_a_near_text_supersedes(open_vault):

@@ -81,7 +81,7 @@ def test_relevant_rules_come_first_and_nothing_comes_twice(open_vault):
         "I am on step two.",
     ]
     assert (len(result["items"]), "must" in result["items"][0]["why"]) == (4, True)
-    assert [(item["path"], item["line"]) for item in result["items"] if item["source"] == "note"] == [("/Guide", 1)]
+    assert [(item["path"], item["line"]) for item in result["items"] if item["source"] == "note"] == [("/Guide", 3)]
 
 
 def test_each_focus_entity_adds_thirty_percent_and_draws_its_memories_in(open_vault):

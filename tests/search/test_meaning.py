@@ -6,6 +6,9 @@ import pytest
 
 from tests.benchmarks.quality import scores
 from tests.harness import eventually, write_files
+from vault_memory.config.places import Places
+from vault_memory.config.settings import EmbeddingSettings
+from vault_memory.index.cross_encoder import CrossEncoder
 from vault_memory.index.vectors import CONFIGURATION
 from vault_memory.vault.indexing.vectors.embeddings import Embedded
 
@@ -128,3 +131,25 @@ def test_rank_fusion_is_a_setting(open_vault):
     first = vault.search("why was the database so slow", explain=True)["results"][0]
     assert first["path"] == "/work/database"
     assert first["explanation"]["signals"].keys() == {"words", "meaning"}
+
+
+def test_reranking_reorders_the_best_hits_alike_on_every_page(open_vault):
+    notes = {f"talk{n}.md": f"How hot does the kiln get? We asked how hot the kiln gets on day {n}." for n in range(3)}
+    vault = open_vault(
+        notes | {"answer.md": "The kiln does get as hot as 1,280 degrees Celsius.", "far.md": "A hot kiln"}
+    )
+    question = "How hot does the kiln get in degrees?"
+    whole = vault.search(question, rerank=True)
+    scores, order = [hit["score"] for hit in whole["results"]], [hit["path"] for hit in whole["results"]]
+    assert ("warnings" in whole, order[0], scores) == (False, "/answer", sorted(scores, reverse=True))
+    assert sorted(order) == sorted(vault.find(question))
+    assert [path for at in range(5) for path in vault.find(question, rerank=True, limit=1, offset=at)] == order
+
+
+def test_the_cross_encoder_knows_an_answer_and_a_missing_one_is_explained(open_vault, home, tmp_path):
+    encoder, question = CrossEncoder(EmbeddingSettings().reranker), "How many people live in Berlin?"
+    answer, other = encoder.scores(question, ["Berlin has 3.5 million inhabitants.", "Berlin has many museums."])
+    assert answer > 5 > 0 > other
+    write_files(Places.of_user().data, {"settings.toml": f"[embedding]\nreranker = {json.dumps(str(tmp_path))}\n"})
+    result = open_vault(NOTES).search("cost OR garage OR bread", rerank=True)
+    assert (bool(result["results"]), "not reranked" in result["warnings"][0]) == (True, True)

@@ -13,6 +13,12 @@ PYTHON = {"app/py/pyvenv.cfg": "home = /usr/bin", "app/py/a/b.md": README, "app/
 PROJECT = {"Kiln.md": "ash", "app/Plan.md": "[[Kiln]]", **NODE, **PYTHON}
 
 
+def named_in_status(vault):
+    status = vault.status()
+    assert not status["problems"]
+    return {folder["path"]: folder["message"] for folder in status.get("leftOut", ())}
+
+
 @pytest.fixture
 def visited(monkeypatch):
     """The files that are opened and the folders that are listed inside the project's packages."""
@@ -38,13 +44,13 @@ def test_installed_packages_are_left_out_and_own_notes_stay(open_vault):
     notes = {f"{path}.md": "ash" for path in (*own, *(f"{folder}/x/README" for folder in installed))}
     vault = open_vault({**notes, **dict.fromkeys(marks, "x"), ".gitignore": "drafts/\nvenv/\n"})
     assert sorted(vault.find("ash")) == sorted(f"/{path}" for path in own)
-    assert list(vault.problems()) == [f"/{folder}" for folder in installed]
+    assert list(named_in_status(vault)) == [f"/{folder}" for folder in installed]
 
 
 def test_they_are_never_entered_and_are_no_fault(open_vault, visited):
     vault = open_vault(PROJECT)
     assert (vault.doctor()["ok"], vault.health()["status"], visited) == (True, "healthy", [])
-    assert "installed packages" in vault.problems()["/app/py"]
+    assert "installed packages" in named_in_status(vault)["/app/py"]
     assert vault.read("/app/py/a/b")["content"] == README
     assert "excluded" in vault.write("/app/py/a/b", "salt")["warnings"][0]
     with refused("NOT_FOUND", "'!/app/py/'"):
@@ -53,20 +59,20 @@ def test_they_are_never_entered_and_are_no_fault(open_vault, visited):
 
 def test_a_token_learns_only_of_those_in_its_folders(open_vault):
     vault = open_vault({**PROJECT, "web/node_modules/a.md": "", "private/node_modules/a.md": ""})
-    assert list(vault.as_token("bot", folder=["/web"]).problems()) == ["/web/node_modules"]
+    assert list(named_in_status(vault.as_token("bot", folder=["/web"]))) == ["/web/node_modules"]
 
 
 def test_packages_that_come_and_go_while_the_vault_is_open(open_vault):
     vault = open_vault({"Kiln.md": "ash"})
     write_files(vault.root, NODE | PYTHON)
-    eventually(lambda: list(vault.problems()) == ["/app/node_modules", "/app/py"])
+    eventually(lambda: list(named_in_status(vault)) == ["/app/node_modules", "/app/py"])
     assert (vault.find("ash"), vault.vault.history.present("app/py/a/b.md")) == (["/Kiln"], None)
     (vault.root / "app/py/pyvenv.cfg").unlink()
     eventually(lambda: vault.everything() == ["/app/py/a/b", "/Kiln"])
-    assert list(vault.problems()) == ["/app/node_modules", "/app/py/lib/site-packages"]
+    assert list(named_in_status(vault)) == ["/app/node_modules", "/app/py/lib/site-packages"]
     write_files(vault.root, {"app/py/pyvenv.cfg": "home = /usr/bin"})
     eventually(lambda: vault.everything() == ["/Kiln"])
-    assert list(vault.problems()) == ["/app/node_modules", "/app/py"]
+    assert list(named_in_status(vault)) == ["/app/node_modules", "/app/py"]
 
 
 def test_notes_indexed_earlier_drop_out_and_are_not_deleted(open_vault, monkeypatch):
@@ -93,7 +99,7 @@ def test_a_pattern_that_names_a_folder_brings_it_back_whole(open_vault, patterns
     write_files(vault.root, {CONFIG: f"exclude = {patterns}"})
     vault.vault.reload_settings()
     vault.doctor()
-    assert (list(vault.problems()), len(vault.find("ash"))) == (left_out, 5 - 2 * len(left_out))
+    assert (list(named_in_status(vault)), len(vault.find("ash"))) == (left_out, 5 - 2 * len(left_out))
 
 
 @pytest.mark.parametrize("config", ["", 'exclude = ["old/", "node_modules/"]'])
@@ -111,7 +117,7 @@ def test_they_move_with_their_folder_unread(open_vault, visited, is_admin):
     moved = mover.move("/app", "/code/app")
     assert vault.find("ash") == ["/Kiln"]
     assert files_in(vault.root) == {path.replace("app/", "code/app/"): data for path, data in before.items()}
-    eventually(lambda: list(vault.problems()) == ["/code/app/node_modules", "/code/app/py"])
+    eventually(lambda: list(named_in_status(vault)) == ["/code/app/node_modules", "/code/app/py"])
     assert [path for path in visited if str(path).endswith(".md")] == []
     mover.undo(moved["changeId"])
     assert files_in(vault.root) == before

@@ -28,7 +28,7 @@ def follow(status: Callable[[], Any], indexes: Sequence[str]) -> Any:
                 done = now["documentCount"] - state["pending"] * (name == "vectors")
                 if download := state.get("download"):
                     total, done = download["totalBytes"], download["bytes"]
-                label = "Downloading the model" if download else _LABELS[name]
+                label = state["reason"].partition(" (")[0].removeprefix("the ") if download else _LABELS[name]
                 bars.update(task, description=label, total=total or None, completed=done, visible=name in names)
             time.sleep(0.2)
             now = status()

@@ -54,6 +54,7 @@ class Client(BaseClient):
         ] = "relevance",
         include_archived: bool = False,
         explain: bool = False,
+        rerank: bool = False,
         highlight: bool = False,
     ) -> results.SearchResult:
         """Find notes by words, by meaning or by both. Each result quotes the passage that matches, with its line."""
@@ -74,6 +75,7 @@ class Client(BaseClient):
                 sort=sort,
                 includeArchived=include_archived,
                 explain=explain,
+                rerank=rerank,
                 highlight=highlight,
             ),
         )
@@ -274,6 +276,8 @@ class Client(BaseClient):
         scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
         sensitivity: Literal["public", "internal", "client", "secret"] | None = None,
         severity: Literal["must", "should", "prefer"] | None = None,
+        project: str | None = None,
+        always: bool | None = None,
         importance: float | None = None,
         confidence: float | None = None,
         tags: Sequence[str] | None = None,
@@ -303,6 +307,8 @@ class Client(BaseClient):
                 scope=scope,
                 sensitivity=sensitivity,
                 severity=severity,
+                project=project,
+                always=always,
                 importance=importance,
                 confidence=confidence,
                 tags=tags,
@@ -345,6 +351,7 @@ class Client(BaseClient):
         min_importance: float | None = None,
         min_confidence: float | None = None,
         session_id: str | None = None,
+        project: str | None = None,
         limit: int = 3,
         min_similarity: float | None = None,
         bundles: bool = False,
@@ -378,6 +385,7 @@ class Client(BaseClient):
                 minImportance=min_importance,
                 minConfidence=min_confidence,
                 sessionId=session_id,
+                project=project,
                 limit=limit,
                 minSimilarity=min_similarity,
                 bundles=bundles,
@@ -400,6 +408,8 @@ class Client(BaseClient):
         scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
         sensitivity: Literal["public", "internal", "client", "secret"] | None = None,
         severity: Literal["must", "should", "prefer"] | None = None,
+        project: str | None = None,
+        always: bool | None = None,
         importance: float | None = None,
         confidence: float | None = None,
         tags: Sequence[str] | None = None,
@@ -429,6 +439,8 @@ class Client(BaseClient):
                 scope=scope,
                 sensitivity=sensitivity,
                 severity=severity,
+                project=project,
+                always=always,
                 importance=importance,
                 confidence=confidence,
                 tags=tags,
@@ -458,14 +470,16 @@ class Client(BaseClient):
     def context(
         self,
         query: str,
-        token_budget: int,
+        token_budget: int = 2000,
         *,
         session_id: str | None = None,
         intent: Literal["how_to", "what_happened", "what_is", "debug", "general"] | None = None,
         focus_entities: Sequence[str] | None = None,
+        project: str | None = None,
+        scope: Literal["repo", "user", "agent", "session", "global"] | None = None,
         preview: bool = False,
     ) -> results.ContextResult:
-        """Get the rules, memories, episodes and passages that a task needs, within a budget of tokens."""
+        """Get the rules, memories, episodes and lines of notes that a task needs, within a budget of tokens."""
         return cast(
             results.ContextResult,
             self.call(
@@ -475,6 +489,8 @@ class Client(BaseClient):
                 sessionId=session_id,
                 intent=intent,
                 focusEntities=focus_entities,
+                project=project,
+                scope=scope,
                 preview=preview,
             ),
         )
@@ -515,6 +531,7 @@ class Client(BaseClient):
         min_importance: float | None = None,
         min_confidence: float | None = None,
         session_id: str | None = None,
+        project: str | None = None,
         limit: int = 10,
         include_archived: bool = False,
         summarize: bool = False,
@@ -545,6 +562,7 @@ class Client(BaseClient):
                 minImportance=min_importance,
                 minConfidence=min_confidence,
                 sessionId=session_id,
+                project=project,
                 limit=limit,
                 includeArchived=include_archived,
                 summarize=summarize,

@@ -568,6 +568,7 @@ class IndexState(TypedDict):
     pending: int
     reason: NotRequired[str]
     download: NotRequired["Download"]
+    model: NotRequired[str]
 
 
 class Indexes(TypedDict):
@@ -685,6 +686,8 @@ class ListedMemory(TypedDict):
     title: NotRequired[str]
     sensitivity: NotRequired[str]
     severity: NotRequired[str]
+    project: NotRequired[str]
+    always: NotRequired[bool]
     rationale: NotRequired[str]
     alternatives: NotRequired[list[str]]
     tags: NotRequired[list[str]]
@@ -833,6 +836,8 @@ class RecalledMemory(TypedDict):
     title: NotRequired[str]
     sensitivity: NotRequired[str]
     severity: NotRequired[str]
+    project: NotRequired[str]
+    always: NotRequired[bool]
     rationale: NotRequired[str]
     alternatives: NotRequired[list[str]]
     tags: NotRequired[list[str]]
@@ -1078,6 +1083,7 @@ class StatusResult(TypedDict):
     truncated: NotRequired[bool]
     latencyMs: float
     url: NotRequired[str]
+    leftOut: NotRequired[list["Problem"]]
     memories: NotRequired[dict[str, int]]
     sync: NotRequired["SyncStatus"]
 

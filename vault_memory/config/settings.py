@@ -87,6 +87,9 @@ class EmbeddingSettings(Section):
     query_prefix: str = ""
     passage_prefix: str = ""
     floor: float | None = Field(default=None, ge=0, lt=1)
+    baseline: float = Field(default=0, ge=0, lt=1)
+    """The cosine that the model gives to texts that have nothing in common."""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 class LlmSettings(Section):

@@ -7,13 +7,13 @@ overlapping pairs of characters, one pair at each position and the last characte
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import regex
 import Stemmer
 
-from vault_memory.model.text import normalized
+from vault_memory.model.text import nfc, normalized
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a]"
 _JOINERS = r"\u00ad\u200c\u200d\u2060"
@@ -34,6 +34,8 @@ _ARABIC_AND = re.compile("^[وف](?=(?:[بك]?ال|لل)...)")
 """The stemmer leaves the article on a word if a conjunction stands before it."""
 _LONGEST = 64
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
+_STEMMERS |= {"ARMENIAN": "armenian", "DEVANAGARI": "hindi", "TAMIL": "tamil"}
+_LETTERS, _LATIN = regex.compile(r"[\p{L}\p{M}]+"), regex.compile(r"[\p{Latin}\p{M}]+")
 _local = threading.local()
 
 
@@ -57,11 +59,19 @@ def _stem(word: str) -> str:
     word = fold(word)
     script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
     word = _ARABIC_AND.sub("", word) if script == "ARABIC" else word
-    if (language := _STEMMERS.get(script)) and word.isalpha():
-        # A stemmer keeps state, so each thread has its own.
-        stemmer = _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))
-        word = stemmer.stemWord(word) or word
-    return fold(word)
+    is_spelled = word.isalpha() or (not word.isascii() and _LETTERS.fullmatch(word))
+    return stem_in(language, word) if is_spelled and (language := _STEMMERS.get(script)) else word
+
+
+def stem_in(language: str, word: str) -> str:
+    """Folded. A stemmer of the Latin script needs the word's accents."""
+    # A stemmer keeps state, so each thread has its own.
+    stemmer = _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))
+    return fold(stemmer.stemWord(word.lower() if word.isascii() else nfc(word.lower())) or word)
+
+
+def is_latin(word: str) -> bool:
+    return word.isalpha() if word.isascii() else _LATIN.fullmatch(word) is not None
 
 
 @lru_cache(maxsize=50_000)
@@ -78,6 +88,7 @@ def terms_of_word(word: str) -> list[str]:
 
 def lead_of(term: str) -> str:
     """What every ASCII word with this term starts with: stemming changes only the end (happy, happi; dying, die)."""
+    term = term.partition(" ")[0]
     return term[: -2 if term.endswith("e") else -1] or term[:1]
 
 
@@ -92,10 +103,13 @@ def terms_of(text: str) -> list[str]:
     return [term for word in _WORD.findall(text) for term in terms_of_word(word)]
 
 
+def located_words(text: str) -> Iterator[tuple[str, int, int]]:
+    return ((found[1], *found.span(1)) for found in _words(text).finditer(text))
+
+
 def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
     """Each term with the start and end of its characters in `text`."""
-    for found in _words(text).finditer(text):
-        word, (start, end) = found[1], found.span(1)
+    for word, start, end in located_words(text):
         if is_unspaced(word):
             for at, term in enumerate(terms_of_word(word)):
                 yield term, min(start + at, end - 1), min(start + at + 2, end)
@@ -103,9 +117,9 @@ def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
             yield _spaced_term(word), start, end
 
 
-def inflected_forms(text: str) -> set[str]:
+def inflected_forms(words: Iterable[str]) -> set[str]:
     """The folded words that differ from their terms, which prefixes and corrections need."""
-    return set(filter(None, map(_inflected, set(words_of(text)))))
+    return set(filter(None, map(_inflected, words)))
 
 
 @lru_cache(maxsize=20_000)

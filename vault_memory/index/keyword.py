@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vault_memory.index.cache import Cache
-from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Postings
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Postings, in_order
 from vault_memory.index.segments import FORMS, TERMS, Damaged, Segment, Segments
 
 log = logging.getLogger(__name__)
@@ -131,7 +131,8 @@ class KeywordIndex:
         for note, analysed in self._fresh.items():
             if packed := analysed.places_of(terms):
                 parts.append(np.frombuffer(packed, np.int64) | note << NOTE_SHIFT)
-        return Postings(np.sort(np.concatenate(parts), kind="stable" if len(terms) == 1 else None))
+        places = np.concatenate(parts)
+        return Postings(np.sort(places, kind="stable") if len(terms) == 1 else in_order(places))
 
     def terms_starting(self, prefix: str) -> set[str]:
         """These may include terms that no note holds any more."""

@@ -1,11 +1,12 @@
 """Which notes a query admits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from vault_memory.index import kinship
 from vault_memory.index.analysis import fold, is_unspaced, terms_of_word, words_of
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import Mask, Postings
@@ -20,13 +21,29 @@ class Part(NamedTuple):
     word: str
     terms: tuple[str, ...]
     position: int
+    inside: tuple[str, ...] = ()
+    """The terms of the identifiers and compounds that it is a part of."""
+
+
+def _as_whole_words(node: Node) -> Node:
+    """`-java` leaves `JavaScript` in."""
+    match node:
+        case All(nodes) | AnyOf(nodes):
+            return type(node)(tuple(map(_as_whole_words, nodes)))
+        case Text(kind="word"):
+            return Text(node.text, "phrase")
+    return node
 
 
 class Matcher:
     """Evaluates the parts of one query, each once."""
 
-    def __init__(self, index: KeywordIndex, query: Query, filtered: Callable[[Filter], Mask]) -> None:
-        self.index = index
+    def __init__(
+        self, index: KeywordIndex, query: Query, filtered: Callable[[Filter], Mask], stemmed: Mapping[str, int]
+    ) -> None:
+        """`stemmed` has the number of notes that are stemmed in each language besides English."""
+        self.index, self._stemmed = index, stemmed
+        self._words: dict[tuple[str, bool], tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._filtered = filtered
         self._found: dict[Text, Postings] = {}
         self._allowed = min(_MOST_EXPANSIONS, max(10, _MOST_IN_ALL // max(query.prefixes, 1)))
@@ -44,7 +61,7 @@ class Matcher:
                 nothing = np.zeros_like(indexed)
                 return reduce(np.logical_or, (self.admitted(child, loose=loose) for child in nodes), nothing)
             case Not(child):
-                return indexed & ~self.admitted(child)
+                return indexed & ~self.admitted(_as_whole_words(child))
             case Filter():
                 return indexed & self._filtered(node)
             case Text(kind="word" | "prefix") if loose:
@@ -58,10 +75,10 @@ class Matcher:
         """Where the text's words stand side by side: `wood-fired` is a phrase, with or without quotes."""
         if text not in self._found:
             first, *rest = self.parts(text)
-            found = self.postings(first.terms)
+            found = self.postings(first.terms + first.inside)
             for part in rest:
                 if len(found.places):
-                    found = found.followed_by(self.postings(part.terms), part.position)
+                    found = found.followed_by(self.postings(part.terms + part.inside), part.position)
             self._found[text] = found
         return self._found[text]
 
@@ -76,9 +93,34 @@ class Matcher:
             elif is_unspaced(word) or (text.kind == "prefix" and number == len(words)):
                 parts.append(Part(f"{word}*", self._starting(terms[0] if is_unspaced(word) else fold(word)), position))
             else:
-                parts.append(Part(word, (terms[0],), position))
+                same, inside = self._kin(word, is_whole=text.kind == "phrase")
+                parts.append(Part(word, same, position, inside))
             position += len(terms)
         return parts
+
+    def _kin(self, word: str, *, is_whole: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The terms of the word in any of its forms, and those of the longer words that hold it."""
+        if (word, is_whole) not in self._words:
+            (term,), languages = terms_of_word(word), [one for one in self._stemmed if kinship.has_stem(word, one)]
+            same = (term, *(kinship.stem_term(word, language) for language in languages))
+            inside = [] if is_whole else [kinship.piece_term(term)]
+            for language in [] if is_whole else kinship.COMPOUNDING.intersection(languages):
+                # A word that is in more notes than that language has is of another.
+                if len(self.postings(same).notes) <= 2 * self._stemmed[language]:
+                    inside += self._compounds(word, language)
+            self._words[word, is_whole] = same, tuple(sorted(set(inside).difference(same))[:_MOST_EXPANSIONS])
+        return self._words[word, is_whole]
+
+    def _compounds(self, word: str, language: str) -> list[str]:
+        """Those that start or end with the word."""
+        stem, found = kinship.stem_term(word, language).partition(" ")[0], []
+        for part in {part for part in (fold(word), stem) if len(part) >= kinship.LEAST_PART}:
+            least, ending = max(len(part), len(stem)) + kinship.LEAST_REST, f" {language}"
+            starting = (term for term in self.index.terms_starting(part) if term.endswith(ending))
+            found += [term for term in starting if term.index(" ") >= least]
+            forms = (form[1:].partition(" ") for form in self.index.forms_starting(kinship.BACKWARDS + part[::-1]))
+            found += [term for spelled, _, term in forms if len(spelled) >= least and term.endswith(ending)]
+        return found
 
     def postings(self, terms: tuple[str, ...]) -> Postings:
         if terms not in self._unions:
@@ -88,7 +130,8 @@ class Matcher:
     def _starting(self, prefix: str) -> tuple[str, ...]:
         if prefix not in self._expansions:
             stems = {terms_of_word(form)[0] for form in self.index.forms_starting(prefix)}
-            terms = sorted(self.index.terms_starting(prefix) | stems, key=lambda term: (len(term), term))
+            own = {term for term in self.index.terms_starting(prefix) if " " not in term}
+            terms = sorted(own | stems, key=lambda term: (len(term), term))
             # One character of a script without spaces is a whole word, which the index holds in pairs.
             allowed = len(terms) if is_unspaced(prefix) else self._allowed
             if len(terms) > allowed:

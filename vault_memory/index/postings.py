@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_memory.index.analysis import inflected_forms, terms_of
+from vault_memory.index.analysis import inflected_forms, terms_of, terms_of_word, words_of
+from vault_memory.index.kinship import backward_forms, further_terms
+from vault_memory.index.languages import Languages, languages_of
 from vault_memory.model.passage import Passage
 
 Ints = NDArray[np.int64]
@@ -46,15 +48,14 @@ class Analysed:
     stamp: int
     length: int
     places: dict[str, bytes]
-    """By term, with the note's number left at zero."""
+    """By term, with the note's number left at zero. They are in no order."""
     forms: set[str]
+    languages: Languages = Languages()  # noqa: RUF009
 
     def places_of(self, terms: Sequence[str]) -> bytes:
         """Of any of them, in order."""
-        if len(terms) == 1:
-            return self.places.get(terms[0], b"")
         joined = b"".join(self.places[term] for term in self.places.keys() & terms)
-        return np.sort(np.frombuffer(joined, np.int64)).tobytes()
+        return joined and in_order(np.frombuffer(joined, np.int64)).tobytes()
 
 
 def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: Sequence[Passage]) -> Analysed:
@@ -84,7 +85,19 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
             add(item, zone)
             position += _GAP
     packed = {term: found.tobytes() for term, found in places.items() if term}
-    return Analysed(stamp, length, packed, inflected_forms(" ".join(texts)))
+    words = set(words_of(whole := " ".join(texts)))
+    languages = languages_of(whole, {term: len(found) for term, found in places.items()})
+    forms, own = inflected_forms(words), [languages.stemmed] if languages.stemmed else []
+    for further, term in {(further, terms_of_word(word)[0]) for word in words for further in further_terms(word, own)}:
+        packed[further] = packed.get(further, b"") + packed.get(term, b"")
+    forms.update(*(backward_forms(word, language) for language in own for word in words))
+    return Analysed(stamp, length, {term: found for term, found in packed.items() if found}, forms, languages)
+
+
+def in_order(places: Ints) -> Ints:
+    """Each once, though a word may be there under two of the terms that are sought."""
+    places = np.sort(places)
+    return places[run_starts(places)]
 
 
 def run_starts(values: Ints) -> Ints:

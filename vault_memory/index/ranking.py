@@ -41,6 +41,12 @@ class Sense:
     vectors_of: Callable[[Collection[int]], Mapping[int, NoteVectors]]
     floor: float
     """The similarity below which a note is not found by meaning."""
+    baseline: float = 0
+
+
+def rescaled(cosines: Vectors, baseline: float) -> Vectors:
+    """Similarities, given the cosine that the model has for unrelated texts."""
+    return (cosines - baseline) / (1 - baseline) if baseline else cosines
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,8 @@ class Evidence:
     """Of the query's words that no note holds."""
     dates: Floats | None = None
     sense: Sense | None = None
+    standing_in: Floats | None = None
+    """By note, how far meaning takes the place of words, from 0 to 1."""
 
 
 @dataclass
@@ -63,6 +71,7 @@ class Ranking:
     signals: dict[str, Floats]
     shares: dict[str, Floats]
     """What each signal adds to the score."""
+    evidence: Evidence
     passages: dict[int, int] = field(default_factory=dict)
     """The best passage of each note in the pool."""
 
@@ -83,7 +92,7 @@ def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = Fa
     terms, sense, admitted = evidence.terms, evidence.sense, evidence.admitted
     total = int(np.count_nonzero(stamps))
     words = note_scores(terms, lengths, total) * admitted
-    possible = sum(term.weight for term in terms) + evidence.absent_weight
+    possible = sum(term.weight for term in terms if not term.is_echo) + evidence.absent_weight
     trust = min(1.0, float(words.max()) / possible / _FULL_COVERAGE) if sense and terms else 1.0
     signals = {"words": trust * _scaled(words)} if terms else {}
     if names := [term for term in terms if term.is_name]:
@@ -106,24 +115,31 @@ def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = Fa
     weight = sum(WEIGHTS[name] for name in signals)
     shares = {name: values * (WEIGHTS[name] / weight) for name, values in signals.items()}
     scores: Floats = sum(shares.values(), np.zeros(len(words)))
-    return Ranking(scores, found & (scores >= _LEAST_SHARE * scores.max()), signals, shares, passages)
+    return Ranking(scores, found & (scores >= _LEAST_SHARE * scores.max()), signals, shares, evidence, passages)
+
+
+def passage_signals(
+    notes: Ints, terms: Sequence[Term], sense: Sense | None, vectors: Mapping[int, NoteVectors]
+) -> tuple[Pool, Floats, Floats]:
+    """The passages of these sorted notes in one row, and how each matches by words and by meaning."""
+    numbers = notes.tolist()
+    pool = Pool(notes, terms, np.array([len(vectors[n].passages) if n in vectors else 0 for n in numbers], np.int64))
+    by_meaning = np.zeros(pool.size)
+    for note, start in zip(numbers, pool.starts.tolist(), strict=True):
+        if sense and note in vectors:
+            similarities = rescaled(vectors[note].passages.dot(sense.query), sense.baseline)
+            by_meaning[start : start + len(similarities)] = similarities
+    return pool, _scaled(pool.passage_scores()), by_meaning
 
 
 def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], stamps: Ints) -> dict[int, int]:
     """Adds the pool's signals, and returns each note's best passage: the one where words and meaning meet."""
     sense, terms, numbers = evidence.sense, evidence.terms, notes.tolist()
     vectors = sense.vectors_of(numbers) if sense else {}
-    pool = Pool(
-        notes, terms, np.array([len(vectors[note].passages) if note in vectors else 0 for note in numbers], np.int64)
-    )
-    by_words, by_meaning = (
-        _scaled(pool.passage_scores()) * (signals["words"].max() if terms else 0),
-        np.zeros(pool.size),
-    )
-    for note, start in zip(numbers, pool.starts.tolist(), strict=True):
-        if sense and note in vectors:
-            similarities = vectors[note].passages.dot(sense.query)
-            by_meaning[start : start + len(similarities)] = similarities
+    pool, by_words, by_meaning = passage_signals(notes, terms, sense, vectors)
+    by_words *= signals["words"].max() if terms else 0
+    if (standing_in := evidence.standing_in) is not None:
+        by_words *= np.repeat(1 - standing_in[notes], pool.counts)
     best = pool.best(WEIGHTS["passage"] * by_words + WEIGHTS["meaning"] * by_meaning)
 
     def add(name: str, values: Floats) -> None:
@@ -134,13 +150,18 @@ def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], s
         add("passage", by_words[best])
     if sense:
         add("meaning", by_meaning[best])
+    if standing_in is not None and terms:
+        # The meaning is that of the passage, and that of the opening, which gives the subject.
+        for name in signals.keys() & {"words", "names"}:
+            signals[name] = signals[name] * (1 - standing_in)
+        for name, rows in (("passage", best), ("words", pool.starts), ("names", pool.starts)):
+            if name in signals:
+                signals[name][notes] += standing_in[notes] * by_meaning[rows].clip(0, 1)
     if sense and terms and len(vectors) > 2 * _LEADERS:
         leaders = np.searchsorted(notes, top(_weighted(signals, len(stamps)), notes, stamps, _LEADERS))
         nothing = np.zeros_like(sense.query)
-        add(
-            "agreement",
-            _agreement(np.array([vectors[n].whole if n in vectors else nothing for n in numbers]), leaders),
-        )
+        centres = np.array([vectors[note].whole if note in vectors else nothing for note in numbers])
+        add("agreement", (_agreement(centres, leaders) - sense.baseline) / (1 - sense.baseline))
     return dict(zip(numbers, (best - pool.starts).tolist(), strict=True))
 
 

@@ -29,6 +29,8 @@ class Term:
     postings: Postings
     weight: float
     is_name: bool = False
+    is_echo: bool = False
+    """It is a word that another term stands for too, where that is a part of a longer one."""
 
 
 def rarity(holding: int, total: int) -> float:

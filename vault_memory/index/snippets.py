@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from vault_memory.index.analysis import lead_of, located_terms
+from vault_memory.index.analysis import is_unspaced, lead_of, located_terms, located_words
+from vault_memory.index.kinship import further_terms, languages_among
 from vault_memory.index.matching import Part
 from vault_memory.model.passage import Passage
 
@@ -73,10 +74,16 @@ def plain(text: str) -> str:
 def highlights(text: str, terms: Mapping[str, float]) -> list[tuple[int, int]]:
     """The spans of `text` that hold these terms, joined where they touch."""
     spans: list[tuple[int, int]] = []
-    for term, start, end in located_terms(text):
+    for term, start, end in sorted(_with_further_terms(text, languages_among(terms)), key=lambda found: found[1:]):
         if term in terms:
             spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
     return spans
+
+
+def _with_further_terms(text: str, languages: Collection[str]) -> list[tuple[str, int, int]]:
+    words = (found for found in located_words(text) if not is_unspaced(found[0]))
+    further = [(term, start, end) for word, start, end in words for term in further_terms(word, languages)]
+    return [*located_terms(text), *further]
 
 
 def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
@@ -87,7 +94,8 @@ def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
         while at > 0:
             start, end = flat.rfind(b" ", 0, at), flat.find(b" ", at)
             pieces[start], at = text[start : end - 1], flat.find(lead, end)
-    found = ((at + start, term) for at, piece in pieces.items() for term, start in _terms_in(piece).items())
+    languages = frozenset(languages_among(weights))
+    found = ((at + start, term) for at, piece in pieces.items() for term, start in _terms_in(piece, languages).items())
     return sorted(hit for hit in found if hit[1] in weights)
 
 
@@ -101,9 +109,9 @@ def _phrase_hits(text: str, phrase: Sequence[Part], weights: Mapping[str, float]
 
 
 @lru_cache(maxsize=20_000)
-def _terms_in(piece: str) -> dict[str, int]:
+def _terms_in(piece: str, languages: frozenset[str]) -> dict[str, int]:
     """Each with the offset at which it first stands."""
-    return {term: start for term, start, _ in reversed(list(located_terms(piece)))}
+    return {term: start for term, start, _ in reversed(_with_further_terms(piece, languages))}
 
 
 def _densest(text: str, hits: list[tuple[int, str]], weights: Mapping[str, float]) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """The word that a typo was meant to be."""
 
+from itertools import groupby
 from string import ascii_lowercase
 
 from rapidfuzz import process
@@ -12,6 +13,17 @@ _SHORTEST, _LONG = 4, 8
 _MOST_TRIED = 20
 
 
+def is_slip_of_the_fingers(typed: str, meant: str) -> bool:
+    """Whether two letters are swapped, or one is doubled or is not. Other slips often give a real word."""
+    typed, meant = fold(typed), fold(meant)
+    is_swap = sorted(typed) == sorted(meant) or _undoubled(typed) == _undoubled(meant)
+    return len(typed) >= _LONG and is_swap and OSA.distance(typed, meant) == 1
+
+
+def _undoubled(word: str) -> list[str]:
+    return [letter for letter, _ in groupby(word)]
+
+
 def nearest_word(index: KeywordIndex, word: str) -> str | None:
     """The commonest indexed word or stem one slip away from `word`, or two if it is long."""
     typed = fold(word)
@@ -21,7 +33,7 @@ def nearest_word(index: KeywordIndex, word: str) -> str | None:
     known = set().union(*(index.terms_starting(first) | index.forms_starting(first) for first in set(typed[:2])))
     slips = 2 if len(typed) >= _LONG else 1
     near = process.extract(typed, list(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
-    closest = sorted((distance, candidate) for candidate, distance, _ in near)[:_MOST_TRIED]
+    closest = sorted((distance, candidate) for candidate, distance, _ in near if " " not in candidate)[:_MOST_TRIED]
     if not closest and typed.isascii():
         closest = [(1, letter + rest) for letter in ascii_lowercase for rest in (typed, typed[1:])]
     found = [

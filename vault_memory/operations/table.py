@@ -61,7 +61,9 @@ _ROWS = (
     Operation("memory_update", keeping.update, "write", "memory", "update ID [TEXT]"),
     Operation("memory_forget", keeping.forget, "write", "memory", "forget ID"),
     Operation("memory_explain", reviewing.explain, "read", "memory", "explain ID"),
-    Operation("memory_context", contexts.context, "read", "memory", "context QUERY", search=True),
+    Operation(
+        "memory_context", contexts.context, "read", "memory", "context QUERY", search=True, unnamed=("tokenBudget",)
+    ),
     Operation("memory_feedback", voting.feedback, "write", "memory", "feedback IDS"),
     Operation("memory_brief", briefing.brief, "read", search=True),
     Operation("memory_recent", reviewing.recent, "read", command="recent"),

@@ -28,6 +28,7 @@ class IndexState(Shape):
     pending: int
     reason: str | None = None
     download: Download | None = None
+    model: str | None = None
 
 
 class Indexes(Shape):
@@ -47,6 +48,8 @@ class StatusResult(Result):
     document_count: int
     index: Indexes
     problems: list[Problem]
+    left_out: list[Problem] | None = None
+    """The folders of installed packages."""
     memories: dict[str, int] | None = None
     sync: SyncStatus | None = None
 
@@ -57,6 +60,8 @@ def indexes_of(vault: Vault) -> Indexes:
     keyword = _state(indexer.worker.failure, indexer.building, indexer.pending)
     vectors = _state(meaning.failure, meaning.building, meaning.pending)
     vectors.reason = vectors.reason or meaning.activity
+    if loaded := meaning.loaded:
+        vectors.model, vectors.reason = loaded.settings.model, vectors.reason or loaded.shortfall
     if download := meaning.download:
         vectors.download = Download(bytes=download[0], total_bytes=download[1])
     return Indexes(keyword=keyword, vectors=vectors)
@@ -77,7 +82,8 @@ def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
     """Show the state of the indexes, and any notes that cannot be read or fully understood."""
     vault.indexer.catch_up(patience=0.25)
     indexes, room, found = indexes_of(vault), Room(caller), [*problems(vault), *_feature_findings(vault)]
-    sync = sync_status(vault, room)
+    left_out = room.take(Problem(path=one.path, message=one.message) for one in found if one.kind == "packages")
+    sync, found = sync_status(vault, room), [one for one in found if one.kind != "packages"]
     shown = room.take(Problem(path=problem.path, message=problem.message) for problem in found)
     return StatusResult(
         vault=os.fsencode(vault.root).decode(errors="replace"),
@@ -86,6 +92,7 @@ def status(vault: Vault, caller: Caller, request: Request) -> StatusResult:
         document_count=vault.catalog.document_count,
         index=indexes,
         problems=shown,
+        left_out=left_out or None,
         memories=counts_by(vault, "kind") or None,
         sync=sync,
         truncated=room.cut,

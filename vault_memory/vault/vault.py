@@ -30,7 +30,7 @@ from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.indexer import Indexer
-from vault_memory.vault.indexing.vectors.meaning import Loader
+from vault_memory.vault.indexing.vectors.loading import Loader
 from vault_memory.vault.indexing.watch import Watcher
 from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens

@@ -19,6 +19,7 @@ def _status(result: Result) -> Iterator[str]:
     if counts := result.get("memories"):
         yield f"Memories: {', '.join(f'{kind} {count:,}' for kind, count in counts.items())}"
     yield from sync_status(result)
+    yield from (f"Left out: {folder['path']}: {folder['message']}" for folder in result.get("leftOut", ()))
     yield from (f"Problem: {problem['path']}: {problem['message']}" for problem in result["problems"])
 
 

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vault_memory.errors import Unavailable
+from vault_memory.index.analysis import words_of
+from vault_memory.memory.context.needed import always_holding, bearing_on
 from vault_memory.memory.episodes import recall as episodes
 from vault_memory.memory.episodes.episode_table import EpisodeRow
 from vault_memory.memory.episodes.telling import read_episode, task_of
 from vault_memory.memory.inference.topics import telling_terms
 from vault_memory.memory.memories import recall as memories
-from vault_memory.memory.memories.note import Memory, read_memories, titled
+from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.projects import workplace_of
 from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import given_to
 from vault_memory.model.caller import Caller
@@ -20,7 +23,7 @@ from vault_memory.model.limits import QUERY_CHARACTERS
 from vault_memory.model.text import caseless
 from vault_memory.vault.vault import Vault
 
-_EACH = 3
+_MEMORIES, _EPISODES = 5, 3
 _TASK_CHARACTERS = 300
 _ALIKE = (0.45, 0.35, 0.3)
 """The least cosine, by the default model, for texts that share no telling word, one, and more."""
@@ -51,28 +54,29 @@ def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> It
         if model and cosine is not None and (cosine >= _ALIKE[-1] or asked & telling_terms(task)):
             with suppress(Unavailable):
                 vector = model.embedder.query(prompt) if vector is None else vector
-                cosine = float(model.embedder.query(task) @ vector)
+                cosine = float(model.similarity(model.embedder.query(task), vector))
         if _bears_on(asked, task, cosine):
             yield one
 
 
 def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, project: str | None) -> Briefing:
     """Without the session's own episodes. What the session was given before keeps its place, but is not repeated."""
-    asked = telling_terms(prompt := prompt[:QUERY_CHARACTERS])
-    if len(asked) < 2:
-        return Briefing([], [])
+    prompt, workplace = prompt[:QUERY_CHARACTERS], workplace_of(vault, caller, project)
     given = set(given_to(vault, session)) if session else set()
     own = vault.catalog.having(":session", caseless(session)) if session else []
-    found = memories.recall(vault, caller, prompt, Sieve(session=session), POOL * _EACH, literal=True).best
-    near = (
-        memory
-        for one in memories.by_utility(vault, found[: POOL * _EACH], _EACH)
-        for memory in read_memories(vault, [one.card])
-        if _bears_on(asked, titled(memory.title, memory.text), one.similarity)
-    )
-    earlier = episodes.matches(vault, caller, prompt, POOL * _EACH, [], project=project)
-    earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.path not in own], _EACH)
+    vault.indexer.catch_up()
+    sieve = Sieve(session=session, workplace=workplace)
+    found = bearing_on(vault, caller, prompt, sieve, [], is_asked=False) if words_of(prompt) else []
+    near = [one.card for one in memories.by_utility(vault, found[: POOL * _MEMORIES], _MEMORIES)[:_MEMORIES]]
+    cards = {card.key: card for card in (*always_holding(vault, caller, sieve), *near) if card.key not in given}
+    is_a_task = len(telling_terms(prompt)) > 1
+    earlier = episodes.matches(vault, caller, prompt, POOL * _EPISODES, [], workplace=workplace) if is_a_task else []
+    earlier = episodes.by_utility(vault, [one for one in earlier if one.episode.path not in own], _EPISODES)
     return Briefing(
-        [one for one in islice(near, _EACH) if one.card.key not in given],
-        [one.episode for one in islice(_similar_tasks(vault, prompt, earlier), _EACH) if one.episode.id not in given],
+        read_memories(vault, cards.values()),
+        [
+            one.episode
+            for one in islice(_similar_tasks(vault, prompt, earlier), _EPISODES)
+            if one.episode.id not in given
+        ],
     )

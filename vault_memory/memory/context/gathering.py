@@ -1,15 +1,21 @@
-"""The candidates for a context: session items, memories, and passages of other notes."""
+"""The candidates for a context: session items, memories, episodes, and statements of other notes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from vault_memory.errors import VaultError
-from vault_memory.index.analysis import terms_of, words_of
+from vault_memory.index.analysis import terms_of
+from vault_memory.index.dates import day_named
 from vault_memory.index.postings import Mask
-from vault_memory.index.ranking import POOL
+from vault_memory.memory.context.evidence import evidence_in
+from vault_memory.memory.context.needed import always_holding, bearing_on
 from vault_memory.memory.context.packing import SESSION, Candidate
+from vault_memory.memory.context.starter_notes import starter_notes_beside
 from vault_memory.memory.episodes.episode_table import scope_of
 from vault_memory.memory.episodes.recall import matches
 from vault_memory.memory.episodes.telling import brief_of, read_episode
@@ -19,16 +25,16 @@ from vault_memory.memory.memories.bonuses import WORTH, score_of
 from vault_memory.memory.memories.conflicts import conflict_warnings
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import Memory, read_memories, titled
-from vault_memory.memory.memories.recall import Recalled, recall
+from vault_memory.memory.memories.recall import Recalled
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.places import sessions_folder
+from vault_memory.memory.projects import Workplace
 from vault_memory.memory.sessions import store
 from vault_memory.memory.taxonomy import Intent
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
-from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact
 from vault_memory.vault.search.search import Search, search
 from vault_memory.vault.search.selection import Scope, in_scope
@@ -37,10 +43,11 @@ from vault_memory.vault.vault import Vault
 FOCUS = 0.3
 _WORTH_GIVING = 0.5
 """Of the best candidate's relevance. Room in the budget is no reason to fill it."""
-_PASSAGES, _EPISODES, _FOCUSED, _THEIRS = 8, 9, 10, 10
-_THEIR_TOKENS = 8000
+_EPISODES, _FOCUSED = 9, 10
 _GIVEN_EPISODES = 3
+_LONGEST_NAME = 100
 _MUST, _MUST_HOLD = ("constraint", "must"), "a constraint that must hold"
+_ALWAYS = "it always holds"
 _ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
 """The bonuses of a memory that has nothing special to it, which put a passage on the same scale."""
 
@@ -48,24 +55,25 @@ _ORDINARY = (WORTH["importance"] / 2, WORTH["confidence"])
 def from_memories(
     vault: Vault, caller: Caller, query: str, sieve: Sieve, focus: Sequence[str], warnings: list[str]
 ) -> list[Candidate]:
-    found = recall(vault, caller, query, sieve, POOL, literal=True)
-    warnings += found.warnings
-    recalled = {one.card.path: one for one in found.best}
+    found = bearing_on(vault, caller, query, sieve, warnings, is_asked=True)
+    recalled = {one.card.path: one for one in found}
     with memory_table(vault) as table:
         entities = [entity for entity in table.values_of("entities") if _matched([entity], "", focus)] if focus else []
         notes = np.flatnonzero(sieve.passing(vault, caller) & table.holding("entities", entities))
         about = [table.cards[note] for note in notes.tolist()]
-    floor = _WORTH_GIVING * max((one.score for one in found.best), default=1)
-    for card in sorted(about, key=lambda card: (-card.importance, -card.start))[:_FOCUSED]:
+    floor = _WORTH_GIVING * max((one.score for one in found), default=1)
+    always = always_holding(vault, caller, sieve)
+    for card in (*always, *sorted(about, key=lambda card: (-card.importance, -card.start))[:_FOCUSED]):
         recalled.setdefault(card.path, Recalled(card, 0, {}))
     memories = read_memories(vault, (one.card for one in recalled.values()))
-    return [_of_memory(memory, recalled[memory.path], focus, floor) for memory in memories]
+    return [_of_memory(one, recalled[one.path], focus, floor, always=one.card in always) for one in memories]
 
 
-def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: float) -> Candidate:
+def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: float, *, always: bool) -> Candidate:
     card = memory.card
     must = (card.label("kind"), card.label("severity")) == _MUST
-    why = [_MUST_HOLD if must else f"{card.label('kind')} ({card.label('subtype')})"]
+    why = [_ALWAYS if always else _MUST_HOLD if must else f"{card.label('kind')} ({card.label('subtype')})"]
+    why += [f"of the project {card.project}"] * bool(card.project)
     why += [f"relevance {recalled.relevance:.2f}"] * bool(recalled.relevance)
     why += [f"the query names its {name}" for name in ("tag", "ref", "kind") if name in recalled.bonuses]
     why += [f"marked {mark}" for mark in ("client", "secret") if card.label("sensitivity") == mark]
@@ -81,43 +89,57 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
         card.label("subtype"),
         tuple(why),
         memory.id,
-        must=must,
+        must=must or always,
+        always=always,
         record=card.key,
     )
     return _focused(one, matched)
 
 
 def from_other_vaults(
-    vault: Vault, caller: Caller, query: str, focus: Sequence[str], warnings: list[str]
+    vault: Vault, caller: Caller, asked: Mapping[str, Any], focus: Sequence[str], warnings: list[str]
 ) -> list[Candidate]:
-    """Memories from the parents and the global vault, and passages from the parents."""
-    candidates, words = list[Candidate](), " ".join(words_of(query)).lower()
-    for other, filters, weight in sources_of(vault, caller) if words else ():
-        asked = {"query": query, "tokenBudget": _THEIR_TOKENS, "focusEntities": list(focus), "preview": True}
+    """What the parents' contexts have of memories and notes, and the global vault's of global memories."""
+    candidates = []
+    for other, filters, weight in sources_of(vault, caller):
         try:
-            memories = other.ask("memory_recall", {"query": words, "limit": _THEIRS, **filters})["memories"]
-            items = [] if filters else other.ask("memory_context", asked)["items"]
+            items = other.ask("memory_context", {**asked, **filters, "preview": True})["items"]
         except VaultError as error:
             warnings.append(other.missing(error))
             continue
-        for memory in memories:
-            must, name = (memory["kind"], memory.get("severity")) == _MUST, memory.get("vault", other.name)
-            why = (_MUST_HOLD if must else memory["kind"], GLOBAL if filters else "from a parent vault")
-            text = titled(memory.get("title"), memory["text"])
-            one = Candidate(memory["path"], "memory", text, memory["score"] * weight, memory["subtype"], why)
-            matched = _matched(map(caseless, memory.get("entities", ())), text, focus)
-            candidates.append(_focused(replace(one, id=memory["id"], must=must, vault=name), matched))
-        for item in (item for item in items if item["source"] == "note"):
-            one = Candidate(item["path"], "note", item["content"], item["score"], "project", (item["why"],))
-            candidates.append(replace(one, line=item.get("line"), vault=item.get("vault", other.name)))
+        for item in (item for item in items if item["source"] in ("memory", "note")):
+            why = (*item["why"].split("; "), GLOBAL if filters else "from a parent vault")
+            candidates.append(
+                Candidate(
+                    item["path"],
+                    item["source"],
+                    item["content"],
+                    item["score"] * weight,
+                    "project",
+                    why,
+                    item.get("id"),
+                    item.get("line"),
+                    must=why[0] in (_MUST_HOLD, _ALWAYS),
+                    always=why[0] == _ALWAYS,
+                    focused=bool(_matched((), item["content"], focus)),
+                    cut=bool(item.get("truncated")),
+                    vault=item.get("vault", other.name),
+                )
+            )
     return candidates
 
 
 def from_episodes(
-    vault: Vault, caller: Caller, query: str, intent: Intent, focus: Sequence[str], warnings: list[str]
+    vault: Vault,
+    caller: Caller,
+    query: str,
+    intent: Intent,
+    workplace: Workplace | None,
+    focus: Sequence[str],
+    warnings: list[str],
 ) -> list[Candidate]:
     share, candidates = "debugging" if intent == "debug" else "outcome", []
-    for match in matches(vault, caller, query, _EPISODES, warnings):
+    for match in matches(vault, caller, query, _EPISODES, warnings, workplace=workplace):
         episode, score = match.episode, score_of(match.relevance, _ORDINARY)
         content = brief_of(episode, read_episode(vault, episode))
         why = (f"an earlier task ({episode.outcome})", f"relevance {match.relevance:.2f}")
@@ -126,30 +148,40 @@ def from_episodes(
     return candidates
 
 
-def from_notes(vault: Vault, query: str, focus: Sequence[str], warnings: list[str]) -> list[Candidate]:
-    """The best passage of each."""
-
+def from_notes(vault: Vault, query: str, budget: int, focus: Sequence[str], warnings: list[str]) -> list[Candidate]:
     def others() -> Mask:
         with memory_table(vault) as table:
             mask: Mask = ~table.held & ~in_scope(vault, scope_of()) & (vault.keyword.stamps != 0)
+            mask[starter_notes_beside(vault.catalog, query)] = False
             return mask
 
     if not others().any():
         return []
-    found = search(vault, Search(query, Scope(archived=False, only=others), "hybrid", limit=_PASSAGES, literal=True))
+    found = search(vault, Search(query, Scope(archived=False, only=others), "hybrid", limit=0, literal=True))
     warnings += found.warnings
-    candidates = []
-    for hit in found.hits:
-        if passage := vault.catalog.passage(hit.entry.id, found.ranking.passages.get(hit.entry.id, 0)):
-            content = redact(with_newline(passage.text).strip())[0]
-            why = (
-                redact(f"from {' › '.join(dict.fromkeys(filter(None, (hit.entry.title, passage.heading))))}")[0],
-                f"relevance {hit.score:.2f}",
-            )
-            score = score_of(hit.score, _ORDINARY)
-            one = Candidate(hit.entry.path.wire, "note", content, score, "project", why, line=passage.line)
-            candidates.append(_focused(one, _matched((), content, focus)))
+    candidates, opening_of = [], cache(partial(_opening, vault))
+    for quoted in evidence_in(vault, query, found.ranking, budget):
+        entry, statement = quoted.entry, quoted.statement
+        one = Candidate(
+            entry.path.wire,
+            "note",
+            statement.text,
+            score_of(quoted.relevance, _ORDINARY),
+            "project",
+            (f"relevance {quoted.relevance:.2f}",),
+            line=statement.line,
+            openings=tuple(filter(None, (opening_of(entry.id, entry.title, statement.heading), statement.columns))),
+            place=quoted.place,
+        )
+        candidates.append(_focused(one, _matched((), statement.text, focus)))
     return candidates
+
+
+def _opening(vault: Vault, note: int, title: str, heading: str) -> str:
+    """The note's title and the heading, with the day that the note is about unless they name it."""
+    names = " › ".join(dict.fromkeys(name[:_LONGEST_NAME] for name in (title, heading) if name))
+    day = vault.catalog.database.value("SELECT value FROM facets WHERE note = ? AND +kind = 'day'", note)
+    return redact(f"# {names}")[0] + (f" ({date.fromordinal(int(day))})" if day and not day_named(names) else "")
 
 
 def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focus: Sequence[str]) -> list[Candidate]:
@@ -177,10 +209,10 @@ def conflicts_among(vault: Vault, chosen: Iterable[Candidate]) -> list[str]:
 
 
 def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """What is about a focus entity stays in any case."""
+    """An episode must be near the best. The rest have passed bars of their own, as has what is about a focus entity."""
     best, idle = max((one.score for one in candidates if not one.focused), default=0), score_of(0, _ORDINARY)
     floor = min(best, idle + _WORTH_GIVING * (best - idle))
-    return [one for one in candidates if one.focused or one.score >= floor]
+    return [one for one in candidates if one.focused or one.source != "episode" or one.score >= floor]
 
 
 def with_utility(vault: Vault, candidates: Sequence[Candidate]) -> list[Candidate]:

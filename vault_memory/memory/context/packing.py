@@ -30,6 +30,7 @@ _MUST_SHARE = 0.5
 _LEAST_CUT = 24
 """Fewer tokens of a text than this would say nothing."""
 _CUT = " […]"
+_FEW_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -44,24 +45,37 @@ class Candidate:
     id: str | None = None
     line: int | None = None
     must: bool = False
+    always: bool = False
     pinned: bool = False
     focused: bool = False
     cut: bool = False
     vault: str | None = None
     record: str | None = None
     """Its key in this vault's feedback logs."""
+    openings: tuple[str, ...] = ()
+    """The lines that a note's statement needs above it, such as its heading. Each is given once for the note."""
+    place: tuple[int, int] | None = None
+    """A statement's stretch of its note, and its number in that."""
 
     @cached_property
     def tokens(self) -> int:
-        return count_tokens(self.content)
+        # A statement's line break is the token that every text has more.
+        return count_tokens(self.content.removesuffix("\n") if self.place else self.content)
 
     @cached_property
     def words(self) -> str:
         return f" {' '.join(self.content.split())} "
 
+    def repeats(self, other: "Candidate") -> bool:
+        """The same statement under another heading, such as that of another day, says something else."""
+        if self.place and other.place:
+            return self.words == other.words and self.openings == other.openings
+        shorter, longer = (self, other) if len(self.words) < len(other.words) else (other, self)
+        return shorter.words in longer.words and not (shorter.place and shorter.words.count(" ") <= _FEW_WORDS)
+
 
 def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[Candidate]:
-    """Rules that must hold first, then what is pinned, then the rest by score.
+    """What always holds first, then rules that must hold, then what is pinned, then the rest by score.
 
     The best match is sure of its place. After it each share is filled, and the room that is left goes to the best.
     """
@@ -69,17 +83,26 @@ def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[C
     taken: list[Candidate] = []
     spent: Counter[str] = Counter()
 
+    opened: set[tuple[str, str]] = set()
+    offered: set[int] = set()
+
     def offer(one: Candidate, room: float) -> bool:
-        if one.tokens > min(room, budget - spent.total()) or not one.content.strip():
+        if id(one) in offered or min(room, budget - spent.total()) < 1 or not one.content.strip():
             return False
-        if any(one.words in other.words or other.words in one.words for other in taken):
+        openings = {(one.path, line) for line in one.openings} - opened
+        cost = one.tokens + sum(count_tokens(line) for _, line in openings)
+        if cost > min(room, budget - spent.total()):
+            return False
+        offered.add(id(one))
+        if any(map(one.repeats, taken)):
             return False
         taken.append(one)
-        spent[one.share] += one.tokens
+        opened.update(openings)
+        spent[one.share] += cost
         return True
 
     for one in (one for one in ranked if one.must):
-        offer(one, _MUST_SHARE * budget - spent.total() if taken else budget)
+        offer(one, _MUST_SHARE * budget - spent.total() if taken and not one.always else budget)
     best = max((one for one in ranked if one.source != "session"), key=lambda one: one.score, default=None)
     if best:
         offer(best, budget)
@@ -88,10 +111,39 @@ def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[C
     for one in ranked:
         offer(one, budget)
     # Half a rule could say the opposite of the whole.
-    if best and best not in taken and not best.must and (left := budget - spent.total()) >= _LEAST_CUT:
-        offer(replace(best, content=head_within(best.content, left - count_tokens(_CUT)) + _CUT, cut=True), left)
-    return sorted(taken, key=_precedence)
+    if best and id(best) not in offered and not best.must and (left := budget - spent.total()) >= _LEAST_CUT:
+        head = best.content if best.tokens <= left else head_within(best.content, left - count_tokens(_CUT)) + _CUT
+        offer(replace(best, content=head, cut=head != best.content, openings=()), left)
+    return _joined(sorted(taken, key=_precedence))
 
 
-def _precedence(one: Candidate) -> tuple[bool, bool, float]:
-    return not one.must, not one.pinned, -one.score
+def _joined(taken: Sequence[Candidate]) -> list[Candidate]:
+    """A note's statements stand where its best one does, in their own order, and those that touch become one item."""
+    groups: dict[object, list[Candidate]] = {}
+    for one in taken:
+        groups.setdefault(one.path if one.place else id(one), []).append(one)
+    items = []
+    for group in groups.values():
+        given: set[str] = set()
+        for run in _runs(group):
+            openings = "".join(f"{line}\n" for line in run[0].openings if line not in given)
+            given.update(run[0].openings)
+            content = openings + "".join(one.content for one in run).rstrip() if run[0].place else run[0].content
+            best = max(run, key=lambda one: one.score)
+            items.append(replace(best, content=content, line=run[0].line, cut=run[-1].cut))
+    return items
+
+
+def _runs(statements: list[Candidate]) -> list[list[Candidate]]:
+    runs: list[list[Candidate]] = []
+    for one in sorted(statements, key=lambda one: one.place or (0, 0)):
+        last = runs[-1][-1] if runs else None
+        if last and last.place and (one.place, one.openings) == ((last.place[0], last.place[1] + 1), last.openings):
+            runs[-1].append(one)
+        else:
+            runs.append([one])
+    return runs
+
+
+def _precedence(one: Candidate) -> tuple[bool, bool, bool, float]:
+    return not one.always, not one.must, not one.pinned, -one.score

@@ -5,6 +5,8 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
+from vault_memory.git.identity import checkout_at, main_checkout
+
 
 @dataclass(frozen=True)
 class Project:
@@ -20,17 +22,8 @@ def project_of(folder: str) -> Project:
     if not (os.path.isabs(folder) and os.path.isdir(folder)):
         return Project(PureWindowsPath(folder).name)
     start = Path(folder).resolve()
-    root = next((place for place in (start, *start.parents) if os.path.lexists(place / ".git")), start)
-    return Project(_repository(root).name, root, start.relative_to(root).as_posix())
-
-
-def _repository(root: Path) -> Path:
-    try:
-        pointer = (root / ".git").read_text("utf-8") if (root / ".git").is_file() else ""
-    except (OSError, ValueError):
-        return root
-    main, found, _ = pointer.removeprefix("gitdir:").strip().rpartition("/.git/worktrees/")
-    return Path(os.path.normpath(root / main)) if found else root
+    root = checkout_at(start) or start
+    return Project(main_checkout(root).name.removesuffix(".git"), root, start.relative_to(root).as_posix())
 
 
 def within(project: Project, start: str, path: str) -> str | None:

@@ -44,6 +44,7 @@ _KINDS: dict[str, dict[str, float]] = {
     "constraint": {
         rf"\b(?:must|mustn't|shall)\b|{_START}(?:never|do not|don't|dont)\b": 3,
         r"\b(?:forbidden|prohibited|banned|not (?:allowed|permitted)|may not|mandatory|off.limits|hard limit)\b": 3,
+        rf"{_START}always (?:{ACTIONS})\b": 2.5,
         rf"{_START}(?:always|avoid|no|only|nothing|nobody)\b": 1.8,
         r"\b(?:should|shouldn't|(?:has|have|needs?) to|required?|requires|restricted|at (?:most|least)|exceed)\b": 1.4,
         r"\b(?:never|cannot|can't|policy|rule|approvals?|compliance|without (?:asking|an?))\b": 0.8,

@@ -1,15 +1,16 @@
 """The words that tell what a text is about."""
 
 from vault_memory.index.analysis import fold, terms_of, words_of
-from vault_memory.index.english import FUNCTION_WORDS
+from vault_memory.index.languages import function_words, languages_of
 
-_ANY_TASK = set(terms_of("add fix make run write update change use need please code file work look check fail error"))
+ANY_TASK = set(terms_of("add fix make run write update change use need please code file work look check fail error"))
 
 
 def content_terms(text: str) -> set[str]:
-    return set(terms_of(" ".join(word for word in words_of(text) if fold(word) not in FUNCTION_WORDS)))
+    idle = function_words(languages_of(text).main)
+    return set(terms_of(" ".join(word for word in words_of(text) if fold(word) not in idle)))
 
 
 def telling_terms(text: str) -> set[str]:
     """Without the words that any task has."""
-    return content_terms(text) - _ANY_TASK
+    return content_terms(text) - ANY_TASK

@@ -23,7 +23,8 @@ from vault_memory.memory.memories.note import (
     trimmed,
 )
 from vault_memory.memory.memories.retiring import Successor, retirement, write_marks
-from vault_memory.memory.memories.twins import SIMILAR, near_text, same_text
+from vault_memory.memory.memories.twins import SIMILAR, near_text, on_the_same_subject, same_text
+from vault_memory.memory.projects import PROJECT, REPOSITORY, Workplace, workplace_of
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
@@ -45,6 +46,7 @@ from vault_memory.vault.vault import Vault
 _ORDER = ("type", "id", "title", "kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
 _DATES = ("valid_from", "valid_to", "event_time")
 _MOST_SIMILAR = 3
+_PERSONAL = ("user", "communication")
 
 
 @dataclass(frozen=True)
@@ -78,19 +80,24 @@ def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, v
     warnings = redaction_warning(secrets)
     properties = {"scope": "repo", "sensitivity": "internal", "confidence": CONFIDENCE} | origin
     properties |= classed(vault, text, given, warnings)
+    workplace = _workplace(vault, caller, properties)
+    properties |= {} if REPOSITORY in given or isinstance(given.get(PROJECT), list) else workplace.properties()
     home = home_of(vault, caller, properties)
+    alike = on_the_same_subject(vault, caller, text, workplace) if not always else []
     with writing_lock(vault):
         warnings += unfinished_warning(vault)
         targets = [(kind, _target(vault, caller, kind, target)) for kind, target in new.relations]
         related = [(kind, target) for kind, target in targets if isinstance(target, CatalogEntry)]
         inherited = [(kind, target) for kind, target in targets if not isinstance(target, CatalogEntry)]
-        if not (always or inherited) and (twin := _twin(vault, text, home, given, related)):
+        if not (always or inherited) and (twin := _twin(vault, text, home, given, related, workplace)):
             return as_duplicate(twin, warnings + _unapplied(twin, given, related))
         threshold = vault.settings.shared.memory.supersede_above
-        near = near_text(vault, text, min(SIMILAR, threshold or 1))
-        near = [(card, share) for card, share in near if card.entry.id not in (entry.id for _, entry in related)]
+        near = near_text(vault, text, min(SIMILAR, threshold or 1), workplace)
+        named_already = {entry.id for _, entry in related}
+        near = [(card, share) for card, share in near if card.entry.id not in named_already]
         if threshold and not any(kind == "supersedes" for kind, _ in related):
             outdated = [card for card, share in near if share >= threshold and _is_in(card, home, given)]
+            outdated = [card for card in outdated if (card.project is None) == (not workplace.names)]
             related += [("supersedes", card.entry) for card in outdated[:1]]
         now = _after([entry for kind, entry in related if kind == "supersedes"])
         properties = {"created": iso(now), **properties, "type": TYPE, "agent": caller.source}
@@ -111,6 +118,8 @@ def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, v
             return saved.warnings + write_marks(draft, retired.marks)
 
         warnings += change(vault, Writer(caller.agent), fill)
+    listed = named_already.union(card.entry.id for card, _ in near)
+    near += [(card, share) for card, share in alike if card.entry.id not in listed]
     shares = {card.path: share for card, share in near[:_MOST_SIMILAR]}
     return Added(
         properties["id"],
@@ -125,6 +134,17 @@ def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, v
 def as_duplicate(memory: Memory, warnings: list[str]) -> Added:
     classes: dict[str, Any] = {name: memory.card.label(name) for name in ("kind", "category", "subtype")}
     return Added(memory.id, memory.path, classes | {"entities": memory.items("entities")}, "duplicate", [], warnings)
+
+
+def _workplace(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> Workplace:
+    """What is about the user, and what is global, holds in every project unless one is named."""
+    stated = properties.get(PROJECT)
+    if not stated and (properties["scope"] == "global" or properties["subtype"] in _PERSONAL):
+        return Workplace()
+    if REPOSITORY in properties or isinstance(stated, list):
+        names = stated if isinstance(stated, list) else [stated] * bool(stated)
+        return Workplace(tuple(map(str, names)), str(properties.get(REPOSITORY) or "") or None)
+    return workplace_of(vault, caller, stated and str(stated)) or Workplace()
 
 
 def _is_given_freely(name: str) -> bool:
@@ -159,7 +179,12 @@ def _is_in(card: Card, home: str, given: Mapping[str, Any]) -> bool:
 
 
 def _twin(
-    vault: Vault, text: str, home: str, given: Mapping[str, Any], related: list[tuple[str, CatalogEntry]]
+    vault: Vault,
+    text: str,
+    home: str,
+    given: Mapping[str, Any],
+    related: list[tuple[str, CatalogEntry]],
+    workplace: Workplace,
 ) -> Memory | None:
     """The same words about another time, or that retire another memory, say something new."""
     retired = {entry.id for kind, entry in related if kind in ("supersedes", "invalidates")}
@@ -168,6 +193,8 @@ def _twin(
         twins = [
             card for card in same_text(vault, text) if _is_in(card, home, given) and table.state_of(card) in allowed
         ]
+        here = table.holding_in(workplace)
+        twins = [card for card in twins if here[card.entry.id]]
         twins = [card for card in twins if retired <= set(vault.supersession.predecessors(card.entry.id))]
     for twin in read_memories(vault, twins):
         if all(time_in(twin.properties.get(name)) == time_in(given[name]) for name in _DATES if name in given):
@@ -176,7 +203,11 @@ def _twin(
 
 
 def _unapplied(twin: Memory, given: Mapping[str, Any], related: list[tuple[str, CatalogEntry]]) -> list[str]:
-    names = [name for name, value in given.items() if name != "session" and value != twin.properties.get(name, [])]
+    names = [
+        name
+        for name, value in given.items()
+        if name not in ("session", PROJECT) and value != twin.properties.get(name, [])
+    ]
     names += ["relations"] * any(kind != "supersedes" for kind, _ in related)
     return [f"The stored memory keeps its own {', '.join(names)}. To change that, update it."] if names else []
 
@@ -209,6 +240,6 @@ def _link(
 
 def _arranged(properties: Mapping[str, Any]) -> dict[str, Any]:
     """In the order that a person would read them, without the empty ones."""
-    last = ("created", *_DATES, "agent", "branch", "session", VERSION_OF, *RELATIONS)
+    last = ("created", *_DATES, "agent", PROJECT, REPOSITORY, "branch", "session", VERSION_OF, *RELATIONS)
     names = [*_ORDER, *(name for name in properties if name not in last), *last]
     return {name: properties[name] for name in names if properties.get(name) not in (None, "", [])}

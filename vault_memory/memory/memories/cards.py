@@ -10,6 +10,7 @@ from typing import get_args
 
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.inference.kinds import infer
+from vault_memory.memory.projects import ALWAYS, EVERY, PROJECT, REPOSITORY
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, SUBTYPES, Scope, Sensitivity
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import AGENTS, is_private
@@ -24,8 +25,8 @@ LISTS = ("concepts", "entities", "refs")
 CLASSES = ("kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
 KEY = "key"
 """The label by which a card is found from its key."""
-_ORIGINS = ("branch", "agent", "session", VERSION_OF)
-_READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, "id", "valid_from", "valid_to", "event_time")
+_ORIGINS = ("branch", "agent", "session", VERSION_OF, REPOSITORY)
+_READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, PROJECT, ALWAYS, "id", "valid_from", "valid_to", "event_time")
 _FACETS = (
     "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value != ''"
     f" AND +kind IN ({', '.join(repr(f':{name}') for name in _READ)})"
@@ -38,7 +39,7 @@ class Card:
     key: str
     """Its caseless id, or its wire path if it has none."""
     labels: dict[str, tuple[str, ...]]
-    """Caseless, by property. Every card has a kind, category, subtype, role, scope and sensitivity."""
+    """Caseless, by property. Every card has a kind, category, subtype, role, scope, sensitivity and project."""
     importance: float
     confidence: float
     valid_from: float | None
@@ -57,6 +58,11 @@ class Card:
     @property
     def is_shared(self) -> bool:
         return not is_private(self.path) and all(self.label(name) in known for name, known in SHAREABLE.items())
+
+    @property
+    def project(self) -> str | None:
+        """None if it holds in every project."""
+        return None if self.label(PROJECT) == EVERY else ", ".join(self.labels[PROJECT])
 
     def label(self, name: str) -> str:
         return self.labels.get(name, ("",))[0]
@@ -101,6 +107,10 @@ def _card(catalog: Catalog, entry: CatalogEntry, stated: dict[str, list[str]]) -
         classes["scope"] = "user"
     if classes["sensitivity"] not in get_args(Sensitivity):
         classes["sensitivity"] = "secret"
+    # A project may be typed as a link to its note.
+    projects = [name.strip("[]").rpartition("/")[2] for name in items_in(stated.get(PROJECT, ()))]
+    lists[PROJECT] = [EVERY] if EVERY in projects or not projects else projects
+    classes |= {ALWAYS: "true"} if first.get(ALWAYS) in ("true", "yes") else {}
     key = first["id"] if first.get("id", "").startswith(ID_PREFIX) else entry.path.wire
     labels = {name: (value,) for name, value in classes.items()} | lists | {KEY: (caseless(key),)}
     return Card(

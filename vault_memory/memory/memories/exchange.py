@@ -14,6 +14,7 @@ from vault_memory.memory.memories.memory_table import is_id, memory_table, writi
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
 from vault_memory.memory.memories.twins import same_text
 from vault_memory.memory.places import private_folder
+from vault_memory.memory.projects import EVERY, PROJECT
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -99,7 +100,7 @@ def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imp
             paths += change(vault, Writer(caller.agent), lambda draft: [_place(draft, *note) for note in notes])
         # Each of these is compared with the ones before it.
         for one in (one for one in fresh if not one.path):
-            added = add(vault, caller, NewMemory(one.text, one.properties), always=True)
+            added = add(vault, caller, NewMemory(one.text, {PROJECT: EVERY, **one.properties}), always=True)
             paths.append(added.path)
             warnings += added.warnings
     return Imported(paths, len(arriving) - len(fresh), redaction_warning(list(secrets)) + list(dict.fromkeys(warnings)))

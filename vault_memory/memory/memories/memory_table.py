@@ -14,6 +14,7 @@ import numpy as np
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.index.postings import Mask
 from vault_memory.memory.memories.cards import ID_PREFIX, KEY, Card, cards_of
+from vault_memory.memory.projects import EVERY, PROJECT, REPOSITORY, Workplace
 from vault_memory.model.text import caseless
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.links import Linker
@@ -77,6 +78,13 @@ class MemoryTable:
         for value in values:
             mask[np.fromiter(self._holders[name].get(caseless(value.strip()), ()), np.int64)] = True
         return mask & self.held
+
+    def holding_in(self, workplace: Workplace) -> Mask:
+        """The memories of its project, and those of none."""
+        own = self.holding(PROJECT, workplace.names)
+        if workplace.repository:
+            own &= ~self.holding(REPOSITORY, set(self.values_of(REPOSITORY)) - {workplace.repository})
+        return own | self.holding(PROJECT, [EVERY])
 
     def valid(self, as_of: float | None = None) -> Mask:
         """What is not superseded, invalidated, conflicting, expired or yet to hold."""

@@ -11,9 +11,11 @@ from vault_memory.index.postings import Floats, Mask
 from vault_memory.index.query import parse_query
 from vault_memory.index.ranking import POOL, Ranking, top
 from vault_memory.memory import assistant
+from vault_memory.memory.inference.topics import telling_terms
 from vault_memory.memory.memories.bonuses import Bonuses, score_of
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.memory_table import memory_table
+from vault_memory.memory.memories.newer_first import lifted
 from vault_memory.memory.memories.note import read_memories
 from vault_memory.memory.memories.sieve import Sieve
 from vault_memory.memory.utility.ranking import Placed
@@ -25,6 +27,7 @@ from vault_memory.vault.vault import Vault
 
 EVERYTHING = "*"
 _RERANKED = 20
+_ALIKE = 0.27
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,18 @@ def recall(
     count: int,
     *,
     min_similarity: float = 0,
-    literal: bool = False,
 ) -> Recall:
     """The first `count` at least. Bonuses go to the `POOL` most relevant, so that all pages share one order."""
     if not query.strip():
         raise InvalidQuery(f"The query is empty. Give some words, or {EVERYTHING} for all that pass the filters.")
     parsed = parse_query(query)
-    is_plain = literal or (parsed.is_plain and all(text.kind == "word" for text in parsed.wanted))
+    is_plain = parsed.is_plain and all(text.kind == "word" for text in parsed.wanted)
     branch = branch_at(caller.directory) if caller.directory else None
     bonuses = Bonuses(query, branch, time.time() if sieve.as_of is None else sieve.as_of)
     warnings, ranking = unfinished_warning(vault), None
     if query.strip() != EVERYTHING and sieve.passing(vault, caller).any():
         scope = Scope(only=lambda: sieve.passing(vault, caller))
-        searched = search(vault, Search(query, scope, "hybrid", limit=0, literal=literal))
+        searched = search(vault, Search(query, scope, "hybrid", limit=0))
         warnings, ranking = searched.warnings, searched.ranking
     with memory_table(vault) as table:
         passing = sieve.passing(vault, caller)
@@ -80,7 +82,7 @@ def recall(
             found[: len(ranking.found)] = ranking.found & (
                 _similarity(ranking, min_similarity, warnings) >= min_similarity
             )
-            found &= passing
+            found &= passing & (_is_on_the_subject(ranking, len(found)) if is_plain and not min_similarity else True)
         if ranking and is_plain and not (found.any() or min_similarity):
             found, relevance = passing & _named(vault, bonuses), np.zeros(len(passing))
         order = relevance if relevance[found].any() else table.columns["start"]
@@ -97,7 +99,31 @@ def recall(
         for at, (note, card) in enumerate(zip(notes, cards, strict=True))
     ]
     best.sort(key=lambda one: -one.score)
-    return Recall(best, int(found.sum()), warnings)
+    return Recall(newer_first(vault, query, best) if ranking else best, int(found.sum()), warnings)
+
+
+def newer_first(vault: Vault, query: str, best: list[Recalled]) -> list[Recalled]:
+    """Of two on one subject. What that adds to a score is the bonus `newer`."""
+    raised = lifted(vault, query, [one.card for one in best], [one.score for one in best])
+    best = [
+        replace(one, bonuses=one.bonuses | {"newer": (raised[at] - one.score) / score_of(1, ())})
+        if at in raised
+        else one
+        for at, one in enumerate(best)
+    ]
+    return sorted(best, key=lambda one: -one.score)
+
+
+def _is_on_the_subject(ranking: Ranking, size: int) -> Mask:
+    """Sharing a word that any sentence has, such as `use`, is not enough."""
+    mask, evidence = np.zeros(size, bool), ranking.evidence
+    telling = [term for term in evidence.terms if telling_terms(term.label)]
+    for term in telling if telling or evidence.absent_weight else evidence.terms:
+        mask[term.postings.notes] = True
+    for name, least in (("meaning", _ALIKE), ("date", 1), ("exact name", 1)):
+        if name in ranking.signals:
+            mask[: len(ranking.scores)] |= ranking.signals[name] >= least
+    return mask
 
 
 def _signals(ranking: Ranking | None, note: int) -> dict[str, float]:

@@ -13,6 +13,7 @@ from vault_memory.memory.memories.lineage import cards_behind, chain_of, opened,
 from vault_memory.memory.memories.memory_table import find_card, is_id, memory_table, writing_lock
 from vault_memory.memory.memories.note import Memory, link_to, must_stay_private, read_memories, trimmed
 from vault_memory.memory.memories.twins import repeats_of
+from vault_memory.memory.projects import ALWAYS, EVERY, PROJECT, REPOSITORY
 from vault_memory.memory.removal import remove
 from vault_memory.memory.taxonomy import CATEGORIES, KINDS, LABELS, RELATIONS
 from vault_memory.model.caller import Caller
@@ -136,6 +137,9 @@ def _inherited(old: Memory, text: str, changes: NewMemory) -> dict[str, Any]:
         "tags",
         "title",
         "session",
+        PROJECT,
+        REPOSITORY,
+        ALWAYS,
     )
     kept = {name.lower() if name.lower() in (*ours, *_REASONS) else name: value for name, value in kept.items()}
     kept |= {name: card.label(name) for name in classes if card.label(name) not in ("", "memory")}
@@ -152,6 +156,10 @@ def _inherited(old: Memory, text: str, changes: NewMemory) -> dict[str, Any]:
     dropped = ["valid_to"] * (card.valid_to <= time.time())
     dropped += ["valid_from"] * ((card.valid_from or 0) <= time.time())
     dropped += ["session"] * (kept["scope"] != "session")
+    dropped += [REPOSITORY] * (PROJECT in given)
+    # It stays with its project, or with none, wherever it is updated from.
+    kept[PROJECT] = kept.get(PROJECT) or EVERY
+    kept.setdefault(REPOSITORY, "") if card.project else kept.pop(REPOSITORY, None)
     if kept["kind"] not in (*KINDS, *LABELS):
         kept.setdefault("topic", kept.pop("kind"))
     if any(name in given and given[name] != kept.get(name) for name in ("kind", "category", "subtype")):

@@ -9,6 +9,7 @@ from vault_memory.index.postings import Mask
 from vault_memory.index.query import Filter
 from vault_memory.memory.memories.cards import LISTS
 from vault_memory.memory.memories.memory_table import memory_table
+from vault_memory.memory.projects import Workplace
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import agent_folder
 from vault_memory.vault.search.selection import mask_of, matching
@@ -29,6 +30,8 @@ class Sieve:
     """Leaves out the memories that go with other sessions."""
     archived: bool = False
     """Takes in what no longer holds."""
+    workplace: Workplace | None = None
+    """Leaves out the memories of other projects."""
 
     def passing(self, vault: Vault, caller: Caller) -> Mask:
         with memory_table(vault) as table:
@@ -45,6 +48,8 @@ class Sieve:
                 mask &= columns["happened"] <= self.until
             if self.session:
                 mask &= ~table.holding("scope", ["session"]) | table.holding("session", [self.session])
+            if self.workplace:
+                mask &= table.holding_in(self.workplace)
             # The vault's own user sees an agent's memories by asking for that scope or agent.
             if caller.token or not self.labels.keys() & {"scope", "agent"}:
                 own = f"{agent_folder(caller.agent)}/"

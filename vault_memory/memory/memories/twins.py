@@ -1,15 +1,21 @@
-"""The memories that say the same as a text, or nearly."""
+"""The memories that say the same as a text, or nearly, or that speak of the same thing."""
 
 import numpy as np
 
 from vault_memory.index.analysis import terms_of
+from vault_memory.memory.memories.bearing import bearings
 from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
+from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.projects import Workplace
+from vault_memory.model.caller import Caller
 from vault_memory.vault.catalog.memory_notes import TEXT, text_key, time_in
 from vault_memory.vault.vault import Vault
 
 SIMILAR = 0.85
+_ALIKE, _OVERLAP = 0.4, 0.3
+"""The similarity of two texts on one subject, and the share of its telling words that stands for as much."""
 _MOST_TERMS, _MOST_COMPARED = 64, 16
 
 
@@ -34,7 +40,7 @@ def repeats_of(vault: Vault, memory: Memory) -> list[Memory]:
     return [one for one in read_memories(vault, cards) if statement(one) == statement(memory)]
 
 
-def near_text(vault: Vault, text: str, least: float) -> list[tuple[Card, float]]:
+def near_text(vault: Vault, text: str, least: float, workplace: Workplace) -> list[tuple[Card, float]]:
     """The valid memories whose words have at least this Jaccard index with the text's, nearest first."""
     every = terms_of(text)
     if not (terms := set(every)):
@@ -45,10 +51,22 @@ def near_text(vault: Vault, text: str, least: float) -> list[tuple[Card, float]]
         for term in asked:
             shared[vault.keyword.postings(term).notes] += 1
         # A sample of the terms can only estimate the share.
-        notes = np.flatnonzero(table.valid() & (shared >= len(asked) * (least - 0.1 * (len(asked) < len(terms)))))
+        holding = table.valid() & table.holding_in(workplace)
+        notes = np.flatnonzero(holding & (shared >= len(asked) * (least - 0.1 * (len(asked) < len(terms)))))
         likely = notes[np.lexsort((abs(vault.keyword.lengths[notes] - len(every)), -shared[notes]))][:_MOST_COMPARED]
         texts = {note: " ".join(p.text for p in vault.catalog.passages(note)) for note in likely.tolist()}
         cards = {note: table.cards[note] for note in texts}
     others = {note: set(terms_of(text)) for note, text in texts.items()}
     near = [(cards[note], len(terms & other) / len(terms | other)) for note, other in others.items()]
     return sorted((pair for pair in near if pair[1] >= least), key=lambda pair: (-pair[1], pair[0].path))
+
+
+def on_the_same_subject(vault: Vault, caller: Caller, text: str, workplace: Workplace) -> list[tuple[Card, float]]:
+    """The memories that say the same or the opposite in other words, each with its similarity, nearest first."""
+    found = []
+    for one in bearings(vault, caller, text, Sieve(workplace=workplace), []):
+        if one.similarity is None:
+            found += [(one.card, one.shared)] * (one.shared >= _OVERLAP and one.words > 1)
+        elif one.similarity + _OVERLAP * one.shared / 2 >= _ALIKE + one.chance / 10:
+            found.append((one.card, min(one.similarity, 1)))
+    return sorted(found, key=lambda pair: (-pair[1], pair[0].path))

@@ -8,7 +8,7 @@ from vault_memory.memory.episodes.telling import brief_of, read_episode
 from vault_memory.memory.memories.conflicts import conflict_warnings
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
-from vault_memory.operations.episodes.finding import PROJECT
+from vault_memory.operations.memories.recalling import WHICH_PROJECT
 from vault_memory.operations.memories.showing import quoted_xml
 from vault_memory.operations.wire import Request, Result
 from vault_memory.vault.vault import Vault
@@ -25,7 +25,7 @@ _ABOUT = (
 class BriefRequest(Request):
     prompt: str = Field(description="What the user asked")
     session_id: str | None = Field(None, max_length=200, description="Nothing is given to a session twice")
-    project: str | None = Field(None, description=f"{PROJECT}, for episodes")
+    project: str | None = Field(None, description=WHICH_PROJECT)
 
 
 class BriefResult(Result):

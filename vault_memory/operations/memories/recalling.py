@@ -14,6 +14,7 @@ from vault_memory.memory.memories.lineage import bundle_of
 from vault_memory.memory.memories.memory_table import counts_by, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.sieve import Sieve
+from vault_memory.memory.projects import workplace_of
 from vault_memory.memory.sessions.store import expire_idle
 from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severity
 from vault_memory.memory.utility.ranking import POOL
@@ -28,6 +29,7 @@ from vault_memory.operations.wire import Count, Moment, Request, Result, Share, 
 from vault_memory.vault.reading.parents import parents_of
 from vault_memory.vault.vault import Vault
 
+WHICH_PROJECT = "Whose memories, by its name or folder; * for all. By default the repository that you work in"
 _MOST = 50
 _SUPPORTING, _SUPPORTING_CHARACTERS = 5, 500
 _SINGLE = ("category", "subtype", "topic", "role", "scope", "sensitivity", "severity", "branch", "agent")
@@ -55,8 +57,11 @@ class Sifted(Request):
     min_importance: Share | None = Field(None, title="The least importance")
     min_confidence: Share | None = Field(None, title="The least confidence")
     session_id: str | None = Field(None, title="Leave out the memories that go with other sessions")
+    project: str | None = Field(None, description=WHICH_PROJECT)
 
-    def sieve(self, *, archived: bool = False) -> Sieve:
+    def sieve(self, vault: Vault, caller: Caller, *, archived: bool = False) -> Sieve:
+        """Outside any project, the memories of all are at hand."""
+        workplace = workplace_of(vault, caller, self.project)
         labels = {name: [value] for name in _SINGLE if (value := getattr(self, name))}
         labels |= {name: values for name in ("concepts", "entities", "refs") if (values := getattr(self, name))}
         return Sieve(
@@ -69,6 +74,7 @@ class Sifted(Request):
             min_confidence=self.min_confidence or 0,
             session=self.session_id,
             archived=archived,
+            workplace=workplace if workplace and workplace.names else None,
         )
 
 
@@ -91,7 +97,7 @@ class RecallResult(Result):
 def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult:
     """Get the few memories that bear on a question, without those that were superseded or have expired."""
     expire_idle(vault)
-    end, sieve = request.offset + request.limit, request.sieve()
+    end, sieve = request.offset + request.limit, request.sieve(vault, caller)
     count = max(end, POOL * request.limit)
     found = pipeline.recall(vault, caller, request.query, sieve, count, min_similarity=request.min_similarity or 0)
     warnings, room = found.warnings, Room(caller)
@@ -154,7 +160,9 @@ def _from_other_vaults(
     """As many as could be on the page or before it, best first, and how many there are."""
     memories: dict[tuple[str, str], RecalledMemory] = {}
     total, arguments = 0, arguments_of(request) | {"format": "json"}
-    for other, filters, weight in sources_of(vault, caller, as_of=request.sieve().as_of, scope=request.scope):
+    for other, filters, weight in sources_of(
+        vault, caller, as_of=request.sieve(vault, caller).as_of, scope=request.scope
+    ):
         try:
             pages = pages_of(other, "memory_recall", arguments | filters, request.offset + request.limit)
             answers = list(map(RecallResult.model_validate, pages))
@@ -182,14 +190,14 @@ def _shown(
             on_trial=(one.placed and one.placed.on_trial) or None,
         )
     if request.bundles:
-        shown.supporting = _supporting(vault, caller, memory, request.sieve())
+        shown.supporting = _supporting(vault, caller, memory, request.sieve(vault, caller))
     return shown
 
 
 def _supporting(vault: Vault, caller: Caller, memory: Memory, sieve: Sieve) -> list[Supporting]:
     ties = [(tie.kind, tie.entry) for tie in bundle_of(vault, memory) if tie.entry]
     with memory_table(vault) as table:
-        holding = Sieve(as_of=sieve.as_of, session=sieve.session).passing(vault, caller)
+        holding = Sieve(as_of=sieve.as_of, session=sieve.session, workplace=sieve.workplace).passing(vault, caller)
         ties = [(kind, entry) for kind, entry in ties if entry.id not in table.cards or holding[entry.id]][:_SUPPORTING]
         cards = [table.cards[entry.id] for _, entry in ties if entry.id in table.cards]
     memories, supporting = {one.path: one for one in read_memories(vault, cards)}, []

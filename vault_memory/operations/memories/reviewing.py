@@ -124,7 +124,7 @@ class RecentResult(Result):
 
 def recent(vault: Vault, caller: Caller, request: RecentRequest) -> RecentResult:
     """List the newest memories, with a prompt to resume work from, and count all that hold by kind and scope."""
-    warnings, sieve = unfinished_warning(vault), request.sieve(archived=request.include_archived)
+    warnings, sieve = unfinished_warning(vault), request.sieve(vault, caller, archived=request.include_archived)
     with memory_table(vault) as table:
         notes = sieve.newest(vault, caller)
         cards = [table.cards[note] for note in notes[request.offset :][: request.limit]]

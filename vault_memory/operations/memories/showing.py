@@ -6,6 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from vault_memory.memory.memories.note import Memory
+from vault_memory.memory.projects import ALWAYS, PROJECT
 from vault_memory.model.times import iso
 from vault_memory.operations.wire import Shape
 
@@ -29,6 +30,9 @@ class MemorySummary(Shape):
     sensitivity: str | None = None
     """Unless it is `internal`, as usual."""
     severity: str | None = None
+    project: str | None = None
+    """Unless it holds in every project."""
+    always: bool | None = None
     rationale: str | None = None
     alternatives: list[str] | None = None
     tags: list[str] | None = None
@@ -68,6 +72,8 @@ def summary_of(memory: Memory) -> dict[str, Any]:
         "path": memory.path.wire,
         "text": text[:_LONGEST],
         **{name: card.label(name) or None for name in ("kind", "category", "subtype", "scope", "severity")},
+        "project": card.project and ", ".join(memory.items(PROJECT)),
+        "always": bool(card.label(ALWAYS)) or None,
         "importance": card.importance,
         "confidence": card.confidence,
         "created": iso(card.entry.created),
@@ -100,7 +106,7 @@ def memory_xml(memory: MemorySummary) -> str:
     if isinstance(memory, RecalledMemory):
         parts += [_element("supporting", escape(s.text), id=s.id, relation=s.relation) for s in memory.supporting or ()]
     inner = "".join(f"\n    {part}" for part in parts) + "\n  "
-    marks = {"severity": memory.severity, "sensitivity": memory.sensitivity}
+    marks = {"severity": memory.severity, "sensitivity": memory.sensitivity, "project": memory.project}
     return _element("memory", inner, id=memory.id, kind=memory.kind, **marks, created=memory.created[:10])
 
 

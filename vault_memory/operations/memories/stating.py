@@ -15,7 +15,7 @@ from vault_memory.vault.catalog.memory_notes import VERSION_OF
 _OURS = ("type", "id", "agent", VERSION_OF)
 _AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
 _LISTS = ("alternatives", "tags", "concepts", "entities", "refs")
-_CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", *_LISTS)
+_CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", "always", *_LISTS)
 """By a null in `metadata`. A stray null must never share a memory, so its scope and sensitivity are not among them."""
 _MOST_RELATIONS = 200
 
@@ -64,6 +64,10 @@ class Stated(Request):
     scope: Scope | None = Field(None, description="Who gets it. repo, the default, is shared with the team")
     sensitivity: Sensitivity | None = Field(None, description="secret is never shared")
     severity: Severity | None = Field(None, title="How firm a rule it is")
+    project: str | None = Field(
+        None, description="* if it holds everywhere. By default the repository that you work in"
+    )
+    always: bool | None = Field(None, description="Put it in every context of its project")
     importance: Share | None = Field(None, title="From 0 to 1; 0.5 is usual")
     confidence: Share | None = Field(None, title="From 0 to 1; 1 is sure")
     tags: Annotated[Texts, AfterValidator(_as_tags)] | None = Field(None, title="Its tags")

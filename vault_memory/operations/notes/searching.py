@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from vault_memory.config.settings import NO_MODEL
 from vault_memory.errors import VaultError
+from vault_memory.index.cross_encoder import CrossEncoder
 from vault_memory.index.snippets import highlights
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
@@ -15,6 +17,7 @@ from vault_memory.operations.wire import Result, Shape, Sort, Summary, summary_o
 from vault_memory.vault.reading.parents import Parent, parents_to_search
 from vault_memory.vault.search import hits
 from vault_memory.vault.search import search as pipeline
+from vault_memory.vault.search.reranking import reranked_search
 from vault_memory.vault.vault import Vault
 
 
@@ -30,6 +33,7 @@ class SearchRequest(Filtered):
     sort: Sort = Field("relevance", description="A leading - sorts in descending order")
     include_archived: bool = Field(False, description="Also search sessions and superseded memories")
     explain: bool = Field(False, description="Show why each result ranks where it does")
+    rerank: bool = Field(False, description="Reorder the best ten with a slower, closer reading")
     highlight: bool = Field(False, description="Give the character spans of the matches")
 
 
@@ -133,12 +137,10 @@ def _in_order(found: list[Hit], sort: str) -> list[Hit]:
 
 def _here(vault: Vault, room: Room, request: SearchRequest) -> SearchResult:
     scope = request.scope(vault, archived=request.include_archived)
-    found = pipeline.search(
-        vault,
-        pipeline.Search(
-            request.query, scope, request.mode, request.sort, request.offset, request.limit, request.explain
-        ),
+    asked = pipeline.Search(
+        request.query, scope, request.mode, request.sort, request.offset, request.limit, request.explain
     )
+    found = _reranked(vault, asked) if request.rerank and request.sort == "relevance" else pipeline.search(vault, asked)
     results = room.take(_hit(hit, found, request) for hit in found.hits)
     return SearchResult(
         results=results,
@@ -149,6 +151,16 @@ def _here(vault: Vault, room: Room, request: SearchRequest) -> SearchResult:
         warnings=found.warnings + folder_warning(vault, scope) or None,
         truncated=room.cut,
     )
+
+
+def _reranked(vault: Vault, asked: pipeline.Search) -> pipeline.Found:
+    settings = vault.settings.user.embedding
+    if NO_MODEL not in (settings.model, settings.reranker):
+        name = settings.reranker
+        return reranked_search(vault, asked, vault.kept((CrossEncoder, name), lambda: CrossEncoder(name)))
+    found = pipeline.search(vault, asked)
+    found.warnings.append(f'The model is set to "{NO_MODEL}", so these results were not reranked.')
+    return found
 
 
 def _hit(hit: hits.Hit, found: pipeline.Found, request: SearchRequest) -> Hit:

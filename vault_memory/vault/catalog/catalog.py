@@ -1,6 +1,7 @@
 """What is known of each file, as of its last reconciling. A cache: it is rebuilt from the files."""
 
 import json
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ from vault_memory.vault.catalog.records import Record, created_time
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
-_FORMAT = 7
+_FORMAT = 9
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
@@ -183,8 +184,9 @@ class Catalog:
         row = self.database.row(f"{_PASSAGE} WHERE note = ? AND number = ?", note, number)
         return _passage(*row) if row else None
 
-    def passages(self, note: int) -> list[Passage]:
-        return [_passage(*row) for row in self.database.rows(f"{_PASSAGE} WHERE note = ? ORDER BY number", note)]
+    def passages(self, note: int, first: int = 0, last: int = sys.maxsize) -> list[Passage]:
+        sql = f"{_PASSAGE} WHERE note = ? AND number BETWEEN ? AND ? ORDER BY number"
+        return [_passage(*row) for row in self.database.rows(sql, note, first, last)]
 
     def signatures(self, folder: str) -> dict[str, str]:
         return dict(self.database.rows("SELECT file, signature FROM files WHERE file > ? AND file < ?", *under(folder)))

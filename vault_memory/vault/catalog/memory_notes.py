@@ -29,6 +29,7 @@ SHARES = ("importance", "confidence")
 UNSEARCHED = frozenset(
     (
         *("type", "id", "category", "subtype", "role", "scope", "sensitivity", "severity", "branch", "agent"),
+        *("project", "repository", "always"),
         *("session", "source_episode", "supersedes", "invalidates", SUPERSEDED, VERSION_OF, *TIMES, *SHARES),
     )
 )

@@ -23,11 +23,13 @@ from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.history import sessions
 
 _CONTEXT = 200
+FOREIGN, STEMMED = "foreign", "stemmed"
+"""The facets of a note that is mostly not in English, and of one with words of a language that has a stemmer."""
 
 
 class Facet(NamedTuple):
     kind: str
-    """`tag`, `type`, `alias`, `name`, `day`, `session`, one of `memory_notes`, or `:` and a property's name."""
+    """`tag`, `type`, `alias`, `name`, `day`, `session`, one above or in `memory_notes`, or `:` and a property."""
     value: str | None
     """Caseless."""
     label: str | None = None
@@ -119,7 +121,11 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     problem = problem or (memory_notes.memory_problem(document.properties) if is_memory else None)
     titles = facts.aliases if memory_notes.is_untitled(facts.type, facts.title, path) else names.values()
     stamp = int.from_bytes(hashlib.sha256(path.encode() + digest).digest()[:8]) >> 1 | 1
-    return Record(facts, analyse(stamp, titles, values, passages), passages, facets, links, problem)
+    languages = (analysed := analyse(stamp, titles, values, passages)).languages
+    facets += [Facet(FOREIGN, languages.main)] * languages.is_foreign + [Facet(STEMMED, languages.stemmed)] * bool(
+        languages.stemmed
+    )
+    return Record(facts, analysed, passages, facets, links, problem)
 
 
 def _day(path: NotePath, facts: Facts) -> int | None:

@@ -19,7 +19,8 @@ from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.pdfs import PdfTexts
 from vault_memory.vault.indexing.reconcile import Reconciler
 from vault_memory.vault.indexing.survey import Survey
-from vault_memory.vault.indexing.vectors.meaning import Loader, Meaning
+from vault_memory.vault.indexing.vectors.loading import Loader
+from vault_memory.vault.indexing.vectors.meaning import Meaning
 from vault_memory.vault.store.database import is_damage
 from vault_memory.vault.store.worker import Worker
 

@@ -76,6 +76,6 @@ def _explanation(note: int, ranking: Ranking, terms: Sequence[Term]) -> dict[str
         name: {"value": round(float(values[note]), 4), "contribution": round(float(ranking.shares[name][note]), 4)}
         for name, values in ranking.signals.items()
     }
-    zones = {term.label: term.postings.zones_in(note) for term in terms}
-    matches = [{"term": term, "fields": [zone.name.lower() for zone in held]} for term, held in zones.items() if held]
+    zones = {term.label: held for term in reversed(terms) if (held := term.postings.zones_in(note))}
+    matches = [{"term": term, "fields": [zone.name.lower() for zone in held]} for term, held in zones.items()][::-1]
     return {"signals": signals, "matches": matches}

@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from vault_memory.index.analysis import fold, terms_of, words_of
 from vault_memory.index.dates import MONTHS
-from vault_memory.index.english import FUNCTION_WORDS, RELATED_TERMS
+from vault_memory.index.english import RELATED_TERMS
+from vault_memory.index.languages import function_words, languages_of
 from vault_memory.index.matching import Matcher, Part
 from vault_memory.index.postings import LAST_PASSAGE, NOTE_SHIFT, PASSAGE_SHIFT, Mask
 from vault_memory.index.query import Text
 from vault_memory.index.scoring import Term, rarity
-from vault_memory.index.spelling import nearest_spelling, nearest_word, two_words
+from vault_memory.index.spelling import is_slip_of_the_fingers, nearest_spelling, nearest_word, two_words
 from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.catalog.languages import foreign_notes
 
 _MOST_CORRECTIONS = 4
 _MOST_TERMS = 64
+_ECHO = 0.4
+"""What a word counts for as a part of a longer one, in a vault that also has it alone."""
 _COMMON_NAME = 0.02
 """The share of notes that hold it."""
 
@@ -26,25 +31,38 @@ def parts_of(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> list[P
     parts = list({part.terms or part.word: part for text in wanted for part in matcher.parts(text)}.values())
     if not loose:
         return parts
-    parts = [part for part in parts if _carries_meaning(part.word)] or parts
-    return [p._replace(terms=tuple(RELATED_TERMS.get(p.terms[0], p.terms))) if len(p.terms) == 1 else p for p in parts]
+    idle = _idle_words(" ".join(text.text for text in wanted))
+    return [_with_irregular_forms(part) for part in [one for one in parts if _carries_meaning(one.word, idle)] or parts]
 
 
-def _carries_meaning(word: str) -> bool:
+def _with_irregular_forms(part: Part) -> Part:
+    family = () if part.word.endswith("*") else RELATED_TERMS.get(part.terms[0])
+    return part._replace(terms=(*family, *part.terms[1:])) if family else part
+
+
+@lru_cache(maxsize=64)
+def _idle_words(query: str) -> frozenset[str]:
+    return function_words(languages_of(query).main)
+
+
+def _carries_meaning(word: str, idle: frozenset[str]) -> bool:
     """`IT` and `US` in capitals are names."""
-    return fold(word) not in FUNCTION_WORDS or (len(word) > 1 and word.isupper() and word not in ("AND", "OR", "NOT"))
+    return fold(word) not in idle or (len(word) > 1 and word.isupper() and word not in ("AND", "OR", "NOT"))
 
 
 def weighted_terms(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> tuple[list[Term], float]:
     """The terms that some note holds, and the weight of those that none does."""
     total, parts = int(np.count_nonzero(matcher.index.stamps)), parts_of(wanted, matcher, loose=loose)
     names = _names([word for text in wanted for word in words_of(text.text)]) if loose else set()
-    terms = [
-        Term(part.word, part.terms, postings, rarity(len(postings.notes), total), part.word in names)
-        for part in parts
-        if len((postings := matcher.postings(part.terms)).places)
-    ]
-    absent = (len(parts) - len(terms)) * rarity(1, total + 1)
+    terms, absent = list[Term](), 0.0
+    for part in parts:
+        own, inside = matcher.postings(part.terms), matcher.postings(part.inside)
+        if len(own.places):
+            terms.append(Term(part.word, part.terms, own, rarity(len(own.notes), total), part.word in names))
+        if len(inside.places):
+            weight, is_echo = rarity(min(len(own.notes) + len(inside.notes), total), total), bool(len(own.places))
+            terms.append(Term(part.word, part.inside, inside, weight * (_ECHO if is_echo else 1), is_echo=is_echo))
+        absent += 0 if len(own.places) or len(inside.places) else rarity(1, total + 1)
     if len(terms) > _MOST_TERMS:
         rarest = {term.label for term in sorted(terms, key=lambda term: -term.weight)[:_MOST_TERMS]}
         terms = [term for term in terms if term.label in rarest]
@@ -52,7 +70,9 @@ def weighted_terms(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> 
 
 
 def _names(words: list[str]) -> set[str]:
-    """The people, places and products in a sentence, told by their capitals. A title has too many to tell."""
+    """The people, places and products in a sentence, told by their capitals. A title, or German, has too many."""
+    if languages_of(" ".join(words)).stemmed == "german":
+        return set()
     capitalised = {word for word in words[1:] if word[0].isupper() and fold(word) not in MONTHS}
     return capitalised if 2 * sum(word[0].isupper() for word in words[1:]) <= len(words) else set()
 
@@ -63,15 +83,28 @@ def subject_of(wanted: Sequence[Text], matcher: Matcher) -> str:
     names = _names(words_of(text))
     common = {name for name in names if len(matcher.find(Text(name)).notes) >= max(5, total * _COMMON_NAME)}
     rest = [word for word in text.split() if not (own := words_of(word)) or not common.issuperset(own)]
-    return " ".join(rest) if any(map(_carries_meaning, words_of(" ".join(rest)))) else text
+    return (
+        " ".join(rest) if any(_carries_meaning(word, _idle_words(text)) for word in words_of(" ".join(rest))) else text
+    )
 
 
 def corrections_of(
-    parts: Sequence[Part], matcher: Matcher, catalog: Catalog, visible: Mask, is_word: Callable[[str], bool]
+    text: str, parts: Sequence[Part], matcher: Matcher, catalog: Catalog, visible: Mask, is_word: Callable[[str], bool]
 ) -> dict[str, str]:
-    """What was meant by each word that no note holds, unless `is_word` knows it for a word in its own right."""
-    absent = [part.word for part in parts if not len(matcher.postings(part.terms).places) and not is_word(part.word)]
-    meant = {word: _correction(word, matcher, catalog, visible) for word in absent[:_MOST_CORRECTIONS]}
+    """What was meant by each word of the query `text` that no note holds, unless `is_word` knows it for a word.
+
+    Of another language than English we know too few words, so there only what could hardly be one is mended.
+    """
+    absent = [one.word for one in parts if not len(matcher.postings(one.terms + one.inside).places)]
+    absent = [word for word in absent if not is_word(word)]
+    if not absent:
+        return {}
+    is_english = not languages_of(text).is_foreign and all(word.isascii() for word in words_of(text))
+    english, meant = visible & ~foreign_notes(catalog, len(visible)), {}
+    for word in absent[:_MOST_CORRECTIONS]:
+        meant[word] = _correction(word, matcher, catalog, english) if is_english else None
+        if not meant[word] and (near := _correction(word, matcher, catalog, visible)):
+            meant[word] = near if is_slip_of_the_fingers(word, near) else None
     corrections = {word: correction for word, correction in meant.items() if correction}
     # Among nonsense, a near miss is chance.
     return corrections if 2 * (len(absent) - len(corrections)) < len(parts) else {}

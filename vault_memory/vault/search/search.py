@@ -11,12 +11,15 @@ import numpy as np
 from vault_memory.errors import Unavailable
 from vault_memory.index.dates import closeness, mentions
 from vault_memory.index.embedder import Vectors
+from vault_memory.index.languages import ENGLISH, languages_of
 from vault_memory.index.matching import Matcher
+from vault_memory.index.model_choice import MULTILINGUAL_MODEL, reads_english_alone
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.query import Filter, Query, Text, leaves, literal_query, parse_query
 from vault_memory.index.ranking import Evidence, Ranking, Sense, put_first, rank, top
 from vault_memory.index.vectors import Proposal
 from vault_memory.model.text import caseless
+from vault_memory.vault.catalog.languages import notes_in_other_languages, stemmed_languages
 from vault_memory.vault.catalog.records import name_key
 from vault_memory.vault.indexing.vectors.meaning import Model
 from vault_memory.vault.reading.readable import ReadableVault
@@ -28,6 +31,15 @@ from vault_memory.vault.search.similar import ask_server, floor_of, nearest_note
 Mode = Literal["keyword", "hybrid", "semantic"]
 _FEW_WORDS = 3
 _FAINT = 0.01
+_ACROSS, _WITHIN = 0.9, 0.3
+"""How far meaning stands in for words: between two languages, which share little but names, and within one whose
+words we know less about than those of English.
+"""
+_LONG_WORD = 6
+_NOT_ENGLISH = (
+    "The query seems not to be in English, the only language that this vault's model reads, so notes that say it in"
+    f" other words may be missing. Ask in English, or set embedding.model to {MULTILINGUAL_MODEL}."
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,10 @@ def search(vault: ReadableVault, request: Search) -> Found:
 def _search(vault: ReadableVault, request: Search) -> Found:
     query = parse_query(request.query)
     warnings = unfinished_warning(vault)
-    if not query.is_plain and (request.literal or _is_a_name(vault, request.query)):
+    if request.mode != "keyword" and not request.literal and _is_misquoted(vault, request, query):
+        warnings.append("No note has the quoted words side by side, so the question was searched without its quotes.")
+        query = literal_query(request.query)
+    if request.literal or (not query.is_plain and _is_a_name(vault, request.query)):
         query = literal_query(request.query)
     mode = _choose_mode(vault, request, query)
     if mode == "keyword" or not query.wanted:
@@ -117,7 +132,10 @@ def _run(
             sense = _sense(vault, *meaning, admitted)
         evidence = Evidence(admitted, sense=sense)
         if mode != "semantic":
-            evidence = Evidence(admitted, terms, absent_weight, _dates(vault, text) if loose else None, sense)
+            standing_in = _standing_in(vault, meaning[0], text) if meaning and sense else None
+            evidence = Evidence(
+                admitted, terms, absent_weight, _dates(vault, text) if loose else None, sense, standing_in
+            )
         by_ranks = vault.settings.shared.search.fusion == "ranks"
         ranking = rank(evidence, vault.keyword.lengths, vault.keyword.stamps, by_ranks=by_ranks)
         if not loose:
@@ -144,7 +162,8 @@ def _run(
 
 
 def _matcher(vault: ReadableVault, query: Query) -> Matcher:
-    return Matcher(vault.keyword, query, lambda one: mask_of(vault, matching(vault.catalog, one)))
+    stemmed = stemmed_languages(vault.catalog)
+    return Matcher(vault.keyword, query, lambda one: mask_of(vault, matching(vault.catalog, one)), stemmed)
 
 
 def _is_a_name(vault: ReadableVault, text: str) -> bool:
@@ -152,6 +171,14 @@ def _is_a_name(vault: ReadableVault, text: str) -> bool:
     typed, entries = caseless(text.strip()), map(vault.catalog.entry, vault.catalog.having("name", name_key(text)))
     names = {caseless(name) for entry in entries if entry for name in (entry.title, entry.path.name)}
     return typed in names or bool(vault.catalog.having("alias", typed))
+
+
+def _is_misquoted(vault: ReadableVault, request: Search, query: Query) -> bool:
+    """Whether it is a question that puts a title in quotes, as in prose, and no note has it so."""
+    if not (request.query.rstrip().endswith("?") and query.is_plain and any(t.kind == "phrase" for t in query.wanted)):
+        return False
+    with vault.view_lock:
+        return not (in_scope(vault, request.scope) & _matcher(vault, query).admitted(query.root, loose=True)).any()
 
 
 def _choose_mode(vault: ReadableVault, request: Search, query: Query) -> Mode:
@@ -171,8 +198,10 @@ def _corrections(vault: ReadableVault, request: Search, query: Query, *, loose: 
     with vault.view_lock:
         matcher, visible = _matcher(vault, query), in_scope(vault, request.scope)
         parts = parts_of([text for text in query.wanted if text.kind == "word"], matcher, loose=loose)
+        # A task is full of short names and jargon, each one slip from some word.
+        parts = [part for part in parts if not request.literal or len(part.word) >= _LONG_WORD]
         return corrections_of(
-            parts, matcher, vault.catalog, visible, lambda w: bool(model and model.embedder.has_word(w))
+            request.query, parts, matcher, vault.catalog, visible, lambda w: bool(model and model.embedder.has_word(w))
         )
 
 
@@ -187,6 +216,8 @@ def _embed(
             proposal = ask_server(model, vector)
             if meaning.building and meaning.pending:
                 warnings.append(f"Indexing by meaning is under way (notes to go: {meaning.pending:,}).")
+            if reads_english_alone(model.settings) and languages_of(text).is_foreign:
+                warnings.append(_NOT_ENGLISH)
             return model, vector, proposal
     except Unavailable as error:
         reason = error.message
@@ -204,7 +235,15 @@ def _sense(
     if model is not vault.meaning.model:
         return None
     nearest = nearest_notes(vault, model, vector, admitted, proposal)
-    return Sense(vector, nearest, model.store.recent, floor_of(vault, model))
+    return Sense(vector, nearest, model.store.recent, floor_of(vault, model), model.settings.baseline)
+
+
+def _standing_in(vault: ReadableVault, model: Model, text: str) -> Floats | None:
+    if reads_english_alone(model.settings) or not (language := languages_of(text).main):
+        return None
+    others = notes_in_other_languages(vault.catalog, len(vault.keyword.stamps), language)
+    shares = np.where(others, _ACROSS, 0 if language == ENGLISH else _WITHIN)
+    return shares if shares.any() else None
 
 
 def _dates(vault: ReadableVault, text: str) -> Floats | None:

@@ -91,6 +91,6 @@ def related(vault: ReadableVault, entry: CatalogEntry, limit: int) -> list[tuple
         admitted = in_scope(vault, Scope(archived=False)) & (vault.keyword.stamps != 0)
         admitted[entry.id] = False
         others = model.store.recent(nearest_notes(vault, model, whole, admitted, proposal))
-        scores = {note: min(1.0, float(other.whole @ whole)) for note, other in others.items()}
+        scores = {note: min(1.0, float(model.similarity(other.whole, whole))) for note, other in others.items()}
         entries = vault.catalog.entries(note for note, score in scores.items() if score >= floor_of(vault, model))
     return sorted(((other, scores[other.id]) for other in entries), key=lambda pair: (-pair[1], pair[0].path))[:limit]

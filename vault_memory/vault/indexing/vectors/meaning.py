@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSett
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors
 from vault_memory.index.keyword import KeywordIndex
+from vault_memory.index.ranking import rescaled
 from vault_memory.model.passage import Passage
 from vault_memory.notes.passages import LONGEST_HEADING
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
@@ -24,14 +26,13 @@ from vault_memory.vault.catalog.memory_notes import is_untitled
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.vectors.chroma_collections import claim_collections
 from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, text_digest
+from vault_memory.vault.indexing.vectors.loading import Loaded, Loader, Loading, Wish
 from vault_memory.vault.store.worker import Worker
 
 if TYPE_CHECKING:
     from vault_memory.vault.indexing.vectors.remote_vectors import RemoteVectors
 
 log = logging.getLogger(__name__)
-
-Loader = Callable[[EmbeddingSettings, Callable[[int, int], None]], Embedder]
 
 _NOTES_AT_ONCE = 64
 _TEXTS_AT_ONCE = 8
@@ -55,6 +56,10 @@ class Model:
     embedder: Embedder
     store: Embeddings
 
+    def similarity(self, vectors: Vectors, other: Vectors) -> Vectors:
+        """Their cosines, on a scale on which unrelated texts have about none, whatever the model."""
+        return rescaled(vectors @ other, self.settings.baseline)
+
 
 def embedded_texts(entry: CatalogEntry, passages: list[Passage]) -> list[str]:
     """Each passage under its note's title and its heading, which tell what it is about."""
@@ -77,7 +82,8 @@ class Meaning:
         load: Loader,
     ) -> None:
         self._folder, self._catalog, self._keyword, self._view_lock = folder, catalog, keyword, catalog.database.lock
-        self._is_indexing, self._load = is_indexing, load
+        self._is_indexing, self._loading = is_indexing, Loading(catalog, keyword, folder.checkout.cache, load)
+        self.loaded: Loaded | None = None
         self._changed = threading.Condition()
         self._urgent: set[int] = set()
         self._backlog: set[int] = set()
@@ -179,12 +185,7 @@ class Meaning:
     def _step(self) -> float | None:
         user = self._folder.settings.user
         try:
-            if (
-                self.model is None
-                or self.model.settings != user.embedding
-                or self._server != user.vectors
-                or self._distrust
-            ):
+            if self.model is None or self._server != user.vectors or self._distrust or self._wants_another():
                 return self._open(user.embedding, user.vectors)
             rest = self._step_backlog(self.model)
         except Exception as error:
@@ -196,6 +197,15 @@ class Meaning:
             return self._retry
         self._failure, self._retry = None, _FIRST_RETRY
         return rest
+
+    def _wish(self) -> Wish:
+        return self._loading.wish(self._folder.settings.user.embedding, is_indexing=self._is_indexing())
+
+    def _wants_another(self) -> bool:
+        """The notes' languages are weighed only once they have all been read."""
+        if self.loaded is None or self.loaded.wish.settings != self._folder.settings.user.embedding:
+            return True
+        return not self._is_indexing() and self.loaded.wish != self._wish()
 
     def _open(self, settings: EmbeddingSettings, server: VectorSettings) -> float | None:
         previous, self.model = self.model, None
@@ -212,27 +222,35 @@ class Meaning:
         while self._is_indexing() and time.monotonic() < self._since + 2 and not self._wanted.wait(0.05):
             pass
         self._wanted.wait(_HEAD_START)
-        embedder = previous.embedder if previous and previous.settings == settings and not self._distrust else None
+        wish = self._wish()
+        loaded, self.loaded = (
+            self.loaded if self.loaded and self.loaded.wish == wish and not self._distrust else None,
+            None,
+        )
+        del previous
         try:
-            if embedder is None and not self.worker.stopping.is_set():
-                embedder = self._load(settings, self._downloading)
+            if loaded is None and not self.worker.stopping.is_set():
+                loaded = self._loading.load(wish, partial(self._downloading, wish))
         finally:
             self.download = None
-        if embedder is None or self.worker.stopping.is_set():
+        if loaded is None or self.worker.stopping.is_set():
             return None
+        self.loaded, embedder = loaded, loaded.embedder
         self._announce(_LOADING)
         distrust, self._distrust = self._distrust, False
         store = Embeddings(self._folder.checkout.cache / "vectors", embedder.identity, collections, distrust=distrust)
         with self._view_lock:
-            self.model = Model(settings, embedder, store)
+            self.model = Model(loaded.settings, embedder, store)
             self.compare()
         self._failure = None
         self._announce(None)
         return 0
 
-    def _downloading(self, done: int, total: int) -> None:
+    def _downloading(self, wish: Wish, name: str, done: int, total: int) -> None:
         self.download = (done, total)
-        self._announce(f"the model is downloading ({done * 100 // total}%)" if total else "the model is downloading")
+        how_far = f" ({done * 100 // total}% of {total / 1e6:,.0f} MB)" if total else ""
+        why = ", since the notes are largely not in English" * wish.many_languages
+        self._announce(f"the model {name} is downloading{how_far}{why}")
 
     def _step_backlog(self, model: Model) -> float | None:
         if self._is_indexing():
@@ -258,7 +276,8 @@ class Meaning:
         if not notes:
             return _EDITS_WAIT
         try:
-            if (model := self.model) and not self._failure and self._mirror(model, notes, self._urgent, None):
+            is_usable = not self._failure and not self._wants_another()
+            if (model := self.model) and is_usable and self._mirror(model, notes, self._urgent, None):
                 return 0
         except Exception as error:
             log.info("Leaving recent edits to the backlog: %r", error)

@@ -1,0 +1,162 @@
+"""Memory as a coding agent uses it: in a repository, beside others, with a hook before each prompt."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.benchmarks.coding import LABELLED, coding_scores
+from tests.harness import files_in, git
+from tests.memory.recalled import by_hand, properties, recalled
+from vault_memory.config.vaults import copy_template
+
+CHECK, LINT = "Always run `just check` before committing", "Run `npm run lint` before committing"
+PINNED = "Whoosh must stay pinned at 2.7.4"
+MODULES = "The web pages use plain ES modules with no build step"
+HOW = "To add an operation, write its request, its result and its function, then add a row to the operation table"
+RULE = "Every operation must go through the caller's view, and must have a test that it leaks nothing"
+ABOUT_THE_CODE = [
+    *(CHECK, PINNED, MODULES, HOW, RULE),
+    "Only the committer may change files on the disk",
+    "We chose SQLite for history because it needs no server",
+    "The flaky watcher test was caused by inotify's limit on watches",
+    "Never log the text of a user's document",
+    "The server listens on port 8765 by default",
+    "Errors name their cause and the next step",
+    "Chroma takes two seconds to import, so it is loaded lazily",
+]
+
+
+def repository(folder, first="start"):
+    folder.mkdir(parents=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", first)
+    return folder
+
+
+def working_in(vault, folder):
+    vault.caller = replace(vault.caller, directory=folder and str(folder))
+    return vault
+
+
+def given(vault, task, **options):
+    return [item["content"] for item in vault.context(task, **options)["items"]]
+
+
+@pytest.fixture
+def coding(embedder, open_vault, root, tmp_path):
+    copy_template(root)
+    vault = working_in(open_vault(), repository(tmp_path / "kiln"))
+    for text in ABOUT_THE_CODE:
+        vault.add(text)
+    return vault.settled()
+
+
+def test_a_task_gets_the_memories_of_its_project_and_those_of_none(open_vault, tmp_path):
+    old, question = "Sign your work before committing", "what must I run before committing?"
+    vault, shop, site = (
+        open_vault({"old.md": by_hand(old)}),
+        repository(tmp_path / "shop"),
+        repository(tmp_path / "site"),
+    )
+    working_in(vault, shop).add(CHECK)
+    assert properties(vault, working_in(vault, site).add(LINT))["project"] == "site"
+    git(tmp_path, "clone", site, "copy"), git(tmp_path, "clone", "copy", "again")
+    git(site, "worktree", "add", tmp_path / "branch")
+    (site / "src").mkdir()
+    for folder in (site, site / "src", *(tmp_path / name for name in ("copy", "again", "branch"))):
+        assert sorted(given(working_in(vault, folder), question)) == [LINT, f"old\n{old}"]
+        assert sorted(recalled(vault, "committing")) == [LINT, old]
+        assert "just check" not in vault.brief("commit this")["context"]
+    assert len(recalled(vault, "committing", project="*")) == 3
+    assert sorted(recalled(vault, "committing", project="shop")) == [CHECK, old]
+    assert given(working_in(vault, tmp_path), question) == [f"old\n{old}"]
+    assert {one.get("project") for one in vault.recall("committing")["memories"]} == {"shop", "site", None}
+
+
+def test_a_project_is_not_its_name_alone_and_outlasts_a_new_remote(open_vault, tmp_path):
+    ours, theirs = repository(tmp_path / "a/app", "ours"), repository(tmp_path / "b/app", "theirs")
+    vault = working_in(open_vault(), ours)
+    vault.add(CHECK)
+    assert recalled(working_in(vault, theirs), "committing") == []
+    git(ours, "remote", "add", "origin", "https://someone:hunter2@git.example.invalid/team/shop.git")
+    assert recalled(working_in(vault, ours), "committing") == [CHECK]
+    assert properties(vault, vault.add(PINNED))["project"] == "shop"
+    assert b"hunter2" not in b"".join(files_in(vault.root).values())
+
+
+def test_the_same_rule_can_be_added_to_each_project_and_an_update_stays_in_its_own(open_vault, tmp_path):
+    vault, shop, site = open_vault(), repository(tmp_path / "shop"), repository(tmp_path / "site")
+    first, general = working_in(vault, shop).add(CHECK), vault.add(PINNED, project="*")
+    assert [working_in(vault, site).add(text)["action"] for text in (CHECK, CHECK, PINNED)] == [
+        *("created", "duplicate", "duplicate")
+    ]
+    assert properties(vault, vault.update(first["id"], text=LINT))["project"] == "shop"
+    assert "project" not in properties(vault, vault.update(general["id"], text="Whoosh must stay pinned at 2.7"))
+    assert "project" not in properties(vault, vault.add("I prefer short answers"))
+    assert recalled(working_in(vault, shop), "committing") == [LINT]
+
+
+def test_the_vault_is_no_project_and_a_remote_caller_has_no_folder_looked_at(open_vault, tmp_path):
+    git(tmp_path, "clone", repository(tmp_path / "shop"), "copy")
+    git((vault := open_vault()).root, "init")
+    assert "project" not in properties(vault, working_in(vault, vault.root).add(CHECK))
+    added = vault.as_token("bot").add(PINNED, project=str(tmp_path / "copy"))
+    assert (properties(vault, added)["project"], "repository" in properties(vault, added)) == ("copy", False)
+
+
+def test_what_always_holds_is_in_every_context_of_its_project(open_vault, tmp_path):
+    vault = working_in(open_vault({"b.md": by_hand("Be kind.", always="true")}), repository(tmp_path / "shop"))
+    vault.add(CHECK, always=True, importance=0.9)
+    assert given(vault, "water the plants") == [CHECK, "b\nBe kind."]
+    assert [len(vault.brief("hello", session_id="s")["ids"]) for _ in range(2)] == [2, 0]
+    assert "too small" in vault.context("water the plants", 14)["warnings"][-1]
+    assert given(working_in(vault, repository(tmp_path / "site")), "water the plants") == ["b\nBe kind."]
+
+
+def test_another_projects_episodes_stay_out_of_a_context(open_vault, tmp_path):
+    vault = working_in(open_vault(), repository(tmp_path / "shop"))
+    vault.episode_capture("Stop the glaze running")
+    assert len(given(vault, "the glaze is running")) == 1
+    assert given(working_in(vault, repository(tmp_path / "site")), "the glaze is running") == []
+
+
+def test_the_hook_and_a_context_give_what_bears_on_a_task_and_no_more(coding):
+    assert coding.recall("just check")["memories"][0]["kind"] == "constraint"
+    for prompt, rule in [
+        ("commit this", "just check"),
+        ("Upgrade Whoosh to the latest version", PINNED),
+        ("Upgrade all dependencies", PINNED),
+    ]:
+        assert rule in coding.brief(prompt)["context"], prompt
+    items = coding.context("Add a rename_tag operation that renames a tag in every note, with tests")["items"]
+    assert ({item["content"] for item in items[:2]}, {item["source"] for item in items}) == ({HOW, RULE}, {"memory"})
+    assert coding.context("How do I undo a change to a note?")["items"][0]["path"].startswith("/Guides/")
+    assert (given(coding, "fix typo in README"), coding.brief("fix typo in README")["ids"]) == ([], [])
+    assert recalled(coding, "what database do we use for billing") == []
+
+
+def test_a_memory_that_says_the_opposite_is_named_and_the_newer_comes_first(coding):
+    added = coding.add(new := "The web pages are now bundled with Vite")
+    assert (added["action"], [one["text"] for one in added["similar"]]) == ("created", [MODULES])
+    for question in ("how are the web pages built?", "web pages build step"):
+        assert recalled(coding, question)[:2] == given(coding, question)[:2] == [new, MODULES]
+
+
+def test_a_newer_memory_about_another_thing_does_not_come_first(embedder, open_vault):
+    vault, texts = (
+        open_vault(),
+        [f"The database port of {place} is {n}." for n, place in enumerate(("staging", "production"))],
+    )
+    for text in texts:
+        vault.add(text)
+    assert recalled(vault, "database port of staging") == texts
+
+
+def test_the_hook_keeps_its_quality(embedder, open_vault):
+    labelled = json.loads((LABELLED / "coding_tasks.json").read_bytes())
+    labelled["projects"] = dict(list(labelled["projects"].items())[:2])
+    scores = coding_scores(open_vault(), labelled)
+    assert scores["The hook gives the needed memory"] >= 0.6
+    assert scores["The hook speaks on an unrelated task"] <= 0.2
+    assert scores["Another project's memory is given"] == 0

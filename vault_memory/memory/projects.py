@@ -1,0 +1,47 @@
+"""The project that a caller works in, which decides whose memories it gets."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from vault_memory.git.identity import checkout_at, identity_of
+from vault_memory.model.caller import Caller
+from vault_memory.vault.vault import Vault
+
+PROJECT, REPOSITORY, ALWAYS = "project", "repository", "always"
+"""A memory's properties: its project's name, that one's first commit, and whether it is in every context."""
+EVERY = "*"
+
+
+@dataclass(frozen=True)
+class Workplace:
+    names: tuple[str, ...] = ()
+    """All that its project goes by, the usual one first. None outside any project."""
+    repository: str | None = None
+    """The first commit, which tells it from another project of the same name."""
+    folder: str | None = None
+    """The name of a folder that is in no project. Episodes are filed under it."""
+
+    def properties(self) -> dict[str, str | None]:
+        """Those of a memory that is added here."""
+        return {PROJECT: next(iter(self.names), None), REPOSITORY: self.repository}
+
+
+def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Workplace | None:
+    """That of the name or folder `given`, or else of the caller's folder. None if that is unknown, or for `EVERY`.
+
+    Only a caller on this machine has its folders looked at. The vault and the home folder are no projects.
+    """
+    given = (given or "").strip()
+    is_folder = given in ("", ".", "..") or "/" in given or "\\" in given
+    if given == EVERY or not (given or caller.directory):
+        return None
+    folder = os.path.join(caller.directory or "", given)
+    if not (is_folder and caller.local and os.path.isabs(folder) and os.path.isdir(folder)):
+        own = workplace_of(vault, caller) if caller.local and given else None
+        name = PureWindowsPath(given).name
+        return own if own and name in own.names else Workplace((name,)) if name else None
+    root = checkout_at(start := Path(folder).resolve())
+    if root is None or root in (vault.root, Path.home().resolve()):
+        return Workplace(folder=(root or start).name)
+    return Workplace(*identity_of(root))
