@@ -95,3 +95,11 @@ def served(isolated, tmp_path_factory):
     (folder / "vault").mkdir()
     with serving(folder / "vault", folder / "home") as server:
         yield server
+
+
+@pytest.fixture
+def default_vault(tmp_path, home, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    yield tmp_path / "memory-vault"
+    stop_owner(Seat(tmp_path / "memory-vault", Places.under(home)))

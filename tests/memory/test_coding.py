@@ -85,6 +85,32 @@ def test_a_project_is_not_its_name_alone_and_outlasts_a_new_remote(open_vault, t
     assert b"hunter2" not in b"".join(files_in(vault.root).values())
 
 
+def test_a_checkout_keeps_its_memories_through_a_rename_and_a_new_first_commit(open_vault, tmp_path):
+    vault = working_in(open_vault(), site := repository(tmp_path / "site"))
+    vault.add(CHECK)
+    git(site, "commit", "--amend", "--allow-empty", "-m", "begin")
+    assert recalled(working_in(vault, site.rename(tmp_path / "website")), "committing") == [CHECK]
+    other = working_in(vault, repository(tmp_path / "shop")).recall("committing")
+    assert (other["total"], other["warnings"][-1][:46]) == (0, "Only other projects have such memories: site. ")
+
+
+def test_a_fact_about_a_user_has_a_project_and_a_link_is_none(open_vault, tmp_path):
+    vault = working_in(
+        open_vault({"a.md": by_hand("The launch is in May.", project='"[[Apollo]]"')}), repository(tmp_path / "pay")
+    )
+    assert vault.add("The user's cart is stored in Redis")["project"] == "pay"
+    assert recalled(vault, "launch") == ["The launch is in May."]
+
+
+def test_global_memories_follow_the_callers_project_and_reach_the_hook(open_vault, default_vault, tmp_path):
+    vault = working_in(open_vault(), repository(tmp_path / "shop"))
+    vault.add("Sign off every commit", scope="global", always=True)
+    vault.add("Deploys go through Argo", scope="global", project="shop")
+    assert given(vault, "deploy with Argo") == ["Sign off every commit", "Deploys go through Argo"]
+    assert ["Sign off" in vault.brief("hello", session_id="s")["context"] for _ in range(2)] == [True, False]
+    assert recalled(working_in(vault, repository(tmp_path / "site")), "Argo") == []
+
+
 def test_the_same_rule_can_be_added_to_each_project_and_an_update_stays_in_its_own(open_vault, tmp_path):
     vault, shop, site = open_vault(), repository(tmp_path / "shop"), repository(tmp_path / "site")
     first, general = working_in(vault, shop).add(CHECK), vault.add(PINNED, project="*")
@@ -110,6 +136,8 @@ def test_what_always_holds_is_in_every_context_of_its_project(open_vault, tmp_pa
     vault.add(CHECK, always=True, importance=0.9)
     assert given(vault, "water the plants") == [CHECK, "b\nBe kind."]
     assert [len(vault.brief("hello", session_id="s")["ids"]) for _ in range(2)] == [2, 0]
+    vault.add("Be kind.", always=True, relations=[{"kind": "supports", "target": "/b"}], valid_to="2999-01-01")
+    assert not any("too small" in said for said in vault.context("water the plants")["warnings"])
     assert "too small" in vault.context("water the plants", 14)["warnings"][-1]
     assert given(working_in(vault, repository(tmp_path / "site")), "water the plants") == ["b\nBe kind."]
 
@@ -118,7 +146,9 @@ def test_another_projects_episodes_stay_out_of_a_context(open_vault, tmp_path):
     vault = working_in(open_vault(), repository(tmp_path / "shop"))
     vault.episode_capture("Stop the glaze running")
     assert len(given(vault, "the glaze is running")) == 1
-    assert given(working_in(vault, repository(tmp_path / "site")), "the glaze is running") == []
+    git(tmp_path, "clone", "shop", "copy")
+    assert len(given(working_in(vault, tmp_path / "copy"), "the glaze is running")) == 1
+    assert given(working_in(vault, repository(tmp_path / "other/shop", "theirs")), "the glaze is running") == []
 
 
 def test_the_hook_and_a_context_give_what_bears_on_a_task_and_no_more(coding):

@@ -93,3 +93,19 @@ def test_a_question_that_nothing_answers_gets_nothing(embedder, open_vault):
         [],
     ]
     assert "second kiln" in quoted(vault, "Who has the money for another kiln?")[0][1]
+
+
+def test_statements_under_like_headings_keep_their_own(open_vault):
+    rules = {"Staging": "The database may be wiped.", "Production": "The database must never be wiped."}
+    vault = open_vault({"Places.md": "".join(f"## {name}\n### Data\n{rule}\n\n" for name, rule in rules.items())})
+    found = [text for _, text in quoted(vault, "can the database be wiped?")]
+    assert found == [f"# Places › {name} › Data\n{rule}" for name, rule in rules.items()]
+
+
+def test_an_item_comes_with_what_leads_in_to_it(open_vault):
+    others = "".join(f"- Feed the cat on day {day} of the month\n" for day in range(12))
+    text = (
+        f"Never do these:\n\n{others}- On Fridays\n{others.replace('- ', '  - ')}  - Vacuum the orders table\n\nEnd.\n"
+    )
+    (line, found), *_ = quoted(open_vault({"Rules.md": text}), "vacuum the orders table", 26)
+    assert (line, found) == (28, "# Rules\nNever do these:\n- On Fridays\n  - Vacuum the orders table")

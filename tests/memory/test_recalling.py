@@ -5,9 +5,6 @@ import pytest
 from tests.fake_llm import FakeLlm, error
 from tests.harness import OpenVault, eventually, files_in, refused, save_whole
 from tests.memory.recalled import by_hand, chatter, recalled, texts
-from vault_memory.client.owner import stop_owner
-from vault_memory.client.seat import Seat
-from vault_memory.config.places import Places
 from vault_memory.model.caller import Caller
 
 
@@ -143,14 +140,6 @@ def test_an_llm_reranks_and_sums_up_or_the_result_says_that_it_did_not(open_vaul
         assert (texts(fallen), "not reranked" in fallen["warnings"][-1]) == (["port 1", "port 2", "port 3"], True)
         assert "no summary" in vault.recent(summarize=True)["warnings"][0]
     assert not [request for request in llm.requests if "port 2" in str(request.body)]
-
-
-@pytest.fixture
-def default_vault(tmp_path, home, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    yield tmp_path / "memory-vault"
-    stop_owner(Seat(tmp_path / "memory-vault", Places.under(home)))
 
 
 def test_a_global_memory_is_in_the_default_vault_and_recalled_from_others(open_vault, default_vault, tmp_path):

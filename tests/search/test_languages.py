@@ -28,6 +28,8 @@ GERMAN = {
         ("The war is over, and the man has a hat.", "english", None),
         ("We met Müller in the café.", "english", None),
         ("kiln glaze", None, None),
+        ("".join(f"https://github.com/a/b{n}\n" for n in range(9)) + "https://heise.de/x", None, None),
+        ("pip install -e . && ls -la && du -sh os.path", None, None),
         ("Häuser, Köln", None, "german"),
         ("Wie groß darf eine Datei sein?", "german", "german"),
         ("Les fichiers sont dans le dossier.", "french", "french"),
@@ -48,6 +50,8 @@ def test_a_language_is_told(text, main, stemmed):
     [
         ("Call loadKilnSchedule first.", "kiln schedule", "loadKilnSchedule"),
         ("An HTTPServerError came.", "server errors", "HTTPServerError"),
+        ("Call parseURLs with userIDs.", "urls", "parseURLs"),
+        ("Bu ay müşterilerimize faturaları gönderdik ve çok iyi oldu.", "fatura", "faturaları"),
         ("It is fixed in v2.10.3 now.", "2.10.3", "v2"),
         ("Häuser, Köln, Brennofentemperatur", "Haus", "Häuser"),
         ("Häuser, Köln, Brennofentemperatur", "koeln", "Köln"),

@@ -20,6 +20,7 @@ class AddResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+    project: NotRequired[str]
     similar: NotRequired[list["SimilarMemory"]]
     vault: NotRequired[str]
 

@@ -17,8 +17,8 @@ _MOST_CLONES = 4
 class Identity(NamedTuple):
     names: tuple[str, ...]
     """That of its `origin`, if it has one, and then that of its folder."""
-    first_commit: str | None
-    """None if it has no commit yet, or its history is shallow or too long to walk."""
+    first_commits: tuple[str, ...]
+    """Those of all its branches, the oldest first. None if its history is shallow or too long to walk."""
 
 
 def checkout_at(folder: Path) -> Path | None:
@@ -40,9 +40,11 @@ def main_checkout(root: Path) -> Path:
 
 
 def identity_of(root: Path) -> Identity:
-    """Git is asked again only once the repository's settings or its refs have changed."""
+    """Git is asked again only once the repository's settings have changed, or while it has no commit."""
     main = main_checkout(root)
-    return _identity(main, tuple(_stamp(main / ".git" / name) for name in ("config", "shallow", "refs/heads")))
+    stamps = tuple(_stamp(main / ".git" / name) for name in ("config", "shallow"))
+    known = _identity(main, stamps)
+    return known if known.first_commits else _identity(main, (stamps, _stamp(main / ".git/refs/heads")))
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
@@ -55,8 +57,8 @@ def _stamp(file: Path) -> tuple[int, int] | None:
 def _identity(main: Path, stamps: object) -> Identity:
     names = dict.fromkeys(name.removesuffix(".git") for name in (_origin_name(main), main.name))
     is_whole = _asked(main, "rev-parse", "--is-shallow-repository") == "false"
-    first = is_whole and _asked(main, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
-    return Identity(tuple(filter(None, names)), first[:12] if first else None)
+    roots = is_whole and _asked(main, "rev-list", "--first-parent", "--max-parents=0", "--branches", "--remotes=origin")
+    return Identity(tuple(filter(None, names)), tuple(one[:12] for one in reversed((roots or "").split())))
 
 
 def _origin_name(folder: Path) -> str:

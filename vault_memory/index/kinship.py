@@ -18,7 +18,7 @@ LEAST_PART, LEAST_REST = 4, 3
 BACKWARDS = "\0"
 """It starts the form that spells a long word from its end, by which the last part of a compound is looked up."""
 _PIECE = "piece"
-_PIECES = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+")
+_PIECES = regex.compile(r"\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+")
 _VERSION = regex.compile(r"[vV](\d+)")
 _LONGEST = 64
 

@@ -37,6 +37,7 @@ _LETTERS |= {"swedish": "å", "portuguese": "ãõ", "spanish": "ñ¿¡", "german
 """The first language whose letters a text has is the likeliest."""
 _SPECIAL = re.compile(f"[{''.join(_LETTERS.values())}]")
 _ACCENTED = re.compile("[À-ÖØ-öø-ɏḀ-ỿ]")
+_NOT_PROSE = re.compile(r"(?<!\S)(?:--?\w[!-~]*|[!-~]{0,200}?\w[./_=@:]+\w[!-~]*)|`[^`\n]{1,200}`", re.ASCII)
 _LEAST_SHARE = 0.06
 """Of a text's words. Prose has several times as many function words."""
 _ENOUGH_TO_TELL = 30
@@ -68,15 +69,17 @@ class Languages(NamedTuple):
 def languages_of(text: str, counts: Mapping[str, int] | None = None) -> Languages:
     """`counts` says how often the text has each term."""
     counts = Counter(terms_of(text)) if counts is None else counts
-    total, votes, kinds = sum(counts.values()), Counter[str](), Counter[str]()
-    for term in counts.keys() & _SPEAKERS.keys():
-        for language in _SPEAKERS[term]:
-            votes[language] += counts[term]
-            kinds[language] += 1
+    total, (votes, kinds) = sum(counts.values()), _votes(counts)
+    if max((count for language, count in votes.items() if language != ENGLISH), default=0) >= _LEAST_SHARE * total:
+        # The pieces of addresses, options and dotted names, such as `com`, `la` and `os`, are no words.
+        votes, kinds = _votes(counts := Counter(terms_of(_NOT_PROSE.sub(" ", text))))
+        total = sum(counts.values())
     english, letters = votes.pop(ENGLISH, 0), set() if text.isascii() else set(_SPECIAL.findall(text.lower()))
     lettered = [language for language, own in _LETTERS.items() if letters.intersection(own)]
     best = max(sorted(votes), key=lambda language: (votes[language], language in lettered), default=None)
-    if best and (votes[best] < _LEAST_SHARE * total or kinds[best] + (best in lettered) < 2):
+    if best and (
+        votes[best] < _LEAST_SHARE * total or kinds[best] + (best in lettered) < 2 + (total > 2 * _ENOUGH_TO_TELL)
+    ):
         best = None
     if best and votes[best] > english:
         main: str | None = best
@@ -86,6 +89,16 @@ def languages_of(text: str, counts: Mapping[str, int] | None = None) -> Language
     else:
         main, best = OTHER if _is_accented(text, total) else None, next(iter(lettered), None)
     return Languages(main if text.isascii() else _other_script(counts, total) or main, best)
+
+
+def _votes(counts: Mapping[str, int]) -> tuple[Counter[str], Counter[str]]:
+    """By language, how many of its function words there are, and how many different ones."""
+    votes, kinds = Counter[str](), Counter[str]()
+    for term in counts.keys() & _SPEAKERS.keys():
+        for language in _SPEAKERS[term]:
+            votes[language] += counts[term]
+            kinds[language] += 1
+    return votes, kinds
 
 
 def _is_accented(text: str, words: int) -> bool:

@@ -102,7 +102,11 @@ class Matcher:
         """The terms of the word in any of its forms, and those of the longer words that hold it."""
         if (word, is_whole) not in self._words:
             (term,), languages = terms_of_word(word), [one for one in self._stemmed if kinship.has_stem(word, one)]
-            same = (term, *(kinship.stem_term(word, language) for language in languages))
+            # A stemmer may cut a bare word further than it cuts that word with an ending.
+            stems = (
+                one for language in languages for one in (kinship.stem_term(word, language), f"{fold(word)} {language}")
+            )
+            same = (term, *dict.fromkeys(stems))
             inside = [] if is_whole else [kinship.piece_term(term)]
             for language in [] if is_whole else kinship.COMPOUNDING.intersection(languages):
                 # A word that is in more notes than that language has is of another.

@@ -1,17 +1,16 @@
 """The user's default vault, which holds the memories that apply in every other. It has an owner of its own."""
 
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from vault_memory.client.connection import Connection
+from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
 from vault_memory.config.settings import load_settings
 from vault_memory.config.vaults import copy_template, default_vault
 from vault_memory.errors import Forbidden, VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.vault.reading.parents import Elsewhere, parents_to_search
+from vault_memory.vault.reading.parents import Elsewhere, ask_owner, parents_to_search
 from vault_memory.vault.vault import Vault
 
 GLOBAL = "global"
@@ -42,8 +41,8 @@ class GlobalVault:
             raise Forbidden("Global memories are the user's own, and no token reaches them. Use another scope.")
         if not (root := default_vault()).exists():
             copy_template(root)
-        with closing(Connection.to_folder(root.resolve(), self.caller.agent)) as connection:
-            return dict(connection.call(operation, arguments))
+        caller = replace(self.caller, result_bytes=None)
+        return ask_owner(Seat(root.resolve(), Places.of_user()), caller, operation, arguments)
 
     def missing(self, error: VaultError) -> str:
         return f"Global memories are missing from these results: {error.message}"

@@ -1,11 +1,15 @@
 """The project that a caller works in, which decides whose memories it gets."""
 
+import json
 import os
+import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from vault_memory.git.identity import checkout_at, identity_of
+from vault_memory.git.identity import checkout_at, identity_of, main_checkout
 from vault_memory.model.caller import Caller
+from vault_memory.vault.disk.files import file_id_at
 from vault_memory.vault.vault import Vault
 
 PROJECT, REPOSITORY, ALWAYS = "project", "repository", "always"
@@ -17,14 +21,14 @@ EVERY = "*"
 class Workplace:
     names: tuple[str, ...] = ()
     """All that its project goes by, the usual one first. None outside any project."""
-    repository: str | None = None
-    """The first commit, which tells it from another project of the same name."""
+    repositories: tuple[str, ...] = ()
+    """Its first commits, which tell it from another project of the same name."""
     folder: str | None = None
     """The name of a folder that is in no project. Episodes are filed under it."""
 
     def properties(self) -> dict[str, str | None]:
         """Those of a memory that is added here."""
-        return {PROJECT: next(iter(self.names), None), REPOSITORY: self.repository}
+        return {PROJECT: next(iter(self.names), None), REPOSITORY: next(iter(self.repositories), None)}
 
 
 def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Workplace | None:
@@ -44,4 +48,17 @@ def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Work
     root = checkout_at(start := Path(folder).resolve())
     if root is None or root in (vault.root, Path.home().resolve()):
         return Workplace(folder=(root or start).name)
-    return Workplace(*identity_of(root))
+    return _with_former_names(vault, root, Workplace(*identity_of(root)))
+
+
+def _with_former_names(vault: Vault, root: Path, now: Workplace) -> Workplace:
+    """History remembers each checkout, so that it keeps its memories through a rename or a rewritten first commit."""
+    history = vault.whole.history
+    with suppress(sqlite3.Error):
+        if store := file_id_at(main_checkout(root) / ".git" / "description"):
+            names, commits = json.loads(known := history.recall(key := f"checkout {store}") or "[[], []]")
+            names, commits = dict.fromkeys((*now.names, *names)), dict.fromkeys((*now.repositories, *commits))
+            now = Workplace(tuple(names), tuple(commits))
+            if (text := json.dumps([now.names, now.repositories])) != known:
+                history.remember(key, text)
+    return now

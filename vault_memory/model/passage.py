@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from itertools import chain
 
+BELOW = " › "
+"""It stands between a heading and one under it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -16,6 +19,8 @@ class Passage:
     """The start, end and plain text of each heading in it."""
     muted: tuple[tuple[int, int], ...] = ()
     """The spans that a reader does not see: comments, tags of HTML, link destinations."""
+    outer: tuple[str, ...] = ()
+    """The headings that lie above `heading`, on one line, and then those above each of `headings`."""
 
     @property
     def visible(self) -> str:
@@ -36,6 +41,11 @@ class Passage:
                 break
             offset += end - start - 1
         return offset
+
+    def headings_at(self, offset: int) -> str:
+        """As `heading_at`, after the headings that it lies under."""
+        outer = self.outer[sum(start <= offset for start, _, _ in self.headings)] if self.outer else ""
+        return BELOW.join(filter(None, (outer, self.heading_at(offset))))
 
     def heading_at(self, offset: int) -> str:
         return next((text for start, _, text in reversed(self.headings) if start <= offset), self.heading)

@@ -3,13 +3,13 @@
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from vault_memory.model.passage import Passage
+from vault_memory.model.passage import BELOW, Passage
 from vault_memory.notes.document import Document
 from vault_memory.notes.excalidraw import is_drawing, written_text
-from vault_memory.notes.structure import Structure, scan
+from vault_memory.notes.structure import Heading, Structure, scan
 
 TARGET = 350
 """A passage is closed before the block that would take its visible characters past this."""
@@ -18,6 +18,7 @@ SMALLEST = 175
 _MOST_HIDDEN = 8000
 LONGEST_HEADING = 500
 """Every passage under a heading has a copy of it."""
+_LONGEST_OUTER = 60
 _LONG_BODY, _STRIDE = 2**20, 60
 """In a body so long, breaks are sought this far apart: weighing millions of words one by one takes a minute."""
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -59,7 +60,7 @@ def passages_of(document: Document, structure: Structure) -> list[Passage]:
         (offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text[:LONGEST_HEADING])
         for h in structure.headings
     ]
-    starts = [start for start, _, _ in headings]
+    starts, outer = [start for start, _, _ in headings], ["", *_outer_headings(structure.headings)]
     muted = _Spans(list(structure.muted))
     blocks = sorted({0, len(body), *(offsets[min(block.line, last)] for block in structure.blocks)})
     passages = []
@@ -73,9 +74,19 @@ def passages_of(document: Document, structure: Structure) -> list[Passage]:
                     heading=headings[first - 1][2] if first and start not in starts[first : first + 1] else "",
                     headings=tuple((a - start, min(b, end) - start, text) for a, b, text in headings[first:after]),
                     muted=muted.within(start, end),
+                    outer=tuple(own) if any(own := outer[first : after + 1]) else (),
                 )
             )
     return passages
+
+
+def _outer_headings(headings: Sequence[Heading]) -> Iterator[str]:
+    """For each, those that it lies under."""
+    above: list[Heading] = []
+    for heading in headings:
+        above = [one for one in above if one.level < heading.level]
+        yield BELOW.join(one.text[:_LONGEST_OUTER] for one in above)
+        above.append(heading)
 
 
 def _cuts(body: str, blocks: list[int], headings: set[int], muted: _Spans) -> Iterator[int]:

@@ -10,6 +10,10 @@ from vault_memory.model.passage import Passage
 from vault_memory.notes.secrets import REDACTED, find_secrets, redact
 
 _LONGEST = 700
+_LONGEST_LEAD, _MOST_LEADS = 250, 4
+_LEAD_IN = -2
+"""The depth of a plain paragraph. Rows and code are one deeper, and items as deep as they are indented."""
+_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) ")
 _WRAPPED = 60
 """A line of this length that ends no sentence goes on in the next."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -28,31 +32,58 @@ class Statement:
     line: int
     passages: range
     """Those that it lies in, by their places among the ones given."""
-    heading: str
-    columns: str
-    """For a row of a table, the row that names its columns."""
+    headings: str
+    section: int
+    """The line of the last heading above it, or 0 if that is not among the passages."""
+    leads: tuple[tuple[int, str], ...]
+    """What it cannot be understood without, each with its line: a list's lead-in, outer items, or a table's columns."""
 
 
 def statements_of(passages: Sequence[Passage]) -> list[Statement]:
     """Of passages that follow each other. A statement is a line, a wrapped paragraph or a short block of code."""
     starts = [0, *accumulate(len(passage.text) for passage in passages)]
-    text, statements, columns = "".join(passage.text for passage in passages), list[Statement](), ""
+    text, statements, section, leads = "".join(passage.text for passage in passages), list[Statement](), 0, _Leads()
     headings = {at + start for one, at in zip(passages, starts, strict=False) for start, _, _ in one.headings}
     secrets = find_secrets(text)
     for start, end in _stretches(text):
         first, own = bisect_right(starts, start) - 1, text[start:end]
         passage, offset = passages[first], start - starts[first]
-        if "|" in own and _RULER.fullmatch(own) and statements:
-            columns = statements.pop().text.strip()
-        elif start not in headings:
-            columns *= "|" in own
+        line = passage.line + len(_ENDING.findall(passage.text, 0, offset))
+        if start in headings:
+            section, leads = line, _Leads()
+        elif "|" in own and _RULER.fullmatch(own) and statements:
+            leads.open_table(statements.pop())
+        else:
             if hidden := [secret for secret in secrets if secret.start < end and start < secret.end]:
                 edges = [start, *(edge for secret in hidden for edge in (secret.start, secret.end)), end]
                 own = redact(REDACTED.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)))[0]
-            line = passage.line + len(_ENDING.findall(passage.text, 0, offset))
             within = range(first, bisect_right(starts, start + len(text[start:end].rstrip()) - 1))
-            statements.append(Statement(_ENDING.sub("\n", own), line, within, passage.heading_at(offset), columns))
+            own, is_whole = _ENDING.sub("\n", own), not statements or statements[-1].line != line
+            above = leads.of(line, own) if is_whole else statements[-1].leads
+            statements.append(Statement(own, line, within, passage.headings_at(offset), section, above))
     return statements
+
+
+class _Leads:
+    """Follows a section's lines, and knows which of them the next one depends on."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, int, str]] = []
+        """Each with the depth of the lines that it does not lead any more, its line, and its text."""
+
+    def open_table(self, columns: Statement) -> None:
+        self._open.append((_LEAD_IN, columns.line, columns.text.strip()))
+
+    def of(self, line: int, text: str) -> tuple[tuple[int, str], ...]:
+        marked = _ITEM.match(text)
+        indent = len(text[: len(text) - len(text.lstrip(" \t>"))].expandtabs(4))
+        depth = indent if marked or text[:1] in " \t" else _LEAD_IN + ("|" in text or bool(_FENCE.match(text)))
+        self._open = [lead for lead in self._open if lead[0] < depth]
+        leads = tuple((at, lead) for _, at, lead in self._open[-_MOST_LEADS:])
+        if marked or text.rstrip(" \n*_").endswith((":", "：")):
+            shown = text.rstrip() if len(text) <= _LONGEST_LEAD else f"{text[:_LONGEST_LEAD].rstrip()} […]"
+            self._open.append((depth, line, shown))
+        return leads
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:

@@ -71,7 +71,7 @@ def context(vault: Vault, caller: Caller, request: ContextRequest) -> ContextRes
     items = room.take(map(_item, chosen))
     if not request.preview:
         count_retrievals(vault, (one.record for one in chosen[: len(items)] if one.record), request.session_id)
-    if missing := sum(one.always for one in found) - sum(one.always for one in chosen[: len(items)]):
+    if missing := sum(one.always and not any(map(one.repeats, chosen[: len(items)])) for one in found):
         warnings.append(f"The budget is too small for all that always holds: {missing} left out. Give a larger one.")
     warnings += gathering.conflicts_among(vault, chosen[: len(items)])
     total = sum(item.tokens for item in items)

@@ -25,7 +25,8 @@ def _memory(memory: Result) -> Iterator[str]:
 def _added(result: Result) -> Iterator[str]:
     done = {"created": "Remembered", "duplicate": "Already known:", "superseded": "Superseded by"}[result["action"]]
     yield f"{done} {result['id']}"
-    yield dim(f"  {result['kind']} at {result['path']}{' in the global vault' * ('vault' in result)}")
+    where = f", for {result['project']}" if "project" in result else " in the global vault" * ("vault" in result)
+    yield dim(f"  {result['kind']} at {result['path']}{where}")
     yield from (f"Similar: {one['id']}: {' '.join(one['text'].split())}" for one in result.get("similar", ()))
 
 

@@ -114,7 +114,9 @@ def _signals(question: str, ranking: Ranking, stretches: Sequence[_Stretch]) -> 
     texts, owners = [statement.text for _, statement in statements], np.repeat(np.arange(len(sizes)), sizes)
     holds = _Holding(terms)
     own = holds(texts)
-    above = holds([f"{entry.title} {statement.heading} {statement.columns}" for entry, statement in statements])
+    above = holds(
+        [" ".join([entry.title, one.headings, *(lead for _, lead in one.leads)]) for entry, one in statements]
+    )
     # A name is all over its notes, and a word is worth what it tells these statements apart.
     is_name = np.array([term.is_name for term in terms], bool)
     weights = np.array([rarity(int(holding), len(texts)) for holding in own.sum(axis=0)]) * (~is_name | is_name.all())

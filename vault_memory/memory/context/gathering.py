@@ -34,6 +34,7 @@ from vault_memory.memory.taxonomy import Intent
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
+from vault_memory.model.passage import BELOW
 from vault_memory.model.text import caseless
 from vault_memory.notes.secrets import redact
 from vault_memory.vault.search.search import Search, search
@@ -170,16 +171,16 @@ def from_notes(vault: Vault, query: str, budget: int, focus: Sequence[str], warn
             "project",
             (f"relevance {quoted.relevance:.2f}",),
             line=statement.line,
-            openings=tuple(filter(None, (opening_of(entry.id, entry.title, statement.heading), statement.columns))),
+            openings=((statement.section, opening_of(entry.id, entry.title, statement.headings)), *statement.leads),
             place=quoted.place,
         )
         candidates.append(_focused(one, _matched((), statement.text, focus)))
     return candidates
 
 
-def _opening(vault: Vault, note: int, title: str, heading: str) -> str:
-    """The note's title and the heading, with the day that the note is about unless they name it."""
-    names = " › ".join(dict.fromkeys(name[:_LONGEST_NAME] for name in (title, heading) if name))
+def _opening(vault: Vault, note: int, title: str, headings: str) -> str:
+    """The note's title and the headings, with the day that the note is about unless they name it."""
+    names = BELOW.join(dict.fromkeys(name[:_LONGEST_NAME] for name in (title, *headings.split(BELOW)) if name))
     day = vault.catalog.database.value("SELECT value FROM facets WHERE note = ? AND +kind = 'day'", note)
     return redact(f"# {names}")[0] + (f" ({date.fromordinal(int(day))})" if day and not day_named(names) else "")
 

@@ -52,8 +52,8 @@ class Candidate:
     vault: str | None = None
     record: str | None = None
     """Its key in this vault's feedback logs."""
-    openings: tuple[str, ...] = ()
-    """The lines that a note's statement needs above it, such as its heading. Each is given once for the note."""
+    openings: tuple[tuple[int, str], ...] = ()
+    """What a note's statement needs above it, such as its heading, each with its line. Each is given once."""
     place: tuple[int, int] | None = None
     """A statement's stretch of its note, and its number in that."""
 
@@ -67,9 +67,7 @@ class Candidate:
         return f" {' '.join(self.content.split())} "
 
     def repeats(self, other: "Candidate") -> bool:
-        """The same statement under another heading, such as that of another day, says something else."""
-        if self.place and other.place:
-            return self.words == other.words and self.openings == other.openings
+        """For two of which at most one is a statement."""
         shorter, longer = (self, other) if len(self.words) < len(other.words) else (other, self)
         return shorter.words in longer.words and not (shorter.place and shorter.words.count(" ") <= _FEW_WORDS)
 
@@ -83,19 +81,25 @@ def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[C
     taken: list[Candidate] = []
     spent: Counter[str] = Counter()
 
-    opened: set[tuple[str, str]] = set()
+    opened: set[tuple[str, tuple[int, str]]] = set()
+    said: set[tuple[str, ...]] = set()
+    others: list[Candidate] = []
     offered: set[int] = set()
 
     def offer(one: Candidate, room: float) -> bool:
         if id(one) in offered or min(room, budget - spent.total()) < 1 or not one.content.strip():
             return False
         openings = {(one.path, line) for line in one.openings} - opened
-        cost = one.tokens + sum(count_tokens(line) for _, line in openings)
+        cost = one.tokens + sum(count_tokens(line) for _, (_, line) in openings)
         if cost > min(room, budget - spent.total()):
             return False
         offered.add(id(one))
-        if any(map(one.repeats, taken)):
+        # The same statement under another heading, such as that of another day, says something else.
+        saying = (one.words, *(line for _, line in one.openings))
+        if saying in said or any(map(one.repeats, others if one.place else taken)):
             return False
+        said.add(saying)
+        others.extend([] if one.place else [one])
         taken.append(one)
         opened.update(openings)
         spent[one.share] += cost
@@ -111,9 +115,10 @@ def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[C
     for one in ranked:
         offer(one, budget)
     # Half a rule could say the opposite of the whole.
-    if best and id(best) not in offered and not best.must and (left := budget - spent.total()) >= _LEAST_CUT:
-        head = best.content if best.tokens <= left else head_within(best.content, left - count_tokens(_CUT)) + _CUT
-        offer(replace(best, content=head, cut=head != best.content, openings=()), left)
+    if best and id(best) not in offered and not best.must:
+        left = budget - spent.total() - sum(count_tokens(line) for _, line in best.openings)
+        if left >= _LEAST_CUT:
+            offer(replace(best, content=head_within(best.content, left - count_tokens(_CUT)) + _CUT, cut=True), budget)
     return _joined(sorted(taken, key=_precedence))
 
 
@@ -122,27 +127,28 @@ def _joined(taken: Sequence[Candidate]) -> list[Candidate]:
     groups: dict[object, list[Candidate]] = {}
     for one in taken:
         groups.setdefault(one.path if one.place else id(one), []).append(one)
-    items = []
-    for group in groups.values():
-        given: set[str] = set()
-        for run in _runs(group):
-            openings = "".join(f"{line}\n" for line in run[0].openings if line not in given)
-            given.update(run[0].openings)
-            content = openings + "".join(one.content for one in run).rstrip() if run[0].place else run[0].content
-            best = max(run, key=lambda one: one.score)
-            items.append(replace(best, content=content, line=run[0].line, cut=run[-1].cut))
-    return items
+    return [item for group in groups.values() for item in (_runs(group) if group[0].place else group)]
 
 
-def _runs(statements: list[Candidate]) -> list[list[Candidate]]:
-    runs: list[list[Candidate]] = []
+def _runs(statements: list[Candidate]) -> list[Candidate]:
+    runs: list[tuple[list[str], list[Candidate]]] = []
+    given, following = set[object](), None
     for one in sorted(statements, key=lambda one: one.place or (0, 0)):
-        last = runs[-1][-1] if runs else None
-        if last and last.place and (one.place, one.openings) == ((last.place[0], last.place[1] + 1), last.openings):
-            runs[-1].append(one)
-        else:
-            runs.append([one])
-    return runs
+        missing = [f"{text}\n" for line, text in one.openings if given.isdisjoint([line, (line, text)])]
+        if missing or one.place != following:
+            runs.append((missing, []))
+        runs[-1][1].append(one)
+        given.update([one.line, *one.openings])
+        following = one.place and (one.place[0], one.place[1] + 1)
+    return [
+        replace(
+            max(run, key=lambda one: one.score),
+            content="".join([*openings, *(one.content for one in run)]).rstrip(),
+            line=run[0].line,
+            cut=run[-1].cut,
+        )
+        for openings, run in runs
+    ]
 
 
 def _precedence(one: Candidate) -> tuple[bool, bool, bool, float]:

@@ -125,6 +125,7 @@ def _episode(tally: Tally, project: Project, name: str, written: float) -> Episo
         ended=written if tally.ended is None else tally.ended,
         title=tally.title.text,
         project=project.name,
+        repository=project.repository,
         client=setting.client,
         session=setting.session,
         branch=setting.branch,

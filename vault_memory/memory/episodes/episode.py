@@ -40,6 +40,8 @@ class Episode:
     ended: float
     title: str = ""
     project: str = ""
+    repository: str = ""
+    """The start of the id of its project's first commit."""
     client: str = ""
     session: str = ""
     branch: str = ""

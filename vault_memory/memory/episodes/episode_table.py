@@ -10,7 +10,7 @@ from typing import cast, get_args
 from vault_memory.errors import InvalidPath, NotFound
 from vault_memory.memory.episodes.episode import Outcome
 from vault_memory.memory.episodes.note import TYPE
-from vault_memory.memory.episodes.project import name_of_project
+from vault_memory.memory.episodes.project import project_named
 from vault_memory.memory.memories.memory_table import is_id
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -54,7 +54,7 @@ def outcome_named(text: object) -> Outcome:
 
 def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
     """`project` is a name or a folder."""
-    name = project and name_of_project(project, directory).replace('"', '\\"')
+    name = project and project_named(project, directory).name.replace('"', '\\"')
     return Scope(type=TYPE, properties={"project": f'"{name}"'} if name else {})
 
 

@@ -89,6 +89,7 @@ def _properties(episode: Episode, diff: str | None, recalled: Sequence[str]) -> 
         "title": episode.title,
         "outcome": episode.outcome,
         "project": episode.project,
+        "repository": episode.repository,
         "branch": episode.branch,
         "created": iso(episode.started),
         "ended": iso(episode.ended),

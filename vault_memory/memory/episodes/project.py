@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from vault_memory.git.identity import checkout_at, main_checkout
+from vault_memory.git.identity import checkout_at, identity_of, main_checkout
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,12 @@ class Project:
     """The top of its checkout; None if the folder is not on this machine."""
     folder: str = ""
     """The folder that was named, from that root."""
+
+    @property
+    def repository(self) -> str:
+        """What tells it from another project of its name, alike in all its clones."""
+        is_checkout = self.root is not None and checkout_at(self.root) == self.root
+        return next(iter(identity_of(self.root).first_commits), "") if self.root and is_checkout else ""
 
 
 def project_of(folder: str) -> Project:
@@ -41,8 +47,8 @@ def within(project: Project, start: str, path: str) -> str | None:
     return None if path.split("/")[0] in ("..", ".") else path
 
 
-def name_of_project(name_or_folder: str, directory: str | None) -> str:
+def project_named(name_or_folder: str, directory: str | None) -> Project:
     """A relative folder, such as `.`, starts from `directory`."""
     given = name_or_folder.strip()
     is_relative = given in (".", "..") or "/" in given
-    return project_of(os.path.join(directory, given) if directory and is_relative else given).name
+    return project_of(os.path.join(directory, given) if directory and is_relative else given)

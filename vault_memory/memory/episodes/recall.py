@@ -8,7 +8,7 @@ import numpy as np
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import top
 from vault_memory.memory.episodes.episode_table import EpisodeRow, episodes_among, scope_of
-from vault_memory.memory.projects import Workplace
+from vault_memory.memory.projects import PROJECT, REPOSITORY, Workplace
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
@@ -64,10 +64,16 @@ def matches(
 
 
 def _of_no_other_project(vault: Vault, workplace: Workplace) -> Mask:
-    sql, mask = "SELECT note FROM facets WHERE kind = ':project' AND value", np.ones(len(vault.keyword.stamps), bool)
-    mask[vault.catalog.numbers(f"{sql} != ''")] = False
-    for name in filter(None, (*workplace.names, workplace.folder)):
-        mask[vault.catalog.numbers(f"{sql} = ?", caseless(name))] = True
+    """Where both have a first commit that decides, and otherwise the name."""
+    mask, names = np.ones(len(vault.keyword.stamps), bool), filter(None, (*workplace.names, workplace.folder))
+    for name, own in (
+        (PROJECT, list(names)),
+        *[(REPOSITORY, list(workplace.repositories))] * bool(workplace.repositories),
+    ):
+        sql = f"SELECT note FROM facets WHERE kind = ':{name}' AND value"
+        mask[vault.catalog.numbers(f"{sql} != ''")] = False
+        for value in own:
+            mask[vault.catalog.numbers(f"{sql} = ?", caseless(value))] = True
     return mask
 
 

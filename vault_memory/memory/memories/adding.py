@@ -46,7 +46,6 @@ from vault_memory.vault.vault import Vault
 _ORDER = ("type", "id", "title", "kind", "category", "subtype", "topic", "role", "scope", "sensitivity", "severity")
 _DATES = ("valid_from", "valid_to", "event_time")
 _MOST_SIMILAR = 3
-_PERSONAL = ("user", "communication")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Added:
     id: str
     path: NotePath
     classes: dict[str, Any]
-    """Its kind, category, subtype and entities."""
+    """Its kind, category, subtype, entities and project."""
     action: Literal["created", "duplicate", "superseded"]
     similar: list[tuple[Memory, float]]
     warnings: list[str]
@@ -124,7 +123,8 @@ def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, v
     return Added(
         properties["id"],
         path,
-        {name: properties[name] for name in ("kind", "category", "subtype", "entities")},
+        {name: properties[name] for name in ("kind", "category", "subtype", "entities")}
+        | {PROJECT: ", ".join(workplace.names[:1]) or None},
         "superseded" if any(kind == "supersedes" for kind, _ in (*related, *inherited)) else "created",
         [(one, shares[one.path]) for one in read_memories(vault, (card for card, _ in near[:_MOST_SIMILAR]))],
         warnings,
@@ -133,17 +133,18 @@ def add(vault: Vault, caller: Caller, new: NewMemory, *, always: bool = False, v
 
 def as_duplicate(memory: Memory, warnings: list[str]) -> Added:
     classes: dict[str, Any] = {name: memory.card.label(name) for name in ("kind", "category", "subtype")}
-    return Added(memory.id, memory.path, classes | {"entities": memory.items("entities")}, "duplicate", [], warnings)
+    classes |= {"entities": memory.items("entities"), PROJECT: memory.card.project}
+    return Added(memory.id, memory.path, classes, "duplicate", [], warnings)
 
 
 def _workplace(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> Workplace:
-    """What is about the user, and what is global, holds in every project unless one is named."""
+    """How the user likes to be answered, and what is global, holds in every project unless one is named."""
     stated = properties.get(PROJECT)
-    if not stated and (properties["scope"] == "global" or properties["subtype"] in _PERSONAL):
+    if not stated and (properties["scope"] == "global" or properties["subtype"] == "communication"):
         return Workplace()
     if REPOSITORY in properties or isinstance(stated, list):
         names = stated if isinstance(stated, list) else [stated] * bool(stated)
-        return Workplace(tuple(map(str, names)), str(properties.get(REPOSITORY) or "") or None)
+        return Workplace(tuple(map(str, names)), tuple(filter(None, [str(properties.get(REPOSITORY) or "")])))
     return workplace_of(vault, caller, stated and str(stated)) or Workplace()
 
 

@@ -116,7 +116,7 @@ def bearings(vault: Vault, caller: Caller, task: str, sieve: Sieve, warnings: li
             )
             for note in notes
         ]
-    return sorted(weighed, key=lambda one: (-one.strength, one.card.path))
+    return sorted(weighed, key=lambda one: (-one.strength, one.card.entry.stamp))
 
 
 def _is_its_occasion(vault: Vault, note: int, asked: set[str]) -> bool:

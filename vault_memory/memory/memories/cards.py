@@ -107,8 +107,8 @@ def _card(catalog: Catalog, entry: CatalogEntry, stated: dict[str, list[str]]) -
         classes["scope"] = "user"
     if classes["sensitivity"] not in get_args(Sensitivity):
         classes["sensitivity"] = "secret"
-    # A project may be typed as a link to its note.
-    projects = [name.strip("[]").rpartition("/")[2] for name in items_in(stated.get(PROJECT, ()))]
+    # A link is to a note about some undertaking, and names no repository.
+    projects = items_in([name for name in stated.get(PROJECT, ()) if not name.startswith("[[")])
     lists[PROJECT] = [EVERY] if EVERY in projects or not projects else projects
     classes |= {ALWAYS: "true"} if first.get(ALWAYS) in ("true", "yes") else {}
     key = first["id"] if first.get("id", "").startswith(ID_PREFIX) else entry.path.wire

@@ -82,8 +82,8 @@ class MemoryTable:
     def holding_in(self, workplace: Workplace) -> Mask:
         """The memories of its project, and those of none."""
         own = self.holding(PROJECT, workplace.names)
-        if workplace.repository:
-            own &= ~self.holding(REPOSITORY, set(self.values_of(REPOSITORY)) - {workplace.repository})
+        if workplace.repositories:
+            own &= ~self.holding(REPOSITORY, set(self.values_of(REPOSITORY)).difference(workplace.repositories))
         return own | self.holding(PROJECT, [EVERY])
 
     def valid(self, as_of: float | None = None) -> Mask:

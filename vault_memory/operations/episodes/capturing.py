@@ -13,7 +13,7 @@ from vault_memory.memory.episodes.capture import Capture, capture_transcript
 from vault_memory.memory.episodes.diffs import bounded
 from vault_memory.memory.episodes.episode import Command, Episode, Outcome, Trouble, episode_id
 from vault_memory.memory.episodes.excerpts import Scrubber
-from vault_memory.memory.episodes.project import name_of_project
+from vault_memory.memory.episodes.project import project_named
 from vault_memory.memory.utility.service import end_task
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
@@ -69,16 +69,17 @@ def capture(vault: Vault, caller: Caller, request: CaptureRequest) -> EpisodeCap
         raise InvalidArgument("The task is empty. Say what was asked.")
     require_small(request.task, request.summary, request.diff)
     now, scrubber = time.time(), Scrubber()
-    project = name_of_project(request.project or caller.directory or "", caller.directory)
+    project = project_named(request.project or caller.directory or "", caller.directory)
     # Only the very same report is the same episode, so that a second attempt does not replace the first.
-    occasion = f"{iso(now)[:10]} {caller.agent} {vault.checkout.id} {project} {request.model_dump_json()}"
+    occasion = f"{iso(now)[:10]} {caller.agent} {vault.checkout.id} {project.name} {request.model_dump_json()}"
     episode = Episode(
         **request.model_dump(include={"summary", "outcome", "title", "tests_before", "tests_after", "commit"}),
         id=episode_id(occasion),
         prompt=request.task,
         started=now,
         ended=now,
-        project=project,
+        project=project.name,
+        repository=project.repository if caller.local else "",
         client=caller.agent,
         session=request.session_id or "",
         files_read=tuple(request.files_read),

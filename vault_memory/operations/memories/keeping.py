@@ -44,6 +44,8 @@ class AddResult(Result):
     subtype: str
     entities: list[str]
     action: Literal["created", "duplicate", "superseded"]
+    project: str | None = None
+    """Unless it holds in every project."""
     similar: list[SimilarMemory] | None = None
     vault: str | None = None
 

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -14,7 +15,7 @@ from vault_memory.memory.memories.lineage import bundle_of
 from vault_memory.memory.memories.memory_table import counts_by, memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.sieve import Sieve
-from vault_memory.memory.projects import workplace_of
+from vault_memory.memory.projects import ALWAYS, workplace_of
 from vault_memory.memory.sessions.store import expire_idle
 from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severity
 from vault_memory.memory.utility.ranking import POOL
@@ -47,6 +48,7 @@ class Sifted(Request):
     severity: Severity | None = Field(None, title="Only with this severity")
     branch: str | None = Field(None, title="Only with this branch")
     agent: str | None = Field(None, title="Only what this agent added")
+    always: bool = Field(False, title="Only what always holds")
     tags: Texts | None = Field(None, title="Only with all of these tags")
     concepts: Texts | None = Field(None, title="Only with all of these concepts")
     entities: Texts | None = Field(None, title="Only with all of these entities")
@@ -63,6 +65,7 @@ class Sifted(Request):
         """Outside any project, the memories of all are at hand."""
         workplace = workplace_of(vault, caller, self.project)
         labels = {name: [value] for name in _SINGLE if (value := getattr(self, name))}
+        labels |= {ALWAYS: ["true"]} if self.always else {}
         labels |= {name: values for name in ("concepts", "entities", "refs") if (values := getattr(self, name))}
         return Sieve(
             labels | ({"kind": self.kind.split(",")} if self.kind else {}),
@@ -123,7 +126,7 @@ def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult
     if is_search and not caller.children:
         count_retrievals(vault, (one.card.key for one in opened.values() if one.path.wire in given), request.session_id)
     warnings += conflict_warnings(vault, (one.card for one in opened.values())) if sieve.as_of is None else []
-    warnings += _unknown_kinds(vault, sieve) if not total else []
+    warnings += [*_unknown_kinds(vault, sieve), *_in_other_projects(vault, caller, request, sieve)] if not total else []
     if parents_of(vault, caller):
         for one in memories:
             one.vault = one.vault or str(vault.root)
@@ -142,6 +145,14 @@ def _unknown_kinds(vault: Vault, sieve: Sieve) -> list[str]:
     known = [*KINDS, *LABELS, *counts_by(vault, "kind")]
     unknown = [kind for kind in sieve.labels.get("kind", ()) if kind.strip().lower() not in known]
     return [f"There is no kind {kind[:40]!a}. The usual ones are {', '.join(KINDS)}." for kind in unknown[:1]]
+
+
+def _in_other_projects(vault: Vault, caller: Caller, request: RecallRequest, sieve: Sieve) -> list[str]:
+    if sieve.workplace is None or request.project:
+        return []
+    found = pipeline.recall(vault, caller, request.query, replace(sieve, workplace=None), request.limit).best
+    names = ", ".join(sorted({one.card.project or "" for one in found[:5]}))
+    return [f"Only other projects have such memories: {names}. Give project * for them."] * bool(names)
 
 
 def _interleaved(

@@ -45,9 +45,8 @@ def forget(path: str) -> ResponseReturnValue:
 
 @routes.get("/context")
 def context() -> str:
-    given = {
-        name: request.args.get(name, "").strip() or None for name in ("task", "budget", "intent", "focus", "session")
-    }
+    names = ("task", "budget", "intent", "focus", "project", "session")
+    given = {name: request.args.get(name, "").strip() or None for name in names}
     budget, found, problem = given["budget"] or _BUDGET, None, None
     if given["task"]:
         try:
@@ -57,6 +56,7 @@ def context() -> str:
                 tokenBudget=budget,
                 intent=given["intent"],
                 focusEntities=given["focus"],
+                project=given["project"],
                 sessionId=given["session"],
                 preview=True,
             )

@@ -19,7 +19,7 @@ from vault_memory.vault.catalog.records import Record, created_time
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
-_FORMAT = 9
+_FORMAT = 10
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
@@ -150,7 +150,7 @@ class Catalog:
             database.run_each(
                 "INSERT INTO passages VALUES (?,?,?,?,?,?)",
                 (
-                    (note, number, p.text, p.line, p.heading, json.dumps([p.headings, p.muted]))
+                    (note, number, p.text, p.line, p.heading, json.dumps([p.headings, p.muted, p.outer]))
                     for number, p in enumerate(record.passages)
                 ),
             )
