@@ -221,6 +221,17 @@ def test_an_edit_is_not_merged_into_a_text_that_has_replaced_its_note(team):
     assert sorted(texts(ben).values()) == sorted([BREAD, old + MORE])
 
 
+@pytest.mark.parametrize("way_back", ["an edit", "a restore"])
+def test_a_conflict_copy_finds_its_note_when_that_comes_back(team, way_back):
+    ana, ben = team.pair({"shop/Prices.md": "Mug 10\n"})
+    in_turn(ana.save({"shop/Prices.md": "Mug 11\n"}), ben.save({"shop/Prices.md": "Mug 12\n"}))
+    ana.delete("/shop/Prices")
+    ana.move("/shop/", "/store")
+    ben.save({"shop/Prices.md": "Mug 11\nJug 20\n"}) if way_back == "an edit" else ana.restore("/shop/Prices")
+    in_turn(ana, ben)
+    assert sorted(path[:14] for path in ben.files()) == ["shop/Prices (c", "shop/Prices.md"]
+
+
 def test_a_new_link_follows_a_swap(team):
     ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[x]]\n"})
     swap(ana)

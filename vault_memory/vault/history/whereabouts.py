@@ -1,9 +1,10 @@
 """Which note was at a path at an earlier time, and so which note a commit's file or a conflict copy belongs to."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.disk.conflict_copies import is_namesake, original_named_by
+from vault_memory.vault.disk.conflict_copies import is_conflict_copy, is_namesake, original_named_by
 from vault_memory.vault.history.history import Change, Head, History
 from vault_memory.vault.history.journal import Journal
 
@@ -90,13 +91,16 @@ def original_of(history: History, copy: NotePath) -> NotePath:
         return named
     if (head := history.present(copy)) is None:
         return _attachment_from(history, named)
-    named_so = next((c for c in history.changes_of(head) if c.previous_file or c.action == "created"), None)
-    # The change that gave the copy its name may have put the original in place only afterwards.
-    placed = named_so and (
-        database.value(_END_OF_CHANGE, named_so.change_id, named_so.sequence, named_so.entry) or named_so.sequence
-    )
-    note = database.value(_THERE_THEN, named, placed or 0) or database.value(_THERE_NEXT, named, placed or 0)
-    original = history.head_by_id(note)
+    # Its folder may have been moved while the original was deleted, so its earlier names count too.
+    changes = takewhile(lambda change: is_conflict_copy(NotePath(change.file)), history.changes_of(head))
+    namings = [change for change in changes if change.previous_file or change.action == "created"]
+    notes, last = [], 0
+    for change in namings:
+        # The change that gave the copy its name may have put the original in place only afterwards.
+        placed = database.value(_END_OF_CHANGE, change.change_id, change.sequence, change.entry) or change.sequence
+        notes.append(database.value(_THERE_THEN, original_named_by(NotePath(change.file)), placed))
+        last = max(last, placed)
+    original = history.head_by_id(next(filter(None, notes), None) or database.value(_THERE_NEXT, named, last))
     return NotePath(original.file) if original and original.state == "present" else named
 
 

@@ -41,6 +41,11 @@ class File:
         return "base" not in self.versions and not self.deleted_as
 
 
+def _is_named_after(copy: File, original: File) -> bool:
+    sides = [side for side in PARENTS if side in copy.versions and side in original.versions]
+    return any(original_named_by(NotePath(copy.versions[side].path)) == original.versions[side].path for side in sides)
+
+
 class Placing:
     """In a clash the team's file keeps its name, since it was shared first."""
 
@@ -172,11 +177,14 @@ class Placing:
     def _follow_originals(self) -> None:
         """A conflict copy that one side has made takes the name that the other side gave its original."""
         moved = {side: self.moved_since(side) for side in PARENTS}
+        kept = [file for file in self.files if file.path and file.deleted_as]
         for file in self.files:
             if file.path and is_conflict_copy(copy := NotePath(file.path)) and not is_namesake(copy):
                 sides = [side for side in moved if side in file.versions and file.versions[side].path == copy]
                 original = next(filter(None, (moved[side].get(original_named_by(copy)) for side in sides)), None)
-                if original and not is_conflict_copy(NotePath(original)):
+                # The side that deleted the original may have moved the copy with its folder.
+                original = next((one.path for one in kept if _is_named_after(file, one)), original)
+                if original and original != original_named_by(copy) and not is_conflict_copy(NotePath(original)):
                     names = names_following(copy, original)
                     self._put(file, next(name for name in names if caseless(name) not in self._taken))
 
