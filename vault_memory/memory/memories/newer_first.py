@@ -24,10 +24,14 @@ class _Text:
         self.subject = (before_verb and telling_terms(before_verb[1])) or set(first_two)
 
 
-def lifted(vault: Vault, query: str, cards: Sequence[Card], scores: Sequence[float]) -> dict[int, float]:
+def lifted(vault: Vault, query: str, cards: Sequence[Card], scores: Sequence[float], branch: str) -> dict[int, float]:
     """By their places among these, which come best first, the scores that newer memories take from older ones."""
     cards, asked, model = cards[:_COMPARED], telling_terms(query), vault.meaning.model
     pairs = [(a, b) for a, b in combinations(range(len(cards)), 2) if cards[b].start > cards[a].start]
+    # What was learnt on the caller's own branch is not outdated by another's.
+    pairs = [
+        (a, b) for a, b in pairs if not (branch and cards[a].label("branch") == branch != cards[b].label("branch"))
+    ]
     if not pairs:
         return {}
     with vault.view_lock:

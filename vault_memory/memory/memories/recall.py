@@ -104,7 +104,8 @@ def recall(
 
 def newer_first(vault: Vault, query: str, best: list[Recalled]) -> list[Recalled]:
     """Of two on one subject. What that adds to a score is the bonus `newer`."""
-    raised = lifted(vault, query, [one.card for one in best], [one.score for one in best])
+    branch = next((one.card.label("branch") for one in best if "branch" in one.bonuses), "")
+    raised = lifted(vault, query, [one.card for one in best], [one.score for one in best], branch)
     best = [
         replace(one, bonuses=one.bonuses | {"newer": (raised[at] - one.score) / score_of(1, ())})
         if at in raised
