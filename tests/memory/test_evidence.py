@@ -70,7 +70,7 @@ def test_an_answer_comes_with_its_question_though_it_shares_no_word(open_vault):
 
 def test_a_row_comes_with_the_names_of_its_columns(open_vault):
     rows = "".join(f"| glaze {number} | {number} | matt and speckled |\n" for number in range(30))
-    vault = open_vault({"Glazes.md": f"| Name | Cone | Look |\n|---|---|---|\n{rows}| tenmoku | 10 | black |\n"})
+    vault = open_vault({"Glazes.md": f"| Name | Cone | Look |\n|---|---|---|\n{rows}| tenmoku      | 10 | black |\n"})
     assert quoted(vault, "tenmoku", 42) == [(33, "# Glazes\n| Name | Cone | Look |\n| tenmoku | 10 | black |")]
 
 

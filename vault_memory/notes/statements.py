@@ -21,6 +21,7 @@ _ENDING = re.compile(r"\r\n?|\n")
 _FENCE = re.compile(r"[ \t>]*(?:```|~~~)")
 _BLOCK = re.compile(r"[ \t>]*(?:[-*+] |\d+[.)] |#|\||```|~~~|\*\*|\[?\d\d?:\d\d|\w[\w .-]{0,24}::? )")
 _CLOSED = re.compile(r"[.!?:。！？|][\"')\]”’*_`]*\s*\Z")
+_PADDING = re.compile(" {2,}")
 _RULER = re.compile(r"[ \t>]*\|?[ :]*-[-|: \t]*\s*")
 _BREAK = re.compile(r"(?s).{200,}(?:[.!?][\"')”’]?\s+|[。！？]|\n)|.{200,}\s|.+")
 
@@ -28,7 +29,7 @@ _BREAK = re.compile(r"(?s).{200,}(?:[.!?][\"')”’]?\s+|[。！？]|\n)|.{200,
 @dataclass(frozen=True, slots=True)
 class Statement:
     text: str
-    """As written, but for credentials, and with the line break or spaces that follow it."""
+    """As written, but for credentials and a table's padding, with the line break or spaces that follow it."""
     line: int
     passages: range
     """Those that it lies in, by their places among the ones given."""
@@ -59,6 +60,7 @@ def statements_of(passages: Sequence[Passage]) -> list[Statement]:
                 own = redact(REDACTED.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)))[0]
             within = range(first, bisect_right(starts, start + len(text[start:end].rstrip()) - 1))
             own, is_whole = _ENDING.sub("\n", own), not statements or statements[-1].line != line
+            own = _PADDING.sub(" ", own) if own.startswith("|") else own
             above = leads.of(line, own) if is_whole else statements[-1].leads
             statements.append(Statement(own, line, within, passage.headings_at(offset), section, above))
     return statements

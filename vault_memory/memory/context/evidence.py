@@ -23,10 +23,10 @@ from vault_memory.vault.vault import Vault
 _WEIGHTS = {"note": 15, "meaning": 5, "meaning before": 2.5, "words": 1.5, "with the one before": 1, "nearby": 2.5}
 _WEIGHTS |= {"answers": 1.5, "asks": -1, "said by": 1.3, "tells when": 2}
 _NOTES = 30
-_LEAST_PASSAGES, _MOST_PASSAGES, _TOKENS_A_PASSAGE = 40, 600, 25
+_LEAST_PASSAGES, _MOST_PASSAGES, _TOKENS_A_PASSAGE = 40, 600, 18
 _MARGIN = 12
 """Passages on each side that are read too, since a private key or a block of code may have begun there."""
-_UNLIKELY = 7.0
+_UNLIKELY = 8.0
 """A statement whose odds are this far below the best one's is filler."""
 _ALIKE, _COVERED = 0.4, 0.7
 """The similarity, or the share of the question's words, that makes a statement an answer. Parts of each add up."""
