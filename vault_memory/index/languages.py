@@ -11,6 +11,7 @@ from whoosh.lang.stopwords import stoplists
 
 from vault_memory.index.analysis import fold, terms_of
 from vault_memory.index.english import FUNCTION_WORDS
+from vault_memory.model.limits import QUERY_CHARACTERS
 
 ENGLISH, OTHER = "english", "other"
 """A language of the Latin script has the name of its stemmer, or else is `OTHER`. Any other has its script's name."""
@@ -66,11 +67,21 @@ class Languages(NamedTuple):
         return self.main not in (None, ENGLISH)
 
 
-def languages_of(text: str, counts: Mapping[str, int] | None = None) -> Languages:
+def languages_of(text: str) -> Languages:
+    """Of a question or a task, which one search asks about several times."""
+    return _of_start(text[:QUERY_CHARACTERS])
+
+
+@lru_cache(maxsize=256)
+def _of_start(text: str) -> Languages:
+    return languages_by_counts(text, Counter(terms_of(text)))
+
+
+def languages_by_counts(text: str, counts: Mapping[str, int]) -> Languages:
     """`counts` says how often the text has each term."""
-    counts = Counter(terms_of(text)) if counts is None else counts
     total, (votes, kinds) = sum(counts.values()), _votes(counts)
-    if max((count for language, count in votes.items() if language != ENGLISH), default=0) >= _LEAST_SHARE * total:
+    foreign = max((count for language, count in votes.items() if language != ENGLISH), default=0)
+    if foreign >= _LEAST_SHARE * total and (foreign > votes[ENGLISH] or not text.isascii()):
         # The pieces of addresses, options and dotted names, such as `com`, `la` and `os`, are no words.
         votes, kinds = _votes(counts := Counter(terms_of(_NOT_PROSE.sub(" ", text))))
         total = sum(counts.values())

@@ -43,6 +43,7 @@ class Matcher:
     ) -> None:
         """`stemmed` has the number of notes that are stemmed in each language besides English."""
         self.index, self._stemmed = index, stemmed
+        self._parts: dict[Text, list[Part]] = {}
         self._words: dict[tuple[str, bool], tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._filtered = filtered
         self._found: dict[Text, Postings] = {}
@@ -83,6 +84,11 @@ class Matcher:
         return self._found[text]
 
     def parts(self, text: Text) -> list[Part]:
+        if text not in self._parts:
+            self._parts[text] = self._parts_of(text)
+        return self._parts[text]
+
+    def _parts_of(self, text: Text) -> list[Part]:
         parts, position = [], 0
         words = words_of(text.text)
         for number, word in enumerate(words, 1):
@@ -107,7 +113,8 @@ class Matcher:
                 one for language in languages for one in (kinship.stem_term(word, language), f"{fold(word)} {language}")
             )
             same = (term, *dict.fromkeys(stems))
-            inside = [] if is_whole else [kinship.piece_term(term)]
+            piece = kinship.piece_term(term)
+            inside = [piece] if not is_whole and len(self.postings((piece,)).places) else []
             for language in [] if is_whole else kinship.COMPOUNDING.intersection(languages):
                 # A word that is in more notes than that language has is of another.
                 if len(self.postings(same).notes) <= 2 * self._stemmed[language]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vault_memory.index.analysis import inflected_forms, terms_of, terms_of_word, words_of
 from vault_memory.index.kinship import backward_forms, further_terms
-from vault_memory.index.languages import Languages, languages_of
+from vault_memory.index.languages import Languages, languages_by_counts
 from vault_memory.model.passage import Passage
 
 Ints = NDArray[np.int64]
@@ -86,7 +86,7 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
             position += _GAP
     packed = {term: found.tobytes() for term, found in places.items() if term}
     words = set(words_of(whole := " ".join(texts)))
-    languages = languages_of(whole, {term: len(found) for term, found in places.items()})
+    languages = languages_by_counts(whole, {term: len(found) for term, found in places.items()})
     forms, own = inflected_forms(words), [languages.stemmed] if languages.stemmed else []
     for further, term in {(further, terms_of_word(word)[0]) for word in words for further in further_terms(word, own)}:
         packed[further] = packed.get(further, b"") + packed.get(term, b"")

@@ -94,7 +94,7 @@ def _hits(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
         while at > 0:
             start, end = flat.rfind(b" ", 0, at), flat.find(b" ", at)
             pieces[start], at = text[start : end - 1], flat.find(lead, end)
-    languages = frozenset(languages_among(weights))
+    languages = frozenset(languages_among(weights) if " " in "".join(weights) else ())
     found = ((at + start, term) for at, piece in pieces.items() for term, start in _terms_in(piece, languages).items())
     return sorted(hit for hit in found if hit[1] in weights)
 

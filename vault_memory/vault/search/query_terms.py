@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -40,7 +39,6 @@ def _with_irregular_forms(part: Part) -> Part:
     return part._replace(terms=(*family, *part.terms[1:])) if family else part
 
 
-@lru_cache(maxsize=64)
 def _idle_words(query: str) -> frozenset[str]:
     return function_words(languages_of(query).main)
 
@@ -53,26 +51,28 @@ def _carries_meaning(word: str, idle: frozenset[str]) -> bool:
 def weighted_terms(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> tuple[list[Term], float]:
     """The terms that some note holds, and the weight of those that none does."""
     total, parts = int(np.count_nonzero(matcher.index.stamps)), parts_of(wanted, matcher, loose=loose)
-    names = _names([word for text in wanted for word in words_of(text.text)]) if loose else set()
+    names = _names(" ".join(text.text for text in wanted)) if loose else set()
     terms, absent = list[Term](), 0.0
     for part in parts:
-        own, inside = matcher.postings(part.terms), matcher.postings(part.inside)
+        own, inside = matcher.postings(part.terms), matcher.postings(part.inside) if part.inside else None
         if len(own.places):
             terms.append(Term(part.word, part.terms, own, rarity(len(own.notes), total), part.word in names))
-        if len(inside.places):
+        if inside and len(inside.places):
             weight, is_echo = rarity(min(len(own.notes) + len(inside.notes), total), total), bool(len(own.places))
             terms.append(Term(part.word, part.inside, inside, weight * (_ECHO if is_echo else 1), is_echo=is_echo))
-        absent += 0 if len(own.places) or len(inside.places) else rarity(1, total + 1)
+        elif not len(own.places):
+            absent += rarity(1, total + 1)
     if len(terms) > _MOST_TERMS:
         rarest = {term.label for term in sorted(terms, key=lambda term: -term.weight)[:_MOST_TERMS]}
         terms = [term for term in terms if term.label in rarest]
     return terms, absent
 
 
-def _names(words: list[str]) -> set[str]:
+def _names(text: str) -> set[str]:
     """The people, places and products in a sentence, told by their capitals. A title, or German, has too many."""
-    if languages_of(" ".join(words)).stemmed == "german":
+    if languages_of(text).stemmed == "german":
         return set()
+    words = words_of(text)
     capitalised = {word for word in words[1:] if word[0].isupper() and fold(word) not in MONTHS}
     return capitalised if 2 * sum(word[0].isupper() for word in words[1:]) <= len(words) else set()
 
@@ -80,7 +80,7 @@ def _names(words: list[str]) -> set[str]:
 def subject_of(wanted: Sequence[Text], matcher: Matcher) -> str:
     """The query without the names that are all over the vault, which would draw its vector to every note of theirs."""
     text, total = " ".join(part.text for part in wanted), int(np.count_nonzero(matcher.index.stamps))
-    names = _names(words_of(text))
+    names = _names(text)
     common = {name for name in names if len(matcher.find(Text(name)).notes) >= max(5, total * _COMMON_NAME)}
     rest = [word for word in text.split() if not (own := words_of(word)) or not common.issuperset(own)]
     return (
