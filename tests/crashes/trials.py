@@ -53,7 +53,7 @@ def files_of(state):
             continue
         if name.endswith(".jsonl"):
             name, data = os.path.dirname(name), _votes_in(data)
-        elif "/sessions/" in name:
+        elif name.startswith("private/sessions/"):
             data = _TIMES_AND_IDS.sub(b"", data)
         if data != []:
             found[name] = (data, content.mode)
@@ -157,7 +157,7 @@ class Trial:
         on_disk = {
             name: digest_of(data)
             for name, (data, _) in files.items()
-            if name.endswith(".md") and not name.startswith(".") and "/sessions/" not in name
+            if name.endswith(".md") and not name.startswith((".", "private/sessions/"))
         }
         assert on_disk == {head.file: head.digest for head in heads if head.state == "present"}, "History disagrees"
         notes = [
