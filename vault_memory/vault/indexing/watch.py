@@ -3,9 +3,10 @@
 import logging
 import os
 import stat
+import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import watchfiles
 
@@ -25,6 +26,18 @@ _RESCAN_SECONDS, _POLL_SECONDS = 30.0, 0.5
 _RESCAN_SHARE, _POLL_SHARE = 0.002, 0.05
 """Of one core, at most."""
 _WRITE_GAP = 0.1
+
+
+class _StopQuestion(NamedTuple):
+    """watchfiles asks at each step whether to stop. Its first question is the earliest sign that it is listening."""
+
+    stopping: threading.Event
+    listening: threading.Event
+
+    def is_set(self) -> bool:
+        if not self.listening.is_set():
+            self.listening.set()
+        return self.stopping.is_set()
 
 
 class Watcher:
@@ -58,7 +71,6 @@ class Watcher:
         try:
             watched = root.stat()
             for changes in self._events():
-                self._indexer.listening.set()
                 now = time.monotonic()
                 paths = {path for _, name in changes if (path := self._relative(name)) is not None}
                 # A program that saves in place empties the file first, and that is no version of it.
@@ -85,7 +97,7 @@ class Watcher:
             debounce=50,
             rust_timeout=_TICK_MS,
             yield_on_timeout=True,
-            stop_event=self.worker.stopping,
+            stop_event=_StopQuestion(self.worker.stopping, self._indexer.listening),
             ignore_permission_denied=True,
             raise_interrupt=False,
         )
