@@ -13,7 +13,7 @@ ROUTES = [("GET", "/api/tags"), ("GET", "/api/openapi.json"), ("POST", "/mcp"), 
 def test_every_route_needs_a_token(served, method, path):
     for token in (None, "mem_wrong", "é"):
         answer = served.request(method, path, token=token)
-        assert (answer.status, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+        assert (answer.status, answer.headers["WWW-Authenticate"].split()[0]) == (401, "Bearer")
 
 
 @pytest.mark.parametrize(("method", "path"), [*ROUTES, ("GET", "/api/health"), ("GET", "/")])

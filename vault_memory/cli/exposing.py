@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
@@ -32,6 +33,7 @@ def checked_plan(
     hosts: tuple[str, ...],
     proxies: tuple[str, ...],
     base_path: str,
+    public_url: str | None,
     *,
     tls: bool,
     cert: Path | None,
@@ -56,7 +58,30 @@ def checked_plan(
         from vault_memory.server.certificates import load_certificate
 
         plan = _with_certificate(plan, load_certificate(cert, key or cert))
-    return plan
+    return plan if public_url is None else _with_public_url(plan, public_url)
+
+
+def _with_public_url(plan: Plan, given: str) -> Plan:
+    """Its host is allowed, and its path is the base path."""
+    from pydantic import HttpUrl, ValidationError
+
+    try:
+        url = HttpUrl(given.strip())
+    except ValidationError:
+        url = None
+    host = (url.host or "").strip("[]") if url else ""
+    if not url or (url.scheme != "https" and host not in LOOPBACK_NAMES) or url.username or url.query or url.fragment:
+        raise InvalidArgument(f"--public-url: {given[:100]!a} is not an address such as https://notes.example.com.")
+    base_path = checked_base_path(url.path or "", "--public-url") or plan.exposure.base_path
+    if base_path.endswith(("/mcp", "/sse", "/mcp/connector")):
+        raise InvalidArgument("--public-url is the address of the whole server. Leave out /mcp and what follows it.")
+    if plan.exposure.base_path not in ("", base_path):
+        raise InvalidArgument(f"--public-url has the path {base_path}, and --base-path another. Give one of them.")
+    public = f"{url.scheme}://{urlsplit(str(url)).netloc}{base_path}"
+    exposure = replace(
+        plan.exposure, allowed_hosts=(*plan.exposure.allowed_hosts, host), base_path=base_path, public_url=public
+    )
+    return Plan(exposure, (*plan.facts, f"For claude.ai: {public}/mcp", f"For ChatGPT: {public}/mcp/connector"))
 
 
 def completed(plan: Plan, seat: Seat, places: Places, host: str) -> Plan:

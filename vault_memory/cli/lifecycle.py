@@ -57,6 +57,9 @@ def init(path: str | None, vault: str | None, as_json: bool) -> None:
     help="Believe the X-Forwarded headers from this address or network. Repeatable.",
 )
 @click.option("--base-path", metavar="PATH", default="", help="Serve under this path, such as /notes-app.")
+@click.option(
+    "--public-url", metavar="URL", help="The https address of your tunnel or proxy, for claude.ai and ChatGPT."
+)
 @click.option("--pin", is_flag=True, help="Print a PIN that also signs you in. $VAULT_MEMORY_PIN sets your own.")
 def serve(
     vault: str | None,
@@ -69,6 +72,7 @@ def serve(
     key: Path | None,
     proxies: tuple[str, ...],
     base_path: str,
+    public_url: str | None,
     pin: bool,
 ) -> None:
     """Serve the web pages, the REST API and MCP over HTTP, until interrupted."""
@@ -78,7 +82,7 @@ def serve(
     from vault_memory.cli.exposing import checked_plan
     from vault_memory.cli.serving import serve_vault
 
-    plan = checked_plan(hosts, proxies, base_path, tls=tls, cert=cert, key=key, pin=pin)
+    plan = checked_plan(hosts, proxies, base_path, public_url, tls=tls, cert=cert, key=key, pin=pin)
     serve_vault(find_vault(vault), host, port, plan, open_browser=not no_browser)
 
 

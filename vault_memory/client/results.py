@@ -862,6 +862,7 @@ class ListedToken(TypedDict):
     role: Literal["read", "write", "admin"]
     createdAt: str
     folders: NotRequired[list[str]]
+    app: NotRequired[str]
 
 
 class Match(TypedDict):

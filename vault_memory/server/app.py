@@ -1,6 +1,6 @@
-"""The ASGI application: the guard, then MCP or Flask.
+"""The ASGI application: the guard, then MCP, OAuth or Flask.
 
-Flask and the MCP SDK are imported on their first request, since many an owner needs only one.
+Each is imported on its first request, since many an owner needs only one.
 """
 
 import asyncio
@@ -10,22 +10,23 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from vault_memory.errors import VaultError
-from vault_memory.model.caller import Caller
 from vault_memory.model.limits import REQUEST_BYTES
 from vault_memory.operations.fitting import to_json
 from vault_memory.server.base_path import below, checked_base_path
 from vault_memory.server.bodies import Bodies
 from vault_memory.server.context import Context
-from vault_memory.server.guard import CALLER, admit, has_body, token_holder, token_needed
+from vault_memory.server.guard import CALLER, admit, bearer_token, has_body, token_holder, token_needed
+from vault_memory.server.mcp_paths import MCP_PATH
 from vault_memory.server.mcp_service import MCP_SERVICE, McpService
 from vault_memory.server.proxies import FORWARDED_PREFIX
 from vault_memory.server.rates import METER, Allowances, Meter
 from vault_memory.server.turns import Turns
+from vault_memory.vault.tokens import ACCESS_PREFIX
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_MCP_PATHS = ("/mcp", "/sse", "/messages")
+_OAUTH_PATHS = ("/.well-known/", "/oauth/register", "/oauth/token", "/oauth/revoke")
 _THREADS = 32
 _ROOM_FOR_BODIES = 16 * REQUEST_BYTES
 
@@ -38,7 +39,7 @@ class Application:
         # Strangers must not be able to take the room of those who have a token.
         self._bodies, self._bodies_without_token = Bodies(_ROOM_FOR_BODIES), Bodies(_ROOM_FOR_BODIES)
         self._loaded: dict[Callable[[], ASGIApp], asyncio.Future[ASGIApp]] = {}
-        self._route_names = {path[1:] for path in _MCP_PATHS}
+        self._route_names = {"mcp", "sse", "messages"}
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         try:
@@ -54,17 +55,30 @@ class Application:
 
     async def _answer(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         try:
-            is_mcp = (await self._mount(scope)).rstrip("/") in _MCP_PATHS
+            mcp = MCP_PATH.fullmatch(path := await self._mount(scope))
             # Looked up after all the waiting, during which the token may have been revoked.
             caller = scope[CALLER] = token_holder(self._context, scope)
-            if is_mcp:
-                options = dict(parse_qsl(scope["query_string"].decode("latin-1")))
-                scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, _known(caller), options)
+            if mcp and caller is None:
+                await self._ask_for_token(scope, send)
+                return
+            if mcp and caller:
+                options = {"tools": mcp["tools"]} if mcp["tools"] else {}
+                options.update(parse_qsl(scope["query_string"].decode("latin-1")))
+                scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, caller, options)
+            elif bearer_token(scope).startswith(ACCESS_PREFIX):
+                # What OAuth grants is for MCP alone.
+                scope[CALLER] = None
         except VaultError as error:
             await _refuse(send, error)
             return
         meter = scope[METER] = Meter(self._allowances)
-        await (await self._ready(self._load_mcp if is_mcp else self._load_flask))(scope, receive, _telling(meter, send))
+        load = self._load_mcp if mcp else self._load_oauth if path.startswith(_OAUTH_PATHS) else self._load_flask
+        await (await self._ready(load))(scope, receive, _telling(meter, send))
+
+    async def _ask_for_token(self, scope: "Scope", send: "Send") -> None:
+        from vault_memory.server.oauth.addresses import challenge
+
+        await _refuse(send, token_needed(), challenge(self._context, scope, had_token=bool(bearer_token(scope))))
 
     async def _mount(self, scope: "Scope") -> str:
         """Gives the request its base path, whether or not a proxy took that off, and returns the path below it."""
@@ -89,6 +103,11 @@ class Application:
 
         return McpOverHttp(self._context, self._pool)
 
+    def _load_oauth(self) -> "ASGIApp":
+        from vault_memory.server.oauth.endpoints import OAuthEndpoints
+
+        return OAuthEndpoints(self._context)
+
     def _load_flask(self) -> "ASGIApp":
         from a2wsgi import WSGIMiddleware
 
@@ -105,12 +124,6 @@ class Application:
         return WSGIMiddleware(application, workers=_THREADS)  # type: ignore[return-value]
 
 
-def _known(caller: Caller | None) -> Caller:
-    if caller is None:
-        raise token_needed()
-    return caller
-
-
 def _telling(meter: Meter, send: "Send") -> "Send":
     """Adds to the answer what is left of the token's allowance."""
 
@@ -123,9 +136,9 @@ def _telling(meter: Meter, send: "Send") -> "Send":
     return tell
 
 
-async def _refuse(send: "Send", error: VaultError) -> None:
+async def _refuse(send: "Send", error: VaultError, challenge: str = "Bearer") -> None:
     status, body = error.status, to_json(error.to_wire()).encode(errors="replace")
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    headers += [(b"www-authenticate", b"Bearer")] if status == 401 else []
+    headers += [(b"www-authenticate", challenge.encode())] if status == 401 else []
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

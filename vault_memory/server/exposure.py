@@ -23,6 +23,8 @@ class Exposure:
     name: str | None = None
     """For links, in place of the address that it listens on."""
     base_path: str = ""
+    public_url: str | None = None
+    """Where others reach the server through a tunnel or proxy, with the base path and no last slash."""
 
     def url(self, host: str, port: int) -> str:
         name = self.name or EVERY_ADDRESS.get(host, host)

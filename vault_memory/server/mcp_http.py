@@ -71,9 +71,14 @@ class McpOverHttp:
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         # The SDK takes a message for a stream only from the client that opened it. A name could be reused.
-        secret = bearer_token(scope)
-        scope["user"] = AuthenticatedUser(AccessToken(token=secret, client_id=secret, scopes=[]))
-        match scope["path"].removeprefix(scope["root_path"]).strip("/"):
+        client = secret = bearer_token(scope)
+        route = scope["path"].removeprefix(scope["root_path"]).split("/")[1]
+        if route != "mcp":
+            # A grant's secret changes at each refresh, while its token stays.
+            token = self._context.vault.tokens.named(scope[MCP_SERVICE].caller.token)
+            client = f"{token.name} {token.created}" if token else secret
+        scope["user"] = AuthenticatedUser(AccessToken(token=secret, client_id=client, scopes=[]))
+        match route:
             case "mcp":
                 self._task = self._task or asyncio.create_task(self._run_streamable())
                 await self._running.wait()

@@ -2,6 +2,7 @@
 
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
@@ -21,6 +22,8 @@ class BehindProxies:
 
     def __init__(self, context: Context, application: "ASGIApp") -> None:
         self._context = context
+        if context.exposure.public_url:
+            application = _at_public_address(context.exposure.public_url, application)
         self._trusting: Any = lru_cache(1)(partial(ProxyHeadersMiddleware, application))  # type: ignore[arg-type]
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
@@ -32,3 +35,19 @@ class BehindProxies:
                 scope[DIALLED_HOST] = headers.get(b"host", b"").decode("latin-1")
                 scope["headers"] = [*(header for header in scope["headers"] if header[0] != b"host"), (b"host", host)]
         await forwarding(scope, receive, send)
+
+
+def _at_public_address(url: str, application: "ASGIApp") -> "ASGIApp":
+    """A request that names the public address came by it, whatever scheme and `Host` a tunnel passed it on with."""
+    public = urlsplit(url)
+    host, origin = public.netloc.encode(), f"{public.scheme}://{public.netloc}".encode()
+
+    async def as_sent(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        headers = dict(scope["headers"])
+        if headers.get(b"host") == host or headers.get(b"origin") == origin:
+            scope.setdefault(DIALLED_HOST, headers.get(b"host", b"").decode("latin-1"))
+            scope["headers"] = [*(header for header in scope["headers"] if header[0] != b"host"), (b"host", host)]
+            scope["scheme"] = public.scheme
+        await application(scope, receive, send)
+
+    return as_sent

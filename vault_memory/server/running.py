@@ -52,7 +52,7 @@ def run(
     gc.set_threshold(20_000)
     gc.enable()
     vault = Vault(root, places)
-    vault.url = address.url
+    vault.url = exposure.public_url or address.url
     context = Context(vault, address, host, exposure)
     direct = DirectServer(context, listeners[1])
     try:

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import secrets
+import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +14,8 @@ from vault_memory.model.caller import Caller, Role
 from vault_memory.vault.store.database import Database
 
 SESSION_SECONDS = 30 * 86_400
+ACCESS_PREFIX = "access.mem_"
+"""It begins an access token of OAuth, whose other secrets are in `grants.py`."""
 _FORMATS = (
     """
     CREATE TABLE tokens (name TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE, role TEXT NOT NULL, created REAL NOT NULL);
@@ -24,8 +28,16 @@ _FORMATS = (
     CREATE TABLE keys (agent TEXT NOT NULL, key TEXT NOT NULL, revoked INTEGER NOT NULL, PRIMARY KEY (agent, key));
     CREATE TABLE disabled (agent TEXT PRIMARY KEY)
     """,
+    """
+    ALTER TABLE tokens ADD app TEXT;
+    CREATE TABLE grants (token TEXT PRIMARY KEY, id BLOB NOT NULL UNIQUE, client BLOB NOT NULL, scope TEXT NOT NULL);
+    CREATE TABLE grant_secrets (
+        access BLOB PRIMARY KEY, refresh BLOB NOT NULL UNIQUE, token TEXT NOT NULL, parent BLOB,
+        issued REAL NOT NULL, expires REAL NOT NULL, used INTEGER NOT NULL
+    )
+    """,
 )
-_TOKEN = "SELECT name, agent, role, folders, created FROM tokens"
+_TOKEN = "SELECT name, agent, role, folders, created, app FROM tokens"
 
 
 class Token(NamedTuple):
@@ -34,6 +46,8 @@ class Token(NamedTuple):
     role: Role
     folders: tuple[str, ...] | None
     created: float
+    app: str | None
+    """For one that was granted by OAuth, the host of the app that has it."""
 
     @property
     def caller(self) -> Caller:
@@ -41,11 +55,11 @@ class Token(NamedTuple):
 
 
 def _token(row: Any) -> Token:
-    name, agent, role, folders, created = row
-    return Token(name, agent, role, None if folders is None else tuple(json.loads(folders)), created)
+    name, agent, role, folders, created, app = row
+    return Token(name, agent, role, None if folders is None else tuple(json.loads(folders)), created, app)
 
 
-def _hash(secret: str) -> bytes:
+def secret_hash(secret: str) -> bytes:
     # The secrets are 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
@@ -58,20 +72,24 @@ class Tokens:
     def __init__(self, folder: Path) -> None:
         self.database = Database.precious(folder / "tokens.sqlite", _FORMATS)
 
-    def create(self, name: str, agent: str, role: Role, folders: tuple[str, ...] | None) -> str:
+    def require_unused(self, name: str) -> None:
+        if self.named(name):
+            raise Conflict(f"A token named {name} exists. Revoke it first, or choose another name.")
+
+    def create(self, name: str, agent: str, role: Role, folders: tuple[str, ...] | None, app: str | None = None) -> str:
         with self.database.transaction():
-            if self.database.row("SELECT 1 FROM tokens WHERE name = ?", name):
-                raise Conflict(f"A token named {name} exists. Revoke it first, or choose another name.")
-            values = (name, _hash(secret := new_secret()), role, time.time(), agent)
+            self.require_unused(name)
+            values = (name, secret_hash(secret := new_secret()), role, time.time(), agent)
             limit = None if folders is None else json.dumps(folders)
-            self.database.run("INSERT INTO tokens VALUES (?,?,?,?,?,?)", *values, limit)
+            self.database.run("INSERT INTO tokens VALUES (?,?,?,?,?,?,?)", *values, limit, app)
         return secret
 
     def revoke(self, name: str) -> None:
         with self.database.transaction():
             if not self.database.row("DELETE FROM tokens WHERE name = ? RETURNING 1", name):
                 raise NotFound(f"There is no token named {name}. See `vault-memory token list`.")
-            self.database.run("DELETE FROM sessions WHERE token = ?", name)
+            for table in ("sessions", "grants", "grant_secrets"):
+                self.database.run(f"DELETE FROM {table} WHERE token = ?", name)
 
     def all(self) -> list[Token]:
         return [_token(row) for row in self.database.remembered_rows(f"{_TOKEN} ORDER BY name")]
@@ -90,8 +108,22 @@ class Tokens:
         return [token.name for token in tokens]
 
     def caller(self, secret: str) -> Caller | None:
-        row = self.database.row(f"{_TOKEN} WHERE hash = ?", _hash(secret))
+        if secret.startswith(ACCESS_PREFIX):
+            return self._granted(secret_hash(secret))
+        row = self.database.row(f"{_TOKEN} WHERE hash = ?", secret_hash(secret))
         return _token(row).caller if row else None
+
+    def _granted(self, access: bytes) -> Caller | None:
+        """An access token's first use is recorded, since it shows that the answer which held it has arrived."""
+        with self.database.lock:
+            sql = "SELECT token, used FROM grant_secrets WHERE access = ? AND expires > ?"
+            if (row := self.database.row(sql, access, time.time())) is None:
+                return None
+            if not row[1]:
+                # A full disk need not stop a reader.
+                with suppress(sqlite3.OperationalError):
+                    self.database.run("UPDATE grant_secrets SET used = 1 WHERE access = ?", access)
+            return token.caller if (token := self.named(row[0])) else None
 
     def open_session(self, token: str | None) -> str:
         """A browser's secret, with the rights of the token so named, or else of the vault's own user."""
@@ -99,13 +131,13 @@ class Tokens:
             self.database.run("DELETE FROM sessions WHERE expires < ?", time.time())
             secret = secrets.token_urlsafe(32)
             self.database.run(
-                "INSERT INTO sessions VALUES (?,?,?)", _hash(secret), token, time.time() + SESSION_SECONDS
+                "INSERT INTO sessions VALUES (?,?,?)", secret_hash(secret), token, time.time() + SESSION_SECONDS
             )
         return secret
 
     def session_caller(self, secret: str) -> Caller | None:
         session = self.database.row(
-            "SELECT token FROM sessions WHERE hash = ? AND expires > ?", _hash(secret), time.time()
+            "SELECT token FROM sessions WHERE hash = ? AND expires > ?", secret_hash(secret), time.time()
         )
         if session is None:
             return None
@@ -114,7 +146,7 @@ class Tokens:
         return token.caller if (token := self.named(session[0])) else None
 
     def close_session(self, secret: str) -> None:
-        self.database.run("DELETE FROM sessions WHERE hash = ?", _hash(secret))
+        self.database.run("DELETE FROM sessions WHERE hash = ?", secret_hash(secret))
 
     def known_keys(self, agent: str) -> dict[str, bool]:
         """Those that an admin has accepted or revoked here, each with whether it is revoked."""

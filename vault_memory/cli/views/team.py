@@ -14,7 +14,8 @@ def _tokens(result: Result) -> Iterator[str]:
     for token in result["tokens"]:
         agent = f"  for {token['agent']}" * (token["agent"] != token["name"])
         folders = f"  in {', '.join(token['folders'])}" if "folders" in token else ""
-        yield f"{token['name']}  {token['role']}{agent}{folders}  {dim(token['createdAt'][:10])}"
+        app = f"  connected from {token['app']}" if "app" in token else ""
+        yield f"{token['name']}  {token['role']}{agent}{folders}{app}  {dim(token['createdAt'][:10])}"
 
 
 def _agent_line(agent: Result) -> str:

@@ -58,13 +58,26 @@ def _wire(folders: tuple[str, ...] | None) -> list[str] | None:
     return None if folders is None else [f"/{folder}" for folder in folders]
 
 
-def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> TokenCreateResult:
-    """Make a token. It is shown once; only its hash is kept."""
+def checked_token(vault: Vault, request: NewTokenRequest) -> tuple[str, tuple[str, ...] | None]:
+    """The agent and the folders of a token that could be made now."""
     agent, folders = nfc(request.agent or request.name), _folders(vault, request)
     require_distinct(vault, agent)
-    secret = vault.tokens.create(request.name, agent, request.role, folders)
+    vault.tokens.require_unused(request.name)
+    return agent, folders
+
+
+def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> TokenCreateResult:
+    """Make a token. It is shown once; only its hash is kept."""
+    return make_token(vault, caller, request)
+
+
+def make_token(vault: Vault, caller: Caller, request: NewTokenRequest, app: str | None = None) -> TokenCreateResult:
+    """`app` is the host of the app that it is granted to by OAuth."""
+    agent, folders = checked_token(vault, request)
+    secret = vault.tokens.create(request.name, agent, request.role, folders, app)
     follow_folders(vault)
     subject = f"{request.name}: {request.role} for {agent}" + (f" in {', '.join(_wire(folders) or ())}" * bool(folders))
+    subject += f", by OAuth to {app}" * bool(app)
     vault.history.journal.append(Writer(caller.source), "token.created", subject=subject)
     absent = [folder for folder in folders or () if not (vault.root / folder).is_dir()]
     return TokenCreateResult(
@@ -79,6 +92,8 @@ def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> Toke
 
 class ListedToken(Token):
     created_at: str
+    app: str | None = None
+    """For one that was granted by OAuth, the host of the app that has it."""
 
 
 class TokenListResult(Result):
@@ -89,7 +104,9 @@ def list_tokens(vault: Vault, caller: Caller, request: Request) -> TokenListResu
     """List the tokens by name."""
     return TokenListResult(
         tokens=[
-            ListedToken(name=t.name, agent=t.agent, role=t.role, folders=_wire(t.folders), created_at=iso(t.created))
+            ListedToken(
+                name=t.name, agent=t.agent, role=t.role, folders=_wire(t.folders), created_at=iso(t.created), app=t.app
+            )
             for t in vault.tokens.all()
         ]
     )
@@ -102,10 +119,15 @@ class TokenRevokeResult(Result):
 
 def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> TokenRevokeResult:
     """Revoke a token, at once, with the webhooks that it registered."""
-    vault.tokens.revoke(request.name)
-    vault.history.journal.append(Writer(caller.source), "token.revoked", subject=request.name)
-    ended = end_webhooks_of(vault, caller, request.name)
+    return end_token(vault, caller, request.name)
+
+
+def end_token(vault: Vault, caller: Caller, name: str, why: str | None = None) -> TokenRevokeResult:
+    """`why` is for the journal, where no admin asked for it."""
+    vault.tokens.revoke(name)
+    vault.history.journal.append(Writer(caller.source), "token.revoked", subject=f"{name}: {why}" if why else name)
+    ended = end_webhooks_of(vault, caller, name)
     warnings = [
         f"Its webhook {hook.id} was deleted. If {hook.url} should still be told, register it." for hook in ended
     ]
-    return TokenRevokeResult(name=request.name, action="revoked", warnings=warnings or None)
+    return TokenRevokeResult(name=name, action="revoked", warnings=warnings or None)

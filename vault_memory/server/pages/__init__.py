@@ -13,6 +13,7 @@ from vault_memory.server.pages import (
     browsing,
     conflicts,
     connect,
+    consent,
     contexts,
     daily,
     diagrams,
@@ -45,7 +46,7 @@ _PRIVATE = (
     drafts,
     *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, undoing, versions),
     *(syncing, conflicts, memories, episodes, activity, agents, skills),
-    *(contexts, properties, renaming),
+    *(consent, contexts, properties, renaming),
     *(later, diagrams, queries, tasks, daily),
 )
 

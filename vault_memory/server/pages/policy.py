@@ -2,6 +2,7 @@
 
 from flask import Response
 
+from vault_memory.server.pages.consent import is_connecting
 from vault_memory.server.pages.visit import context
 
 _PAGE = (
@@ -20,7 +21,8 @@ def secure(response: Response) -> Response:
         "Referrer-Policy": "same-origin",
         # A page on another port of this host is sent our cookie, and could otherwise load attachments.
         "Cross-Origin-Resource-Policy": "same-origin",
-        "Cross-Origin-Opener-Policy": "same-origin",
+        # An app that opens the consent page in a pop-up would take that for closed, and never get its answer.
+        "Cross-Origin-Opener-Policy": "unsafe-none" if is_connecting() else "same-origin",
         "Cache-Control": "no-store",
     }
     for name, value in headers.items():

@@ -10,11 +10,12 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import Forbidden, RateLimited, Unauthorized
 from vault_memory.model.caller import Caller
 from vault_memory.server.page_rates import page_kind
+from vault_memory.server.pages.consent import is_connecting
 from vault_memory.server.pages.urls import cookie_path, here, url
 from vault_memory.server.pages.visit import ask, context, from_script
 from vault_memory.server.rest import bearer, charge
 from vault_memory.server.tries import FailedTries
-from vault_memory.vault.tokens import SESSION_SECONDS
+from vault_memory.vault.tokens import ACCESS_PREFIX, SESSION_SECONDS
 
 _LOCAL_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 _STEP_UP = re.compile(r"[/\\](\.|%2e){2}([/\\?#]|$)", re.IGNORECASE)
@@ -70,9 +71,13 @@ def _newcomer(tries: FailedTries) -> Caller | None:
         if tries.is_pin(request.form["pin"].strip(), pin, address):
             return None
         raise Unauthorized("That PIN is not right.")
-    if holder := context().vault.tokens.caller(request.form.get("token", "").strip()):
+    typed = request.form.get("token", "").strip()
+    # A session would outlive an access token of OAuth.
+    if not typed.startswith(ACCESS_PREFIX) and (holder := context().vault.tokens.caller(typed)):
         return holder
-    if (code := request.args.get("code")) and context().codes.redeem(code):
+    # A link that is pasted signs in at this address, which may be another than its own, and leads on to `next`.
+    code = request.args.get("code", typed.partition("/signin?code=")[2] or None)
+    if code and context().codes.redeem(code):
         return None
     tries.count(address)
     raise Unauthorized("That token is not valid." if code is None else "That link has expired. Get a new one as below.")
@@ -102,7 +107,9 @@ def door() -> Blueprint:
 
         def page(problem: str | None = None) -> str:
             takes_pin = context().exposure.pin is not None
-            return render_template("signin.html", problem=problem, next=destination, takes_pin=takes_pin)
+            return render_template(
+                "signin.html", problem=problem, next=destination, takes_pin=takes_pin, connecting=is_connecting()
+            )
 
         if request.method != "POST" and "code" not in request.args:
             return page()
