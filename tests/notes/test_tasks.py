@@ -21,6 +21,8 @@ def test_only_the_box_changes():
     assert tick(NOTE, 5, False).text == NOTE.replace("[-]", "[ ]")
     assert tick(NOTE, 11).text == NOTE[:-2] + "x]"
     assert tick("- [ ] 🏁 finish ⛔ or not").text == "- [x] 🏁 finish ⛔ or not"
+    assert tick("- [ ]\xa0pasted").text == "- [x]\xa0pasted"
+    assert tick("- [ ]\u3000買い物").text == "- [x]\u3000買い物"
     assert tick("- [/] begun [id:: 7] [completion:: 50%]").text == "- [x] begun [id:: 7] [completion:: 50%]"
 
 

@@ -4,7 +4,7 @@ import re
 
 from markdown_it.token import Token
 
-_TASK = re.compile(r"\[([^\n\]])\](?:[ \t\n]+|\Z)")
+_TASK = re.compile(r"\[([^\n\]])\](?:[ \t\n\xa0\u3000]+|\Z)")
 _BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]+)")
 _UNSEEN = ("comment_open", "definition")
 
