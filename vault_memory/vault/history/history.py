@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
@@ -32,6 +32,7 @@ WHERE id = ?
 _CHANGE = f"SELECT {CHANGE_COLUMNS} FROM changes"
 
 State = Literal["present", "trashed", "gone"]
+NoteFact = Literal["original", "last blob"]
 
 
 def is_kept_in_history(path: NotePath, data: bytes) -> bool:
@@ -246,6 +247,13 @@ class History:
             if value is not None:
                 self.database.run("INSERT INTO state VALUES (?, ?)", name, value)
 
+    def recall_of(self, note: int, fact: NoteFact) -> str | None:
+        return self.recall(f"{fact} of {note}")
+
+    def remember_of(self, note: int, fact: NoteFact, value: str | None) -> None:
+        """Keeps a fact of the note with this id until the note is erased."""
+        self.remember(f"{fact} of {note}", value)
+
     def erase(self, head: Head, by: Writer) -> None:
         """Forgets a note, leaving only the journal's entries and how far its version numbers went.
 
@@ -257,6 +265,8 @@ class History:
             self.database.run("DELETE FROM commits WHERE note = ?", head.id)
             self.database.run("DELETE FROM drafts WHERE note = ?", head.id)
             self.database.run("DELETE FROM notes WHERE id = ?", head.id)
+            for fact in get_args(NoteFact):
+                self.remember_of(head.id, fact, None)
             entry = self.journal.append(by, "erased", head.file, version=head.version, note=head.id)
             values = (head.version, time.time(), by.name, head.file, entry, by.change)
             self.database.run("INSERT INTO changes VALUES (NULL,NULL,?,?,?,'deleted',?,NULL,NULL,?,?)", *values)

@@ -10,14 +10,14 @@ from vault_memory.vault.history.whereabouts import GOING, note_there_then
 
 def remember_original(history: History, copy: int, original: int) -> None:
     """Takes the ids of two notes. A commit shows them together, whatever the order in which they arrived."""
-    history.remember(f"original of {copy}", str(original))
+    history.remember_of(copy, "original", str(original))
 
 
 def original_note(history: History, copy: NotePath) -> Head | None:
     """As it was remembered, or else the note that the copy was first named after. It may have been deleted."""
     if (head := history.present(copy)) is None:
         return None
-    if remembered := history.recall(f"original of {head.id}"):
+    if remembered := history.recall_of(head.id, "original"):
         return history.head_by_id(int(remembered))
     changes = list(takewhile(lambda change: is_conflict_copy(NotePath(change.file)), history.changes_of(head)))
     if changes and is_attached_copy(name := NotePath(changes[-1].file)):

@@ -75,7 +75,7 @@ def remember_last_blobs(vault: WritableVault, blobs: Mapping[int | None, str | N
     with vault.history.database.transaction():
         for note, blob in blobs.items():
             if note and blob:
-                vault.history.remember(f"last blob of {note}", blob)
+                vault.history.remember_of(note, "last blob", blob)
 
 
 def blobs_when_deleted(vault: WritableVault, git: Git, files: Files) -> dict[str, str]:
@@ -83,7 +83,7 @@ def blobs_when_deleted(vault: WritableVault, git: Git, files: Files) -> dict[str
     history, options = vault.history, {}
     for path, entry in files.items():
         if is_followed(vault, path) and (head := history.present(path)):
-            last = history.recall(f"last blob of {head.id}")
+            last = history.recall_of(head.id, "last blob")
             options[path] = [last] if last else _earlier_blobs(history, head, entry.blob)
     known = blob_sizes(git, {blob for blobs in options.values() for blob in blobs})
     return {path: blob for path, blobs in options.items() for blob in reversed(blobs) if blob in known}
