@@ -68,6 +68,8 @@ def results():
 
 
 def method_name(operation):
+    if operation.toolset == "connector":
+        return f"connector_{operation.name}"
     name = operation.name.removeprefix("memory_")
     return f"{name}_memories" if name in ("export", "import") else name
 

@@ -80,6 +80,8 @@ def calls(folder):
         + each(places, recursive=True)
         + each(places, trash=True)
         + [{"sort": "zircon"}, {"fields": ["zircom", "tags"], "sort": "-tags", "recursive": True}],
+        "search": queries,
+        "fetch": [{"id": path} for path in paths],
         "memory_attachments": places,
         "memory_history": notes + each(notes, diffTo=1),
         "memory_links": [*notes, {"path": "/team/glaze"}],

@@ -1066,6 +1066,14 @@ class Client(BaseClient):
         """Delete a webhook, with the events that still wait for it."""
         return cast(results.WebhookDeleteResult, self.call("webhook_delete", id=id))
 
+    def connector_search(self, query: str) -> results.ConnectorSearchResult:
+        """Search the user's notes and memories. Pass a result's id to fetch for its whole text."""
+        return cast(results.ConnectorSearchResult, self.call("search", query=query))
+
+    def connector_fetch(self, id: str) -> results.FetchResult:
+        """Get a note's text, with the address to cite. A long note comes in parts: fetch nextId for the next."""
+        return cast(results.FetchResult, self.call("fetch", id=id))
+
     def branch_create(self, path: str) -> results.BranchChangeResult:
         """Make an empty child of this vault. It finds and reads this one's notes, and changes only its own copies."""
         return cast(results.BranchChangeResult, self.call("branch_create", path=path))

@@ -10,7 +10,7 @@ from vault_memory.errors import InvalidArgument
 
 ADVANCED = "advanced"
 """It has no tool of its own, and lists the rare arguments of the others' tools."""
-TOOLSETS = ("notes", "memory", "sessions", "episodes", "skills", "graph", "team", ADVANCED)
+TOOLSETS = ("notes", "memory", "sessions", "episodes", "skills", "graph", "team", "connector", ADVANCED)
 DEFAULT_TOOLSETS = "notes,memory"
 _OBVIOUS = ("exclusiveMinimum", "minLength", "maxLength", "minItems")
 """Limits that no sensible call comes near."""

@@ -279,6 +279,21 @@ class ConflictCopy(TypedDict):
     copyPath: str
 
 
+class ConnectorHit(TypedDict):
+    id: str
+    title: str
+    url: str
+    text: str
+
+
+class ConnectorSearchResult(TypedDict):
+    results: list["ConnectorHit"]
+    changeId: NotRequired[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+
+
 class ContextItem(TypedDict):
     path: str
     source: Literal["session", "memory", "episode", "note"]
@@ -568,6 +583,19 @@ class FeedbackResult(TypedDict):
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class FetchResult(TypedDict):
+    id: str
+    title: str
+    text: str
+    url: str
+    metadata: dict[str, Any]
+    changeId: NotRequired[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    nextId: NotRequired[str]
 
 
 class FileOutcome(TypedDict):

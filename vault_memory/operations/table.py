@@ -1,6 +1,6 @@
 """Every operation. MCP, REST, OpenAPI, the CLI and the Python client are all made from this table."""
 
-from vault_memory.operations import contexts, graphing, sessions, skills, syncing, upkeep
+from vault_memory.operations import connector, contexts, graphing, sessions, skills, syncing, upkeep
 from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.notes import (
@@ -129,6 +129,8 @@ _ROWS = (
     Operation("webhook_register", notifying.register, "admin", "team", "webhook register URL"),
     Operation("webhook_list", notifying.list_webhooks, "admin", "team", "webhook list"),
     Operation("webhook_delete", notifying.delete, "admin", "team", "webhook delete ID"),
+    Operation("search", connector.search, "read", "connector", search=True),
+    Operation("fetch", connector.fetch, "read", "connector"),
     Operation("branch_create", branching.create, "admin", command="branch create PATH", local=True),
     Operation("branch_list", branching.list_family, "admin", command="branch list", local=True),
     Operation("branch_merge", branching.merge, "admin", command="branch merge [PATH]", local=True),
