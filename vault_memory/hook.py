@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.client.connection import Connection
-from vault_memory.client.owner import DETACHED
 from vault_memory.errors import InvalidArgument, NotFound
+from vault_memory.system.processes import start_detached
 
 PATIENCE = 5.0
 """Seconds, well inside the timeouts that `hooks install` sets."""
@@ -47,7 +47,7 @@ def _capture_later(root: Path, event: dict[str, Any]) -> None:
     """In a process that outlives the client."""
     command = [sys.executable, "-P", "-m", "vault_memory", "episode", "ingest", "--skip-deleted", f"--vault={root}"]
     nowhere: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    subprocess.Popen([*command, f"--transcript={_text(event, 'transcript_path')}"], **nowhere, **DETACHED)
+    start_detached([*command, f"--transcript={_text(event, 'transcript_path')}"], **nowhere)
 
 
 def _text(event: dict[str, Any], name: str, most: int | None = None) -> str:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from vault_memory.vault.disk import system
+from vault_memory.system import files as system
 
 READS = ("read", "stat", "list")
 _BY_PATH = {"rename": "rename", "replace": "rename", "link": "link", "symlink": "symlink", "unlink": "unlink"}
@@ -72,7 +72,7 @@ class Interception:
 
     @contextmanager
     def installed(self, *, has_renameat2=True):
-        """Without `renameat2` the vault renames as it does on macOS and Windows."""
+        """Without `renameat2` the vault renames as it does on file systems that lack it."""
         opening = partial(self._open, io.open)
         with ExitStack() as stack:
             for module, name, stand_in in (

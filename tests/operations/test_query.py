@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.harness import eventually, paths, refused, write_files
-from vault_memory.vault.disk.system import creation_time
+from vault_memory.system.file_times import creation_time
 
 BOOKS = """\
 filters:

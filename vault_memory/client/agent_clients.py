@@ -2,9 +2,10 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path
 from typing import NamedTuple
+
+from vault_memory.system import for_this_system
 
 
 class Files(NamedTuple):
@@ -109,14 +110,12 @@ def installed_clients() -> list[str]:
 def user_path(template: str) -> Path:
     """Where this is for the user, on this system."""
     home = Path.home()
-    if sys.platform == "win32":
-        apps = _folder("APPDATA", home / "AppData" / "Roaming")
-        zed = apps / "Zed"
-    elif sys.platform == "darwin":
-        apps, zed = home / "Library" / "Application Support", home / ".config" / "zed"
-    else:
-        apps = _folder("XDG_CONFIG_HOME", home / ".config")
-        zed = apps / "zed"
+    apps = for_this_system(
+        windows=_folder("APPDATA", home / "AppData" / "Roaming"),
+        macos=home / "Library" / "Application Support",
+        linux=_folder("XDG_CONFIG_HOME", home / ".config"),
+    )
+    zed = for_this_system(windows=apps / "Zed", macos=home / ".config" / "zed", linux=apps / "zed")
     return Path(
         template.format(
             home=home,

@@ -2,14 +2,13 @@
 
 import json
 import os
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 from vault_memory.client.agent_clients import AgentClient
 from vault_memory.client.mcp_texts import NAME
+from vault_memory.system.processes import as_typed
 
 
 def python_command(module: str) -> list[str]:
@@ -65,4 +64,4 @@ def laid_out(value: object, unit: str = "  ") -> str:
 
 def command_line(*words: str) -> str:
     """A command of ours, as the user would type it."""
-    return subprocess.list2cmdline([NAME, *words]) if os.name == "nt" else shlex.join([NAME, *words])
+    return as_typed([NAME, *words])

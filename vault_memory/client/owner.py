@@ -7,12 +7,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any
 
 from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Address, Seat
 from vault_memory.errors import NotFound, Unavailable
 from vault_memory.model.release import VERSION
+from vault_memory.system.processes import start_detached
 
 SEAT_TAKEN = 75
 """The exit code of an owner that found another."""
@@ -20,10 +20,6 @@ _START_SECONDS = _STOP_SECONDS = 120
 _MOST_KILLS = 2
 """An owner that a signal ends as it starts is replaced, unless that keeps happening."""
 _PATH_VARIABLES = ("VAULT_MEMORY_HOME", "HF_HOME", "HF_HUB_CACHE")
-DETACHED: dict[str, Any] = {"start_new_session": True}
-"""How a process is started that is to outlive this one."""
-if sys.platform == "win32":
-    DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def running_owner(seat: Seat) -> tuple[Address, DirectLine] | None:
@@ -69,7 +65,7 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
         name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in _PATH_VARIABLES if os.environ.get(name)
     }
     with seat.writing(), seat.log.open("ab") as log:
-        child = subprocess.Popen(
+        child = start_detached(
             # Names in a vault are UTF-8, whatever the locale of the client that happens to come first.
             [sys.executable, "-X", "utf8", "-m", "vault_memory.server", seat.root],
             cwd=seat.folder,
@@ -77,7 +73,6 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            **DETACHED,
         )
     threading.Thread(target=child.wait, name="owner reaper", daemon=True).start()
     return child

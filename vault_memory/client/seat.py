@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable, VaultError
+from vault_memory.system.holds import patiently
+from vault_memory.system.names import real_path
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -38,10 +40,10 @@ def proof(secret: str, challenge: str) -> str:
 
 class Seat:
     def __init__(self, root: Path, places: Places) -> None:
-        self.root = root
+        self.root = real_path(root)
         self._data = places.data
         with self.writing():
-            self.folder = places.seat(root)
+            self.folder = places.seat(self.root)
         self.log = self.folder / "owner.log"
 
     @contextmanager
@@ -86,7 +88,7 @@ class Seat:
         self._write("address.json", asdict(address))
 
     def withdraw(self) -> None:
-        (self.folder / "address.json").unlink(missing_ok=True)
+        patiently(lambda: (self.folder / "address.json").unlink(missing_ok=True))
 
     def leave_failure(self, error: VaultError) -> None:
         """For the client that started an owner which could not open the vault."""
@@ -104,4 +106,4 @@ class Seat:
         temporary = self.folder / f"{name}.tmp"
         with self.writing(), open(temporary, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             json.dump(values, file)
-        temporary.replace(self.folder / name)
+        patiently(lambda: temporary.replace(self.folder / name))

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -15,8 +14,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vault_memory.errors import Unavailable
+from vault_memory.system.processes import GIT_OPTIONS, end_with_helpers, start_apart
 
 _SECONDS, _TICK = 300, 0.5
+_NAMES = (sys.getfilesystemencoding(), "surrogateescape")
+"""A teammate's file name can be any bytes, which `os.fsdecode` refuses on Windows."""
 # A git hook that starts us has these set for its own repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _UNATTENDED = {
@@ -32,7 +34,7 @@ _UNATTENDED = {
 
 def joined(items: Iterable[str]) -> bytes:
     """As input to a command that is given `-z`."""
-    return os.fsencode("".join(f"{item}\0" for item in items))
+    return "".join(f"{item}\0" for item in items).encode(*_NAMES)
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,12 @@ class Done:
 
     @property
     def text(self) -> str:
-        return os.fsdecode(self.output).removesuffix("\n")
+        return self.output.decode(*_NAMES).removesuffix("\n")
 
     @property
     def items(self) -> list[str]:
         """Of a command that was given `-z`."""
-        return os.fsdecode(self.output).split("\0")[:-1]
+        return self.output.decode(*_NAMES).split("\0")[:-1]
 
 
 @dataclass(frozen=True)
@@ -83,15 +85,13 @@ class Git:
             with tempfile.TemporaryFile() if stdin else open(os.devnull, "w+b") as given:
                 given.write(stdin)
                 given.seek(0)
-                process = subprocess.Popen(
-                    ["git", "-C", self.folder, *arguments],
+                # ssh asks on the controlling terminal, whatever its standard input is.
+                process = start_apart(
+                    ["git", *GIT_OPTIONS, "-C", self.folder, *arguments],
                     env={**inherited, **_UNATTENDED, **self.environment},
                     stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
-                    # ssh asks on the controlling terminal, whatever its standard input is.
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
         except FileNotFoundError:
             raise Unavailable("git is not installed, or not on the PATH. Install it, then retry.") from None
@@ -101,19 +101,10 @@ class Git:
                 with suppress(subprocess.TimeoutExpired):
                     output, complaint = process.communicate(timeout=min(left, _TICK))
                     return Done(process.returncode, output, _gist(complaint.decode(errors="replace")))
-            _end(process)
+            end_with_helpers(process)
         if self.stopping.is_set():
             raise Unavailable("The vault is closing, so git was stopped. Retry.")
         return Done(-1, b"", f"it gave no answer in {seconds:.0f} seconds")
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """With its helpers, and gently, so that git takes its lock files away."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.terminate()
-        else:
-            os.killpg(process.pid, signal.SIGTERM)
 
 
 def _gist(complaint: str) -> str:
@@ -126,4 +117,4 @@ def without_credentials(text: str) -> str:
 
 
 def is_disk_full(complaint: str) -> bool:
-    return any(os.strerror(code) in complaint for code in (errno.ENOSPC, errno.EDQUOT))
+    return os.strerror(errno.ENOSPC) in complaint or "quota exceeded" in complaint

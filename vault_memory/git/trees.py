@@ -1,7 +1,6 @@
 """The files of a commit, and how two commits differ."""
 
 import hashlib
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -139,4 +138,4 @@ def set_entries(git: Git, changes: Mapping[str, TreeEntry | None]) -> None:
 
 def export(git: Git, paths: Collection[str], folder: Path) -> None:
     """Writes files of the index into `folder` as a checkout would, with its line endings and filters."""
-    git.run("checkout-index", "-f", "-z", "--stdin", f"--prefix={folder}{os.sep}", stdin=joined(paths))
+    git.run("checkout-index", "-f", "-z", "--stdin", f"--prefix={folder.as_posix()}/", stdin=joined(paths))

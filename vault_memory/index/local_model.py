@@ -11,6 +11,8 @@ import numpy as np
 from filelock import FileLock
 
 from vault_memory.errors import Unavailable
+from vault_memory.system.durability import sync_file
+from vault_memory.system.holds import patiently
 
 Progress = Callable[[int, int], None]
 """Told the bytes downloaded and the bytes in all."""
@@ -67,8 +69,8 @@ def _converted(weights: Path, config: Path) -> Path:
             with open(unfinished := file.with_suffix(".part"), "wb") as opened:
                 opened.write(encoder_graph(weights, config))
                 opened.flush()
-                os.fsync(opened.fileno())
-            unfinished.replace(file)
+                sync_file(opened.fileno())
+            patiently(lambda: unfinished.replace(file))
     return file
 
 

@@ -1,9 +1,9 @@
 """Paths inside a vault, and which names are allowed."""
 
-import os
 import re
 
 from vault_memory.errors import InvalidPath
+from vault_memory.system.names import HAS_WINDOWS_NAMES
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _WINDOWS_CHARACTERS = re.compile(r'[<>:"\\|?*]')
@@ -102,7 +102,7 @@ def segments_of(text: str) -> list[str]:
         raise InvalidPath(f"{text} holds '..'. Give the path from the vault's root.", path=text)
     if any(segment.startswith(".") for segment in segments):
         raise InvalidPath(f"{text} names a hidden file or folder. Start no name with a dot.", path=text)
-    if os.name == "nt" and any(windows_fault(segment) for segment in segments):
+    if HAS_WINDOWS_NAMES and any(windows_fault(segment) for segment in segments):
         require_portable(segments, segments)
     return segments
 

@@ -1,8 +1,9 @@
 """Work on untrusted input in a process of its own, which that input cannot make hang, exhaust or crash the owner."""
 
-import faulthandler
 import subprocess
 import sys
+
+from vault_memory.system.limits import confine
 
 _MEMORY_BYTES = 2**30
 
@@ -26,11 +27,4 @@ def run_isolated(module: str, data: bytes, seconds: int) -> bytes:
 
 def limit_this_process(seconds: int) -> None:
     """Ends it soon after that time, in case the owner has gone and cannot. On Linux, bounds its memory too."""
-    # This timer runs outside the interpreter, so it also ends an engine that never returns to Python.
-    faulthandler.dump_traceback_later(seconds + 1, exit=True)
-    if sys.platform == "linux":
-        import resource
-
-        allowed = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        most = _MEMORY_BYTES if allowed == resource.RLIM_INFINITY else min(_MEMORY_BYTES, allowed)
-        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+    confine(seconds + 1, _MEMORY_BYTES)

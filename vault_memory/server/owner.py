@@ -95,10 +95,17 @@ def leave(code: int, lock: BaseFileLock) -> NoReturn:
     os._exit(code)
 
 
+def _copy_and_empty(log: str, older: str) -> None:
+    Path(older).write_bytes(Path(log).read_bytes())
+    os.truncate(log, 0)
+
+
 def _keep_log(path: Path) -> None:
     from logging.handlers import RotatingFileHandler
 
     handler = RotatingFileHandler(path, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace")
+    # The log is our standard output too, and Windows renames no open file.
+    handler.rotator = _copy_and_empty
     logging.basicConfig(handlers=[handler], level=logging.WARNING, format="%(asctime)s %(name)s: %(message)s")
     logging.getLogger("vault_memory").setLevel(logging.INFO)
     logging.captureWarnings(True)

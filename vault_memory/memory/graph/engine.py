@@ -1,10 +1,9 @@
 """One query, in a process of its own: the engine has no limits and cannot be interrupted.
 
 Standard input brings a line of JSON and then the triples, and stays open for as long as the answer is wanted. The last
-line of output is the answer. This runs as a script and imports nothing of the package, so that it starts quickly.
+line of output is the answer. This runs as a script and imports little of the package, so that it starts quickly.
 """
 
-import faulthandler
 import json
 import math
 import os
@@ -14,22 +13,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from vault_memory.system.limits import confine
+
 Row = dict[str, str | int | float | bool]
 
 _INTEGERS = ("integer", "int", "long", "short", "byte")
 _FRACTIONS = ("decimal", "double", "float")
-
-
-def _confine(seconds: float, memory: int) -> None:
-    # Unlike a thread of ours, this one ends the process even while the engine holds the interpreter's lock.
-    faulthandler.dump_traceback_later(seconds, exit=True)
-    if sys.platform != "win32":
-        import resource
-
-        # A core file would hold the notes.
-        for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, memory)):
-            with suppress(ValueError, OSError):
-                resource.setrlimit(kind, (most, most))
 
 
 def _end_with_parent() -> None:
@@ -81,8 +70,11 @@ def _first(rows: Iterable[Row], most: int, room: int) -> dict[str, Any]:
 def _main() -> None:
     job = json.loads(sys.stdin.buffer.readline())
     triples = sys.stdin.buffer.read(job["size"])
+    # On Windows a library can hang as it loads while another thread waits on standard input.
+    import pyoxigraph  # noqa: F401
+
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _confine(job["seconds"], job["memory"])
+    confine(job["seconds"], job["memory"])
     try:
         answer = _first(_rows(job["query"], job["prefixes"], triples), job["rows"], job["bytes"])
     except (SyntaxError, RuntimeError) as error:

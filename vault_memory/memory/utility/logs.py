@@ -12,6 +12,7 @@ from vault_memory.errors import Forbidden
 from vault_memory.memory.utility.entries import LogEntry, NewerFormat, parse_entry
 from vault_memory.memory.utility.ledger import Ledger
 from vault_memory.model.privacy import PRIVATE
+from vault_memory.system.durability import sync_file
 from vault_memory.vault.changes.change_set import present_receipt
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.checkout import keep_out_of_git
@@ -103,7 +104,7 @@ def _add(file: FileIO, data: bytes, wire: str) -> None:
     try:
         while data:
             data = data[file.write(data) :]
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
     except OSError as error:
         try:
             file.truncate(end)

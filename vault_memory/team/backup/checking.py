@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from vault_memory.errors import InvalidArgument, NotFound, TooLarge
 from vault_memory.model.paths import windows_fault
+from vault_memory.system.names import HAS_WINDOWS_NAMES
 from vault_memory.team.backup import layout
 
 _LIST_BYTES = 256 * 2**20
@@ -92,7 +93,7 @@ def _fault_of(member: tarfile.TarInfo) -> str | None:
     names = member.name.split("/")
     if member.issparse() or not (member.isreg() or member.isdir()) or member.size < 0:
         return "is a link or a special file"
-    if {"", ".", ".."} & set(names) or "\0" in member.name or (os.name == "nt" and any(map(windows_fault, names))):
+    if {"", ".", ".."} & set(names) or "\0" in member.name or (HAS_WINDOWS_NAMES and any(map(windows_fault, names))):
         return "could lead out of the vault"
     if any(len(os.fsencode(name)) > 255 for name in names):
         return "has too long a name"

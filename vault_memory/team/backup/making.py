@@ -27,6 +27,8 @@ from vault_memory.git.command import without_credentials
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
+from vault_memory.system.durability import sync_file
+from vault_memory.system.holds import patiently
 from vault_memory.team.backup import layout
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.staging import confirm, staged
@@ -62,8 +64,8 @@ def back_up(vault: Vault, target: Path) -> Backup:
             with tarfile.open(fileobj=output, mode="w:gz", compresslevel=3) as tar:
                 backup = _Writer(vault, tar, commit).write(Path(scratch))
             output.flush()
-            os.fsync(output.fileno())
-        temporary.replace(target)
+            sync_file(output.fileno())
+        patiently(lambda: temporary.replace(target))
         confirm(target)
     return backup
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from vault_memory.config.places import TRASH, Places
 from vault_memory.errors import Conflict, InvalidArgument
 from vault_memory.model.paths import NotePath
+from vault_memory.system.durability import sync_file
 from vault_memory.team.audit import faults_in
 from vault_memory.team.backup import layout
 from vault_memory.team.backup.checking import content_of, path_in_vault
@@ -102,7 +103,7 @@ def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None
     with target.open("wb") as file:
         shutil.copyfileobj(content_of(tar, member), file)
         file.flush()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
 
 
 def _prepare_history(folder: Path, done: Restored) -> list[str]:

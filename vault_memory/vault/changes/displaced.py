@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple
 
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.disk.system import is_open_for_writing
+from vault_memory.system.files import is_open_for_writing
 from vault_memory.vault.store.worker import Worker
 
 _YOUNG, _TICK, _SLOW_TICK = 1.0, 0.1, 1.0

@@ -18,13 +18,14 @@ from vault_memory.config.places import TRASH
 from vault_memory.model.paths import NotePath, folders_above
 from vault_memory.model.privacy import PRIVATE, may_be_private
 from vault_memory.notes.merge.files import Merged, merge_files, merge_relinked
+from vault_memory.system.files import where_supported
+from vault_memory.system.holds import patiently
 from vault_memory.vault.changes.work import Interference, Work
 from vault_memory.vault.disk import files, replacing
 from vault_memory.vault.disk.checkout import keep_out_of_git, let_into_git
 from vault_memory.vault.disk.conflict_copies import Detachment, copy_names
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.disk.staging import new_folders, stage
-from vault_memory.vault.disk.system import where_supported
 from vault_memory.vault.history.folders import record_folder
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.journal import Writer
@@ -232,7 +233,7 @@ class Move(Step):
     def complete(self, work: Work) -> None:
         old, new = work.root / self.path, work.root / self.to
         if _has_both_names(old, new):
-            old.unlink()
+            patiently(old.unlink)
             work.changed(self.path)
         if not new.is_dir() or new.is_symlink():
             return
@@ -381,13 +382,12 @@ class Erase(Step):
 
     def apply(self, work: Work) -> None:
         for file in self.files[:1]:
-            _require_digest(work.root / file, self.digest)
-            (work.root / file).unlink(missing_ok=True)
+            _delete(work.root / file, self.digest)
         work.changed(self.path, *self.files[:1])
 
     def complete(self, work: Work) -> None:
         for file in self.files[1:]:
-            (work.root / file).unlink(missing_ok=True)
+            _delete(work.root / file)
             work.changed(file)
         work.sync_folders()
         for file in self.files:
@@ -490,6 +490,14 @@ def _digest_at(path: Path) -> bytes | None:
 def _require_digest(file: Path, digest: bytes | None) -> None:
     if digest and not ((found := files.snapshot(file, math.inf)) and found.digest == digest):
         raise Interference
+
+
+def _delete(file: Path, digest: bytes | None = None) -> None:
+    def unless_changed() -> None:
+        _require_digest(file, digest)
+        file.unlink(missing_ok=True)
+
+    patiently(unless_changed)
 
 
 def _is_listed(path: Path) -> bool:

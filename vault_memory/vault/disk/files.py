@@ -11,7 +11,11 @@ from pathlib import Path
 
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.vault.disk.system import file_id_of
+from vault_memory.system.file_times import file_id_of
+from vault_memory.system.holds import may_be_held, patiently
+
+_READING_PATIENCE = 0.25
+"""Seconds. Few programs keep others from reading, and a file that we may never read costs this each time."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True
         # Opening a named pipe would block.
         if not stat.S_ISREG(os.stat(path).st_mode):
             return None
-        with open(path, "rb", buffering=0) as file:
+        with patiently(lambda: open(path, "rb", buffering=0), _READING_PATIENCE) as file:
             status = os.fstat(file.fileno())
             if status.st_size > most:
                 raise TooLarge(f"The file is over {FILE_BYTES // 2**20} MB, so it is left alone. Split it.")
@@ -124,6 +128,9 @@ def _error_for(wire: str, error: OSError) -> VaultError:
         return Conflict(f"{wire} already exists. Choose another path.", path=wire)
     if isinstance(error, FileNotFoundError):
         return Conflict(f"Another program moved or removed {wire} or its folder just now. Retry.", path=wire)
+    if may_be_held(error):
+        cause = f"Cannot use {wire}: another program has it open, or its permissions forbid that."
+        return Unavailable(f"{cause} Nothing was changed. Close it there and retry.", path=wire)
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
         return Forbidden(f"Cannot use {wire}: {reason}. Check its permissions.", path=wire)
     if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR):

@@ -3,7 +3,6 @@
 import errno
 import os
 import stat
-import sys
 import threading
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from vault_memory.config.places import Places
 from vault_memory.config.settings import Settings, load_settings, settings_stamp
 from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.system.files import is_closed_to_us
 from vault_memory.vault.disk.checkout import MARK, claim_checkout, mark_in
 from vault_memory.vault.disk.exclusions import Exclusions
 from vault_memory.vault.disk.files import reason_of
@@ -96,11 +96,6 @@ class VaultFolder:
         return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
 
 
-def _is_closed_to_us(folder: Path, error: OSError) -> bool:
-    # On Windows and macOS a folder can be closed by rules that `os.access` does not see.
-    return isinstance(error, PermissionError) and not (sys.platform == "linux" and os.access(folder, os.R_OK))
-
-
 def files_below(root: Path, folder: str, skips: Callable[[str], bool] = lambda _: False) -> Iterator[NotePath]:
     """The ordinary files in a folder and its subfolders, excluded ones too. It follows no symbolic link.
 
@@ -109,7 +104,7 @@ def files_below(root: Path, folder: str, skips: Callable[[str], bool] = lambda _
     try:
         entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
     except OSError as error:
-        if error.errno in _ABSENT or _is_closed_to_us(root / folder, error):
+        if error.errno in _ABSENT or is_closed_to_us(root / folder, error):
             return
         raise
     for entry in entries:

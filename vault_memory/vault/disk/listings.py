@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from vault_memory.config.places import TRASH
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.system.file_times import inode_in
 from vault_memory.vault.disk.files import file_id_at
 from vault_memory.vault.disk.folder import VaultFolder
-from vault_memory.vault.disk.system import inode_in
 
 _COARSEST_CLOCK = 2
 _CLOCK_TICK = 0.05

@@ -1,7 +1,6 @@
 """From a path as a client spells it to the file as the disk spells it."""
 
 import os
-import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,9 +9,9 @@ from pathlib import Path
 from vault_memory.errors import InvalidPath, Unavailable
 from vault_memory.model.paths import NotePath, require_portable, segments_of
 from vault_memory.model.text import caseless, nfc
+from vault_memory.system.names import is_link
 
 _CACHED_FOLDERS = 256
-_JUNCTION = 0xA0000003
 
 
 class Names:
@@ -131,7 +130,7 @@ class Names:
         for name in path.split("/") if path else ():
             found = self._spelling(spelled, name) if exists else None
             spelled = f"{spelled}/" * bool(spelled) + (found[0] if found else name)
-            exists, direct = found is not None, direct and not (found and _is_link(found[1]))
+            exists, direct = found is not None, direct and not (found and is_link(found[1]))
         return spelled, exists, direct
 
     def _spelling(self, folder: str, name: str) -> tuple[str, os.stat_result] | None:
@@ -180,8 +179,3 @@ def _status(path: str) -> os.stat_result | None:
         return os.lstat(path)
     except OSError:
         return None
-
-
-def _is_link(status: os.stat_result) -> bool:
-    # A Windows junction is no symbolic link by its mode, yet leads elsewhere just the same.
-    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION

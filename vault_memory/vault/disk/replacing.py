@@ -8,9 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from vault_memory.system.files import rename_unless_taken, swap_in
+from vault_memory.system.holds import patiently
 from vault_memory.vault.disk.files import is_taken, snapshot
 from vault_memory.vault.disk.staging import sync_folder
-from vault_memory.vault.disk.system import rename_unless_taken, swap_in
 
 _NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS, errno.EMLINK}
 
@@ -20,6 +21,10 @@ def rename_new(source: Path, target: Path, *, is_temporary: bool = False) -> Non
 
     A crash or a failing disk can leave a file under both names, and the caller then removes the old one.
     """
+    patiently(lambda: _rename_new(source, target, is_temporary))
+
+
+def _rename_new(source: Path, target: Path, is_temporary: bool) -> None:
     with suppress(FileExistsError):
         if rename_unless_taken(source, target) or _rename_by_linking(source, target, is_temporary):
             return
@@ -71,6 +76,11 @@ def put_in_place(
         except FileExistsError:
             return False
         return True
+    # The program that holds the file may be saving it, so each try compares it afresh.
+    return patiently(lambda: _replace(temporary, target, expected, keep))
+
+
+def _replace(temporary: Path, target: Path, expected: bytes, keep: Callable[[BinaryIO, bytes], None] | None) -> bool:
     found = snapshot(target, math.inf, with_id=False)
     if found is None or found.digest != expected:
         return False

@@ -10,8 +10,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.system.durability import sync_before_rename, sync_entries
+from vault_memory.system.file_times import file_id_of
+from vault_memory.system.files import copy_attributes, copy_owner, where_supported
+from vault_memory.system.holds import patiently
 from vault_memory.vault.disk.files import unconfirmed
-from vault_memory.vault.disk.system import copy_attributes, file_id_of, where_supported
 
 _RUN = secrets.token_hex(4)
 _NUMBERS = count(secrets.randbits(32))
@@ -29,7 +32,7 @@ class Staged(NamedTuple):
 
 
 def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
-    """Writes a durable temporary file, with the permissions and attributes of `like`. The caller removes it."""
+    """Writes and syncs a temporary file, with the permissions and attributes of `like`. The caller removes it."""
     temporary = folder / f".vault-memory-{_RUN}-{next(_NUMBERS) % 2**32:08x}.tmp"
     try:
         with open(os.open(temporary, _NEW_FILE, 0o600 if like else 0o666), "wb", buffering=0) as file:
@@ -38,7 +41,7 @@ def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
             rest = memoryview(data)
             while rest:
                 rest = rest[file.write(rest) :]
-            os.fsync(file.fileno())
+            sync_before_rename(file.fileno())
             status = os.fstat(file.fileno())
             return Staged(temporary, file_id_of(file.fileno(), status), status.st_mtime)
     except BaseException:
@@ -59,17 +62,13 @@ def staged(target: Path, data: bytes, like: Path | None = None) -> Iterator[Path
 def write_whole(target: Path, data: bytes) -> None:
     """For a file of our own, which no other program writes. It is durable when this returns."""
     with staged(target, data) as temporary:
-        temporary.replace(target)
+        patiently(lambda: temporary.replace(target))
     sync_folder(target.parent)
 
 
 def _inherit(descriptor: int, temporary: Path, original: Path) -> None:
-    status, own = original.stat(), os.fstat(descriptor)
-    # Only root may give a file away, and some file systems keep no owners, modes or attributes.
-    if hasattr(os, "fchown") and (status.st_uid, status.st_gid) != (own.st_uid, own.st_gid):
-        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
-            with suppress(OSError):
-                os.fchown(descriptor, *owner)
+    copy_owner(status := original.stat(), descriptor)
+    # Some file systems keep no modes or attributes.
     with suppress(OSError):
         copy_attributes(original, status, temporary)
     with where_supported():
@@ -111,14 +110,9 @@ def remove_leftovers(root: Path) -> None:
 def sync_folder(folder: Path | str) -> None:
     """Makes the changes to a folder's entries durable. If the disk fails, `sync_again` has to make up for it."""
     try:
-        # Windows and some network file systems offer no way to, and another program may have taken the folder away.
-        with suppress(FileNotFoundError, NotADirectoryError), where_supported():
-            if os.name != "nt":
-                descriptor = os.open(folder, os.O_RDONLY)
-                try:
-                    os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
+        # Another program may have taken the folder away.
+        with suppress(FileNotFoundError, NotADirectoryError):
+            sync_entries(folder)
     except OSError:
         _UNSYNCED.add(str(folder))
         raise

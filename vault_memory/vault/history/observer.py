@@ -10,6 +10,7 @@ from itertools import islice
 from vault_memory.config.places import TRASH
 from vault_memory.errors import VaultError
 from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
+from vault_memory.system.file_times import change_time
 from vault_memory.vault.disk.files import Snapshot, text_snapshot
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.listings import Listings
@@ -111,7 +112,7 @@ class Observer:
                     mover = Writer(EXTERNAL, change=shared[note.id])
                     note = history.place(note._replace(file_id=found.file_id), path, mover)
                 # Finding what was already there is no change, so it has no id by which to undo it.
-                by = Writer(EXTERNAL) if note is None and self._was_always_there(found) else outside_writer()
+                by = Writer(EXTERNAL) if note is None and self._was_always_there(path, found) else outside_writer()
                 at = min(found.stat.st_mtime, time.time())
                 history.record(note, path, found.data, by, file_id=found.file_id, at=at)
         for file in (*seen, *(head.file for head in notes.values())):
@@ -129,10 +130,13 @@ class Observer:
             if self.history.recall(_FIRST_SCAN) is None:
                 self.history.remember(_FIRST_SCAN, str(time.time()))
 
-    def _was_always_there(self, found: Snapshot) -> bool:
+    def _was_always_there(self, path: NotePath, found: Snapshot) -> bool:
         """An older file may turn up after the first scan too, as when its folder was excluded or could not be read."""
         ended = self.history.recall(_FIRST_SCAN)
-        return ended is None or found.stat.st_ctime < float(ended) - _COARSEST_CLOCK
+        return ended is None or self._changed(path, found) < float(ended) - _COARSEST_CLOCK
+
+    def _changed(self, path: NotePath, found: Snapshot) -> float:
+        return change_time(f"{self._folder.root}/{path}", found.stat)
 
     def _read(self, path: NotePath) -> Sightings:
         """Empty if the file cannot be read, or is of a kind that history does not keep."""
@@ -154,7 +158,7 @@ class Observer:
             absence: Absence | None = None
             is_elsewhere = holder and holder.file_id and holder.file_id not in _file_ids(seen)
             if holder and holder.file_id and is_elsewhere:
-                self._refresh(found.stat.st_ctime if found else 0 if listed else time.time())
+                self._refresh(self._changed(path, found) if found else 0 if listed else time.time())
                 listed |= not found
                 place = self._listings.place_of(holder.file_id)
                 if place and place.startswith(f"{TRASH}/"):
@@ -164,7 +168,7 @@ class Observer:
                 else:
                     waiting += self._add_newcomers(seen, path)
             elif holder and not holder.file_id and not (found and found.digest == holder.digest):
-                self._refresh(found.stat.st_ctime if found else time.time())
+                self._refresh(self._changed(path, found) if found else time.time())
                 waiting += self._add_newcomers(seen, path)
             if holder:
                 known[holder.id] = Candidate(holder, absence or ("replaced" if found else "missing"))
@@ -212,7 +216,7 @@ class Observer:
         }
         if not strangers:
             return
-        self._refresh(max(found.stat.st_ctime for found in strangers.values()))
+        self._refresh(max(self._changed(path, found) for path, found in strangers.items()))
         for file in self._vanished.to_compare(strangers):
             if (head := self.history.present(file)) and self._read(file) == {file: None}:
                 yield Candidate(head, "missing")

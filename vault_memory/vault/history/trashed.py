@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.system.file_times import change_time
 from vault_memory.vault.disk.files import file_id_at
 from vault_memory.vault.history.history import History
 
@@ -21,10 +22,10 @@ class TrashRecord(NamedTuple):
 
     def is_of(self, file: Path) -> bool:
         """Whether that file is the one that was put there, unchanged but for any edit in place."""
-        status = file.stat()
+        changed = change_time(file, file.stat())
         if self.stamp is None:
-            return status.st_ctime <= self.at
-        is_copy = status.st_ctime > self.at and _stamp(file) == self.stamp
+            return changed <= self.at
+        is_copy = changed > self.at and _stamp(file) == self.stamp
         return is_copy or (self.file_id is not None and self.file_id == file_id_at(file))
 
 

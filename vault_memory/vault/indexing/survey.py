@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
+from vault_memory.system.file_times import stamp_of
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.packages import may_hold_packages
@@ -18,9 +19,7 @@ _COARSEST_CLOCK = 2
 
 
 def signature_of(status: os.stat_result, *, hidden: bool) -> str:
-    # A directory listing on Windows has no inode numbers.
-    inode = status.st_ino if os.name != "nt" else 0
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {inode} {hidden:d}"
+    return f"{stamp_of(status)} {hidden:d}"
 
 
 def lasting_signature(status: os.stat_result, *, hidden: bool) -> str:

@@ -14,7 +14,7 @@ from vault_memory.notes.links.resolve import link_name, resolve
 from vault_memory.query.files import File, Link
 from vault_memory.query.limits import Budget, off_the_clock
 from vault_memory.query.list_entries import ListEntry
-from vault_memory.vault.disk.system import creation_time
+from vault_memory.system.file_times import creation_time
 from vault_memory.vault.reading.readable import ReadableVault
 
 T = TypeVar("T")

@@ -10,6 +10,7 @@ from vault_memory.errors import NotFound
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import nfc
+from vault_memory.system.file_times import change_time
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.history.history import Head
@@ -83,7 +84,7 @@ def _contents(vault: ReadableVault) -> list[Trashed]:
 
 def _item(vault: ReadableVault, stored: NotePath, record: TrashRecord | None, taken: set[int | None]) -> Trashed:
     file, name = vault.root / stored, NotePath(stored.removeprefix(f"{TRASH}/"))
-    changed, origin = file.stat().st_ctime, None
+    changed, origin = change_time(file, file.stat()), None
     head = vault.history.head_by_id(record.note) if record else None
     # The trash may have been emptied since we put a file there, and the name taken again.
     if record and not record.is_of(file) and not (head and _is_version_of(vault, head, file)):

@@ -82,6 +82,8 @@ class Database:
             # Only this process opens the file, which spares each statement its file locks.
             "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;"
             f"PRAGMA synchronous={'FULL' if self._precious else 'NORMAL'};"
+            # Without these, a sync on macOS stops at the drive's cache. Other systems ignore them.
+            f"PRAGMA fullfsync={self._precious:d}; PRAGMA checkpoint_fullfsync=ON;"
         )
         if found != self._version:
             with self.transaction():

@@ -5,7 +5,11 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+
+from vault_memory.system.durability import sync_file
+from vault_memory.system.holds import patiently
 
 _LOG_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 _LOG_HEADER, _FRAME_HEADER, _SECTOR = 32, 24, 512
@@ -28,8 +32,8 @@ def discard(path: Path, *, keep: bool) -> None:
     for suffix in ("-wal", "-shm", ""):
         file = Path(f"{path}{suffix}")
         if keep and file.exists():
-            file.rename(f"{aside}{suffix}")
-        file.unlink(missing_ok=True)
+            patiently(partial(file.rename, f"{aside}{suffix}"))
+        patiently(partial(file.unlink, missing_ok=True))
 
 
 def prepare(path: Path) -> None:
@@ -64,8 +68,8 @@ def _create(path: Path) -> None:
         connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=OFF; PRAGMA journal_mode=WAL")
     # Commits are synced in the log alone, which is of no use if a power cut empties this file.
     with new.open("r+b") as file:
-        os.fsync(file.fileno())
-    new.replace(path)
+        sync_file(file.fileno())
+    patiently(lambda: new.replace(path))
 
 
 def _usable_bytes(log: Path) -> int:

@@ -1,0 +1,54 @@
+"""Starting and ending other programs."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+Command = Sequence[str | os.PathLike[str]]
+
+if sys.platform == "win32":
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    GIT_OPTIONS: tuple[str, ...] = ("-c", "core.longpaths=true")
+else:
+    _APART: dict[str, Any] = {"start_new_session": True}
+    GIT_OPTIONS: tuple[str, ...] = ()
+
+
+def start_apart(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
+    """Starts a program that has no terminal to prompt on, opens no window and does not get our Ctrl+C."""
+    return subprocess.Popen(command, **options, **_APART)
+
+
+def start_detached(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
+    """As `start_apart`, for a program that is to outlive this one.
+
+    On Windows it leaves our job object, which ends its members with us. A job that forbids that keeps it.
+    """
+    if sys.platform == "win32":
+        with suppress(PermissionError):
+            flags = _APART["creationflags"] | subprocess.CREATE_BREAKAWAY_FROM_JOB
+            return subprocess.Popen(command, **options, creationflags=flags)
+    return start_apart(command, **options)
+
+
+def end_with_helpers(process: "subprocess.Popen[bytes]") -> None:
+    """Ends a program that was started apart, and those that it started. Only Windows gives them no time to tidy up."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
+            nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            with suppress(OSError):
+                start_apart([taskkill, "/F", "/T", "/PID", str(process.pid)], **nowhere).wait()
+            process.terminate()
+        else:
+            os.killpg(process.pid, signal.SIGTERM)
+
+
+def as_typed(words: Sequence[str]) -> str:
+    """A command as it is typed in this system's shell."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
