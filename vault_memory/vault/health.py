@@ -1,20 +1,16 @@
 """What is wrong in a vault, and what to do about each thing."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from vault_memory.config.settings import NO_MODEL
-from vault_memory.model.paths import NotePath, portable_name, windows_fault
-from vault_memory.model.text import caseless
-from vault_memory.notes.document import parse_document
-from vault_memory.notes.links.anchors import Anchors
-from vault_memory.notes.templates import has_placeholder
-from vault_memory.vault.catalog.links import Edge, Linker
+from vault_memory.model.paths import NotePath, portable_name
+from vault_memory.vault.catalog.broken_links import BrokenLinks
+from vault_memory.vault.catalog.unportable_names import UnportableNames
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
-from vault_memory.vault.disk.files import text_snapshot
 from vault_memory.vault.disk.packages import how_to_include
 from vault_memory.vault.store.database_files import lost_in, set_aside_in
 from vault_memory.vault.sync.state import as_told
@@ -95,7 +91,10 @@ def lost_stores(vault: Vault) -> list[tuple[Path, str]]:
 
 def examine(vault: Vault) -> list[Finding]:
     """The problems, and what takes longer to find."""
-    vault.indexer.catch_up_with_disk()
+    if vault.watcher.catch_up_by_events():
+        vault.watcher.rescan_soon()
+    else:
+        vault.indexer.catch_up_with_disk()
     return [*_index_health(vault), *_sync_health(vault), *_faults(vault), *_names(vault), *_broken_links(vault)]
 
 
@@ -146,54 +145,28 @@ def _sync_health(vault: Vault) -> Iterator[Finding]:
 
 def _keyword_index_agrees(vault: Vault) -> bool:
     with vault.view_lock:
-        held = {note: stamp for note, stamp in enumerate(vault.keyword.stamps.tolist()) if stamp}
-        return held == vault.catalog.stamps()
+        notes, wanted = vault.catalog.values("SELECT id, stamp FROM files WHERE stamp")
+        held = vault.keyword.stamps
+        is_as_many = np.count_nonzero(held) == len(notes) and notes.max(initial=0) < len(held)
+        return bool(is_as_many and np.array_equal(held[notes].astype(float), wanted))
 
 
 def _names(vault: Vault) -> Iterator[Finding]:
-    paths = {
-        "/".join(file.split("/")[:depth])
-        for file in vault.catalog.signatures("")
-        for depth in range(1, file.count("/") + 2)
-    }
-    spellings = defaultdict(list)
-    for path in map(NotePath, sorted(paths)):
-        name = path.rpartition("/")[2]
-        spellings[path.folder, caseless(name)].append(path.wire)
-        if fault := windows_fault(name):
-            yield Finding("name", path.wire, f"{fault}. Move it to {NotePath(portable_name(name)).name}.")
-    for first, *others in spellings.values():
+    refused, alike = vault.kept((UnportableNames, vault.access), lambda: UnportableNames(vault.catalog)).now()
+    for path, fault in refused:
+        portable = NotePath(portable_name(path.rpartition("/")[2]))
+        yield Finding("name", path.wire, f"{fault}. Move it to {portable.name}.")
+    for first, *others in alike:
         for other in others:
-            yield Finding("name", other, f"macOS and Windows cannot tell it from {first}. Move one of them.")
+            yield Finding("name", other.wire, f"macOS and Windows cannot tell it from {first.wire}. Move one of them.")
 
 
 def _broken_links(vault: Vault) -> Iterator[Finding]:
-    """A template's link such as `[[{{yesterday}}]]` is not yet meant to lead anywhere."""
-    edges = [edge for edge in Linker(vault.catalog).listed() if not has_placeholder(edge.text + edge.fragment)]
-    astray = set(_without_anchor(vault, edges))
-    for edge in edges:
+    for edge in vault.kept((BrokenLinks, vault.access), lambda: BrokenLinks(vault.catalog, vault.root)).now():
         if edge.target is None:
             message = f"Nothing is called {edge.text}. Create it, or mend the link."
-        elif edge in astray:
+        else:
             kind = "block" if edge.fragment[0] == "^" else "footnote" if edge.fragment[:2] == "[^" else "heading"
             link = f"{edge.text}#{edge.fragment[:200]}"
             message = f"The link to {link} names no {kind} of {edge.target.wire}. Add that {kind}, or mend the link."
-        else:
-            continue
         yield Finding("link", edge.source.wire, message, edge.line)
-
-
-def _without_anchor(vault: Vault, edges: list[Edge]) -> Iterator[Edge]:
-    """The links to a heading or block that their note lacks. Only the notes that have such links are read.
-
-    A link in a comment is passed over: templates keep some there until their section is written.
-    """
-    arriving = defaultdict(list)
-    for edge in edges:
-        if edge.fragment and not edge.commented and edge.target and edge.target.is_note:
-            arriving[edge.target].append(edge)
-    for path, links in arriving.items():
-        with suppress(OSError):
-            if found := text_snapshot(vault.root / path):
-                anchors = Anchors(parse_document(found.data.decode()))
-                yield from (edge for edge in links if anchors.lacks(edge.fragment, edge.style))

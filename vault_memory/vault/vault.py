@@ -25,6 +25,7 @@ from vault_memory.vault.changes.committer import Committer
 from vault_memory.vault.changes.displaced import DisplacedFiles
 from vault_memory.vault.changes.erase import resumed_purge
 from vault_memory.vault.changes.late_writes import rescue
+from vault_memory.vault.changes.unseen_links import check_moves
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.history.history import History
@@ -32,6 +33,7 @@ from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.indexer import Indexer
 from vault_memory.vault.indexing.vectors.loading import Loader
 from vault_memory.vault.indexing.watch import Watcher
+from vault_memory.vault.store.worker import Worker
 from vault_memory.vault.sync.syncer import Syncer
 from vault_memory.vault.tokens import Tokens
 
@@ -66,7 +68,7 @@ class Vault(WritableVault):
                 f" and in {places.cache}."
             ) from error
         self._workers = [self.syncer.worker, self.committer.worker, resumed_purge(self), self.commits.worker]
-        self._workers += [self.watcher.worker, self.watcher.rescanner, self.pdfs.worker]
+        self._workers += [self.watcher.worker, self.watcher.rescanner, self.move_checker, self.pdfs.worker]
         self._workers += [self.indexer.worker, self.indexer.committer]
         for worker in (*self._workers, self.meaning.worker, self.meaning.express, self.displaced.worker):
             worker.start()
@@ -94,7 +96,8 @@ class Vault(WritableVault):
         self.supersession, self.observer = Supersession(self.catalog), Observer(self.folder, self.history)
         self.indexer = indexer = Indexer(self.folder, self.history, self.observer, self.catalog, self.keyword, load)
         self.pdfs, self.commits, self.meaning = indexer.pdfs, indexer.commits, indexer.meaning
-        self.watcher = Watcher(self.folder, indexer, self.reload_settings, self.prune_history)
+        self.watcher = Watcher(self.folder, indexer, self.catalog, self.reload_settings, self.prune_history)
+        self.move_checker = Worker("unchecked moves", partial(check_moves, self))
         self.displaced = DisplacedFiles(partial(rescue, self))
         self.committer = Committer(self.folder, self.observer, self.displaced, indexer.saved)
         self.syncer = Syncer(self, self.reload_settings)
@@ -126,6 +129,7 @@ class Vault(WritableVault):
         for close in self.before_closing:
             close()
         self.syncer.close()
+        self.move_checker.stop()
         self.committer.worker.stop()
         with suppress(OSError, VaultError):
             self.displaced.close()

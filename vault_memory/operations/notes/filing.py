@@ -48,11 +48,13 @@ class MoveResult(Result):
 def move(vault: Vault, caller: Caller, request: MoveRequest) -> MoveResult:
     """Move or rename a note or folder, and rewrite every link that would otherwise break. It never overwrites."""
     with vault.move_lock:
-        return change(vault, Writer(caller.agent), partial(draft_move, vault, caller, request))
+        return change(vault, Writer(caller.agent), partial(draft_move, vault, caller, request, is_alone=True))
 
 
-def draft_move(vault: Vault, caller: Caller, request: MoveRequest, draft: Draft) -> MoveResult:
-    moved, room = moving.move(draft, request.path, request.to), Room(caller)
+def draft_move(
+    vault: Vault, caller: Caller, request: MoveRequest, draft: Draft, *, is_alone: bool = False
+) -> MoveResult:
+    moved, room = moving.move(draft, request.path, request.to, is_alone=is_alone), Room(caller)
     updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
     if is_private(moved.new) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
         warnings.append(f"Teammates will see its private name in the links of {', '.join(shared[:5])}.")

@@ -10,11 +10,17 @@ from vault_memory.notes.links.resolve import as_address, link_name, resolve
 from vault_memory.notes.structure import LinkStyle
 from vault_memory.vault.catalog.catalog import Catalog
 
-_LINKS = "SELECT file, line, target, property, context, fragment, style, commented FROM links JOIN files ON id = note"
+_LINKS = (
+    "SELECT links.rowid, note, file, line, target, property, context, fragment, style, commented"
+    " FROM links JOIN files ON id = note"
+)
 _NAMED = "links.name IN (SELECT value FROM json_each(?))"
 
 
 class Edge(NamedTuple):
+    row: int
+    """Its place in the catalog, which changes whenever its note does."""
+    note: int
     source: NotePath
     line: int
     text: str
@@ -58,8 +64,10 @@ class Linker:
     def _edges(self, condition: str, *values: object) -> list[Edge]:
         rows = self._catalog.database.rows(f"{_LINKS} WHERE {condition} ORDER BY file, line, links.rowid", *values)
         return [
-            Edge(NotePath(file), line, text, name, context, fragment, style, commented, self._meant(text, file, style))
-            for file, line, text, name, context, fragment, style, commented in rows
+            Edge(
+                row, note, NotePath(file), line, text, name, context, part, style, aside, self._meant(text, file, style)
+            )
+            for row, note, file, line, text, name, context, part, style, aside in rows
         ]
 
     def _meant(self, target: str, source: str, style: LinkStyle) -> NotePath | None:
@@ -73,9 +81,9 @@ class Linker:
         edges = self._edges(f"stamp AND {_NAMED}", json.dumps(list(self.names_of([path]))))
         return [edge for edge in edges if edge.target == path and edge.source != path]
 
-    def listed(self) -> list[Edge]:
-        """All those of the notes that are searched and listed."""
-        return self._edges("stamp")
+    def listed(self, rows: Sequence[int]) -> list[Edge]:
+        """Those in these rows of the catalog, if their notes are searched and listed."""
+        return self._edges("stamp AND links.rowid IN (SELECT value FROM json_each(?))", json.dumps(rows))
 
     def using(self, names: Iterable[str]) -> list[NotePath]:
         """The files with a link that ends in one of these names."""

@@ -1,5 +1,6 @@
 """Moving a note, an attachment or a folder, with every link that this affects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from vault_memory.errors import Conflict, InvalidPath
@@ -7,11 +8,13 @@ from vault_memory.model.paths import NotePath, segments_of
 from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
-from vault_memory.vault.catalog.links import resolver_in
+from vault_memory.notes.links.resolve import link_name
+from vault_memory.vault.catalog.links import Linker, resolver_in
 from vault_memory.vault.changes.draft import Draft, File, unrecorded_if_transient
 from vault_memory.vault.changes.protected import require_unprotected
-from vault_memory.vault.changes.relinking import AfterMove, links_of
+from vault_memory.vault.changes.relinking import AfterMove, links_as_catalogued, links_of
 from vault_memory.vault.changes.take_over import parents_note, take_from_parent
+from vault_memory.vault.changes.unseen_links import check_later
 from vault_memory.vault.disk.files import reported_for
 from vault_memory.vault.history.sessions import is_session
 from vault_memory.vault.reading.parents import is_folder_of_origin
@@ -28,18 +31,22 @@ class Moved:
     """Of a note, at its new path."""
 
 
-def move(draft: Draft, path: str, to: str) -> Moved:
+def move(draft: Draft, path: str, to: str, *, is_alone: bool = False) -> Moved:
     """A trailing slash on `path` picks the folder over a note of its name; on `to`, it means into that folder.
 
-    The caller holds the vault's move lock.
+    `is_alone` says that the draft will hold nothing else. In a large vault it is then spared comparing every file
+    first, and `unseen_links` does that afterwards. The caller holds the vault's move lock.
     """
-    links, warnings = links_of(draft), list[str]()
+    trusts_events, warnings = is_alone and draft.vault.watcher.catch_up_by_events(), list[str]()
+    links = links_as_catalogued(draft) if trusts_events else links_of(draft)
     old, is_folder = _origin(draft, path)
     wire = f"/{old}" if is_folder else old.wire
     with reported_for(wire):
         new = _destination(draft, old, to, is_folder)
         moving = [file for file in movable_files(draft, old) if not _is_carried_along(draft, file, old)]
         moved: dict[str, str] = {file.path: new + file.path[len(old) :] for file in moving}
+        if trusts_events and not (_can_be_checked_later(draft, moved) and check_later(draft)):
+            links.compare_with_disk()
         before, after = resolver_in(links), resolver_in(AfterMove(links, moved))
         rewrites: dict[File, bytes] = {}
         for file in links.affected(moving, [*moved, *moved.values()]):
@@ -53,6 +60,19 @@ def move(draft: Draft, path: str, to: str) -> Moved:
     relinked = sorted(file.path for file in rewrites if draft.vault.access.sees(file.path))
     head = None if is_folder else moving[0].head
     return Moved(wire, f"/{new}" if is_folder else new.wire, relinked, warnings, head.version if head else None)
+
+
+def _can_be_checked_later(draft: Draft, moved: Mapping[str, str]) -> bool:
+    """Whether the journal will show the move, and a link that it misses will lead nowhere, not to another file."""
+    catalog = draft.vault.whole.catalog
+    sessions, linker = set(catalog.sessions().tolist()), Linker(catalog)
+    for old, new in moved.items():
+        if not (entry := catalog.entry(old)) or entry.id in sessions or may_be_private(new):
+            return False
+        for name in {*linker.names_of([old]), link_name(new)}:
+            if {*catalog.named(name), *catalog.aliased(name)} - {old}:
+                return False
+    return True
 
 
 def movable_files(draft: Draft, path: NotePath) -> list[File]:

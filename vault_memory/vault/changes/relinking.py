@@ -26,6 +26,13 @@ from vault_memory.vault.disk.folder import files_below
 
 
 def links_of(draft: Draft) -> "DraftLinks":
+    """Once for each draft it compares every file, since a link that was typed a moment ago must be rewritten too."""
+    (links := links_as_catalogued(draft)).compare_with_disk()
+    return links
+
+
+def links_as_catalogued(draft: Draft) -> "DraftLinks":
+    """For a caller that knows by other means that no link will be missed."""
     if DraftLinks not in draft.helpers:
         draft.helpers[DraftLinks] = DraftLinks(draft)
     links: DraftLinks = draft.helpers[DraftLinks]
@@ -47,16 +54,19 @@ class DraftLinks:
         self._draft, self._vault = draft, draft.vault.whole
         self._catalog = self._vault.catalog
         self._sequence = self._vault.history.last_sequence
-        # A link typed a moment ago must be rewritten too.
-        if not self._vault.indexer.catch_up_with_disk():
-            failure = self._vault.indexer.worker.failure
-            step = f"It has stalled ({failure}): check the disk and its free space." if failure else "Retry then."
-            raise Unavailable(f"Not every link is known until indexing ends, so nothing was changed. {step}")
+        self._is_compared = False
         self._touched: set[File] = set()
         self._followed = 0
         self._scanned: dict[File, bytes | None] = {}
         self._named, self._aliased, self._using = (defaultdict[str, set[File]](set) for _ in range(3))
         self._aliases: dict[File, list[str]] = {}
+
+    def compare_with_disk(self) -> None:
+        if not (self._is_compared or self._vault.indexer.catch_up_with_disk()):
+            failure = self._vault.indexer.worker.failure
+            step = f"It has stalled ({failure}): check the disk and its free space." if failure else "Retry then."
+            raise Unavailable(f"Not every link is known until indexing ends, so nothing was changed. {step}")
+        self._is_compared = True
 
     def _follow(self) -> None:
         for file in self._draft.touched[self._followed :]:
