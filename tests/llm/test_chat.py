@@ -73,11 +73,45 @@ def test_refused_parameters_are_left_out_from_then_on():
 
 def test_a_change_that_did_not_help_is_forgotten():
     too_long = error(400, "The prompt and max_tokens exceed the context")
-    with FakeLlm(too_long, too_long, DUNE) as llm:
+    with FakeLlm(too_long, too_long, too_long, DUNE) as llm:
         with pytest.raises(Unavailable, match="exceed the context"):
             book(llm)
         book(llm)
     assert llm.requests[-1].body["max_tokens"] == 50
+    assert llm.requests[-1].body["reasoning_effort"] == "none"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "Unrecognized request argument supplied: reasoning_effort"),
+        error(400, "invalid think value"),
+        Reply(b"", 422),
+    ],
+)
+def test_a_server_that_cannot_be_told_not_to_reason_is_not_told_again(refusal):
+    with FakeLlm(lambda request: refusal if "reasoning_effort" in request.body else DUNE) as llm:
+        assert book(llm) == book(llm) == Book(title="Dune")
+    assert [request.body["max_tokens"] for request in llm.requests] == [50] * 3
+
+
+@pytest.mark.parametrize(
+    "message",
+    [{"content": "", "reasoning": "Hm"}, {"content": '{"ti', "reasoning_content": "Hm"}, {"content": "<think>Hm"}, {}],
+)
+def test_a_model_that_reasons_anyway_is_given_room_from_then_on(message):
+    cut_off = Reply({"choices": [{"message": message, "finish_reason": "length"}]})
+    with FakeLlm(lambda request: DUNE if request.body["max_tokens"] > 2000 else cut_off) as llm:
+        assert book(llm) == book(llm) == Book(title="Dune")
+    assert len(llm.requests) == 3
+
+
+def test_a_long_wait_that_is_asked_for_is_kept():
+    with FakeLlm(error(429, headers={"Retry-After": 900}), DUNE) as llm:
+        for cause in ("HTTP 429", r"another [89]\d\d seconds"):
+            with pytest.raises(Unavailable, match=cause):
+                book(llm)
+    assert len(llm.requests) == 1
 
 
 @pytest.mark.parametrize(
@@ -88,7 +122,6 @@ def test_a_change_that_did_not_help_is_forgotten():
         ("It is Dune.", "Invalid JSON"),
         ({"title": 3}, "title: "),
         ({"title": "Dune", "authors": [{"name": "Herbert"}]}, "authors.0.name"),
-        (error(400, "The prompt is too long"), "too long"),
     ],
 )
 def test_a_bad_answer_fails_only_its_own_call(reply, cause):

@@ -37,6 +37,7 @@ def test_it_posts_json_with_the_key(ending, query):
     ((path, headers, body),) = llm.requests
     assert path.endswith(f"/v1/things{query}")
     assert (headers["Authorization"], body) == (f"Bearer {KEY}", {"a": "é"})
+    assert headers["User-Agent"].startswith("vault-memory/")
 
 
 def test_a_local_endpoint_needs_no_key_and_no_proxy(monkeypatch):
@@ -84,7 +85,7 @@ def test_the_wait_that_is_asked_for_is_kept(headers, wait, waits):
         (Reply(b"<html>"), "not answer in JSON", 1),
         (Reply(b"[" * 100_000), "not answer in JSON", 1),
         (Reply(b" " * (17 << 20)), "more than 16 MB", 1),
-        (Reply(fault="hang up"), "closed connection", 1),
+        (Reply(fault="hang up"), "disconnected", 1),
     ],
 )
 def test_a_failure_names_its_cause_and_never_the_key(reply, cause, tries):

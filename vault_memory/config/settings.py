@@ -83,6 +83,8 @@ class EmbeddingSettings(Section):
     file: str | None = None
     url: str | None = None
     key: str | None = Field(default=None, repr=False)
+    send_private: bool | None = None
+    """Whether the endpoint is sent what is in `private/`. Unless it is set, only one on this computer is."""
     pooling: Literal["mean", "first"] = "mean"
     query_prefix: str = ""
     passage_prefix: str = ""
@@ -101,6 +103,8 @@ class LlmSettings(Section):
     """Seconds for one answer, retries included."""
     rerank: bool = False
     merge: bool = True
+    send_private: bool | None = None
+    """Whether the endpoint is sent what is in `private/`. Unless it is set, only one on this computer is."""
 
 
 class WatchSettings(Section):

@@ -18,7 +18,7 @@ from vault_memory.config.settings import VectorSettings
 from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.vectors import CONFIGURATION
-from vault_memory.llm.calling import begun, fits_header, is_this_computer, quoted, web_address
+from vault_memory.llm.calling import begun, fits_header, http_client, quoted, web_address
 
 T = TypeVar("T")
 
@@ -53,11 +53,9 @@ class ChromaServer:
         self._closed: Future[Any] = Future()
         # The first is what Chroma's hosted service reads, and the second what a proxy does.
         headers = {"X-Chroma-Token": self._key, "Authorization": f"Bearer {self._key}"} if self._key else {}
-        # The environment names proxies and certificates, and plain HTTP to this computer wants neither.
-        is_local = parts.scheme == "http" and is_this_computer(parts)
         try:
-            self._http = httpx.Client(headers=headers, trust_env=not is_local)
-        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            self._http = http_client(parts, headers)
+        except ValueError as error:
             advice = "Check the proxy and certificate variables, then run `vault-memory stop`"
             raise self._failure(f"cannot be reached ({self._quoted(error)})", advice) from None
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Protocol
@@ -13,10 +14,12 @@ from vault_memory.config.settings import EmbeddingSettings
 from vault_memory.index.analysis import is_unspaced, terms_of, words_of
 from vault_memory.index.local_model import ONNX_FILES, WEIGHTS, LocalModel, Progress
 from vault_memory.index.model_choice import with_known_traits
-from vault_memory.llm.endpoint import Endpoint
+from vault_memory.llm.endpoint import Busy, Endpoint
 
 Vectors = NDArray[np.float32]
 
+PROBE = "size"
+"""A text that any endpoint which works will embed."""
 _TOKENS = 256
 _LEGIBLE_PIECE = 3.5
 """Characters. Real words split into longer pieces than made-up ones do."""
@@ -97,19 +100,40 @@ class OnnxEmbedder:
 
 class EndpointEmbedder:
     _BATCH = 32
+    _BRIEF_SECONDS, _LONGEST_PAUSE = 2.0, 60.0
 
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         self._endpoint = Endpoint("embedding", settings.url or "", "/embeddings", settings.key)
-        self.identity = _identity(self._endpoint.url, settings.model, settings.passage_prefix, len(self.query("size")))
+        self._pause, self._paused_until, self._why_paused = 0.0, 0.0, ""
+        self.identity = _identity(self._endpoint.url, settings.model, settings.passage_prefix, len(self.query(PROBE)))
 
     def passages(self, texts: Sequence[str]) -> Vectors:
+        """Once the endpoint says that it is busy, this raises `Busy` without asking, for as long as it said."""
+        if (rest := self._paused_until - time.monotonic()) > 0:
+            raise Busy(self._why_paused, rest)
         texts = [self._settings.passage_prefix + text for text in texts]
         batches = (texts[at : at + self._BATCH] for at in range(0, len(texts), self._BATCH))
-        return np.concatenate([self._post(batch, seconds=120) for batch in batches])
+        try:
+            vectors = np.concatenate([self._post(batch, seconds=120) for batch in batches])
+        except Busy as busy:
+            self._pause = busy.seconds or min(2 * self._pause or 1, self._LONGEST_PAUSE)
+            self._paused_until, self._why_paused = time.monotonic() + self._pause, busy.message
+            raise Busy(busy.message, self._pause) from None
+        self._pause = 0
+        return vectors
 
     def query(self, text: str) -> Vectors:
-        vector: Vectors = self._post([self._settings.query_prefix + text], seconds=15)[0]
+        """Someone is waiting, so a busy endpoint is asked again only if it names a brief wait."""
+        texts = [self._settings.query_prefix + text]
+        try:
+            vectors = self._post(texts, seconds=15)
+        except Busy as busy:
+            if not 0 < busy.seconds <= self._BRIEF_SECONDS:
+                raise
+            time.sleep(busy.seconds)
+            vectors = self._post(texts, seconds=15)
+        vector: Vectors = vectors[0]
         return vector
 
     def has_word(self, word: str) -> bool:
@@ -120,7 +144,6 @@ class EndpointEmbedder:
         return True
 
     def _post(self, texts: Sequence[str], seconds: float) -> Vectors:
-        # No retries: a search may be waiting, and the indexer comes back by itself after a failure.
         body = {"model": self._settings.model, "input": [text[:_CHARACTERS] for text in texts]}
         reply = self._endpoint.post(body, seconds=seconds)
         with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):

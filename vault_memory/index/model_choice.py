@@ -26,7 +26,7 @@ def with_known_traits(settings: EmbeddingSettings) -> EmbeddingSettings:
 
 
 def is_ours_to_choose(settings: EmbeddingSettings) -> bool:
-    return settings.model_fields_set <= {"floor", "reranker"}
+    return settings.model_fields_set <= {"floor", "reranker", "send_private"}
 
 
 def needs_many_languages(foreign_share: float, *, has_them: bool) -> bool:

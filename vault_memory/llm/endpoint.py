@@ -1,20 +1,19 @@
 """The one JSON POST to an OpenAI-compatible endpoint."""
 
-import http.client
 import json
 import time
-import urllib.error
-import urllib.request
+import weakref
+from collections.abc import Mapping
 from contextlib import suppress
-from email.message import Message
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from vault_memory.errors import Unavailable
-from vault_memory.llm.calling import begun, fits_header, is_this_computer, quoted, web_address
+from vault_memory.llm.calling import begun, fits_header, http_client, quoted, web_address
 
 _REPLY_BYTES = 16 << 20
-_FIRST_WAIT = 0.5
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 3600.0
+_INVALID = (400, 413, 422)
 _ADVICE = {
     401: "Check {}.key.",
     403: "Check {}.key.",
@@ -23,21 +22,28 @@ _ADVICE = {
 }
 
 
-class Rejected(Unavailable):
-    """The endpoint works, but will not take this request. The message quotes its reason."""
+class Refused(Unavailable):
+    """The endpoint answered with an error that something in the request may have caused."""
+
+    def __init__(self, message: str, reason: str, *, is_invalid: bool) -> None:
+        """`reason` is its status and its own words. `is_invalid` means that the status itself blames the request."""
+        super().__init__(message)
+        self.reason, self.is_invalid = reason, is_invalid
+
+
+class Busy(Unavailable):
+    """The endpoint works, and wants to be asked later."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        """`seconds` is zero if it did not say when."""
+        super().__init__(message)
+        self.seconds = seconds
 
 
 class _Reply(NamedTuple):
     status: int
-    headers: Message
+    headers: Mapping[str, str]
     body: bytes
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key and the notes to a host that the user did not name."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
 
 
 class Endpoint:
@@ -53,8 +59,12 @@ class Endpoint:
         parts = parts._replace(path=f"{parts.path.rstrip('/').removesuffix(route)}{route}", fragment="")
         self.url = parts.geturl()
         self._shown, self._query = parts._replace(query="").geturl(), parts.query
-        proxies = urllib.request.ProxyHandler({} if is_this_computer(parts) else None)
-        self._opener = urllib.request.build_opener(_NoRedirects, proxies)
+        try:
+            self._http = http_client(parts, {"Authorization": f"Bearer {self._key}"} if self._key else {})
+        except ValueError as error:
+            advice = "Check the proxy and certificate variables, then run `vault-memory stop`."
+            raise self.failure(f"cannot be reached ({self._quoted(error)})", advice) from None
+        weakref.finalize(self, self._http.close)
 
     def post(self, body: dict[str, Any], *, seconds: float, retries: int = 0) -> Any:
         """The JSON of the reply, within `seconds` for all tries together. Raises `Unavailable`, never with the key.
@@ -80,40 +90,43 @@ class Endpoint:
         return Unavailable(f"The {self._section} endpoint {self._shown} {cause}. {advice.format(self._section)}")
 
     def _try(self, data: bytes, deadline: float) -> _Reply:
+        import httpx
+
         outcome = begun("endpoint", lambda: self._exchange(data, deadline))
         try:
             return outcome.result(deadline - time.monotonic())
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = error.reason if isinstance(error, urllib.error.URLError) else error
-            if isinstance(cause, TimeoutError):
-                raise self.failure("did not answer in time", "Check that it is running and not overloaded.") from None
-            raise self.failure(f"failed ({self._quoted(cause)})", "Check that it is running, and {}.url.") from None
+        except (TimeoutError, httpx.TimeoutException):
+            raise self.failure("did not answer in time", "Check that it is running and not overloaded.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            raise self.failure(f"failed ({self._quoted(error)})", "Check that it is running, and {}.url.") from None
 
     def _exchange(self, data: bytes, deadline: float) -> _Reply:
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
-        request = urllib.request.Request(self.url, data, headers)
-        try:
-            response = self._opener.open(request, timeout=max(deadline - time.monotonic(), 0.001))
-        except urllib.error.HTTPError as error:
-            response = error
+        headers, seconds = {"Content-Type": "application/json"}, max(deadline - time.monotonic(), 0.001)
         body = bytearray()
-        with response:
-            while part := response.read1(1 << 16):
+        with self._http.stream("POST", self.url, content=data, headers=headers, timeout=seconds) as response:
+            for part in response.iter_bytes():
                 body += part
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 if len(body) > _REPLY_BYTES:
                     raise self.failure(f"sent more than {_REPLY_BYTES >> 20} MB")
-        return _Reply(response.status, response.headers, bytes(body))
+        return _Reply(response.status_code, response.headers, bytes(body))
 
     def _refusal(self, reply: _Reply) -> Unavailable:
         if reply.status < 400:
             return self.failure(f"redirects (HTTP {reply.status})", "Set {}.url to the final address.")
         error = _error_in(reply)
-        reason = f" ({self._quoted(error['message'])})" if error.get("message") else ""
-        advice = _ADVICE.get(reply.status, "Check {}.model and the endpoint's log.")
-        failure = self.failure(f"answered HTTP {reply.status}{reason}", advice)
-        return Rejected(failure.message) if reply.status in (400, 413, 422) else failure
+        reason = f"HTTP {reply.status}" + (f" ({self._quoted(error['message'])})" if error.get("message") else "")
+        failure = self.failure(
+            f"answered {reason}", _ADVICE.get(reply.status, "Check {}.model and the endpoint's log.")
+        )
+        wait = min(_wait_asked(reply.headers), _LONGEST_WAIT)
+        if _is_passing(reply) and (reply.status == 429 or wait > 0):
+            return Busy(failure.message, wait)
+        # A gateway's filter answers 403, and llama.cpp and Ollama answer 500 for a text that they cannot embed.
+        if reply.status in (*_INVALID, 403, 500):
+            return Refused(failure.message, reason, is_invalid=reply.status in _INVALID)
+        return failure
 
     def _quoted(self, words: object) -> str:
         """Some endpoints take their key in the URL."""
@@ -134,7 +147,7 @@ def _is_passing(reply: _Reply) -> bool:
     )
 
 
-def _wait_asked(headers: Message) -> float:
+def _wait_asked(headers: Mapping[str, str]) -> float:
     """Seconds. `Retry-After` is either those or a date."""
     with suppress(ValueError):
         return max(0, float(headers.get("Retry-After-Ms", "")) / 1000)

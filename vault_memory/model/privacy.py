@@ -1,12 +1,15 @@
 """The places that are not shared."""
 
 import re
+from typing import Literal
 
 from vault_memory.model.paths import portable_name
 from vault_memory.model.text import nfc
 
 PRIVATE = "private"
 AGENTS = f"{PRIVATE}/agents"
+
+Privacy = Literal["shared", "private", "secret"]
 
 
 def is_private(path: str) -> bool:

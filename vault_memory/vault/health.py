@@ -45,7 +45,7 @@ def _packages(vault: Vault) -> Iterator[Finding]:
 
 def _faults(vault: Vault) -> list[Finding]:
     found = _own_problems(vault) if vault.access.is_whole or vault.is_admin else []
-    for file, message in sorted((vault.catalog.problems() | vault.indexer.problems).items()):
+    for file, message in sorted((vault.meaning.refusals() | vault.catalog.problems() | vault.indexer.problems).items()):
         if vault.access.sees(path := NotePath(file)):
             found.append(Finding("conflict" if is_conflict_copy(path) else "file", path.wire, message))
     return found

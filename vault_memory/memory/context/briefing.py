@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vault_memory.errors import Unavailable
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory.context.needed import always_holding, bearing_on
 from vault_memory.memory.episodes import recall as episodes
 from vault_memory.memory.episodes.episode_table import EpisodeRow
@@ -50,6 +51,8 @@ def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> It
     asked, model, vector = telling_terms(prompt), vault.meaning.model, None
     for one in found:
         task, cosine = task_of(one.episode, read_episode(vault, one.episode))[:_TASK_CHARACTERS], one.similarity
+        if model and not may_send(model.settings, vault.catalog.privacy(one.episode.entry.id)):
+            cosine = None
         if model and cosine is not None and (cosine >= _ALIKE[-1] or asked & telling_terms(task)):
             with suppress(Unavailable):
                 vector = model.embedder.query(prompt) if vector is None else vector

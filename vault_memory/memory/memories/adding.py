@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.git.head import branch_at
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory.memories.cards import CONFIDENCE, Card
 from vault_memory.memory.memories.classing import classed
 from vault_memory.memory.memories.memory_table import find_note, is_id, memory_table, writing_lock
@@ -35,6 +36,7 @@ from vault_memory.model.text import caseless
 from vault_memory.model.times import iso, to_milliseconds
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.catalog.markings import privacy_given
 from vault_memory.vault.catalog.memory_notes import SUPERSEDED, TYPE, VERSION_OF, time_in
 from vault_memory.vault.catalog.supersession import targets_in
 from vault_memory.vault.changes.change import change
@@ -98,7 +100,8 @@ def add(
     # A duplicate is spared the search by meaning, which may ask a server and so is not made under the lock.
     if not even_if_known and vault.indexer.catch_up() and (duplicate := looked_up()[-1]):
         return duplicate
-    alike = [] if even_if_known else on_the_same_subject(vault, caller, text, workplace)
+    is_compared = not even_if_known and may_send(vault.settings.user.embedding, privacy_given(properties))
+    alike = on_the_same_subject(vault, caller, text, workplace) if is_compared else []
     with writing_lock(vault):
         warnings += unfinished_warning(vault)
         related, inherited, duplicate = looked_up()

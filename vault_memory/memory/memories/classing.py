@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from vault_memory.errors import InvalidArgument, Unavailable
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory import assistant
 from vault_memory.memory.inference.entities import entities_in, refs_in
 from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.taxonomy import CATEGORIES, SUBTYPES
+from vault_memory.vault.catalog.markings import privacy_given
 from vault_memory.vault.vault import Vault
 
 
@@ -22,10 +24,12 @@ def classed(vault: Vault, text: str, given: Mapping[str, Any], warnings: list[st
     category = CATEGORIES[subtype] if subtype else category
     # The rules come first, since they refuse an unknown kind.
     model = None if kind else vault.meaning.model or vault.meaning.catch_up()
-    found = infer(text, model.embedder if model else None, kind=kind, category=category)
+    privacy = privacy_given(given)
+    embedder = model.embedder if model and may_send(model.settings, privacy) else None
+    found = infer(text, embedder, kind=kind, category=category)
     inferred = {**found._asdict(), "entities": entities_in(text), "refs": refs_in(text)}
     llm = vault.settings.user.llm
-    if llm.url and not kind and given.get("sensitivity") != "secret":
+    if llm.url and not kind and may_send(llm, privacy):
         try:
             opinion = assistant.classify(llm, text)
         except Unavailable as error:

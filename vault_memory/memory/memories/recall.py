@@ -10,6 +10,7 @@ from vault_memory.git.head import branch_at
 from vault_memory.index.postings import Floats, Mask
 from vault_memory.index.query import parse_query
 from vault_memory.index.ranking import POOL, Ranking, top
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory import assistant
 from vault_memory.memory.inference.topics import telling_terms
 from vault_memory.memory.memories.bonuses import Bonuses, score_of
@@ -157,11 +158,12 @@ def by_utility(vault: Vault, best: list[Recalled], limit: int) -> list[Recalled]
 
 
 def reranked(vault: Vault, query: str, best: list[Recalled], warnings: list[str]) -> list[Recalled]:
-    """In the LLM's order, if one is set to rerank. It is not shown secret memories, which keep their places."""
+    """In the LLM's order, if one is set to rerank. Memories that it must not be sent keep their places."""
     llm = vault.settings.user.llm
     if not (llm.url and llm.rerank):
         return best
-    shown = read_memories(vault, (one.card for one in best[:_RERANKED] if one.card.label("sensitivity") != "secret"))
+    cards = [one.card for one in best[:_RERANKED] if may_send(llm, vault.catalog.privacy(one.card.entry.id))]
+    shown = read_memories(vault, cards)
     paths = {memory.path for memory in shown}
     places = [at for at, one in enumerate(best) if one.card.path in paths]
     try:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from vault_memory.errors import Unavailable
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.audiences import Audience, audience_of, for_audience
 from vault_memory.memory.memories.lineage import Tie, chain_of, opened, relations_from, relations_to
@@ -142,8 +143,9 @@ def recent(vault: Vault, caller: Caller, request: RecentRequest) -> RecentResult
     found, summary = read_memories(vault, cards), None
     if request.summarize:
         try:
-            texts = [one.text for one in found if one.card.label("sensitivity") != "secret"]
-            summary = assistant.summarise(vault.settings.user.llm, texts, _SUMMARY_TOKENS) or None
+            llm = vault.settings.user.llm
+            texts = [one.text for one in found if may_send(llm, vault.catalog.privacy(one.card.entry.id))]
+            summary = assistant.summarise(llm, texts, _SUMMARY_TOKENS) or None
         except Unavailable as error:
             warnings.append(f"{error.message} There is no summary.")
     memories, following = [_listed(vault, one) for one in found], next_offset(request.offset, len(cards), len(notes))

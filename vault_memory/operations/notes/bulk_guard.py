@@ -7,9 +7,9 @@ from vault_memory.model.text import caseless
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.facts import type_of
 from vault_memory.notes.properties.tagging import tag_keys
+from vault_memory.vault.catalog.markings import marking_in
 from vault_memory.vault.catalog.memory_notes import SUPERSEDED, UNSEARCHED, VERSION_OF, is_memory
 from vault_memory.vault.changes.protected import AGENT, SKILL_VERSION
-from vault_memory.vault.sync.guard import marking_in
 
 _IDENTITY = frozenset(("type", "id", "supersedes", "invalidates", SUPERSEDED, VERSION_OF))
 _OF_MEMORIES = UNSEARCHED.union(RELATIONS, ("kind", "topic", "rationale", "refs", "entities"))

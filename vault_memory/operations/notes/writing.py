@@ -167,7 +167,7 @@ def draft_write(
             text = composed_base(path, note.text if note else None, request.content, strategy, base_text)
             warnings.extend(checked_base(path, text))
         else:
-            settle = settler.attempt(note.text if note else "", base_text or "", request.content)
+            settle = settler.attempt(path, note.text if note else "", base_text or "", request.content)
             content = put_back(draft, note, request.content)
             wanted = ChangeRequest(content, request.title, request.tags, request.type, request.metadata)
             text = compose(note.text if note else None, path.name, wanted, strategy, base_text, settle)

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -13,14 +13,16 @@ from vault_memory.index.postings import Ints, Mask
 from vault_memory.model.collation import natural_key
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import Privacy
 from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
 from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
+from vault_memory.vault.catalog.markings import PRIVACY
 from vault_memory.vault.catalog.records import Record, created_time
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
-_FORMAT = 18
+_FORMAT = 19
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
@@ -218,6 +220,14 @@ class Catalog:
 
     def sessions(self) -> Ints:
         return self.numbers("SELECT note FROM facets WHERE kind = ?", sessions.FACET)
+
+    def privacy(self, note: int) -> Privacy:
+        found = self.database.value("SELECT value FROM facets WHERE note = ? AND +kind = ?", note, PRIVACY)
+        return cast(Privacy, found or "shared")
+
+    def with_privacy(self, privacy: Privacy) -> Ints:
+        """The notes that are `private`, or those that are `secret`."""
+        return self.numbers("SELECT note FROM facets WHERE kind = ? AND value = ?", PRIVACY, privacy)
 
     def stamps(self) -> dict[int, int]:
         return dict(self.database.rows("SELECT id, stamp FROM files WHERE stamp"))

@@ -24,6 +24,7 @@ from vault_memory.notes.query_names import Name, names_in_base, names_in_note
 from vault_memory.notes.structure import Structure, scan
 from vault_memory.query.list_entries import ListEntry, list_entries
 from vault_memory.vault.catalog import memory_notes
+from vault_memory.vault.catalog.markings import PRIVACY, privacy_of
 from vault_memory.vault.catalog.task_records import TASK_TAG, TaskRecord, task_records_of
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.history import sessions
@@ -147,6 +148,8 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
         *(Facet("tag", caseless(tag), tag) for tag in facts.tags),
         *(Facet(f":{caseless(key)}", value) for key, item in document.properties.items() for value in _facets(item)),
     ]
+    if (privacy := privacy_of(path, document)) != "shared":
+        facets.append(Facet(PRIVACY, privacy))
     facets += _field_facets(queried.inline_fields)
     facets += [Facet(IN_QUERY + kind, name) for kind, name in _query_names(path, document)]
     if tasks := task_records_of(document, structure) if path.is_note else []:

@@ -6,9 +6,12 @@ from typing import TypeVar
 
 from vault_memory.config.settings import LlmSettings
 from vault_memory.errors import Conflict, Unavailable
+from vault_memory.llm.disclosure import may_send
 from vault_memory.llm.merging import settle
+from vault_memory.notes.document import parse_document
 from vault_memory.notes.merge.conflicts import Disagreement, Settle
 from vault_memory.notes.secrets import find_secrets
+from vault_memory.vault.catalog.markings import privacy_of
 
 T = TypeVar("T")
 
@@ -22,13 +25,14 @@ class Settler:
     def __init__(self, settings: LlmSettings) -> None:
         self._settings = settings
         self._answers: dict[tuple[str, str, str], str] = {}
+        self._path = ""
         self._texts: tuple[str, ...] = ()
         self._open: list[Disagreement] = []
         self.settled: list[Disagreement] = []
 
-    def attempt(self, *texts: str) -> Settle:
-        """Begins a merge of these whole texts. What it returns knows the answers so far, and never waits."""
-        self._texts, self._open, self.settled = texts, [], []
+    def attempt(self, path: str, *texts: str) -> Settle:
+        """Begins a merge of these whole texts of a note. What it returns knows the answers so far, and never waits."""
+        self._path, self._texts, self._open, self.settled = path, texts, [], []
         return self._known
 
     def saving(self, save: Callable[[], T]) -> T:
@@ -60,6 +64,9 @@ class Settler:
         # A passage alone may not show that it is part of a key.
         if any(map(find_secrets, self._texts)):
             raise Unavailable("The note holds a credential, so none of it was sent.")
+        for text in self._texts:
+            if not may_send(self._settings, privacy := privacy_of(self._path, parse_document(text))):
+                raise Unavailable(f"The note is {privacy}, so none of it was sent.")
         for question in questions:
             if time.monotonic() > deadline:
                 raise Unavailable("It took longer than llm.timeout.")

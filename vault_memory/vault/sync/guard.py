@@ -12,16 +12,15 @@ from vault_memory.config.places import TRASH, VAULT_FOLDER
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
-from vault_memory.notes.document import parse_document
 from vault_memory.notes.secrets import find_secrets
-from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
+from vault_memory.vault.catalog.markings import marking_in
+from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT
 
 LOCAL_FOLDERS = (f"{PRIVATE}/", f"{TRASH}/", f"{VAULT_FOLDER}/local/")
 _SHARED_DOT_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 _LITTER = re.compile(
     r"(?:^|/)(?:thumbs\.db|desktop\.ini|icon\r|~\$[^/]*|#[^/]*#)$|(?:~|\.part|\.tmp|\.crdownload)$", re.I
 )
-_MARK_LINE = re.compile(r"^\W*(sensitivity|scope|type)\W+(\w+)", re.MULTILINE)
 _LARGEST = 95 * 2**20
 """Hosts refuse files over 100 MB, and one such commit would block every later push."""
 
@@ -116,19 +115,6 @@ def _text(data: bytes) -> str:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return data.decode("utf-16", errors="replace")
     return data.decode(errors="replace") if data.count(b"\0", 0, 8000) < 8 else ""
-
-
-def marking_in(text: str) -> str | None:
-    """The property that keeps a note on this computer, wherever it is filed."""
-    if "sensitivity" not in (start := text[:FILE_BYTES].lower()) and "scope" not in start:
-        return None
-    document = parse_document(text)
-    # A header that cannot be parsed may still say so.
-    stated = _MARK_LINE.findall(document.head.lower()) if document.problem else document.properties.items()
-    marks = {(key.lower(), word) for key, value in stated for word in re.findall(r"\w+", str(value).lower())}
-    if any(key == "sensitivity" and "secret" in word for key, word in marks):
-        return "sensitivity: secret"
-    return private_marking(dict(stated)) if ("type", TYPE) in marks else None
 
 
 def _credentials(text: str) -> dict[str, tuple[str, int]]:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -19,14 +19,18 @@ from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import Embedder, Vectors
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.ranking import rescaled
+from vault_memory.llm.disclosure import may_send
+from vault_memory.llm.endpoint import Busy
 from vault_memory.model.passage import Passage
 from vault_memory.notes.passages import LONGEST_HEADING
+from vault_memory.notes.secrets import redact
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.memory_notes import is_untitled
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.vectors.chroma_collections import claim_collections
 from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, text_digest
 from vault_memory.vault.indexing.vectors.loading import Loaded, Loader, Loading, Wish
+from vault_memory.vault.indexing.vectors.refusals import Refusal, embed_each, rows_for
 from vault_memory.vault.store.worker import Worker
 
 if TYPE_CHECKING:
@@ -55,6 +59,8 @@ class Model:
     settings: EmbeddingSettings
     embedder: Embedder
     store: Embeddings
+    refusals: dict[int, Refusal] = field(default_factory=dict)
+    """By note. Such a note is stored under a stamp that is not its own, so that the next start asks again."""
 
     def similarity(self, vectors: Vectors, other: Vectors) -> Vectors:
         """Their cosines, on a scale on which unrelated texts have about none, whatever the model."""
@@ -91,7 +97,7 @@ class Meaning:
         self._since = time.monotonic()
         self._distrust, self._purges = False, 0
         self._purge_mark = folder.checkout.cache / "purge-vectors"
-        self._retry = _FIRST_RETRY
+        self._retry, self._is_paused = _FIRST_RETRY, False
         self._server = VectorSettings()
         self.model: Model | None = None
         self.activity: str | None = _LOADING
@@ -126,6 +132,15 @@ class Meaning:
             or ((remote := self._remote) and remote.building)
         )
 
+    def refusals(self) -> dict[str, str]:
+        """By file, what is wrong with each note of which the endpoint refused a passage."""
+        refusals = dict(model.refusals) if (model := self.model) else {}
+        return {
+            entry.path: f"The embedding endpoint answered {refusals[entry.id].reason} to a passage of it, which only"
+            " keywords will find. Shorten or reword it, or choose another embedding.model."
+            for entry in self._catalog.entries(refusals)
+        }
+
     def changed(self, note: int, *, urgent: bool) -> None:
         if self.model:
             with self._changed:
@@ -138,7 +153,8 @@ class Meaning:
         with self._view_lock:
             if model := self.model:
                 wanted, held = self._catalog.stamps(), dict(model.store.stamps)
-                for note in self._catalog.sessions().tolist():
+                held |= {note: refusal.stamp for note, refusal in dict(model.refusals).items()}
+                for note in self._left_out(model):
                     wanted.pop(note, None)
                 with self._changed:
                     self._backlog |= {
@@ -155,8 +171,12 @@ class Meaning:
             left = self._since + _PATIENCE_FOR_LOADING - time.monotonic()
             self._changed.wait_for(lambda: self.activity != _LOADING or self.failure, max(left, 0))
             if self.model and not self.failure and not self._is_indexing():
-                self._changed.wait_for(lambda: not self._urgent and not 0 < len(self._backlog) <= 100, _PATIENCE)
+                self._changed.wait_for(lambda: self._is_paused or self._is_caught_up(), _PATIENCE)
         return self.model
+
+    def _is_caught_up(self) -> bool:
+        """A long backlog is not worth waiting for."""
+        return not self._urgent and not 0 < len(self._backlog) <= 100
 
     def rebuild(self) -> None:
         """Fills a new Chroma store from the kept embeddings."""
@@ -188,6 +208,11 @@ class Meaning:
             if self.model is None or self._server != user.vectors or self._distrust or self._wants_another():
                 return self._open(user.embedding, user.vectors)
             rest = self._step_backlog(self.model)
+        except Busy as busy:
+            # The vectors that there are can still be searched.
+            self._failure, self._is_paused = None if self.model else busy.message, True
+            self._announce(None)
+            return busy.seconds or _FIRST_RETRY
         except Exception as error:
             log.warning("The vector index failed: %r", error, exc_info=not isinstance(error, Unavailable))
             self._distrust |= not isinstance(error, Unavailable)
@@ -195,7 +220,7 @@ class Meaning:
             self._announce(None)
             self._retry = min(2 * self._retry, _LAST_RETRY)
             return self._retry
-        self._failure, self._retry = None, _FIRST_RETRY
+        self._failure, self._retry, self._is_paused = None, _FIRST_RETRY, False
         return rest
 
     def _wish(self) -> Wish:
@@ -288,19 +313,28 @@ class Meaning:
         self.worker.wake()
         return 0
 
-    def _stamps(self, notes: list[int]) -> dict[int, int]:
+    def _left_out(self, model: Model) -> list[int]:
+        """Sessions, and the notes that an endpoint must not be sent."""
+        catalog = self._catalog
+        withheld = [catalog.with_privacy(one) for one in ("private", "secret") if not may_send(model.settings, one)]
+        notes: list[int] = np.concatenate([catalog.sessions(), *withheld]).tolist()
+        return notes
+
+    def _stamps(self, model: Model, notes: list[int]) -> dict[int, int]:
         """Zero for a note that should have no vectors."""
         catalog = self._catalog
-        embedded = set(notes).difference(catalog.sessions().tolist())
+        embedded = set(notes).difference(self._left_out(model))
         return dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(embedded)}
 
     def _mirror(self, model: Model, notes: list[int], queue: set[int], pool: ThreadPoolExecutor | None) -> bool:
         """Without a pool, it declines work that would keep a search waiting."""
         catalog = self._catalog
         with self._view_lock:
-            stamps = self._stamps(notes)
+            stamps = self._stamps(model, notes)
             sources = {e.id: (e, catalog.passages(e.id)) for e in catalog.entries(notes) if stamps[e.id]}
         texts = {note: embedded_texts(*source) for note, source in sources.items()}
+        if model.settings.url:
+            texts = {note: [redact(text)[0] for text in own] for note, own in texts.items()}
         digests = {note: [text_digest(text) for text in texts.get(note, ())] for note in notes}
         wanted = {digest: text for note in texts for digest, text in zip(digests[note], texts[note], strict=True)}
         vectors = model.store.of_texts(wanted)
@@ -308,11 +342,15 @@ class Meaning:
         if pool is None and len(missing) > _MOST_URGENT_TEXTS:
             return False
 
+        refused: dict[bytes, str] = {}
+
         def embed(start: int) -> dict[bytes, Vectors]:
             batch = missing[start : start + _TEXTS_AT_ONCE]
             if self.worker.stopping.is_set():
                 return {}
-            made = dict(zip(batch, model.embedder.passages([wanted[digest] for digest in batch]), strict=True))
+            answers = dict(zip(batch, embed_each(model.embedder, [wanted[digest] for digest in batch]), strict=True))
+            refused.update({digest: one for digest, one in answers.items() if isinstance(one, str)})
+            made = {digest: one for digest, one in answers.items() if not isinstance(one, str)}
             model.store.keep_texts(made)
             return made
 
@@ -320,11 +358,16 @@ class Meaning:
             vectors |= made
         if self.worker.stopping.is_set():
             return True
-        model.store.mirror(
-            {n: Embedded(stamps[n], digests[n], np.array([vectors[d] for d in digests[n]], np.float32)) for n in notes}
-        )
+        embedded = {}
+        for note in notes:
+            if reason := next(filter(None, map(refused.get, digests[note])), None):
+                model.refusals[note] = Refusal(stamps[note], reason)
+            else:
+                model.refusals.pop(note, None)
+            embedded[note] = Embedded(stamps[note] - bool(reason), digests[note], rows_for(digests[note], vectors))
+        model.store.mirror(embedded)
         with self._view_lock, self._changed:
-            now = self._stamps(notes)
+            now = self._stamps(model, notes)
             queue.difference_update(note for note in notes if now[note] == stamps[note])
             self._changed.notify_all()
         return True

@@ -1,0 +1,48 @@
+"""What marks a note as not for others: for sync, which holds it back, and for the endpoints, which are not sent it."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from vault_memory.model.limits import FILE_BYTES
+from vault_memory.model.privacy import Privacy, may_be_private
+from vault_memory.notes.document import Document, parse_document
+from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT, TYPE, private_marking
+
+PRIVACY = "privacy"
+"""The facet of a note that is not for others. Its value is the note's `Privacy`."""
+_MARK_LINE = re.compile(r"^\W*(sensitivity|scope|type)\W+(\w+)", re.MULTILINE)
+
+
+def marking_in(text: str) -> str | None:
+    """The property that keeps a note on this computer, wherever it is filed."""
+    if "sensitivity" not in (start := text[:FILE_BYTES].lower()) and "scope" not in start:
+        return None
+    return _marking(parse_document(text))
+
+
+def privacy_of(path: str, document: Document) -> Privacy:
+    """An export of private memories counts as secret, since some of them may be."""
+    marking = _marking(document) if re.search("sensitivity|scope", document.head, re.IGNORECASE) else None
+    if PRIVATE_EXPORT.match(document.text):
+        return "secret"
+    return "private" if (privacy := _privacy_by(marking)) == "shared" and may_be_private(path) else privacy
+
+
+def privacy_given(properties: Mapping[str, Any]) -> Privacy:
+    """That of a memory which is yet to be written with these properties."""
+    return _privacy_by(private_marking({name: properties.get(name) for name in ("sensitivity", "scope")}))
+
+
+def _privacy_by(marking: str | None) -> Privacy:
+    """A sensitivity that is not known counts as secret, since it may be a slip for that."""
+    return "shared" if marking is None else "secret" if marking.startswith("sensitivity") else "private"
+
+
+def _marking(document: Document) -> str | None:
+    # A header that cannot be parsed may still say so.
+    stated = _MARK_LINE.findall(document.head.lower()) if document.problem else document.properties.items()
+    marks = {(key.lower(), word) for key, value in stated for word in re.findall(r"\w+", str(value).lower())}
+    if any(key == "sensitivity" and "secret" in word for key, word in marks):
+        return "sensitivity: secret"
+    return private_marking(dict(stated)) if ("type", TYPE) in marks else None
