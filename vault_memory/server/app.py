@@ -6,7 +6,8 @@ Each is imported on its first request, since many an owner needs only one.
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
 from vault_memory.errors import VaultError
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OAUTH_PATHS = ("/.well-known/", "/oauth/register", "/oauth/token", "/oauth/revoke")
-_THREADS = 32
+_THREADS = 64
 _ROOM_FOR_BODIES = 16 * REQUEST_BYTES
 
 
@@ -50,8 +51,9 @@ class Application:
         except VaultError as error:
             await _refuse(send, error)
             return
-        async with self._turns.taken():
-            await self._answer(scope, receive, send)
+        answer = partial(self._answer, scope, receive, send)
+        # A stream stays open, and only the messages that are posted to it are work.
+        await (answer() if _is_stream(scope) else self._turns.take(answer))
 
     async def _answer(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         try:
@@ -109,19 +111,16 @@ class Application:
         return OAuthEndpoints(self._context)
 
     def _load_flask(self) -> "ASGIApp":
-        from a2wsgi import WSGIMiddleware
-
         from vault_memory.server.web import create_app
+        from vault_memory.server.wsgi import WsgiBridge
 
         flask = create_app(self._context)
         self._route_names |= {rule.rule.split("/")[1] for rule in flask.url_map.iter_rules()}
+        return WsgiBridge(flask, self._pool)
 
-        def application(environ: Any, start_response: Any) -> Any:
-            # Without this, Flask takes a body that is sent in chunks for an empty one.
-            environ["wsgi.input_terminated"] = True
-            return flask(environ, start_response)
 
-        return WSGIMiddleware(application, workers=_THREADS)  # type: ignore[return-value]
+def _is_stream(scope: "Scope") -> bool:
+    return scope["method"] == "GET" and bool(MCP_PATH.fullmatch(scope["path"]))
 
 
 def _telling(meter: Meter, send: "Send") -> "Send":

@@ -1,6 +1,7 @@
 """The checks that every request passes, whether Flask or MCP will answer it."""
 
 import ipaddress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -45,7 +46,7 @@ def admit(context: Context, scope: "Scope") -> None:
 
 
 def has_body(scope: "Scope") -> bool:
-    return any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
+    return not dict(scope["headers"]).keys().isdisjoint((b"content-length", b"transfer-encoding"))
 
 
 def bearer_token(scope: "Scope") -> str:
@@ -59,9 +60,11 @@ def token_holder(context: Context, scope: "Scope") -> Caller | None:
 
 
 def _header(scope: "Scope", name: bytes) -> str | None:
-    return next((value.decode("latin-1") for key, value in reversed(scope["headers"]) if key == name), None)
+    value: bytes | None = dict(scope["headers"]).get(name)
+    return None if value is None else value.decode("latin-1")
 
 
+@lru_cache(64)
 def _origin(url: str, *, alike: bool = False) -> tuple[str, str, int | None]:
     """The scheme, name and port. With `alike`, the loopback names are all one."""
     try:

@@ -5,10 +5,6 @@ import threading
 import time
 from typing import Literal
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
-
 from vault_memory.errors import RateLimited
 from vault_memory.model.caller import Caller
 from vault_memory.operations.table import OPERATIONS
@@ -35,19 +31,20 @@ class Allowances:
     """A token's minute begins with its first call of that kind. The counts die with the process."""
 
     def __init__(self, vault: Vault) -> None:
-        self._vault, self._limiter, self._lock = vault, FixedWindowRateLimiter(MemoryStorage()), threading.Lock()
+        self._vault, self._lock = vault, threading.Lock()
+        self._minutes: dict[tuple[str, Kind, int], tuple[float, int]] = {}
+        """When each ends, and its calls so far. The store of `limits` would start a thread every 10 ms for this."""
 
     def spend(self, token: str, kind: Kind) -> tuple[dict[str, str], RateLimited | None]:
         """The headers that tell what is left, and the refusal if nothing was."""
         if not (limit := getattr(self._vault.settings.user.rates, kind)):
             return {}, None
-        item = RateLimitItemPerMinute(limit)
         with self._lock:
-            allowed = self._limiter.hit(item, kind, token)
-            reset, remaining = self._limiter.get_window_stats(item, kind, token)
-        figures = {"Limit": limit, "Remaining": remaining, "Reset": math.ceil(reset)}
+            reset, calls = self._minutes.get(key := (token, kind, limit), (0, 0))
+            reset, calls = self._minutes[key] = (reset, calls + 1) if (now := time.time()) < reset else (now + 60, 1)
+        figures = {"Limit": limit, "Remaining": max(0, limit - calls), "Reset": math.ceil(reset)}
         headers = {f"X-RateLimit-{name}": str(value) for name, value in figures.items()}
-        if allowed:
+        if calls <= limit:
             return headers, None
         wait = seconds_until(reset)
         refusal = RateLimited(

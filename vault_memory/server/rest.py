@@ -31,7 +31,7 @@ class _NotePath(PathConverter):
 
 
 def json_response(value: object, status: int = 200) -> Response:
-    return Response(to_json(value).encode(errors="replace"), status, mimetype="application/json")
+    return Response(to_json(value).encode(errors="replace"), status, content_type="application/json")
 
 
 def json_body() -> dict[str, Any]:
@@ -116,20 +116,26 @@ def _require_present(vault: Vault, path: str) -> None:
 
 def _arguments(names: Any, path: str | None) -> dict[str, Any]:
     """From the query string, the body, the URL's path and `If-Match`."""
-    given = [(names.get(name, name), ",".join(values)) for name, values in request.args.lists()]
-    arguments = {name: value for name, value in given if value or name == "query"} | json_body()
+    environ = request.environ
+    lists = request.args.lists() if environ["QUERY_STRING"] else ()
+    given = [(names.get(name, name), ",".join(values)) for name, values in lists]
+    arguments = {name: value for name, value in given if value or name == "query"}
+    if "CONTENT_LENGTH" in environ or "HTTP_TRANSFER_ENCODING" in environ:
+        arguments |= json_body()
     if path is not None:
         # With its leading slash, a path is never taken for a note's name.
         if len({str(given).strip("/").removesuffix(".md") for given in (path, arguments.get("path", path))}) > 1:
             raise InvalidArgument("The body names another path than the URL. Leave path out of the body.")
         arguments["path"] = f"/{path}"
-    if request.method not in ("GET", "HEAD") and (tag := request.headers.get("If-Match", "*").strip()) != "*":
-        if request.method == "DELETE":
+    if (method := environ["REQUEST_METHOD"]) not in ("GET", "HEAD") and (
+        tag := request.headers.get("If-Match", "*").strip()
+    ) != "*":
+        if method == "DELETE":
             raise InvalidArgument("A delete takes no If-Match, so nothing was deleted. Leave the header out.")
         if not (found := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', tag)):
             raise InvalidArgument("If-Match must be the ETag that a read of this note gave.")
         arguments["baseVersion"] = int(found[1])
-    if request.method == "PUT" and request.if_none_match.star_tag:
+    if method == "PUT" and request.if_none_match.star_tag:
         # Only a replace refuses a note that is there, and all strategies make the same new one.
         arguments |= {"baseVersion": 0, "mergeStrategy": "replace"}
     return arguments

@@ -1,35 +1,33 @@
-"""Letting a few requests in at a time, in the order that they came.
+"""Letting requests in one at a time, in the order that they came.
 
-Threads share one interpreter, so more of them finish no more. They only starve the indexer, for which searches wait.
+Threads share one interpreter, so more of them finish no more. They hand it to each other at every system call, which
+can double what a request costs, and they starve the indexer, for which searches wait.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 
-_AT_ONCE = 4
-_TURN_SECONDS = 0.25
+_TURN_SECONDS = 0.025
 
 
 class Turns:
     def __init__(self) -> None:
-        self._free = asyncio.Semaphore(_AT_ONCE)
+        self._lock = asyncio.Lock()
 
-    @asynccontextmanager
-    async def taken(self) -> AsyncIterator[None]:
-        """A request that outlasts its turn goes on beside the others, since it may be waiting for git or an LLM."""
-        await self._free.acquire()
+    async def take(self, answer: Callable[[], Awaitable[None]]) -> None:
+        """A request that outlasts its turn goes on beside the next, since it may be waiting for git or an LLM."""
+        await self._lock.acquire()
         is_over = False
 
         def end() -> None:
             nonlocal is_over
             if not is_over:
                 is_over = True
-                self._free.release()
+                self._lock.release()
 
         timer = asyncio.get_running_loop().call_later(_TURN_SECONDS, end)
         try:
-            yield
+            await answer()
         finally:
             timer.cancel()
             end()

@@ -35,7 +35,7 @@ class _Follower:
         self._inodes: dict[str, int | None] = state.get("inodes", {})
 
     def catch_up(self) -> None:
-        folders = {folder for token in self._vault.tokens.all() for folder in token.folders or ()}
+        folders = self._vault.tokens.folders()
         if not (folders or self._inodes):
             return
         head, moves = self._history.journal.head[0], list[Entry]()
@@ -44,7 +44,7 @@ class _Follower:
             moves = self._history.journal.entries(sql, self._position, head, limit=-1)
         for folder in sorted(folders & self._inodes.keys()) if moves else ():
             self._follow(folder, moves)
-        folders = {folder for token in self._vault.tokens.all() for folder in token.folders or ()} if moves else folders
+        folders = self._vault.tokens.folders() if moves else folders
         inodes = {folder: self._inode(folder) or self._inodes.get(folder) for folder in folders}
         self._position = head
         # Only what a restart could not work out again is stored, so that an ordinary write costs nothing here.

@@ -5,7 +5,8 @@ here. The keyword index is too, so that a hidden note shows in no score, count o
 """
 
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from vault_memory.index.postings import NOTE_SHIFT, Ints, Mask, Postings
 from vault_memory.model.access import Access
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.catalog.catalog import Catalog, Changes
+from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry, Changes
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.catalog.memory_notes import is_memory
 from vault_memory.vault.catalog.supersession import Supersession, entry_named
@@ -36,12 +37,15 @@ def seen_by(vault: Vault, caller: Caller) -> Vault:
     return _SeenVault(vault.whole, access, caller)
 
 
+def _tables(**queries: str) -> str:
+    return "WITH " + ", ".join(f"{name} AS NOT MATERIALIZED ({sql})" for name, sql in queries.items())
+
+
 class _Rows(Database):
     """In every query, a table's name means the rows that are in sight."""
 
-    def __init__(self, whole: Database, **tables: str) -> None:
-        self._whole = whole
-        self._tables = "WITH " + ", ".join(f"{name} AS NOT MATERIALIZED ({sql})" for name, sql in tables.items())
+    def __init__(self, whole: Database, tables: str) -> None:
+        self._whole, self._tables = whole, tables
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._whole, name)
@@ -59,22 +63,32 @@ class _Catalog(Catalog):
         self._hidden: Mask = np.zeros(0, bool)
         seen = access.condition("file")
         of_seen = f"EXISTS (SELECT 1 FROM main.files WHERE id = note AND {seen})"
-        self.database = _Rows(
-            whole.database,
+        tables = _tables(
             **{name: f"SELECT * FROM main.{name} WHERE {seen}" for name in ("files", "commits")},
             **{name: f"SELECT * FROM main.{name} WHERE {of_seen}" for name in ("facets", "properties", "passages")},
             **{name: f"SELECT rowid, * FROM main.{name} WHERE {of_seen}" for name in ("links", "tasks")},
         )
+        self.database = _Rows(whole.database, tables)
+
+    # Each caller's queries have a text of their own, which SQLite must compile. These commonest ones are shared.
+    def entry(self, path: str) -> CatalogEntry | None:
+        return self._whole.entry(path) if self._access.sees(path) else None
+
+    def entries(self, notes: Iterable[int]) -> list[CatalogEntry]:
+        return [entry for entry in self._whole.entries(notes) if self._access.sees(entry.path)]
 
     def hidden(self, size: int) -> Mask:
         """By file number."""
         with self._whole.database.lock:
-            sql, changed = f"SELECT id FROM files WHERE NOT {self._access.condition('file')}", self._changes.take()
+            if (changed := self._changes.take()) == set() and size <= len(self._hidden):
+                return self._hidden[:size]
+            sql = f"SELECT id FROM files WHERE NOT {self._access.condition('file')}"
             if changed is None:
                 self._hidden, found = np.zeros(0, bool), self._whole.database.column(sql)
             elif changed:
-                sql += " AND id IN (SELECT value FROM json_each(?))"
-                found = self._whole.database.column(sql, json.dumps(list(changed)))
+                sql = "SELECT id, file FROM files WHERE id IN (SELECT value FROM json_each(?))"
+                rows = self._whole.database.rows(sql, json.dumps(list(changed)))
+                found = [note for note, file in rows if not self._access.sees(file)]
             else:
                 found = []
             if (short := max([size - 1, *found, *(changed or ())]) + 1 - len(self._hidden)) > 0:
@@ -96,28 +110,32 @@ class _Catalog(Catalog):
             return notes[~self.hidden(int(notes.max(initial=0)) + 1)[notes]]
 
 
+@lru_cache(256)
+def _history_tables(access: Access, *, is_admin: bool) -> str:
+    here, there = access.condition("file"), access.condition("previous_file")
+    # A move into sight is the note's beginning, and one out of sight is its end.
+    arrived, left = f"(previous_file NOT NULL AND NOT {there})", f"(previous_file NOT NULL AND NOT {here})"
+    move = (
+        f"iif({arrived}, 'created', iif({left}, 'deleted', action)) AS action,"
+        f" iif({left}, previous_file, file) AS file, iif({arrived} OR {left}, NULL, previous_file) AS previous_file"
+    )
+    kept = f"iif({left}, NULL, digest)"
+    text = "SELECT digest FROM main.changes WHERE note = c.note AND version = c.version AND digest NOT NULL"
+    return _tables(
+        **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "trash", "inherited")},
+        commits=f"SELECT rowid, * FROM main.commits WHERE {here}",
+        changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), {kept}) AS digest,"
+        " entry, change"
+        f" FROM main.changes c WHERE {access.condition('c.file')} OR {access.condition('c.previous_file')}",
+        journal="SELECT number, at, agent, source, version, digest, subject, key, signed, signature, previous,"
+        f" hash, change, note, {move} FROM main.journal j WHERE {access.condition('j.file')}"
+        f" OR {access.condition('j.previous_file')} OR j.file IS NULL AND {int(is_admin)}",
+    )
+
+
 class _History(History):
     def __init__(self, whole: Vault, access: Access, *, is_admin: bool) -> None:
-        here, there = access.condition("file"), access.condition("previous_file")
-        # A move into sight is the note's beginning, and one out of sight is its end.
-        arrived, left = f"(previous_file NOT NULL AND NOT {there})", f"(previous_file NOT NULL AND NOT {here})"
-        move = (
-            f"iif({arrived}, 'created', iif({left}, 'deleted', action)) AS action,"
-            f" iif({left}, previous_file, file) AS file, iif({arrived} OR {left}, NULL, previous_file) AS previous_file"
-        )
-        kept = f"iif({left}, NULL, digest)"
-        text = "SELECT digest FROM main.changes WHERE note = c.note AND version = c.version AND digest NOT NULL"
-        self.database = _Rows(
-            whole.history.database,
-            **{name: f"SELECT * FROM main.{name} WHERE {here}" for name in ("notes", "trash", "inherited")},
-            commits=f"SELECT rowid, * FROM main.commits WHERE {here}",
-            changes=f"SELECT sequence, note, version, at, source, {move}, iif({arrived}, ({text}), {kept}) AS digest,"
-            " entry, change"
-            f" FROM main.changes c WHERE {access.condition('c.file')} OR {access.condition('c.previous_file')}",
-            journal="SELECT number, at, agent, source, version, digest, subject, key, signed, signature, previous,"
-            f" hash, change, note, {move} FROM main.journal j WHERE {access.condition('j.file')}"
-            f" OR {access.condition('j.previous_file')} OR j.file IS NULL AND {int(is_admin)}",
-        )
+        self.database = _Rows(whole.history.database, _history_tables(access, is_admin=is_admin))
         self.journal = Journal(self.database, whole.history.journal.listeners)
         self.numbers = whole.history.numbers
 

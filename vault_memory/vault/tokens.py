@@ -95,8 +95,13 @@ class Tokens:
         return [_token(row) for row in self.database.remembered_rows(f"{_TOKEN} ORDER BY name")]
 
     def named(self, name: str) -> Token | None:
-        row = self.database.row(f"{_TOKEN} WHERE name = ?", name)
-        return _token(row) if row else None
+        rows = self.database.remembered_rows(f"{_TOKEN} WHERE name = ?", name)
+        return _token(rows[0]) if rows else None
+
+    def folders(self) -> set[str]:
+        """Those to which any token is limited."""
+        sql = "SELECT DISTINCT value FROM tokens, json_each(folders)"
+        return {folder for (folder,) in self.database.remembered_rows(sql)}
 
     def move_folder(self, folder: str, to: str) -> list[str]:
         """Returns the names of the tokens that had it."""
@@ -110,8 +115,8 @@ class Tokens:
     def caller(self, secret: str) -> Caller | None:
         if secret.startswith(ACCESS_PREFIX):
             return self._granted(secret_hash(secret))
-        row = self.database.row(f"{_TOKEN} WHERE hash = ?", secret_hash(secret))
-        return _token(row).caller if row else None
+        rows = self.database.remembered_rows(f"{_TOKEN} WHERE hash = ?", secret_hash(secret))
+        return _token(rows[0]).caller if rows else None
 
     def _granted(self, access: bytes) -> Caller | None:
         """An access token's first use is recorded, since it shows that the answer which held it has arrived."""
@@ -156,7 +161,7 @@ class Tokens:
         self.database.run("REPLACE INTO keys VALUES (?,?,?)", agent, key, revoked)
 
     def is_disabled(self, agent: str) -> bool:
-        return self.database.row("SELECT 1 FROM disabled WHERE agent = ?", agent) is not None
+        return (agent,) in self.database.remembered_rows("SELECT agent FROM disabled")
 
     def set_disabled(self, agent: str, *, disabled: bool) -> None:
         sql = "REPLACE INTO disabled VALUES (?)" if disabled else "DELETE FROM disabled WHERE agent = ?"

@@ -25,6 +25,6 @@ def secure(response: Response) -> Response:
         "Cross-Origin-Opener-Policy": "unsafe-none" if is_connecting() else "same-origin",
         "Cache-Control": "no-store",
     }
-    for name, value in headers.items():
-        response.headers.setdefault(name, value)
+    own = {name.lower() for name, _ in response.headers}
+    response.headers.extend([header for header in headers.items() if header[0].lower() not in own])
     return response

@@ -3,8 +3,8 @@
 import hmac
 import re
 
-from flask import Blueprint, Flask, g, redirect, render_template, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Blueprint, Flask, Request, g, redirect, render_template, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Forbidden, RateLimited, Unauthorized
@@ -85,6 +85,10 @@ def _newcomer(tries: FailedTries) -> Caller | None:
 
 class NoticeCookie(SecureCookieSessionInterface):
     """Flask's own session, which only carries a notice to the next page."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        """The REST API has none, and is spared the work."""
+        return None if request.path.startswith("/api/") else super().open_session(app, request)
 
     def get_cookie_name(self, app: Flask) -> str:
         return f"notice-{context().vault.checkout.id}"
