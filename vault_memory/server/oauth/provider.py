@@ -27,7 +27,8 @@ class ByHashedSecret(ClientAuthenticator):
     """The SDK's own authenticator needs each client's secret in plain text."""
 
     async def authenticate_request(self, request: Request) -> Registered:
-        form, header = await request.form(), Authorization.from_header(request.headers.get("Authorization"))
+        form, given = await request.form(), request.headers.get("Authorization", "")
+        header = Authorization.from_header(given) if given.isascii() else None
         basic = header.parameters if header and header.type == "basic" else {}
         client_id = str(basic.get("username") or form.get("client_id", ""))
         client = client_with(client_id)
