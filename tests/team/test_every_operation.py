@@ -174,6 +174,7 @@ def calls(folder):
         "skill_upload": [{"content": SKILL.format(name, "anew")} for name in ("melt", "fire")],
         **dict.fromkeys(("skill_deprecate", "skill_revoke"), skills),
         "memory_import": [{"file": "memories.json"}],
+        "memory_import_progress": [{}],
         "episode_ingest": [{"transcript": "session.jsonl"}],
         **{name: [{}] for name, operation in OPERATIONS.items() if operation.effect == "admin"},
     }

@@ -45,6 +45,7 @@ _NEED_THE_INDEX = (
     "memory_bulk_edit",
     "memory_changes",
     "memory_undo",
+    "memory_import",
     "memory_doctor",
     "memory_recall",
     "memory_context",
@@ -134,7 +135,7 @@ def _run(
     **given: Any,
 ) -> None:
     from vault_memory.cli.output import show
-    from vault_memory.cli.progress import follow
+    from vault_memory.cli.progress import follow, follow_import
 
     if stray := [word for word in given.get("query") or () if re.fullmatch(r"--[a-z-]+(=.*)?", word)]:
         raise InvalidArgument(f"There is no option {stray[0]}. To search for that text, put it in '\"quotes\"'.")
@@ -157,7 +158,9 @@ def _run(
     status = partial(connection.call, "memory_status", {})
     if operation in _NEED_THE_INDEX:
         follow(status, ["keyword"])
-    result = connection.call(operation, arguments)
+    result = (
+        follow_import(connection, arguments) if operation == "memory_import" else connection.call(operation, arguments)
+    )
     if operation == "memory_reindex":
         result = follow(status, ["keyword", "vectors"])
     show(operation, result, as_json=as_json, table_format=table_format)

@@ -1,8 +1,13 @@
-"""Waiting for the indexes, with progress bars on a terminal."""
+"""Waiting for the indexes or for an import, with progress bars on a terminal."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
+
+import click
+
+from vault_memory.client.connection import Connection
 
 _LABELS = {"keyword": "Indexing words", "vectors": "Indexing meaning"}
 
@@ -33,3 +38,33 @@ def follow(status: Callable[[], Any], indexes: Sequence[str]) -> Any:
             time.sleep(0.2)
             now = status()
     return now
+
+
+def follow_import(connection: Connection, arguments: dict[str, Any]) -> Any:
+    """The owner does the work, and is asked over a second line how far it is."""
+    from concurrent.futures import Future, wait
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    if not (console := Console(stderr=True)).is_terminal:
+        return connection.call("memory_import", arguments)
+    outcome = Future[Any]()
+
+    def work() -> None:
+        try:
+            outcome.set_result(connection.call("memory_import", arguments))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        with Progress(console=console, transient=True, redirect_stdout=False) as bars:
+            task = bars.add_task("Importing", total=None)
+            while not wait([outcome], 0.2).done:
+                if (now := connection.call("memory_import_progress", {}))["total"]:
+                    bars.update(task, total=now["total"], completed=now["done"])
+    except KeyboardInterrupt:
+        click.echo("The import goes on in the background. `vault-memory changes` shows it, to be undone.", err=True)
+        raise
+    return outcome.result()

@@ -694,9 +694,17 @@ class Client(BaseClient):
         """Give the memories as the text of one file."""
         return cast(results.ExportResult, self.call("memory_export", format=format))
 
-    def import_memories(self, file: str) -> results.ImportResult:
-        """Add the memories of a file, but for those that are here already. Nothing is overwritten."""
-        return cast(results.ImportResult, self.call("memory_import", file=file))
+    def import_memories(
+        self, file: str, *, into: str | None = None, project: str | None = None, dry_run: bool = False
+    ) -> results.ImportResult:
+        """Bring in chats, agents' rules, notes, documents or memories, but for what is here. Nothing is overwritten."""
+        return cast(
+            results.ImportResult, self.call("memory_import", file=file, into=into, project=project, dryRun=dry_run)
+        )
+
+    def import_progress(self) -> results.ImportProgressResult:
+        """Say how much of its work the import under way has done. Both numbers are 0 if there is none."""
+        return cast(results.ImportProgressResult, self.call("memory_import_progress"))
 
     def extract(self, text: str) -> results.ExtractResult:
         """Propose memories from free text. Nothing is saved."""

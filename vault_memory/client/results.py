@@ -721,14 +721,29 @@ class Hit(TypedDict):
     metadata: NotRequired[dict[str, Any]]
 
 
-class ImportResult(TypedDict):
-    imported: int
-    skipped: int
-    paths: list[str]
+class ImportProgressResult(TypedDict):
+    done: int
+    total: int
     changeId: NotRequired[str]
     warnings: NotRequired[list[str]]
     truncated: NotRequired[bool]
     latencyMs: float
+
+
+class ImportResult(TypedDict):
+    formats: list[str]
+    imported: int
+    updated: int
+    attachments: int
+    skipped: int
+    paths: list[str]
+    leftOut: list["LeftOut"]
+    changeId: NotRequired[str]
+    warnings: NotRequired[list[str]]
+    truncated: NotRequired[bool]
+    latencyMs: float
+    dryRun: NotRequired[bool]
+    memories: NotRequired[list[str]]
 
 
 class IndexResult(TypedDict):
@@ -820,6 +835,11 @@ class KeptEpisode(TypedDict):
     path: str
     outcome: Literal["success", "partial", "failure", "unknown"]
     action: Literal["created", "updated", "unchanged", "skipped"]
+
+
+class LeftOut(TypedDict):
+    file: str
+    reason: str
 
 
 class LinksResult(TypedDict):

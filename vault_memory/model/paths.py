@@ -8,10 +8,14 @@ from vault_memory.system.names import HAS_WINDOWS_NAMES
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _WINDOWS_CHARACTERS = re.compile(r'[<>:"\\|?*]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.IGNORECASE)
+_GENERATED = re.compile(r"(?:^|/)(?:_?site|_?build|dist|out|public|target|coverage|htmlcov|javadoc)/|_files/")
+"""Where tools put the web pages that they make, and browsers the parts of a saved one."""
 _NAME_BYTES = 255
 _PATH_CHARACTERS = 1024
 
-KINDS = {".md": "note", ".markdown": "note", ".mdx": "note", ".canvas": "canvas", ".base": "base", ".pdf": "pdf"}
+DOCUMENTS = {".pdf": "pdf", ".docx": "word", ".html": "html", ".htm": "html"}
+"""The kinds of file whose text is extracted to be searched and read. Such a file is never written."""
+KINDS = {".md": "note", ".markdown": "note", ".mdx": "note", ".canvas": "canvas", ".base": "base", **DOCUMENTS}
 """The kind of file that each extension stands for, in any case. A file with another extension is an attachment."""
 NOTE_EXTENSIONS = tuple(extension for extension, kind in KINDS.items() if kind == "note")
 _VERSIONED_KINDS = ("note", "canvas", "base")
@@ -33,8 +37,15 @@ class NotePath(str):
 
     @property
     def kind(self) -> str:
-        """One of `KINDS`, or `file` for an attachment."""
-        return KINDS.get(self[self.rfind(".") :].lower(), "file")
+        """One of `KINDS`, or `file` for an attachment, a generated web page or Word's lock on an open file."""
+        kind = KINDS.get(self[self.rfind(".") :].lower(), "file")
+        is_generated = (kind == "html" and _GENERATED.search(self)) or (kind == "word" and "/~$" in f"/{self}")
+        return "file" if is_generated else kind
+
+    @property
+    def is_document(self) -> bool:
+        """Whether it is a PDF, a Word file or a web page."""
+        return self.kind in DOCUMENTS.values()
 
     @property
     def is_note(self) -> bool:

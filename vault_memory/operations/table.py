@@ -1,6 +1,6 @@
 """Every operation. MCP, REST, OpenAPI, the CLI and the Python client are all made from this table."""
 
-from vault_memory.operations import connector, contexts, graphing, sessions, skills, syncing, upkeep
+from vault_memory.operations import connector, contexts, graphing, importing, sessions, skills, syncing, upkeep
 from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
 from vault_memory.operations.notes import (
@@ -94,7 +94,8 @@ _ROWS = (
     Operation("memory_brief", briefing.brief, "read", search=True),
     Operation("memory_recent", reviewing.recent, "read", command="recent"),
     Operation("memory_export", exchanging.export_memories, "read"),
-    Operation("memory_import", exchanging.import_memories, "write", command="import FILE", local=True),
+    Operation("memory_import", importing.import_memories, "write", command="import FILE", local=True),
+    Operation("memory_import_progress", importing.import_progress, "read", local=True),
     Operation("memory_extract", exchanging.extract, "read"),
     Operation("session_start", sessions.start, "write", "sessions", "session start"),
     Operation("session_add", sessions.add, "write", "sessions", "session add SESSION_ID CONTENT"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
+from vault_memory.cli.views.imports import imported
 from vault_memory.cli.views.style import Result, Views, bold, dim
 from vault_memory.model.text import counted
 
@@ -62,10 +63,6 @@ def _context(result: Result) -> Iterator[str]:
     )
 
 
-def _imported(result: Result) -> Iterator[str]:
-    yield f"Imported {result['imported']:,}; {result['skipped']:,} were here already"
-
-
 def _exported(result: Result) -> Iterator[str]:
     yield f"Exported {result['count']:,} to {result['file']}"
 
@@ -112,7 +109,7 @@ VIEWS: Views = {
     "memory_explain": _explained,
     "memory_recent": _recent,
     "memory_context": _context,
-    "memory_import": _imported,
+    "memory_import": imported,
     "export_file": _exported,
     "memory_extract": _proposals,
     "session_start": _started,

@@ -54,6 +54,8 @@ class Imported:
     paths: list[NotePath]
     skipped: int
     warnings: list[str]
+    texts: list[str]
+    """In a dry run, those of the memories that would get their paths when added."""
 
 
 def all_memories(vault: Vault, *, everything: bool) -> list[Memory]:
@@ -89,7 +91,7 @@ def from_json(text: str) -> list[Packed]:
     return list(export.memories)
 
 
-def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imported:
+def import_memories(vault: Vault, caller: Caller, arriving: list[Packed], *, dry_run: bool = False) -> Imported:
     """Overwrites nothing. A memory is skipped if its id is here, or, having none, its text is."""
     paths, secrets, warnings = list[NotePath](), dict[str, None](), list[str]()
     with writing_lock(vault):
@@ -97,13 +99,17 @@ def import_memories(vault: Vault, caller: Caller, arriving: list[Packed]) -> Imp
         fresh = list(_unseen(vault, arriving, secrets, warnings))
         notes = [_note_of(vault, caller, one, one.path) for one in fresh if one.path]
         if notes:
-            paths += change(vault, Writer(caller.agent), lambda draft: [_place(draft, *note) for note in notes])
+            writer = Writer(caller.agent)
+            paths += change(vault, writer, lambda draft: [_place(draft, *note) for note in notes], dry_run=dry_run)
         # Each of these is compared with the ones before it.
-        for one in (one for one in fresh if not one.path):
+        for one in (one for one in fresh if not (one.path or dry_run)):
             added = add(vault, caller, NewMemory(one.text, {PROJECT: EVERY, **one.properties}), even_if_known=True)
             paths.append(added.path)
             warnings += added.warnings
-    return Imported(paths, len(arriving) - len(fresh), redaction_warning(list(secrets)) + list(dict.fromkeys(warnings)))
+    warnings = redaction_warning(list(secrets)) + list(dict.fromkeys(warnings))
+    return Imported(
+        paths, len(arriving) - len(fresh), warnings, [one.text for one in fresh if dry_run and not one.path]
+    )
 
 
 def _place(draft: Draft, path: NotePath, text: str) -> NotePath:

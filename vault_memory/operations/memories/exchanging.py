@@ -1,22 +1,20 @@
-"""Export, import, and memories out of free text."""
+"""Export, and memories out of free text."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from vault_memory.errors import InvalidArgument, NotFound, TooLarge, Unavailable
+from vault_memory.errors import Unavailable
 from vault_memory.memory import assistant
 from vault_memory.memory.inference.kinds import infer
 from vault_memory.memory.inference.proposals import propose
 from vault_memory.memory.memories import exchange
-from vault_memory.memory.memories.memory_file import as_markdown, from_markdown
+from vault_memory.memory.memories.memory_file import as_markdown
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
-from vault_memory.model.limits import IMPORT_BYTES
 from vault_memory.notes.secrets import redact
 from vault_memory.operations.notes.writing import require_small
-from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
@@ -48,35 +46,6 @@ def export_memories(vault: Vault, caller: Caller, request: ExportRequest) -> Exp
     if private := sum(not memory.card.is_shared for memory in memories):
         warnings.append(f"Private memories in it: {private:,}. Keep it where others cannot read it.")
     return ExportResult(content=content, count=len(memories), warnings=warnings or None)
-
-
-class ImportRequest(Request):
-    file: str = Field(description="An export, or any Markdown file with a memory under each heading")
-
-
-class ImportResult(Result):
-    imported: int
-    skipped: int
-    paths: list[str]
-
-
-def import_memories(vault: Vault, caller: Caller, request: ImportRequest) -> ImportResult:
-    """Add the memories of a file, but for those that are here already. Nothing is overwritten."""
-    file = local_path(caller, request.file)
-    if not file.is_file():
-        raise NotFound(f"There is no file {file}. Check the path.")
-    if file.stat().st_size > IMPORT_BYTES:
-        raise TooLarge(f"{file} is over {IMPORT_BYTES // 2**20} MB. Split it.")
-    try:
-        text = file.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidArgument(f"{file} is not UTF-8 (at byte {error.start}). Convert it first.") from None
-    is_json = file.suffix.lower() == ".json" or text.lstrip().startswith("{")
-    arriving = exchange.from_json(text) if is_json else from_markdown(text)
-    require_small(*(one.text for one in arriving))
-    done = exchange.import_memories(vault, caller, arriving)
-    paths = [path.wire for path in done.paths]
-    return ImportResult(imported=len(paths), skipped=done.skipped, paths=paths, warnings=done.warnings or None)
 
 
 class ExtractRequest(Request):

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from vault_memory.converters.documents.extraction import Original, document_text
 from vault_memory.errors import InvalidArgument, NotFound, Unavailable
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -15,7 +16,6 @@ from vault_memory.notes.document import Document
 from vault_memory.notes.embedded_data import unmarked_length, with_marks
 from vault_memory.notes.facts import Facts
 from vault_memory.notes.formats import FORMATS
-from vault_memory.notes.pdf import pdf_text
 from vault_memory.notes.sections import find_section
 from vault_memory.notes.structure import scan
 from vault_memory.operations.elsewhere import here_or_in_parents
@@ -111,7 +111,8 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
     if request.version and request.as_of:
         raise InvalidArgument("Give version or asOf, not both.")
     if kind_of(path) == "file":
-        raise InvalidArgument(f"{path.wire} is an attachment. Only notes, canvases, bases and PDFs can be read.")
+        readable = "notes, canvases, bases, PDFs, Word files and web pages that no tool generated"
+        raise InvalidArgument(f"{path.wire} is an attachment. Only {readable} can be read.")
     vault.commits.wait()
     if request.version or request.as_of:
         head = known_head(vault, path)
@@ -123,10 +124,11 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
         change, text = past_version(vault, head, number)
         first_seen, _ = vault.commits.dates(path, None, head.first_seen, change.at)
         return _State(text, change.version, change.source, first_seen, change.at)
-    if kind_of(path) == "pdf" and (found := snapshot(vault.root / path)):
+    if path.is_document and (found := snapshot(vault.root / path)):
         extracted, changed = vault.pdfs.text(path, found.digest), found.stat.st_mtime
         dates = vault.commits.dates(path, found.data, changed, changed)
-        return _State(pdf_text(found.data) if extracted is None else extracted, None, EXTERNAL, *dates)
+        text = document_text(Original(path, found.data)) if extracted is None else extracted
+        return _State(text, None, EXTERNAL, *dates)
     try:
         if note := current(vault, path):
             return _present(vault, note)

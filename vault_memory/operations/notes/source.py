@@ -35,7 +35,7 @@ class SourceResult(Result):
     file: str
     """From the vault's root, with its extension."""
     kind: str
-    """`note`, `canvas`, `base`, `pdf` or `file`."""
+    """`note`, `canvas`, `base`, `pdf`, `word`, `html` or `file`."""
     text: str | None = None
     """Of a note, a canvas or a base."""
     version: int | None = None

@@ -1,4 +1,4 @@
-"""A note, canvas, PDF or attachment as a page."""
+"""A note, canvas, document or attachment as a page."""
 
 import re
 
@@ -47,6 +47,10 @@ def note(path: str) -> ResponseReturnValue:
         parts = _PDF_PAGE.split(facts["content"])
         pages = [(number, text.strip()) for number, text in zip(parts[1::2], parts[2::2], strict=True)]
         return render_template("file.html", path=source["path"], type="application/pdf", pages=pages)
+    if source["kind"] in ("word", "html"):
+        # Only the extracted Markdown is shown, as a note's would be. The file itself is a download.
+        shown = show(parse_document(f"\n{facts['content']}"), source["file"])
+        return render_template("file.html", path=source["path"], type=media_type(source["file"]), shown=shown)
     if source["kind"] == "canvas":
         shown = show_canvas(source, facts["content"])
     else:

@@ -58,7 +58,7 @@ class VisitedSite:
         return url("notes", NotePath(file).wire, heading=fragment)
 
     def file_url(self, file: str) -> str:
-        return url("notes", file) if kind_of(NotePath(file)) == "canvas" else attachment_url(file)
+        return url("notes", file) if kind_of(NotePath(file)) in ("canvas", "word", "html") else attachment_url(file)
 
     def create_url(self, target: str, source: str) -> str:
         if not may_write():

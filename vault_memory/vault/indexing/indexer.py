@@ -16,7 +16,7 @@ from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.commits import Commits
-from vault_memory.vault.indexing.pdfs import PdfTexts
+from vault_memory.vault.indexing.document_texts import DocumentTexts
 from vault_memory.vault.indexing.reconcile import Reconciler
 from vault_memory.vault.indexing.survey import Survey
 from vault_memory.vault.indexing.vectors.loading import Loader
@@ -52,7 +52,7 @@ class Indexer:
     ) -> None:
         self._folder, self._history, self._catalog, self._keyword = folder, history, catalog, keyword
         self._observer, self._view_lock = observer, catalog.database.lock
-        self.pdfs = PdfTexts(folder.root, folder.checkout.cache, lambda path: self.saved([path]))
+        self.pdfs = DocumentTexts(folder.root, folder.checkout.cache, self.saved)
         self.commits = Commits(folder.root, catalog, self.hint)
         self.meaning = Meaning(folder, catalog, keyword, lambda: self.building, load)
         self._reconciler = Reconciler(folder, observer, catalog, keyword, self.pdfs, self.commits, self.meaning)

@@ -20,7 +20,7 @@ from vault_memory.vault.history.history import Head
 from vault_memory.vault.history.observer import Observer, Sightings
 from vault_memory.vault.history.sessions import is_session, is_session_place
 from vault_memory.vault.indexing.commits import Commits
-from vault_memory.vault.indexing.pdfs import PdfTexts
+from vault_memory.vault.indexing.document_texts import DocumentTexts
 from vault_memory.vault.indexing.survey import lasting_signature
 from vault_memory.vault.indexing.vectors.meaning import Meaning
 
@@ -47,12 +47,12 @@ class Reconciler:
         observer: Observer,
         catalog: Catalog,
         keyword: KeywordIndex,
-        pdfs: PdfTexts,
+        documents: DocumentTexts,
         commits: Commits,
         meaning: Meaning,
     ) -> None:
         self._folder, self._observer, self._catalog, self._keyword = folder, observer, catalog, keyword
-        self._pdfs, self._commits, self._meaning = pdfs, commits, meaning
+        self._documents, self._commits, self._meaning = documents, commits, meaning
 
     def reconcile(self, paths: Sequence[NotePath], *, urgent: bool) -> int:
         """Takes the paths in order until it has read a batch's worth, and gives how many it took. For one thread."""
@@ -111,7 +111,7 @@ class Reconciler:
         if entry and indexed and entry.digest == content.digest and bool(entry.stamp) == listed:
             return None
         try:
-            text = self._text_of(path, content) if listed or kind_of(path) != "pdf" else None
+            text = self._text_of(path, content) if listed or not path.is_document else None
             record = bare_record(path) if text is None else record_of(path, text, content.digest, listed=listed)
         except VaultError as error:
             return bare_record(path, error.message if listed else None)
@@ -122,9 +122,9 @@ class Reconciler:
         return replace(record, problem=_CONFLICT) if is_conflict_copy(path) and not record.problem else record
 
     def _text_of(self, path: NotePath, content: Snapshot) -> str | None:
-        """None for a PDF whose text is still being extracted."""
-        if kind_of(path) == "pdf":
-            return self._pdfs.text(path, content.digest)
+        """None for a document whose text is still being extracted."""
+        if path.is_document:
+            return self._documents.text(path, content.digest)
         return FORMATS[path.kind].as_markdown(decode(content.data))
 
     def _publish(self, sighting: _Sighting, head: Head | None, record: Record | None, urgent: bool) -> None:
@@ -140,7 +140,7 @@ class Reconciler:
                     catalog.touch(entry.id, signature, updated, first_seen)
                 return
             digest = sighting.content.digest if sighting.content else None
-            awaited = self._pdfs.is_pending(path) and not record.analysed
+            awaited = self._documents.is_pending(path) and not record.analysed
             note = catalog.put(path, record, digest, "" if awaited else signature, updated, first_seen)
         if note is not None:
             self._keyword.reserve(note + 1)

@@ -20,8 +20,8 @@ from vault_memory.vault.disk.names import Names
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.commits import Commits
+from vault_memory.vault.indexing.document_texts import DocumentTexts
 from vault_memory.vault.indexing.indexer import Indexer
-from vault_memory.vault.indexing.pdfs import PdfTexts
 from vault_memory.vault.indexing.vectors.meaning import Meaning
 
 
@@ -46,7 +46,7 @@ class ReadableVault:
     folder: VaultFolder
     observer: Observer
     indexer: Indexer
-    pdfs: PdfTexts
+    pdfs: DocumentTexts
     commits: Commits
     meaning: Meaning
     view_lock: threading.RLock

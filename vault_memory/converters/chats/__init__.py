@@ -1,0 +1,1 @@
+"""The conversations in ChatGPT's and Claude's exports."""

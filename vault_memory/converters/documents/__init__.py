@@ -1,0 +1,1 @@
+"""PDFs, Word files and web pages as Markdown."""

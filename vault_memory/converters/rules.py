@@ -1,0 +1,122 @@
+"""The rules in a file of instructions for coding agents: `CLAUDE.md`, `AGENTS.md` or one of Cursor's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Literal, NamedTuple
+
+from vault_memory.model.text import lines_of
+from vault_memory.notes.endings import with_newline
+from vault_memory.notes.structure import Structure, scan
+
+_NAMES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", ".cursorrules")
+_RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude)/rules/.+\.md$")
+_HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
+_SETTING = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
+_GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])+""")
+_BULLET = re.compile(r" {0,3}[-*+][ \t]+")
+_LEADS_IN = re.compile(r"(?::[*_]*|\A\*\*[^*]+\*\*)\Z")
+_SAYS_NOTHING = re.compile(r"\s*(?:<!--.*-->|</?[\w-]+>|(?:@\S+\s*)+|(?:[-*+] )?\[[^]]*\]\(#[^)]*\))?\s*", re.DOTALL)
+"""A comment, a lone tag, another file's inclusion, or a line of a table of contents."""
+
+
+class Rule(NamedTuple):
+    text: str
+    headings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    rules: list[Rule]
+    description: str
+    globs: list[str]
+    always: bool
+
+
+class _Part(NamedTuple):
+    kind: Literal["prose", "bullet", "support"]
+    """Code, a table or numbered steps support what stands before them."""
+    text: str
+
+
+def is_rule_file(path: str) -> bool:
+    name = (path := path.lower()).rpartition("/")[2]
+    return name in _NAMES or name.endswith(".mdc") or bool(_RULES_FOLDER.search(path))
+
+
+def rules_in(text: str) -> RuleFile:
+    """Cursor's header looks like YAML, but a bare `globs: *.ts` is none, so it is read by its lines."""
+    body, settings = with_newline(text.removeprefix("\ufeff")), dict[str, str]()
+    # Cursor puts a second header above one that was pasted in.
+    while (header := _HEADER.match(body)) and (stated := _SETTING.findall(header[1])):
+        settings = {name.lower(): value.strip() for name, value in stated} | {k: v for k, v in settings.items() if v}
+        body = body[header.end() :]
+    listed = re.sub(r"\s+#.*|^\s*- ", " ", settings.get("globs") or settings.get("paths", ""), flags=re.MULTILINE)
+    globs = _GLOB.findall(listed.strip()[1:-1] if re.fullmatch(r"\[.*\]", listed.strip(), re.DOTALL) else listed)
+    always = settings.get("alwaysapply", "").strip("\"'").lower().startswith("true")
+    description = " ".join(settings.get("description", "").lstrip(">|-").split()).strip("\"'")
+    return RuleFile(list(_rules(body)), description, globs, always)
+
+
+def _rules(body: str) -> Iterator[Rule]:
+    lines, structure = lines_of(body), scan(body)
+    headings, above = structure.headings, dict[int, str]()
+    parts = _parts(lines, structure)
+    has_title = [heading.level for heading in headings].count(1) == 1 < len(headings) and headings[0].level == 1
+    for heading, following in zip([None, *headings], [*headings, None], strict=True):
+        if heading:
+            above = {level: text for level, text in above.items() if level < heading.level}
+        outer = tuple(above.values())
+        if heading and heading.text and not (has_title and heading.level == 1):
+            above[heading.level] = heading.text
+        span = range(heading.end_line if heading else 0, following.line if following else len(lines))
+        texts = list(_joined([parts[line] for line in span if line in parts]))
+        yield from (Rule(text, tuple(above.values())) for text in texts)
+        is_parent = heading and following and following.level > heading.level
+        if heading and not (texts or is_parent) and len(heading.text.split()) > 3:
+            yield Rule(heading.written or heading.text, outer)
+
+
+def _parts(lines: list[str], structure: Structure) -> dict[int, _Part]:
+    """The outermost blocks, by their first lines. An item takes in all that is nested in it."""
+    starts: dict[int, str] = {}
+    items, inside, previous = {item.line for item in structure.items if item.parent is None}, False, ""
+    for line, block in sorted({**dict.fromkeys(items, "item"), **{b.line: b.kind for b in structure.blocks}}.items()):
+        kind = "item" if line in items else block
+        if not (inside and kind != "item" and lines[line].startswith((" ", "\t"))) and (kind, previous) != (
+            "row",
+            "row",
+        ):
+            starts[line], inside = kind, kind == "item"
+        previous = kind
+    parts = {}
+    for (line, kind), end in zip(starts.items(), [*list(starts)[1:], len(lines)], strict=False):
+        text = "".join(lines[line:end]).rstrip()
+        if kind in ("heading", "rule") or _SAYS_NOTHING.fullmatch(text):
+            continue
+        if bullet := _BULLET.match(text) if kind == "item" else None:
+            first, _, rest = text[bullet.end() :].partition("\n")
+            parts[line] = _Part("bullet", f"{first}\n{dedent(rest)}".strip())
+        else:
+            parts[line] = _Part("prose" if kind in ("paragraph", "html", "other") else "support", text)
+    return parts
+
+
+def _joined(parts: list[_Part]) -> Iterator[str]:
+    """The words that lead into a list stand before each of its items, which may mean the opposite without them."""
+    rules, lead, is_open = list[list[str]](), "", False
+    for part, following in zip(parts, [*parts[1:], None], strict=False):
+        leads_in = part.kind == "prose" and bool(_LEADS_IN.search(part.text[-200:]))
+        if leads_in and following and following.kind == "bullet":
+            lead = part.text
+        elif part.kind == "bullet":
+            rules.append([f"{lead}\n{part.text}".strip()])
+        elif rules and (part.kind == "support" or is_open):
+            rules[-1].append(part.text)
+        else:
+            rules.append([part.text])
+        lead = lead if leads_in or part.kind != "prose" else ""
+        is_open = leads_in and not (following and following.kind == "bullet")
+        lead = "" if is_open else lead
+    return ("\n\n".join(rule) for rule in rules)

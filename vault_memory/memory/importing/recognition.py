@@ -1,0 +1,113 @@
+"""Telling what an import was given, and handing it to the importer for that."""
+
+import re
+from pathlib import Path
+
+from vault_memory.converters.archives import open_zip
+from vault_memory.errors import InvalidArgument, TooLarge
+from vault_memory.memory.importing.chats import ChatImport, chat_files, has_chats
+from vault_memory.memory.importing.layouts import Layout, folder_layout, is_logseq, logseq_layout
+from vault_memory.memory.importing.notes import NoteImport
+from vault_memory.memory.importing.rules import import_rules, rule_files
+from vault_memory.memory.importing.run import Run
+from vault_memory.memory.importing.source import FileSource, FolderSource, Source, ZipSource
+from vault_memory.memory.memories import exchange
+from vault_memory.memory.memories.memory_file import from_markdown
+from vault_memory.model.limits import CONTENT_BYTES, IMPORT_BYTES
+from vault_memory.model.paths import DOCUMENTS, NOTE_EXTENSIONS, NotePath
+
+_KNOWN = (
+    "Import takes ChatGPT's and Claude's exports, agents' rules, Logseq, basic-memory and Markdown folders, HTML,"
+    " .docx, and exports of memories."
+)
+_ADVICE = {
+    ".pdf": "Copy it into the vault's folder, where its text is searched.",
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "Save it as .docx first."),
+    **dict.fromkeys((".mht", ".mhtml", ".webarchive"), "Save the page as HTML first."),
+    **dict.fromkeys((".tar", ".gz", ".tgz", ".7z", ".rar"), "Unpack it, and import the folder."),
+    ".jsonl": "For a coding agent's transcript, use `episode import`.",
+}
+_WEB_PAGE = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:(?:<\?xml[^>]*>|<!--[^>]*>)\s*)*<(?:!doctype\s+html|html|head|body)\b", re.I
+)
+_OUR_EXPORT = re.compile(rb'"format":\s*"vault-memory"|^\W*"memories"|\n<!-- memory \w+ \{')
+_OF_CODE = re.compile(r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|go\.mod|pom\.xml|Gemfile|Makefile")
+_CODE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|kt|swift|rb|php|cs|c|cc|cpp|h|ex|dart|vue|scala)$")
+
+
+def import_path(run: Run, path: Path) -> None:
+    """Raises InvalidArgument or TooLarge, in words that start with "It", if nothing of it can be imported."""
+    if path.is_dir():
+        if path.is_relative_to(run.vault.root):
+            raise InvalidArgument("It is in the vault already. Name a file in it, or a folder elsewhere.")
+        _import_files(run, FolderSource(path, run.vault.root))
+    elif path.suffix.lower() in (".zip", ".dms"):
+        # Safari gives Claude's export the second extension.
+        with path.open("rb") as stream, open_zip(stream) as archive:
+            _import_files(run, ZipSource(path, archive))
+    else:
+        _import_file(run, FileSource(path), NotePath(path.name))
+    outcome = run.outcome
+    if outcome.left_out and not (outcome.created or outcome.updated or outcome.memories or outcome.skipped):
+        name, reason = next(iter(outcome.left_out.items()))
+        if not path.is_dir() and name.startswith(path.name):
+            raise InvalidArgument(reason)
+
+
+def _import_files(run: Run, source: Source) -> None:
+    if files := chat_files(source):
+        ChatImport(run).bring(source, files)
+        return
+    rules = rule_files(source)
+    others, used = [name for name in source.sizes if name not in rules], set[str](rules)
+    reason = "Of a repository of code only the agents' rules are taken. Import a folder of its notes by itself."
+    if not (rules and _is_code(others)):
+        layout = logseq_layout(run, source, others) if is_logseq(source) else folder_layout(source, others)
+        if not (rules or layout.documents or any(name.is_versioned for name in layout.names)):
+            raise InvalidArgument(f"It holds nothing that import knows. {_KNOWN}")
+        (notes := NoteImport(run, source, layout)).bring()
+        used, reason = used | notes.used, "It is no note, and no note links to it."
+    if rules:
+        import_rules(run, source, rules)
+    unused = {name: reason for name in others if name not in used and name not in run.outcome.left_out}
+    run.outcome.left_out |= source.passed_over | unused
+
+
+def _is_code(files: list[NotePath]) -> bool:
+    sources = sum(bool(_CODE.search(name)) for name in files)
+    return any(map(_OF_CODE.fullmatch, files)) or sources > sum(name.is_note for name in files)
+
+
+def _import_file(run: Run, source: FileSource, name: NotePath) -> None:
+    head, is_text = source.head(name), name.extension in ("", ".txt", *NOTE_EXTENSIONS)
+    is_ours, start = bool(_OUR_EXPORT.search(head)), head.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]
+    if not is_ours and rule_files(source):
+        import_rules(run, source, [name])
+    elif DOCUMENTS.get(name.extension) in ("word", "html") or _WEB_PAGE.match(head):
+        NoteImport(run, source, Layout("documents", {name: name}, {name}, source.text)).bring()
+    elif name.extension == ".json" and not is_ours and (start == b"[" or has_chats(source, name)):
+        ChatImport(run).bring(source, [name])
+    elif name.extension == ".json" and name.lower().startswith("manifest-"):
+        raise InvalidArgument("It only lists the zips of an export. Download them into a folder, and import that.")
+    elif name.is_note and run.into is not None and not is_ours:
+        NoteImport(run, source, Layout("Markdown", {name: name}, set(), source.text)).bring()
+    elif (
+        is_ours
+        or name.extension == ".json"
+        or (is_text and b"\0" not in head)
+        or head[:2] in (b"\xff\xfe", b"\xfe\xff")
+    ):
+        _import_memories(run, source.text(name, IMPORT_BYTES).removeprefix("\ufeff"), name)
+    else:
+        what = f"a {name.extension} file" if name.extension and not is_text else "no text"
+        raise InvalidArgument(f"It is {what}, which import does not know. {_ADVICE.get(name.extension, _KNOWN)}")
+
+
+def _import_memories(run: Run, text: str, name: NotePath) -> None:
+    is_json = name.extension == ".json" or text.lstrip().startswith("{")
+    arriving = exchange.from_json(text) if is_json else from_markdown(text)
+    if any(len(one.text.encode()) > CONTENT_BYTES for one in arriving):
+        raise TooLarge(f"It holds a memory of over {CONTENT_BYTES // 2**20} MB. Split that.")
+    done, outcome = exchange.import_memories(run.vault, run.caller, arriving, dry_run=run.dry_run), run.outcome
+    outcome.formats, outcome.created, outcome.memories = ["memories"], done.paths, done.texts
+    outcome.skipped, outcome.warnings = done.skipped, done.warnings
