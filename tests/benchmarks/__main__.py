@@ -19,6 +19,7 @@ from tests.benchmarks.dataview import measure_dataview
 from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.evidence import measure_evidence
 from tests.benchmarks.fitting import fit_hook
+from tests.benchmarks.huge_notes import measure_huge
 from tests.benchmarks.inside import measure_inside
 from tests.benchmarks.languages import measure_language, translations
 from tests.benchmarks.load import measure_load
@@ -62,6 +63,7 @@ def main():
             "episodes",
             "inference",
             "scale",
+            "huge",
             "queries",
             "changes",
             "evidence",
@@ -74,7 +76,7 @@ def main():
     )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
-    parser.add_argument("--against", metavar="PROGRAM", help="another release of vault-memory, for changes")
+    parser.add_argument("--against", metavar="PROGRAM", help="another release, for changes or scale")
     parser.add_argument("--rerank", action="store_true", help="for quality, with the cross-encoder")
     parser.add_argument("--unanswered", metavar="JUDGED", type=Path, help="for evidence, queries on another subject")
     parser.add_argument("--seed", type=int, default=1)
@@ -83,9 +85,14 @@ def main():
         "--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="notes, for scale or queries"
     )
     parser.add_argument("--keep", metavar="FOLDER", type=Path, help="where scale keeps its vaults for the next run")
+    parser.add_argument("--rows", metavar="WORD", nargs="+", default=[], help="for scale or huge, only those named so")
+    parser.add_argument("--megabytes", type=float, default=10, help="for huge, the size of each note")
     given = parser.parse_args()
     if given.kind == "scale":
-        measure_scale(given.sizes, given.seed, given.keep)
+        measure_scale(given.sizes, given.seed, given.keep, given.against, given.rows)
+        return
+    if given.kind == "huge":
+        measure_huge(given.megabytes, given.seed, given.rows)
         return
     if given.kind == "queries":
         measure_queries(given.sizes, given.seed)

@@ -1,103 +1,136 @@
-"""How costs grow with the vault: made-up notes and a stand-in embedder, with one process for each size."""
+"""How costs grow with the vault: made-up notes and a stand-in embedder, with one process for each size and release."""
 
 import json
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from multiprocessing import get_context
 from pathlib import Path
 from shutil import rmtree
 from statistics import median
+from typing import NamedTuple
 
-from tests.benchmarks.scale_owner import TRIALS, Owner, build, generate
+from tests.benchmarks.scale_owner import SLOW_TRIALS, TRIALS, generate
+from tests.benchmarks.scale_process import Process
 
-_CALLS, _MOVES = 40, 7
+_CALLS, _MOVES, _DOCTORS, _RESTARTS = 40, 7, 3, 3
 _IDLE_SECONDS = 50
-_owners = []
-"""In a child process, its one owner."""
 
 
-def _process():
-    return ProcessPoolExecutor(1, get_context("spawn"))
+class _Column(NamedTuple):
+    size: int
+    program: str | None
+    """That of the other release."""
+    folder: Path
 
 
-def _open(*arguments, **options):
-    _owners.append(Owner(*arguments, **options))
+class _Table:
+    def __init__(self, columns, words):
+        self._sizes, self._words = len({column.size for column in columns}), words
+        self._is_compared = len(columns) > self._sizes
+        names = [f"{column.size:,}{', other' * bool(column.program)}" for column in columns]
+        names += [f"Ratio at {columns[-1].size:,}"] * self._is_compared + ["Growth"] * (self._sizes > 1)
+        for cells in (["Notes", *names], ["---"] * (len(names) + 1)):
+            print(f"| {' | '.join(cells)} |")
 
+    def wants(self, name):
+        return not self._words or any(word.lower() in name.lower() for word in self._words)
 
-def _ask(method, *arguments):
-    return getattr(_owners[0], method)(*arguments)
+    def row(self, name, values, cells):
+        """Growth is from this release's smallest vault to its largest."""
+        ours = values[self._sizes - 1]
+        bases = [values[-1]] * self._is_compared + [values[0]] * (self._sizes > 1)
+        print(f"| {name} | {' | '.join([*cells, *(f'{ours / base:.2f}' for base in bases)])} |", flush=True)
+
+    def figures(self, name, values, digits=0):
+        self.row(name, values, [f"{value:.{digits}f}" for value in values])
+
+    def costs(self, name, costs, unit="s"):
+        scale, digits = (1000, 1) if unit == "ms" else (1, 2)
+        cells = [f"{scale * cpu:.{digits}f} ({scale * wall:.{digits}f})" for wall, cpu in costs]
+        self.row(f"{name}, {unit}", [cpu for _, cpu in costs], cells)
 
 
 def _in_turn(processes, *question):
-    return [process.submit(_ask, *question).result() for process in processes]
+    return [process.ask(*question) for process in processes]
 
 
 def _at_once(processes, *question):
-    return [answer.result() for answer in [process.submit(_ask, *question) for process in processes]]
+    for process in processes:
+        process.send(*question)
+    return [process.answer() for process in processes]
 
 
-def _row(name, cells):
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def _medians(rounds):
+    return [list(map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
 
 
-def _costs(name, costs, unit="s"):
-    scale = 1000 if unit == "ms" else 1
-    _row(f"{name}, {unit}", (f"{scale * cpu:.1f} ({scale * wall:.1f})" for wall, cpu in costs))
-
-
-def _built(folder, size, seed):
+def _built(column, seed):
     """What building it cost, now or in the run that it is kept from."""
-    if not (record := folder / "built.json").exists():
-        rmtree(folder, ignore_errors=True)
-        generate(folder, size, seed)
-        with _process() as process:
-            record.write_text(json.dumps(process.submit(build, folder).result()))
-    return json.loads(record.read_text())
+    if not (record := column.folder / "built.json").exists():
+        rmtree(column.folder, ignore_errors=True)
+        generate(column.folder, column.size, seed)
+        with Process(column.program, "tests.benchmarks.scale_owner.Builder", column.folder) as process:
+            record.write_text(json.dumps(process.ask("build")), "utf-8")
+    return json.loads(record.read_bytes())
 
 
 @contextmanager
-def _owning(folders, seed, *, poll):
+def _owning(columns, seed, *, poll=False):
     with ExitStack() as stack:
-        processes = [stack.enter_context(_process()) for _ in folders]
-        for process, (size, folder) in zip(processes, folders.items(), strict=True):
-            process.submit(_open, folder, size, seed, poll=poll).result()
-        try:
-            yield processes
-        finally:
-            peaks = _at_once(processes, "close")
-    if not poll:
-        _row("Peak memory in use, MB", (f"{peak:.0f}" for peak in peaks))
+        processes = []
+        for size, program, folder in columns:
+            process = Process(program, "tests.benchmarks.scale_owner.Owner", folder, size, seed, poll)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.ask, "close")
+        yield processes
 
 
-def _idle(name, processes):
+def _idle(table, name, processes):
     costs = _at_once(processes, "idle", _IDLE_SECONDS)
-    _row(f"{name}, % of a core", (f"{100 * cpu / wall:.2f} over {wall:.0f} s" for wall, cpu in costs))
-    _row(f"{name}, s between rescans", (f"{seconds:.1f}" for seconds in _in_turn(processes, "rescan_interval")))
+    table.figures(f"{name}, % of a core", [100 * cpu / wall for wall, cpu in costs], 2)
+    table.figures(f"{name}, s between rescans", _in_turn(processes, "rescan_interval"), 1)
 
 
-def _latencies(processes):
-    """The sizes take turns, so that a busy spell of the machine falls on them all."""
-    for trial in TRIALS:
-        rounds = [_in_turn(processes, "time", trial) for _ in range(_MOVES if trial == "Move" else _CALLS)]
-        _costs(trial, (map(median, zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)), "ms")
-    means = _in_turn(processes, "write_in_full", _CALLS)
-    _row("Write with its indexing, mean ms", (f"{1000 * cpu:.1f}" for cpu in means))
+def _latencies(table, processes, trials, calls):
+    """The processes take turns, so that a busy spell of the machine falls on them all."""
+    for trial in filter(table.wants, trials):
+        rounds = [_in_turn(processes, "time", trial) for _ in range(calls(trial))]
+        table.costs(trial, _medians(rounds), "ms")
 
 
-def measure_scale(sizes, seed, keep):
+def _in_use(table, processes):
+    _latencies(table, processes, TRIALS, lambda trial: _MOVES if trial == "Move" else _CALLS)
+    if table.wants(name := "Write with its indexing, mean ms"):
+        table.figures(name, [1000 * cpu for cpu in _in_turn(processes, "write_in_full", _CALLS)], 1)
+    # Before the rows that read the whole vault, which are no everyday use.
+    table.figures("Peak memory in use, MB", _in_turn(processes, "peak"))
+    _latencies(table, processes, SLOW_TRIALS, lambda trial: 1 if trial == "First doctor" else _DOCTORS)
+    if table.wants(name := "Recall of the ten nearest notes"):
+        table.figures(name, _in_turn(processes, "recall", _CALLS), 3)
+    if table.wants("Idle"):
+        _idle(table, "Idle", processes)
+
+
+def measure_scale(sizes, seed, keep, against=None, rows=()):
+    """`rows` are words, one of which a row's name must hold. Those of the first index cost nothing once it is kept."""
     with tempfile.TemporaryDirectory() as scratch:
-        folders = {size: Path(keep or scratch, f"{size}-{seed}").resolve() for size in sizes}
-        built = [_built(folder, size, seed) for size, folder in folders.items()]
-        print("Made-up notes and stand-in vectors. Times are the process's CPU time, with wall time in brackets.\n")
-        _row("Notes", (f"{size:,}" for size in folders))
-        _row("---", ("---" for _ in folders))
-        _costs("Keyword index", (one["keyword"] for one in built))
-        _costs("Vector index", (one["vectors"] for one in built))
-        _row("Peak memory indexing, MB", (f"{one['peak']:.0f}" for one in built))
-        with _owning(folders, seed, poll=False) as processes:
-            _costs("Restart to first hit", _in_turn(processes, "restart"))
-            _latencies(processes)
-            _idle("Idle", processes)
-        with _owning(folders, seed, poll=True) as processes:
-            _idle("Polling", processes)
+        columns = [
+            _Column(size, program, Path(keep or scratch, "old" if program else "new", f"{size}-{seed}").resolve())
+            for program in dict.fromkeys([None, against])
+            for size in sorted(sizes)
+        ]
+        built = [_built(column, seed) for column in columns]
+        print("Made-up notes and stand-in vectors. Times are CPU time, children's too, with wall time in brackets.\n")
+        table = _Table(columns, rows)
+        table.costs("First keyword index", [one["keyword"] for one in built])
+        table.costs("First vectors", [one["vectors"] for one in built])
+        table.figures("Peak memory indexing, MB", [one["peak"] for one in built])
+        restarts = []
+        for _ in range(_RESTARTS - 1 if table.wants("Restart to a hit") else 0):
+            with _owning(columns, seed) as processes:
+                restarts.append(_in_turn(processes, "restart"))
+        with _owning(columns, seed) as processes:
+            table.costs("Restart to a hit", _medians([*restarts, _in_turn(processes, "restart")]))
+            _in_use(table, processes)
+        if table.wants("Polling"):
+            with _owning(columns, seed, poll=True) as processes:
+                _idle(table, "Polling", processes)

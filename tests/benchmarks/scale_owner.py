@@ -2,35 +2,24 @@
 
 import os
 import random
-import resource
-import sys
+import threading
 import time
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from pathlib import Path
+
+import numpy as np
 
 from tests.benchmarks.made_up import Corpus, StandInEmbedder
+from tests.benchmarks.scale_process import Peak, Stopwatch
 from tests.harness import OpenVault, eventually, write_files
 from vault_memory.model.limits import MCP_RESULT_BYTES
 
 
-class Stopwatch:
-    """The CPU time is that of all the process's threads."""
-
-    def __init__(self):
-        self._started = time.perf_counter(), time.process_time()
-
-    def read(self):
-        return time.perf_counter() - self._started[0], time.process_time() - self._started[1]
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def open_vault(folder):
+def open_vault(folder, load=StandInEmbedder):
     os.environ["VAULT_MEMORY_HOME"] = str(folder / "home")
-    return OpenVault(folder / "vault", load=StandInEmbedder)
+    return OpenVault(folder / "vault", load=load)
 
 
 def wait_for(index):
@@ -48,31 +37,40 @@ def generate(folder, size, seed):
     time.sleep(2)
 
 
-def build(folder):
-    watch, owner = Stopwatch(), open_vault(folder)
-    try:
-        wait_for(owner.vault.indexer)
-        owner.vault.keyword.commit()
-        keyword, watch = watch.read(), Stopwatch()
-        print(f"{folder.name}: keywords took {keyword[0]:.0f} s, {keyword[1]:.0f} s of CPU", file=sys.stderr)
-        wait_for(owner.vault.meaning)
-        vectors = watch.read()
-    finally:
-        owner.close()
-    return {"keyword": keyword, "vectors": vectors, "peak": peak_megabytes()}
+class Builder:
+    def __init__(self, folder):
+        self._folder, self._has_keywords = Path(folder), threading.Event()
+
+    def _load(self, *_):
+        """No vector is made before the keywords are committed, so that each has a time of its own."""
+        self._has_keywords.wait()
+        return StandInEmbedder()
+
+    def build(self):
+        peak, watch, owner = Peak(2), Stopwatch(), open_vault(self._folder, self._load)
+        try:
+            wait_for(owner.vault.indexer)
+            owner.vault.keyword.commit()
+            keyword, watch = watch.read(), Stopwatch()
+            self._has_keywords.set()
+            wait_for(owner.vault.meaning)
+            vectors = watch.read()
+        finally:
+            owner.close()
+        return {"keyword": keyword, "vectors": vectors, "peak": peak.read()}
 
 
 class Owner:
     """A built vault, opened again. Each trial prepares its input, and returns the call to be timed."""
 
-    def __init__(self, folder, size, seed, *, poll=False):
+    def __init__(self, folder, size, seed, poll):
         self._corpus, self._size, self._pick = Corpus(seed), size, random.Random(seed)
         # Never the same notes twice, or a kept vault would already have their vectors.
         self._numbers = count(time.time_ns() // 1000)
-        self._originals = {}
+        self._originals, self._peak = {}, Peak()
         os.environ["VAULT_MEMORY_POLL"] = str(poll).lower()
         query, watch = self._query(2), Stopwatch()
-        self._client = open_vault(folder)
+        self._client = open_vault(Path(folder))
         eventually(lambda: self._client.find(query, mode="keyword"))
         self._restart, self._vault = watch.read(), self._client.vault
         # As over MCP, so that an answer is no longer in a larger vault.
@@ -84,9 +82,26 @@ class Owner:
         return self._restart
 
     def time(self, trial):
-        call, watch = TRIALS[trial](self), Stopwatch()
+        call, watch = (TRIALS | SLOW_TRIALS)[trial](self), Stopwatch()
         call()
-        return watch.read()
+        cost = watch.read()
+        self._peak.read()
+        return cost
+
+    def peak(self):
+        return self._peak.read()
+
+    def recall(self, queries):
+        """The share of a query's ten nearest notes, by comparing every passage, that Chroma proposes."""
+        model = self._vault.meaning.model
+        vectors = np.stack([model.embedder.query(self._query(8)) for _ in range(queries)])
+        notes, best = sorted(model.store.stamps), []
+        for start in range(0, len(notes), 1000):
+            held = model.store.of_notes(page := notes[start : start + 1000])
+            best += [(held[note] @ vectors.T).max(axis=0) for note in page]
+        nearest = np.array(notes)[np.argsort(-np.array(best), axis=0)[:10].T]
+        proposed = (list(dict.fromkeys(model.store.index.nearest(vector, 80)))[:40] for vector in vectors)
+        return float(np.mean([np.isin(*pair) for pair in zip(nearest, proposed, strict=True)]))
 
     def write_in_full(self, times):
         """The mean CPU time of a write, up to its being embedded and committed."""
@@ -108,7 +123,7 @@ class Owner:
         return self._vault.watcher.interval
 
     def close(self):
-        """Leaves the notes as they were generated, and returns the peak memory."""
+        """Leaves the notes as they were generated."""
         for file, data in self._originals.items():
             file.write_bytes(data)
         for folder in ("inbox", "projects"):
@@ -117,7 +132,6 @@ class Owner:
         self._vault.indexer.catch_up_with_disk()
         self._settle()
         self._client.close()
-        return peak_megabytes()
 
     def _settle(self):
         wait_for(self._vault.indexer)
@@ -170,6 +184,16 @@ class Owner:
         self._vault.indexer.catch_up()
         return partial(self._client.move, path, f"/projects/Trial {next(self._numbers)}")
 
+    def doctor(self):
+        return self._client.doctor
+
+    def doctor_after_edit(self):
+        self.edit_to_hit()()
+        return self._client.doctor
+
+    def compare(self):
+        return self._vault.indexer.catch_up_with_disk
+
     def after_write(self, operation, **arguments):
         self._written()
         return partial(getattr(self._client, operation), **arguments)
@@ -190,4 +214,9 @@ TRIALS = {
     "Index after a write": lambda owner: owner.after_write("index"),
     "Status after a write": lambda owner: owner.after_write("status"),
     "Move": Owner.move,
+}
+SLOW_TRIALS = {
+    "First doctor": Owner.doctor,
+    "Doctor after an edit": Owner.doctor_after_edit,
+    "Comparing every file": Owner.compare,
 }
