@@ -36,7 +36,7 @@ def test_the_official_client_signs_in_writes_is_refreshed_and_is_revoked(tunnel)
         if asked:
             raise AuthorizationRequiredError("The user is not there")
         asked.append(started := await auth.start_authorization(challenge))
-        await auth.finish_authorization(way_back(tunnel.answer(started.url, role="write", folder="studio")))
+        await auth.finish_authorization(way_back(tunnel.answer(started.url, role="write", folder="studio, memory")))
 
     auth = OAuthApp(
         "Kiln helper",
@@ -72,7 +72,7 @@ def test_the_official_client_signs_in_writes_is_refreshed_and_is_revoked(tunnel)
             assert (await client.call_tool("fetch", {"id": "/hr/Wages"})).is_error
 
         [token] = [token for token in tunnel.client.token_list()["tokens"] if token["name"] == name]
-        assert (token["role"], token["folders"], token["app"]) == ("write", ["/studio"], "app.example.test")
+        assert (token["role"], token["folders"], token["app"]) == ("write", ["/studio", "/memory"], "app.example.test")
         assert b"connected from app.example.test" in tunnel.request("GET", "/kb/agents", Cookie=tunnel.cookie).body
         tunnel.client.token_revoke(name)
         async with tunnel.http_client(auth=auth) as http:

@@ -81,7 +81,9 @@ def _consent(asked: _Asked) -> Consent:
     wanted = parse_request(NewTokenRequest, chosen)
     assert isinstance(wanted, NewTokenRequest)
     _, folders = checked_token(seen_by(vault, g.caller), wanted)
-    if absent := [folder for folder in folders or () if not (vault.root / folder).is_dir()]:
+    # The folder of memories is made with the first of them.
+    named = [folder for folder in folders or () if folder != vault.settings.shared.folders.memory]
+    if absent := [folder for folder in named if not (vault.root / folder).is_dir()]:
         raise InvalidArgument(f"There is no folder /{absent[0]}. Check its spelling and case, or make it first.")
     return Consent(
         user=g.caller,
