@@ -19,6 +19,10 @@ check:
 generate:
     uv run python tests/generate.py
 
+# Build the bundle for Claude Desktop, in dist/
+bundle:
+    uv run python -m bundle.build
+
 # Measure, as docs/performance.md describes: `just bench speed VAULT`
 bench *arguments:
     uv run python -m tests.benchmarks "$@"

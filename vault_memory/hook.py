@@ -1,4 +1,4 @@
-"""Claude Code's hook: `python -m vault_memory.hook --vault PATH`, with the event on standard input.
+"""Claude Code's hook: `python -m vault_memory.hook --vault PATH [VARIABLE=VALUE]...`, with the event as its input.
 
 It runs before every prompt, so it imports little. It never exits with 2, which would erase the prompt.
 """
@@ -78,7 +78,8 @@ def _in_time(work: Callable[[], str]) -> tuple[int, str] | None:
 
 def main(arguments: list[str]) -> int:
     try:
-        (flag, vault), event = arguments, json.loads(sys.stdin.buffer.read())
+        (flag, vault, *variables), event = arguments, json.loads(sys.stdin.buffer.read())
+        os.environ.update(dict(one.split("=", 1) for one in variables))
         name = event["hook_event_name"]
     except (ValueError, KeyError, TypeError):
         flag = None

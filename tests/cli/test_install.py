@@ -17,6 +17,7 @@ from vault_memory.cli.install.commands import mcp_install
 from vault_memory.cli.install.edits import Edit
 from vault_memory.cli.install.jsonc import parse
 from vault_memory.client.agent_clients import CLIENTS, user_path
+from vault_memory.config.places import Places
 from vault_memory.errors import Conflict, VaultError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The expected paths are those of Linux")
@@ -31,7 +32,7 @@ def user(tmp_path, monkeypatch):
     (user := tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("PATH", str(user / "bin"))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "APPDATA"):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "APPDATA", "LOCALAPPDATA", "VAULT_MEMORY_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(user)
     return user
@@ -79,9 +80,12 @@ def test_each_client_gets_its_own_files_once(install, user, root, home):
         ".codeium/windsurf/mcp_config.json": "mcpServers",
         ZED: "context_servers",
         CODEX: "mcp_servers",
+        ".config/devin/mcp_config.json": "mcpServers",
+        ".gemini/settings.json": "mcpServers",
     }
     rules = {".claude/rules/vault-memory.md", ".copilot/instructions/vault-memory.instructions.md"}
     rules |= {".codeium/windsurf/memories/global_rules.md", ".config/zed/AGENTS.md", ".codex/AGENTS.md"}
+    rules |= {".config/devin/AGENTS.md", ".gemini/GEMINI.md"}
     written = everything_in(user)
     assert set(written) == set(settings) | rules
     for name, key in settings.items():
@@ -102,7 +106,8 @@ def test_a_project_gets_the_files_that_clients_have_there(install, user, tmp_pat
     assert set(written) == {
         *(".mcp.json", CURSOR, ".vscode/mcp.json", ".zed/settings.json", CODEX, "AGENTS.md"),
         *(".claude/rules/vault-memory.md", ".cursor/rules/vault-memory.mdc", ".windsurf/rules/vault-memory.md"),
-        ".github/instructions/vault-memory.instructions.md",
+        *(".github/instructions/vault-memory.instructions.md", ".devin/mcp_config.json"),
+        *(".gemini/settings.json", "GEMINI.md"),
     }
     assert written[".cursor/rules/vault-memory.mdc"].startswith(b"---\nalwaysApply: true\n---\n")
     assert written["AGENTS.md"].count(b"## Vault memory") == 1
@@ -136,6 +141,9 @@ def test_the_written_command_serves_the_vault_with_no_path(install, user, root):
         ("darwin", {"XDG_CONFIG_HOME": "~/c"}, "zed", ZED),
         ("darwin", {}, "claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
         ("win32", {"APPDATA": "~/c"}, "zed", "c/Zed/settings.json"),
+        ("win32", {"APPDATA": "~/c"}, "devin", "c/devin/mcp_config.json"),
+        ("darwin", {}, "devin", ".config/devin/mcp_config.json"),
+        ("linux", {"GEMINI_CLI_HOME": "~/c"}, "gemini", "c/.gemini/settings.json"),
         ("win32", {}, "vscode", "AppData/Roaming/Code/User/mcp.json"),
     ],
 )
@@ -146,6 +154,45 @@ def test_places_follow_the_system_and_environment(user, monkeypatch, platform, v
             patch.setenv(name, value)
         path = user_path(CLIENTS[key].user.settings)
     assert path == user / expected
+
+
+PACKAGE = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache"
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"),
+    [
+        ([], "AppData"),
+        ([f"{PACKAGE}/Local/other"], PACKAGE),
+        ([f"{PACKAGE}/Local/other", "AppData/Roaming/Claude/claude_desktop_config.json"], "AppData"),
+        ([f"{folder}/Roaming/Claude/claude_desktop_config.json" for folder in (PACKAGE, "AppData")], PACKAGE),
+    ],
+)
+def test_claude_desktop_gets_the_file_that_its_package_reads(user, monkeypatch, present, expected):
+    write_files(user, dict.fromkeys(present, "{}"))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        path = user_path(CLIENTS["claude-desktop"].user.settings)
+    assert path == user / expected / "Roaming/Claude/claude_desktop_config.json"
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"),
+    [
+        ([], ".local/share"),
+        (["AppData/Local"], "AppData/Local"),
+        ([f"{PACKAGE}/Local"], f"{PACKAGE}/Local"),
+        (["AppData/Local", f"{PACKAGE}/Local"], f"{PACKAGE}/Local"),
+        (["AppData/Local", f"{PACKAGE}/Local", ".local/share"], ".local/share"),
+    ],
+)
+def test_on_windows_the_data_folder_is_one_that_no_package_redirects(user, monkeypatch, present, expected):
+    write_files(user, {f"{folder}/vault-memory/settings.toml": "" for folder in present})
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.delenv("VAULT_MEMORY_HOME")
+        places = Places.of_user()
+    assert places == Places(user / expected / "vault-memory", user / expected / "vault-memory/Cache")
 
 
 def test_clients_are_found_by_folder_or_program(install, user):
@@ -209,6 +256,12 @@ def test_toml_keeps_everything_else(install, user, root, home, text, newline):
         lines = iter(after[1:].splitlines())
         assert all(line in lines for line in text.splitlines() if not any(s in line for s in ("old", "'mcp'", "{")))
         assert install("--ide", "codex", *options)["files"][0]["action"] == "unchanged"
+    install("--ide", "codex", "--remove")
+    after = text_of(user / CODEX)[1:]
+    assert "vault-memory" not in after
+    assert ("[tui]" in after, "'x'" in after) == ("[tui]" in text, "command = 'x'" in text)
+    if "vault-memory" not in text and "{" not in text:
+        assert after == text.removesuffix("\n").replace("\n", newline) + newline
 
 
 @pytest.mark.parametrize(
@@ -334,6 +387,100 @@ def test_init_gives_the_command_when_it_cannot_ask(user, root):
     code, shown = on_terminal("init", root, answer="y")
     assert (code, hint in shown, "line 1" in shown) == (0, True, True)
     assert everything_in(user) == {CURSOR: b"{"}
+
+
+URL, TOKEN = "https://notes.example/app", "mem_hunter2"
+
+
+def run(*arguments, typed=None):
+    words = ["--yes", *map(str, arguments)]
+    return CliRunner().invoke(mcp_install, words, input=typed, catch_exceptions=False).output
+
+
+def entries(project=None):
+    paths = {key: user_path(client.user.settings) for key, client in CLIENTS.items()}
+    if project:
+        paths = {key: project / client.project.settings for key, client in CLIENTS.items() if client.project.settings}
+    return {key: entry_in(path, CLIENTS[key].key) for key, path in paths.items() if path.exists()}
+
+
+def test_a_url_takes_the_place_of_the_program_in_each_clients_own_form(install, user):
+    install(*EVERY)
+    shown = run("--url", f"{URL}/mcp/", "--read-only", "--tools", "notes, graph")
+    address, written = f"{URL}/mcp?tools=notes,graph&readOnly=true", entries()
+    assert "--vault" in written.pop("claude-desktop")["args"]
+    assert written == {
+        **{key: {"type": "http", "url": address} for key in ("claude-code", "vscode", "gemini")},
+        **{key: {"url": address} for key in ("cursor", "zed", "codex")},
+        "windsurf": {"serverUrl": address},
+        "devin": {"transport": "http", "url": address},
+    }
+    assert ("under Connectors" in shown, "codex mcp login vault-memory" in shown) == (True, True)
+    assert "could only read until now" in run("--url", URL, "--ide", "cursor")
+    assert not (user / "memory-vault").exists()
+
+
+def test_a_token_goes_only_in_files_of_the_users_own_and_is_never_shown(user):
+    write_files(user, {CURSOR: "{}", "dotfiles/.git/HEAD": "", "dotfiles/gemini.json": "{}", ".gemini/other": ""})
+    (user / CURSOR).chmod(0o644)
+    (user / ".gemini/settings.json").symlink_to(user / "dotfiles/gemini.json")
+    (project := user / "project").mkdir()
+    modes = (["--dry-run"], ["--dry-run", "--json"], [], ["--project", project])
+    assert not any(TOKEN in run(*EVERY, "--url", URL, "--token", "-", *mode, typed=f"{TOKEN}\r\n") for mode in modes)
+    own, shared = entries(), entries(project)
+    assert own["cursor"]["headers"] == own["codex"]["http_headers"] == {"Authorization": f"Bearer {TOKEN}"}
+    assert own["claude-desktop"]["args"][-3:] == shared["zed"]["args"][-3:] == ["mcp", "--url", URL]
+    assert own["claude-desktop"]["env"] == {"VAULT_MEMORY_TOKEN": TOKEN}
+    assert (
+        own["gemini"]["headers"]
+        == shared["claude-code"]["headers"]
+        == {"Authorization": "Bearer ${VAULT_MEMORY_TOKEN}"}
+    )
+    assert shared["vscode"]["headers"] == {"Authorization": "Bearer ${env:VAULT_MEMORY_TOKEN}"}
+    assert shared["codex"] == {"url": f"{URL}/mcp", "bearer_token_env_var": "VAULT_MEMORY_TOKEN"}
+    holding = [user / name for name, data in everything_in(user).items() if TOKEN.encode() in data]
+    assert {(path.stat().st_mode & 0o777, project in path.parents) for path in holding} == {(0o600, False)}
+    assert "keeps the token" in run("--url", URL, "--ide", "cursor")
+    for client in ("cursor", "claude-desktop"):
+        with pytest.raises(VaultError, match="has a URL of its own"):
+            run("--url", "https://other.example", "--token", "mem_other", "--ide", client)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--url", "http://notes.example"], "OAuth only over https"),
+        (["--url", f"{URL}/signin?code=hunter2"], "address alone"),
+        (["--url", "https://notes.example/${HOME}"], "address alone"),
+        (["--url", URL, "--ide", "claude-desktop"], "cannot hold a URL"),
+        (["--url", URL, "--token", "-"], "token is empty"),
+        (["--token", TOKEN], "Give its --url"),
+    ],
+)
+def test_a_url_that_cannot_work_is_refused(user, arguments, expected):
+    with pytest.raises(VaultError, match=expected):
+        run("--ide", "cursor", *arguments)
+    assert not everything_in(user)
+
+
+@pytest.mark.parametrize("in_project", [False, True])
+def test_removal_gives_back_the_bytes(user, root, in_project):
+    theirs = {
+        CURSOR: '\ufeff{"mcpServers": { }}',
+        ".gemini/settings.json": '{\r\n\t// Mine\r\n\t"theme": "One"\r\n}\r\n',
+        CODEX: "# Mine\r\n[mcp_servers.other]\r\ncommand = 'x'\r\n",
+        ".codex/AGENTS.md": "Be brief.\n",
+        "AGENTS.md": "Be brief.\r\n",
+    }
+    write_files(user, theirs)
+    before, where = everything_in(user), [*EVERY, *["--project", user] * in_project]
+    run(*where, "--vault", root)
+    run(*where, "--url", URL, "--token", TOKEN)
+    assert "would remove" in run(*where, "--remove", "--dry-run")
+    assert len(everything_in(user)) > len(before)
+    run(*where, "--remove")
+    assert everything_in(user) == before
+    assert "updated" not in run(*where, "--remove")
 
 
 def test_start_up_loads_only_the_definitions():

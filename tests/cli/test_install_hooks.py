@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -6,7 +7,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from tests.harness import PATIENCE, text_of, write_files
+from tests.harness import PATIENCE, text_of
+from tests.processes import cli
 from vault_memory.cli.install.commands import hooks
 from vault_memory.errors import InvalidArgument
 
@@ -57,7 +59,7 @@ def test_twice_is_once_and_removal_gives_back_the_bytes(run, settings, home, tmp
     once = settings.read_bytes()
     for event in EVENTS:
         (ours,) = [hook for group in events_in(settings)[event] for hook in group["hooks"] if hook != THEIRS]
-        assert (f"--vault {tmp_path / 'vault'}" in ours["command"], 0 < ours["timeout"] <= 60) == (True, True)
+        assert (str(tmp_path / "vault") in ours["args"], 0 < ours["timeout"] <= 60) == (True, True)
     assert ("unchanged" in run("install"), settings.read_bytes()) == (True, once)
     run("uninstall")
     assert (text_of(settings) if settings.exists() else None) == before
@@ -106,24 +108,32 @@ def test_a_broken_file_is_named_and_left(run, settings, command, text):
     assert settings.read_text() == text
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The folder's name is not allowed there")
-@pytest.mark.parametrize("shell", list(filter(shutil.which, ["sh", "bash", "zsh"])))
-def test_the_shell_passes_any_path_and_never_exits_with_2(run, settings, home, tmp_path, monkeypatch, shell):
-    folder = tmp_path / 'it\'s "$HOME" `x` \\ ;&\n図'
-    write_files(folder, {"python": '#!/bin/sh\nprintf "%s|" "$VAULT_MEMORY_HOME" "$@"; read code; exit $code\n'})
-    (python := folder / "python").chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(python))
+def test_a_hook_for_a_shell_is_upgraded_in_place_and_can_be_removed(run, settings, root):
+    line = "VAULT_MEMORY_HOME='/a b' '/my python' -P -m vault_memory.hook --vault '/it'\"'\"'s' || exit 1"
+    old = json.dumps({"hooks": {"Stop": [{"hooks": [THEIRS, {"type": "command", "command": line, "timeout": 99}]}]}})
+    for commands in (["uninstall"], ["install", "uninstall"]):
+        settings.write_bytes(old.encode())
+        for command in commands:
+            run(command)
+            if command == "install":
+                ((theirs, ours),) = [group["hooks"] for group in events_in(settings)["Stop"]]
+                assert (theirs, ours["command"], ours["args"][4], ours["timeout"]) == (
+                    THEIRS,
+                    sys.executable,
+                    str(root),
+                    99,
+                )
+        assert events_in(settings) == {"Stop": [{"hooks": [THEIRS]}]}
+
+
+def test_the_hook_runs_with_no_shell_and_finds_the_data_folder(run, settings, home, tmp_path):
+    (folder := tmp_path / "it's $HOME `x` ;& %PATH% 図").mkdir()
     run("install", vault=folder)
-    command = [shutil.which(shell), "-c", events_in(settings)["Stop"][0]["hooks"][0]["command"]]
-
-    def fire(code):
-        return subprocess.run(
-            command, input=f"{code}\n".encode(), capture_output=True, env={}, timeout=PATIENCE, check=False
-        )
-
-    assert fire(0).stdout.decode() == f"{home}|-P|-m|vault_memory.hook|--vault|{folder}|"
-    assert [fire(code).returncode for code in (0, 1, 2)] == [0, 1, 1]
-    python.unlink()
-    assert fire(0).returncode == 1
-    run("uninstall")
-    assert not settings.exists()
+    hook = events_in(settings)["UserPromptSubmit"][0]["hooks"][0]
+    variables = os.environ | {"VAULT_MEMORY_HOME": str(tmp_path / "elsewhere")}
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Fire the kiln"}).encode()
+    command = [hook["command"], *hook["args"]]
+    done = subprocess.run(command, input=event, capture_output=True, env=variables, timeout=PATIENCE, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert (len(list(home.glob("data/owners/*"))), (tmp_path / "elsewhere").exists()) == (1, False)
+    assert cli("status", "--vault", folder).returncode == 0

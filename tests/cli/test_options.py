@@ -16,7 +16,7 @@ URL = "http://127.0.0.1:1"
         ("status --url 127.0.0.1:1", {}, "address alone"),
         (f"status --url {URL}/signin?code=x", {}, "address alone"),
         (f"serve --url {URL}", {}, "only on a vault's folder"),
-        (f"mcp-install --url {URL}", {}, "only on a vault's folder"),
+        (f"mcp-install --url {URL} --vault .", {}, "Give one of them"),
         (f"episode import --url {URL}", {}, "only on a vault's folder"),
         ("episode import", {"VAULT_MEMORY_URL": URL}, "is set"),
         ("stop", {"VAULT_MEMORY_URL": URL}, "is set"),

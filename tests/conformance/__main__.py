@@ -1,7 +1,7 @@
-"""Checks a served vault with other people's tools: schemathesis, the MCP conformance suite and the TypeScript client.
+"""Checks with other people's tools: schemathesis, the MCP conformance suite, the TypeScript client and `mcpb`.
 
-The tools are installed into a temporary folder, by pip and npm. The last two need Node 22 or later on PATH.
-Each check gets a vault of its own on loopback, and nothing else is contacted.
+The tools are installed into a temporary folder, by pip and npm. The last three need Node 22 or later on PATH.
+Each check gets a vault of its own on loopback, and nothing else is contacted, but for uv's install of the bundle.
 """
 
 import argparse
@@ -9,11 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.conformance.bundle import check_bundle
 from tests.conformance.mcp import check_client, check_scenarios
 from tests.conformance.rest import check_openapi
 from tests.conformance.sample import served_sample
 
-CHECKS = {"openapi": check_openapi, "scenarios": check_scenarios, "client": check_client}
+CHECKS = {"openapi": check_openapi, "scenarios": check_scenarios, "client": check_client, "bundle": check_bundle}
 
 
 def main():

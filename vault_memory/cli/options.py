@@ -78,14 +78,19 @@ def connected(*, local: bool = False, agent: str = "cli") -> Callable[[Callback]
     return decorate
 
 
-def _connection(vault: str | None, url: str | None, token: str | None, cacert: str | None, agent: str) -> Connection:
+def require_one_vault(vault: str | None, url: str | None, token: str | None, cacert: str | None) -> None:
+    """The options must name a folder or a served vault, and not parts of both."""
     if vault is not None and url is not None:
         raise InvalidArgument("--vault and --url each name a vault. Give one of them.")
-    if url is None and vault is None:
-        url = os.environ.get(URL_VARIABLE) or None
-    if url is not None:
-        return Connection.to_url(url, token, agent, cacert)
-    if (token, cacert) != (None, None):
+    if url is None and (token, cacert) != (None, None):
         # On a folder the command would run with all the user's rights, and not with the token's.
         raise InvalidArgument("--token and --cacert are for a served vault. Give its --url too, or leave them out.")
+
+
+def _connection(vault: str | None, url: str | None, token: str | None, cacert: str | None, agent: str) -> Connection:
+    if url is None and vault is None:
+        url = os.environ.get(URL_VARIABLE) or None
+    require_one_vault(vault, url, token, cacert)
+    if url is not None:
+        return Connection.to_url(url, token, agent, cacert)
     return Connection.to_folder(find_vault(vault), agent)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.system import for_this_system
+from vault_memory.system.packaged_apps import claude_app_data
 
 
 class Files(NamedTuple):
@@ -27,7 +28,14 @@ class AgentClient(NamedTuple):
     key: str = "mcpServers"
     url_key: str | None = "url"
     """None if it only starts programs."""
+    url_mark: tuple[str, str] | None = None
+    """The key and value that it needs beside a URL."""
     typed: bool = False
+    """Whether a program's entry says that it is one."""
+    variable: str | None = "${{env:{}}}"
+    """How an entry names an environment variable. None if it cannot."""
+    sign_in: str = "open its MCP settings"
+    """What the user does to sign in by OAuth."""
     syntax: str = "json"
     """`json`, `jsonc` or `toml`."""
     rules_header: str = ""
@@ -40,6 +48,7 @@ class AgentClient(NamedTuple):
         )
 
 
+_DESKTOP_SETTINGS = "claude_desktop_config.json"
 _ZED_RULES = (".rules", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md")
 
 CLIENTS = {
@@ -49,10 +58,13 @@ CLIENTS = {
         "claude",
         Files("{claude_state}/.claude.json", "{claude}/rules/vault-memory.md"),
         Files(".mcp.json", ".claude/rules/vault-memory.md"),
+        url_mark=("type", "http"),
         typed=True,
+        variable="${{{}}}",
+        sign_in="type /mcp",
     ),
     "claude-desktop": AgentClient(
-        "Claude Desktop", "{apps}/Claude", None, Files("{apps}/Claude/claude_desktop_config.json"), url_key=None
+        "Claude Desktop", "{desktop}", None, Files(f"{{desktop}}/{_DESKTOP_SETTINGS}"), url_key=None, variable=None
     ),
     "cursor": AgentClient(
         "Cursor",
@@ -69,6 +81,7 @@ CLIENTS = {
         Files("{apps}/Code/User/mcp.json", "{home}/.copilot/instructions/vault-memory.instructions.md"),
         Files(".vscode/mcp.json", ".github/instructions/vault-memory.instructions.md"),
         key="servers",
+        url_mark=("type", "http"),
         typed=True,
         syntax="jsonc",
         rules_header='---\napplyTo: "**"\n---\n',
@@ -82,6 +95,17 @@ CLIENTS = {
         url_key="serverUrl",
         rules_header="---\ntrigger: always_on\n---\n",
     ),
+    # Windsurf is now Devin Desktop, whose own agent shares the settings of the Devin CLI. Cascade keeps those above.
+    "devin": AgentClient(
+        "Devin",
+        "{devin}",
+        "devin",
+        Files("{devin}/mcp_config.json", "{devin}/AGENTS.md"),
+        Files(".devin/mcp_config.json", "AGENTS.md"),
+        url_mark=("transport", "http"),
+        variable=None,
+        sign_in="run `devin mcp login vault-memory`",
+    ),
     "zed": AgentClient(
         "Zed",
         "{zed}",
@@ -89,6 +113,7 @@ CLIENTS = {
         Files("{zed}/settings.json", "{zed}/AGENTS.md"),
         Files(".zed/settings.json", "AGENTS.md", (*_ZED_RULES, "AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")),
         key="context_servers",
+        variable=None,
         syntax="jsonc",
     ),
     "codex": AgentClient(
@@ -98,7 +123,19 @@ CLIENTS = {
         Files("{codex}/config.toml", "{codex}/AGENTS.md", ("{codex}/AGENTS.override.md",)),
         Files(".codex/config.toml", "AGENTS.md", ("AGENTS.override.md",)),
         key="mcp_servers",
+        sign_in="run `codex mcp login vault-memory`",
         syntax="toml",
+    ),
+    "gemini": AgentClient(
+        "Gemini CLI",
+        "{gemini}",
+        "gemini",
+        Files("{gemini}/settings.json", "{gemini}/GEMINI.md"),
+        Files(".gemini/settings.json", "GEMINI.md"),
+        url_mark=("type", "http"),
+        variable="${{{}}}",
+        sign_in="type /mcp auth vault-memory",
+        syntax="jsonc",
     ),
 }
 
@@ -121,11 +158,20 @@ def user_path(template: str) -> Path:
             home=home,
             apps=apps,
             zed=zed,
+            desktop=_desktop_folder(apps / "Claude"),
+            devin=for_this_system(windows=apps, macos=home / ".config", linux=apps) / "devin",
+            gemini=_folder("GEMINI_CLI_HOME", home) / ".gemini",
             claude=_folder("CLAUDE_CONFIG_DIR", home / ".claude"),
             claude_state=_folder("CLAUDE_CONFIG_DIR", home),
             codex=_folder("CODEX_HOME", home / ".codex"),
         )
     )
+
+
+def _desktop_folder(usual: Path) -> Path:
+    """As an MSIX package, Claude Desktop reads the usual settings only if it has none in its own folder."""
+    folders = [*(folder / "Roaming" / "Claude" for folder in claude_app_data()), usual]
+    return next((folder for folder in folders if os.path.isfile(folder / _DESKTOP_SETTINGS)), folders[0])
 
 
 def _folder(variable: str, default: Path) -> Path:

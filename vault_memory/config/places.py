@@ -7,6 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
+from vault_memory.system.packaged_apps import windows_data_folder
+
 VAULT_FOLDER = ".vault-memory"
 TRASH = ".trash"
 
@@ -20,6 +22,8 @@ class Places:
     def of_user() -> "Places":
         if home := os.environ.get("VAULT_MEMORY_HOME"):
             return Places.under(Path(home).expanduser().resolve())
+        if folder := windows_data_folder("vault-memory"):
+            return Places(folder, folder / "Cache")
         folders = platformdirs.PlatformDirs("vault-memory", appauthor=False)
         return Places(folders.user_data_path, folders.user_cache_path)
 

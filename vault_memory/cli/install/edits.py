@@ -29,6 +29,10 @@ class Edit:
     """What it puts there. Never any of the file's own text, which may hold secrets."""
     private: bool = False
     """Whether a new file is closed to other users."""
+    has_secret: bool = False
+    """Whether it puts a secret there, so that even a file that exists is closed to them."""
+    beforehand: Callable[[], None] = lambda: None
+    """What `apply` does first."""
 
     def foresee(self) -> Action:
         """What `apply` would do now. Raises what it would, and writes nothing."""
@@ -38,6 +42,7 @@ class Edit:
     def apply(self) -> Action:
         """Starts from the file as it is now, since a running client saves it at any time."""
         with _reported(self.path):
+            self.beforehand()
             for _ in range(_TRIES):
                 action, found, data = self._outcome()
                 if action == "unchanged" or self._replace(found, data):
@@ -65,7 +70,7 @@ class Edit:
             target.unlink()
             return True
         with new_folders(target.parent), staged(target, data, target if found else None) as temporary:
-            if self.private and not found:
+            if self.has_secret or (self.private and not found):
                 temporary.chmod(0o600)
             done = put_in_place(temporary, target, found.digest if found else None)
         if done:

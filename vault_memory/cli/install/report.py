@@ -32,10 +32,10 @@ def show_steps(steps: Sequence[Step], *, dry_run: bool) -> None:
             click.echo(textwrap.indent(step.edit.shown, "    "))
 
 
-def show_json(steps: Sequence[Step], root: Path | None, warnings: Sequence[str] = (), *, dry_run: bool) -> None:
+def show_json(steps: Sequence[Step], vault: Path | str | None, warnings: Sequence[str] = (), *, dry_run: bool) -> None:
     files = [
         {"client": step.client, "path": str(step.edit.path), "action": step.action, "change": step.edit.shown}
         for step in steps
     ]
-    result = {"vault": root and str(root), "dryRun": dry_run, "files": files, "warnings": list(warnings) or None}
+    result = {"vault": vault and str(vault), "dryRun": dry_run, "files": files, "warnings": list(warnings) or None}
     click.echo(json.dumps({name: value for name, value in result.items() if value is not None}, ensure_ascii=False))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from vault_memory.cli.install.text import Unusable, line_at, newline_of, with_paragraph
+from vault_memory.cli.install.text import NEWLINE, Unusable, line_at, newline_of, with_paragraph, without_paragraph
 
 _BEGIN = "<!-- vault-memory:begin (mcp-install rewrites what is between these marks) -->"
 _END = "<!-- vault-memory:end -->"
@@ -44,9 +44,22 @@ def rules_block(toolsets: Collection[str], *, read_only: bool) -> str:
 def with_rules(text: str | None, block: str, header: str) -> str:
     """Replaces our block, or adds it at the end. A new file starts with `header`."""
     text = text or header
-    marks = list(_MARK.finditer(text))
-    if not marks:
+    if not (span := _block_in(text)):
         return with_paragraph(text, block)
-    if [mark[1] for mark in marks] != ["begin", "end"]:
+    return text[: span[0]] + block.replace("\n", newline_of(text)) + text[span[1] :]
+
+
+def without_rules(text: str | None, header: str | None) -> str | None:
+    """None, for no file, if no more than `header` would be left."""
+    if text is None or not (span := _block_in(text)):
+        return text
+    line_end = NEWLINE.match(text, span[1])
+    rest = without_paragraph(text, span[0], line_end.end() if line_end else span[1])
+    return None if NEWLINE.sub("\n", rest) == header else rest
+
+
+def _block_in(text: str) -> tuple[int, int] | None:
+    marks = list(_MARK.finditer(text))
+    if marks and [mark[1] for mark in marks] != ["begin", "end"]:
         raise Unusable("it needs one vault-memory:begin mark and then one end mark", line_at(text, marks[-1].start()))
-    return text[: marks[0].start()] + block.replace("\n", newline_of(text)) + text[marks[1].end() :]
+    return (marks[0].start(), marks[1].end()) if marks else None

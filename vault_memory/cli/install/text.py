@@ -25,3 +25,9 @@ def with_paragraph(text: str, paragraph: str) -> str:
     """Adds it at the end after an empty line, in the text's line endings."""
     gap = 2 - len(NEWLINE.findall(text, len(text.rstrip("\r\n")))) if text else 0
     return text + ("\n" * gap + f"{paragraph}\n").replace("\n", newline_of(text))
+
+
+def without_paragraph(text: str, start: int, end: int) -> str:
+    """Undoes `with_paragraph` for these whole lines, but for the line break that it gave to a last line without one."""
+    head, tail = text[:start], text[end:]
+    return (head if tail and not NEWLINE.match(tail) else re.sub(r"(?<=\n)\r?\n\Z", "", head)) + tail

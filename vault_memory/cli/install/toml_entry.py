@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from vault_memory.cli.install.text import Unusable, line_at, with_paragraph
+from vault_memory.cli.install.text import Unusable, line_at, with_paragraph, without_paragraph
 from vault_memory.client.agent_clients import AgentClient
 from vault_memory.client.agent_entries import snippet
 from vault_memory.client.mcp_texts import NAME
@@ -28,23 +28,27 @@ def entry_in(text: str, client: AgentClient) -> dict[str, Any]:
     return table
 
 
-def with_entry(text: str, client: AgentClient, entry: dict[str, Any]) -> str:
-    """Raises Unusable rather than give a text in which anything else has changed."""
-    wanted = _values(text)
+def with_entry(text: str, client: AgentClient, entry: dict[str, Any] | None) -> str:
+    """None removes the entry, or one of its keys. Raises Unusable rather than change anything else."""
+
+    def values(text: str) -> dict[str, Any]:
+        return {client.key: {}} | _values(text)
+
+    wanted = values(text)
     _merge(wanted, {client.key: {NAME: entry}})
-    if wanted == _values(text):
+    if wanted == values(text):
         return text
     for candidate in _candidates(text, client, entry):
         with suppress(tomllib.TOMLDecodeError):
-            if _values(candidate) == wanted:
+            if values(candidate) == wanted:
                 return candidate
-    raise Unusable(f"{client.key}.{NAME} cannot be set without rearranging other settings, unless you remove it first")
+    raise Unusable(f"{client.key}.{NAME} cannot be changed without rearranging other settings, so remove it by hand")
 
 
-def _candidates(text: str, client: AgentClient, entry: dict[str, Any]) -> Iterator[str]:
+def _candidates(text: str, client: AgentClient, entry: dict[str, Any] | None) -> Iterator[str]:
     """Ways to set it, least rewritten first: tomlkit reorders some tables that it was not asked about."""
-    yield with_paragraph(text, snippet(client, entry))
     ours = rf"\[{client.key}\.{NAME}[].]"
+    yield _without_tables(text, ours) if entry is None else with_paragraph(text, snippet(client, entry))
     section = re.search(rf"^{ours}.*?(?=^(?!{ours})\[|\Z)", text, re.MULTILINE | re.DOTALL)
     for start, end in [*([section.span()] if section else []), (0, len(text))]:
         part = text[start:end]
@@ -57,6 +61,14 @@ def _candidates(text: str, client: AgentClient, entry: dict[str, Any]) -> Iterat
                 yield text[:start] + document.as_string().replace("\n", newline) + text[end:]
 
 
+def _without_tables(text: str, header: str) -> str:
+    """Comments after a table's last value stay, since they may be about the next."""
+    table = rf"^[ \t]*{header}.*\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#[].*\n?)*"
+    for found in reversed(list(re.finditer(table, text, re.MULTILINE))):
+        text = without_paragraph(text, *found.span())
+    return text
+
+
 def _values(text: str) -> dict[str, Any]:
     """Fractions stay text, since NaN is unequal to itself."""
     return tomllib.loads(text, parse_float=str)
@@ -65,7 +77,9 @@ def _values(text: str) -> dict[str, Any]:
 def _merge(table: MutableMapping[str, Any], values: dict[str, Any]) -> None:
     for name, value in values.items():
         present = table.get(name)
-        if isinstance(value, dict) and isinstance(present, MutableMapping):
+        if value is None:
+            table.pop(name, None)
+        elif isinstance(value, dict) and isinstance(present, MutableMapping):
             _merge(present, value)
         elif isinstance(value, list) and isinstance(present, list):
             _refill(present, value)

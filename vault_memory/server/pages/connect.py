@@ -35,7 +35,10 @@ def connect() -> str:
         from_afar=from_afar,
         self_signed=context().exposure.self_signed,
         place=_place(client),
-        snippet=snippet(client, http_entry(client, address) if over_http else program),
+        snippet=snippet(
+            client,
+            http_entry(client, address, "YOUR_TOKEN", by_variable=client.syntax == "toml") if over_http else program,
+        ),
         install_command=command_line("mcp-install", "--ide", chosen, *options),
         token_command=command_line("token", "create", chosen, "--vault", root),
     )
