@@ -5,6 +5,7 @@ import pytest
 
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import analyse
+from vault_memory.index.segments import worth_merging
 from vault_memory.model.passage import Passage
 
 WORDS = ["kiln", "clay", "salt", "slip", "cone", "ash"]
@@ -78,3 +79,25 @@ def test_a_term_in_more_notes_than_a_block_of_postings_holds(tmp_path):
     index.commit()
     assert index.postings("kiln").notes.tolist() == list(range(1, 2100))
     index.close()
+
+
+def test_whoosh_itself_can_search_the_segments(tmp_path):
+    from whoosh.index import open_dir
+    from whoosh.query import And, Prefix, Term
+
+    index = KeywordIndex(tmp_path, threading.RLock())
+    for note, text in [(9, "salt kiln"), (4, "kiln ash"), (7, "salty kilns"), (9, "clay"), (2, "salt kiln")]:
+        index.put(note, analyse(note, [], [], [Passage(text, 1, "")]))
+        index.commit()
+    index.close()
+    with open_dir(str(next(tmp_path.iterdir()))).searcher() as searcher:
+        found = searcher.docs_for_query(And([Term("terms", "kiln"), Prefix("terms", "sal")]))
+        assert sorted(searcher.reader().column_reader("note")[document] for document in found) == [2, 7]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "new", "merged"),
+    [([], 5, 0), ([5, 5], 5, 0), ([5, 5, 5], 5, 3), ([5, 5, 5, 900], 5, 3), ([1, 1, 900], 1, 0), ([2**25] * 5, 1, 0)],
+)
+def test_segments_are_merged_with_their_like_and_only_up_to_a_size(sizes, new, merged):
+    assert worth_merging(sizes, new) == merged

@@ -8,11 +8,11 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 import regex
 import Stemmer
 
+from vault_memory.index.cache import Memo
 from vault_memory.model.text import nfc, normalized
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a]"
@@ -32,7 +32,7 @@ _MARKS = re.compile(rf"(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u064b-\u065f
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "ی": "ي", "ک": "ك"})
 _ARABIC_AND = re.compile("^[وف](?=(?:[بك]?ال|لل)...)")
 """The stemmer leaves the article on a word if a conjunction stands before it."""
-_LONGEST = 64
+_LONGEST, _REMEMBERED = 64, 50_000
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
 _STEMMERS |= {"ARMENIAN": "armenian", "DEVANAGARI": "hindi", "TAMIL": "tamil"}
 _LETTERS, _LATIN = regex.compile(r"[\p{L}\p{M}]+"), regex.compile(r"[\p{Latin}\p{M}]+")
@@ -56,27 +56,30 @@ def is_unspaced(word: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    word = fold(word)
-    script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+    word = fold(word[:_LONGEST])
+    if word.isascii():
+        return (_stemmer("english").stemWord(word) or word) if word.isalpha() else word
+    script = unicodedata.name(word[0], "").partition(" ")[0]
     word = _ARABIC_AND.sub("", word) if script == "ARABIC" else word
-    is_spelled = word.isalpha() or (not word.isascii() and _LETTERS.fullmatch(word))
+    is_spelled = word.isalpha() or _LETTERS.fullmatch(word)
     return stem_in(language, word) if is_spelled and (language := _STEMMERS.get(script)) else word
 
 
 def stem_in(language: str, word: str) -> str:
     """Folded. A stemmer of the Latin script needs the word's accents."""
-    # A stemmer keeps state, so each thread has its own.
-    stemmer = _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))
-    return fold(stemmer.stemWord(word.lower() if word.isascii() else nfc(word.lower())) or word)
+    return fold(_stemmer(language).stemWord(word.lower() if word.isascii() else nfc(word.lower())) or word)
+
+
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    """A stemmer keeps state, so each thread has its own."""
+    return _local.__dict__.get(language) or _local.__dict__.setdefault(language, Stemmer.Stemmer(language, 0))
 
 
 def is_latin(word: str) -> bool:
     return word.isalpha() if word.isascii() else _LATIN.fullmatch(word) is not None
 
 
-@lru_cache(maxsize=50_000)
-def _spaced_term(word: str) -> str:
-    return _stem(word[:_LONGEST])
+_spaced_term = Memo(_stem, _REMEMBERED).__getitem__
 
 
 def terms_of_word(word: str) -> list[str]:
@@ -98,9 +101,13 @@ def words_of(text: str) -> list[str]:
 
 def terms_of(text: str) -> list[str]:
     """One term for each position."""
-    if text.isascii():
-        return list(map(_spaced_term, _ASCII_WORD.findall(text)))
-    return [term for word in _WORD.findall(text) for term in terms_of_word(word)]
+    return terms_of_words(words_of(text))
+
+
+def terms_of_words(words: list[str]) -> list[str]:
+    if (joined := "".join(words)).isascii() or not _IS_UNSPACED.search(joined):
+        return list(map(_spaced_term, words))
+    return [term for word in words for term in terms_of_word(word)]
 
 
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:
@@ -119,9 +126,11 @@ def located_terms(text: str) -> Iterator[tuple[str, int, int]]:
 
 def inflected_forms(words: Iterable[str]) -> set[str]:
     """The folded words that differ from their terms, which prefixes and corrections need."""
-    return set(filter(None, map(_inflected, words)))
+    return set(filter(None, map(_INFLECTED.__getitem__, words)))
 
 
-@lru_cache(maxsize=20_000)
 def _inflected(word: str) -> str | None:
     return None if is_unspaced(word) or (form := fold(word[:_LONGEST])) == _spaced_term(word) else form
+
+
+_INFLECTED = Memo(_inflected, _REMEMBERED)

@@ -7,6 +7,19 @@ from typing import Generic, TypeVar
 V = TypeVar("V")
 
 
+class Memo(dict[str, V]):
+    """What a quick function gives for each word, at half the cost of `lru_cache`. When it is full, it starts again."""
+
+    def __init__(self, work: Callable[[str], V], capacity: int) -> None:
+        self._work, self._capacity = work, capacity
+
+    def __missing__(self, word: str) -> V:
+        if len(self) >= self._capacity:
+            self.clear()
+        value = self[word] = self._work(word)
+        return value
+
+
 class Cache(Generic[V]):
     """The most recently used values, up to a total size. Not for two threads at once."""
 

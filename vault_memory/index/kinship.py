@@ -3,7 +3,8 @@
 Each is indexed at the word's own places, under a term that holds a space, which no word's does.
 """
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import regex
@@ -43,10 +44,20 @@ def _piece_terms(word: str) -> tuple[str, ...]:
     return tuple(piece_term(terms_of_word(piece)[0]) for piece in pieces if len(piece) > 1)
 
 
-def further_terms(word: str, languages: Iterable[str] = ()) -> tuple[str, ...]:
+def further_terms(word: str, languages: Collection[str] = ()) -> tuple[str, ...]:
     is_plain = word.isalpha() and (word.islower() or word.istitle())
     pieces = () if is_plain else _piece_terms(word)
-    return pieces + tuple(stem_term(word, language) for language in languages if has_stem(word, language))
+    return (*pieces, *[stem_term(word, one) for one in languages if has_stem(word, one)]) if languages else pieces
+
+
+def terms_by_further(words: Collection[str], languages: Sequence[str]) -> dict[str, set[str]]:
+    """Each further term of these words, with the words' own terms."""
+    found = defaultdict(set)
+    # Most words are in lower case, and without a language those have none.
+    for word in words if languages else [word for word in words if not (word.islower() and word.isalpha())]:
+        for further in further_terms(word, languages):
+            found[further].add(terms_of_word(word)[0])
+    return found
 
 
 def has_stem(word: str, language: str) -> bool:

@@ -81,7 +81,7 @@ def languages_by_counts(text: str, counts: Mapping[str, int]) -> Languages:
     """`counts` says how often the text has each term."""
     total, (votes, kinds) = sum(counts.values()), _votes(counts)
     foreign = max((count for language, count in votes.items() if language != ENGLISH), default=0)
-    if foreign >= _LEAST_SHARE * total and (foreign > votes[ENGLISH] or not text.isascii()):
+    if foreign >= _LEAST_SHARE * total and (foreign > votes.get(ENGLISH, 0) or not text.isascii()):
         # The pieces of addresses, options and dotted names, such as `com`, `la` and `os`, are no words.
         votes, kinds = _votes(counts := Counter(terms_of(_NOT_PROSE.sub(" ", text))))
         total = sum(counts.values())
@@ -102,10 +102,10 @@ def languages_by_counts(text: str, counts: Mapping[str, int]) -> Languages:
     return Languages(main if text.isascii() else _other_script(counts, total) or main, best)
 
 
-def _votes(counts: Mapping[str, int]) -> tuple[Counter[str], Counter[str]]:
+def _votes(counts: Mapping[str, int]) -> tuple[defaultdict[str, int], defaultdict[str, int]]:
     """By language, how many of its function words there are, and how many different ones."""
-    votes, kinds = Counter[str](), Counter[str]()
-    for term in counts.keys() & _SPEAKERS.keys():
+    votes, kinds = defaultdict[str, int](int), defaultdict[str, int](int)
+    for term in filter(_SPEAKERS.__contains__, counts):
         for language in _SPEAKERS[term]:
             votes[language] += counts[term]
             kinds[language] += 1

@@ -1,18 +1,18 @@
 """Where a term occurs. Each occurrence is one integer, a *place*: note, zone, passage and position, high to low."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_memory.index.analysis import inflected_forms, terms_of, terms_of_word, words_of
-from vault_memory.index.kinship import backward_forms, further_terms
+from vault_memory.index.analysis import inflected_forms, terms_of_words, words_of
+from vault_memory.index.kinship import backward_forms, terms_by_further
 from vault_memory.index.languages import Languages, languages_by_counts
 from vault_memory.model.passage import Passage
 
@@ -48,7 +48,7 @@ class Analysed:
     stamp: int
     length: int
     places: dict[str, bytes]
-    """By term, with the note's number left at zero. They are in no order."""
+    """By term, with the note's number left at zero. Each term's are in order."""
     forms: set[str]
     languages: Languages = Languages()  # noqa: RUF009
 
@@ -59,23 +59,25 @@ class Analysed:
 
 
 def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: Sequence[Passage]) -> Analysed:
-    places: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
-    position = 0
-    texts = []
+    codes: defaultdict[str, int] = defaultdict(count().__next__)
+    """A number for each term, in the order of their first places."""
+    row, shifts, sizes, texts, words, position = list[int](), list[int](), list[int](), list[str](), set[str](), 0
 
     def add(text: str, zone: Zone, passage: int = 0) -> None:
         nonlocal position
-        terms = terms_of(text)[: max(0, _LAST_POSITION - position)]
-        first = zone << ZONE_SHIFT | min(passage, LAST_PASSAGE) << PASSAGE_SHIFT | position
-        for place, term in enumerate(terms, first):
-            places[term].append(place)
+        words.update(own := words_of(text))
+        terms = terms_of_words(own)[: max(0, _LAST_POSITION - position)]
+        shifts.append((zone << ZONE_SHIFT | min(passage, LAST_PASSAGE) << PASSAGE_SHIFT | position) - len(row))
+        sizes.append(len(terms))
+        row.extend(map(codes.__getitem__, terms))
         position += len(terms)
         texts.append(text)
 
     for number, passage in enumerate(passages):
         at = 0
         for start, end, _ in passage.headings:
-            add(passage.text[at:start], Zone.BODY, number)
+            if start > at:
+                add(passage.text[at:start], Zone.BODY, number)
             add(passage.text[start:end], Zone.HEADING, number)
             at = end
         add(passage.text[at:], Zone.BODY, number)
@@ -84,14 +86,17 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
         for item in items:
             add(item, zone)
             position += _GAP
-    packed = {term: found.tobytes() for term, found in places.items() if term}
-    words = set(words_of(whole := " ".join(texts)))
-    languages = languages_by_counts(whole, {term: len(found) for term, found in places.items()})
+    by_place = np.array(row, np.int64)
+    places, counts = np.array(shifts, np.int64).repeat(sizes) + np.arange(len(row)), np.bincount(by_place)
+    joined, ends = places[np.lexsort((places, by_place))].tobytes(), (counts.cumsum() * places.itemsize).tolist()
+    packed = {term: joined[start:end] for term, start, end in zip(codes, [0, *ends], ends, strict=False) if term}
+    languages = languages_by_counts(" ".join(texts), dict(zip(codes, counts.tolist(), strict=True)))
     forms, own = inflected_forms(words), [languages.stemmed] if languages.stemmed else []
-    for further, term in {(further, terms_of_word(word)[0]) for word in words for further in further_terms(word, own)}:
-        packed[further] = packed.get(further, b"") + packed.get(term, b"")
+    for further, terms in terms_by_further(words, own).items():
+        if found := [packed[term] for term in terms if term in packed]:
+            packed[further] = np.sort(np.frombuffer(b"".join(found), np.int64)).tobytes() if found[1:] else found[0]
     forms.update(*(backward_forms(word, language) for language in own for word in words))
-    return Analysed(stamp, length, {term: found for term, found in packed.items() if found}, forms, languages)
+    return Analysed(stamp, length, packed, forms, languages)
 
 
 def in_order(places: Ints) -> Ints:
@@ -113,6 +118,12 @@ def spans(starts: Ints, counts: Ints) -> Ints:
     return offsets + np.arange(len(offsets))
 
 
+def frequencies_of(places: Ints, starts: Ints) -> tuple[Floats, Floats]:
+    """For the run of places at each start, their number weighted by zone: those in the text, and those in the rest."""
+    zones = places >> ZONE_SHIFT & 3
+    return np.add.reduceat(_IN_TEXT[zones], starts), np.add.reduceat(_IN_REST[zones], starts)
+
+
 @dataclass(frozen=True)
 class Postings:
     places: Ints
@@ -129,8 +140,7 @@ class Postings:
     @cached_property
     def frequencies(self) -> tuple[Floats, Floats]:
         """For each of `notes`, its occurrences weighted by zone: those in the text, and those in the rest."""
-        zones = self.places >> ZONE_SHIFT & 3
-        return np.add.reduceat(_IN_TEXT[zones], self._starts), np.add.reduceat(_IN_REST[zones], self._starts)
+        return frequencies_of(self.places, self._starts)
 
     def replacing(self, changed: Mapping[int, bytes]) -> "Postings":
         """With these notes' places, as `Analysed` has them, for their former ones. The rest is only copied."""

@@ -2,8 +2,8 @@
 
 import shutil
 import warnings
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from pathlib import Path
 from secrets import token_hex
@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from vault_memory.index.codec import ROW, Codec
+from vault_memory.index.inversion import Table, merged, table_of_forms, table_of_terms
 from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints
 from vault_memory.index.term_files import TermFiles
 
@@ -18,12 +20,13 @@ with warnings.catch_warnings():
     # Its source draws warnings from today's compiler.
     warnings.simplefilter("ignore")
     from whoosh import columns, fields, formats
-    from whoosh.codec.whoosh3 import W3Codec, W3FieldWriter, W3PostingsWriter
     from whoosh.filedb.filestore import FileStorage
+    from whoosh.reading import SegmentReader
 
 TERMS, FORMS = "terms", "forms"
-_FEW = 16
-_LARGE = 1000
+_LARGEST = 2**26
+"""The bytes of the segments that are merged at once, which is done in memory."""
+_FEWEST_MERGED, _LEAST_GROWTH = 4, 3
 _COLUMNS = ("note", "stamp", "length")
 
 
@@ -40,47 +43,6 @@ def _guarded() -> Iterator[None]:
         raise Damaged(repr(error)) from error
 
 
-class _Prepared(fields.FieldType):  # type: ignore[misc]
-    """A field given as a mapping from term to posting value."""
-
-    def __init__(self, layout: Any) -> None:
-        super().__init__(layout, analyzer=None)
-
-    def index(self, value: Mapping[str, bytes], **_: Any) -> list[tuple[bytes, int, float, bytes]]:
-        return [(term.encode(), 1, 1.0, places) for term, places in value.items()]
-
-
-class _TermWriter(W3FieldWriter):  # type: ignore[misc]
-    def add_postings(self, schema: Any, lengths: Any, items: Any) -> None:
-        # Our fields keep no lengths, and Whoosh would look for their file once for every posting.
-        super().add_postings(schema, None, items)
-
-
-class _Block:
-    """The values of a block of postings, in one piece: unpickling them one by one is most of a term's first read."""
-
-    def __init__(self, values: list[bytes]) -> None:
-        self.joined = b"".join(values)
-        self.edges = [0, *accumulate(map(len, values))]
-
-    def __getitem__(self, at: int) -> bytes:
-        return self.joined[self.edges[at] : self.edges[at + 1]]
-
-
-class _PostingsWriter(W3PostingsWriter):  # type: ignore[misc]
-    def _mini_values(self) -> Any:
-        values = super()._mini_values()
-        return _Block(values) if values and len(values) > _FEW else values
-
-
-class _Codec(W3Codec):  # type: ignore[misc]
-    def postings_writer(self, dbfile: Any, byteids: bool = False) -> _PostingsWriter:
-        return _PostingsWriter(dbfile, blocklimit=2048, byteids=byteids, compression=0)
-
-    def field_writer(self, storage: Any, segment: Any) -> _TermWriter:
-        return _TermWriter(self, storage, segment)
-
-
 class Segment:
     """One segment. Not for two threads at once."""
 
@@ -95,12 +57,33 @@ class Segment:
         self.alive[list(reader.segment().deleted_docs())] = False
 
     def _read_table(self) -> Ints:
-        return np.array([list(self._reader.column_reader(name, translate=False)) for name in _COLUMNS], np.int64)
+        table = np.zeros((len(_COLUMNS), self._reader.doc_count_all()), np.int64)
+        for row, name in zip(table, _COLUMNS, strict=True):
+            # Whoosh would go to the file for each number. It leaves out the zeros at the end.
+            column = self._reader.column_reader(name, translate=False)
+            row[: column._count] = np.frombuffer(
+                column._dbfile.get(column._basepos, column._count * row.itemsize), ">i8"
+            )
+        return table
 
     def places(self, terms: Collection[str]) -> Ints:
         """Of any of them, in deleted documents too."""
         with _guarded():
-            return np.frombuffer(self._files.values(TERMS, terms), np.int64)
+            parts = [np.empty(0, np.int64)]
+            for rows in self._files.rows(TERMS, terms):
+                starts = rows["start"]
+                parts.append(self._files.places(int(starts[0]), int(starts[-1])))
+                if (parts[-1][starts[:-1] - starts[0]] >> NOTE_SHIFT != self.table[0, rows["document"][:-1]]).any():
+                    raise ValueError("The places are not those of their postings")
+            return np.concatenate(parts)
+
+    def remaining(self, field: str) -> Table:
+        """The postings of the documents that are not deleted."""
+        table = self._files.table(field)
+        notes = table.notes
+        if not np.isin(notes, self.table[0]).all():
+            raise ValueError("The places are not those of the segment's documents")
+        return table if self.alive.all() else table.only(np.isin(notes, self.table[0, self.alive]))
 
     def starting_with(self, field: str, prefix: str) -> list[str]:
         with _guarded():
@@ -129,7 +112,7 @@ class Segments:
         self.close()
         shutil.rmtree(self._folder, ignore_errors=True)
         schema = fields.Schema(
-            **{TERMS: _Prepared(formats.Format()), FORMS: _Prepared(formats.Existence())},
+            **{name: fields.FieldType(formats.Existence(), analyzer=None) for name in (TERMS, FORMS)},
             **{name: fields.COLUMN(columns.NumericColumn("q")) for name in _COLUMNS},
         )
         current = self._folder / token_hex(4)
@@ -149,22 +132,27 @@ class Segments:
     def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
         """`dropped` holds document numbers. `purge` rewrites the segments that still carry dropped words."""
         with _guarded():
-            writer = self._index.writer(codec=_Codec(), limitmb=256)
-            try:
-                for document in dropped:
-                    writer.delete_document(document)
-                for note, analysed in added.items():
-                    writer.add_document(
-                        terms=_numbered(analysed.places, note),
-                        forms=dict.fromkeys(analysed.forms, b""),
-                        note=note,
-                        stamp=analysed.stamp,
-                        length=analysed.length,
-                    )
-            except BaseException:
-                writer.cancel()
-                raise
-            writer.commit(mergetype=_merge_those_with_deletions if purge else _merge_small_ones)
+            while self._commit(dropped, added, purge):
+                dropped, added = (), {}
+
+    def _commit(self, dropped: Collection[int], added: Mapping[int, Analysed], purge: bool) -> bool:
+        """Writes at most one segment. Returns whether others remain to be rid of their deleted documents."""
+        writer = self._index.writer(codec=Codec())
+        try:
+            for document in dropped:
+                writer.delete_document(document)
+            sizes = {one: _size_of(one, writer.storage) for one in writer.segments if one.doc_count()}
+            worn = [one for one in sizes if one.deleted_count() > (0 if purge else one.doc_count())]
+            taken = worn[: max(1, sum(size <= _LARGEST for size in accumulate(map(sizes.__getitem__, worn))))]
+            if not taken:
+                by_size, new = sorted(sizes, key=sizes.__getitem__), sum(len(one.places) for one in added.values())
+                taken = by_size[: worth_merging(sorted(sizes.values()), new * ROW.itemsize)]
+            _write(writer, added, taken)
+        except BaseException:
+            writer.cancel()
+            raise
+        writer.commit(mergetype=lambda *_: [one for one in sizes if one not in taken])
+        return any(one not in taken for one in worn)
 
     def close(self) -> None:
         if self._reader is not None:
@@ -172,35 +160,34 @@ class Segments:
             self._reader = None
 
 
-def _numbered(places: Mapping[str, bytes], note: int) -> dict[str, bytes]:
-    joined = (np.frombuffer(b"".join(places.values()), np.int64) | note << NOTE_SHIFT).tobytes()
-    numbered, at = {}, 0
-    for term, value in places.items():
-        numbered[term] = joined[at : (at := at + len(value))]
-    return numbered
+def _size_of(segment: Any, storage: Any) -> int:
+    return int(storage.file_length(segment.make_filename(segment.COMPOUND_EXT)))
 
 
-def _merge_small_ones(writer: Any, segments: list[Any]) -> list[Any]:
-    """Left to itself, Whoosh rewrites the whole index from time to time, even on the commit of one note."""
-    from whoosh.writing import MERGE_SMALL
+def worth_merging(sizes: Sequence[int], new: int) -> int:
+    """How many of the segments, which are given smallest first, are merged with a new one.
 
-    small = [segment for segment in segments if segment.doc_count_all() < _LARGE]
-    large = [segment for segment in segments if segment.doc_count_all() >= _LARGE]
-    worn = [segment for segment in large if 2 * segment.doc_count() < segment.doc_count_all()]
-    _rewrite(writer, worn)
-    return [*MERGE_SMALL(writer, small), *(segment for segment in large if segment not in worn)]
-
-
-def _merge_those_with_deletions(writer: Any, segments: list[Any]) -> list[Any]:
-    _rewrite(writer, [segment for segment in segments if segment.has_deletions()])
-    return [segment for segment in segments if not segment.has_deletions()]
+    A merge multiplies the size of even its largest segment, so a posting is rewritten only a few times.
+    """
+    totals = enumerate(accumulate(sizes, initial=new))
+    worthwhile = (
+        n for n, total in totals if n + 1 >= _FEWEST_MERGED and _LEAST_GROWTH * sizes[n - 1] <= total <= _LARGEST
+    )
+    return max(worthwhile, default=0)
 
 
-def _rewrite(writer: Any, segments: list[Any]) -> None:
-    """Adds their remaining documents to the segment that is being written."""
-    from whoosh.reading import SegmentReader
-
-    for segment in segments:
-        if segment.doc_count():
-            with SegmentReader(writer.storage, writer.schema, segment) as reader:
-                writer.add_reader(reader)
+def _write(writer: Any, added: Mapping[int, Analysed], merging: Sequence[Any]) -> None:
+    """Gives the writer's segment these notes, and the documents that remain in those segments."""
+    documents = [[note, one.stamp, one.length] for note, one in added.items()]
+    with ExitStack() as opened:
+        readers = (opened.enter_context(SegmentReader(writer.storage, writer.schema, one)) for one in merging)
+        segments = [Segment(reader, 0, {}) for reader in readers]
+        for segment in segments:
+            documents += segment.table[:, segment.alive].T.tolist()
+        documents.sort()
+        for document in documents:
+            writer.add_document(**dict(zip(_COLUMNS, document, strict=True)))
+        notes = np.array([note for note, _, _ in documents], np.int64)
+        for field, table_of in ((FORMS, table_of_forms), (TERMS, table_of_terms)):
+            table = merged([table_of(added), *(segment.remaining(field) for segment in segments)])
+            writer.fieldwriter.add_table(field, table, notes)

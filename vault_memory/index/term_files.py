@@ -4,12 +4,20 @@ Whoosh's own readers go to the file for every few bytes, which a prefix in a lar
 Its version is pinned for this reason. Both files are in the terms' order, so the terms with one prefix lie together.
 """
 
-import pickle
 from collections.abc import Collection, Iterator
-from io import BytesIO
 from itertools import groupby
 from struct import Struct
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault_memory.index.codec import ROW
+from vault_memory.index.inversion import PLACE_BYTES, Table
+from vault_memory.index.postings import Ints
+
+Rows = NDArray[np.void]
+"""Postings that lie together in the file, and the row after them."""
 
 _FIELD, _LENGTHS = Struct("!H"), Struct("!II")
 """An entry is the lengths of its key and its value, then those. A key is the field's number, then the term."""
@@ -18,7 +26,6 @@ _EXTENT = Struct("!qi")
 _LONGEST_VALUE = 64
 _SLOT = Struct("!Iq")
 """Of one of the 256 hash tables: a key's hash, and where its entry is."""
-_MAGIC, _BLOCK_LENGTH = b"W3Bl", Struct("!i")
 _NO_FIELD = 0xFFFF
 _FEW = 8
 """Fewer terms than this are quicker looked up than picked from a range."""
@@ -32,13 +39,38 @@ class TermFiles:
     def starting_with(self, field: str, prefix: str) -> list[str]:
         return [term.decode() for term, _ in self._entries(field, prefix.encode(), prefix.encode())]
 
-    def values(self, field: str, terms: Collection[str]) -> bytes:
-        """Those of all their postings, joined."""
-        parts: list[bytes] = []
+    def rows(self, field: str, terms: Collection[str]) -> list[Rows]:
+        """The postings of these terms. Those of neighbouring terms are read in one piece."""
+        extents: list[list[int]] = []
         for _, alike in groupby(sorted(terms), lambda term: term[:1]):
             for value in filter(None, self._look_up(field, [term.encode() for term in alike])):
-                parts += _blocks(self._postings.get(*_EXTENT.unpack(value[-_EXTENT.size :])))
-        return b"".join(parts)
+                offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
+                if extents and sum(extents[-1]) == offset:
+                    extents[-1][1] += size
+                else:
+                    extents.append([offset, size])
+        return [self._rows(*extent) for extent in extents]
+
+    def places(self, start: int, end: int) -> Ints:
+        return np.frombuffer(self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES), np.int64)
+
+    def table(self, field: str) -> Table:
+        """Every posting of the field."""
+        entries = list(self._entries(field, b"", b""))
+        if not entries:
+            return Table([], *np.empty((3, 0), np.int64))
+        extents = np.frombuffer(b"".join(value[-_EXTENT.size :] for _, value in entries), ">i8, >i4")
+        starts = self._rows(int(extents["f0"][0]), int(extents["f1"].sum()))["start"].astype(np.int64)
+        codes = np.arange(len(entries)).repeat(extents["f1"] // ROW.itemsize)
+        return Table([term.decode() for term, _ in entries], codes, np.diff(starts), self.places(*starts[[0, -1]]))
+
+    def _rows(self, offset: int, size: int) -> Rows:
+        return np.frombuffer(self._read(offset, size + ROW.itemsize), ROW)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        if size <= 0 or len(data := self._postings.get(offset, size)) != size:
+            raise ValueError("No postings are where the term says")
+        return bytes(data)
 
     def _look_up(self, field: str, terms: list[bytes]) -> list[bytes | None]:
         """They are in order."""
@@ -78,15 +110,3 @@ class TermFiles:
             key_length, value_length = _LENGTHS.unpack_from(data, at)
             middle = (term := at + _LENGTHS.size) + key_length
             yield data[term + _FIELD.size : middle], data[middle : (at := middle + value_length)]
-
-
-def _blocks(postings: bytes) -> Iterator[bytes]:
-    """The values in each. A block is its length, which is negative in the last, its statistics and its contents."""
-    file, length = BytesIO(postings), 0
-    if file.read(len(_MAGIC)) != _MAGIC:
-        raise ValueError("No postings are where the term says")
-    while length >= 0:
-        (length,) = _BLOCK_LENGTH.unpack(file.read(_BLOCK_LENGTH.size))
-        pickle.load(file)
-        _, _, values = pickle.load(file)
-        yield b"".join(values) if isinstance(values, tuple) else values.joined

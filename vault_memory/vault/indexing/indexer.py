@@ -17,6 +17,7 @@ from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.document_texts import DocumentTexts
+from vault_memory.vault.indexing.parsers import LOOK_AHEAD, Parsers
 from vault_memory.vault.indexing.reconcile import Reconciler
 from vault_memory.vault.indexing.survey import Survey
 from vault_memory.vault.indexing.vectors.loading import Loader
@@ -34,7 +35,7 @@ _FILES_A_SECOND = 500
 _PATIENCE, _PATIENCE_FOR_SAVES = 2.0, 60.0
 _TURNS = 8
 """Bulk work gets one batch in this many, at least."""
-_COMMIT_AT = 200_000
+_COMMIT_AT = 300_000
 _QUIET = 2.0
 _SAVES_WAIT = 0.5
 """Seconds, at most, before our own saves are indexed with no search asking."""
@@ -79,6 +80,7 @@ class Indexer:
         """The CPU seconds that it last took to compare every file."""
         self.worker = Worker("indexer", self._step)
         self.committer = Worker("keyword commits", self._commit)
+        self.parsers = Parsers(folder, self._reconciler.is_indexed, self.worker.wake)
 
     @property
     def pending(self) -> int:
@@ -240,12 +242,15 @@ class Indexer:
             self.meaning.compare()
             return 0
         with self._changed:
-            queue = self._next_queue()
-            batch = list(islice(queue, _BATCH)) if self._goes_on() else []
+            upcoming, backlog = list(islice(self._backlog, LOOK_AHEAD)), len(self._backlog)
+        ready = self.parsers.ready(upcoming, backlog)
+        with self._changed:
+            queue = self._next_queue(has_bulk=bool(ready))
+            batch = list(islice(ready if queue is self._backlog else queue, _BATCH)) if self._goes_on() else []
             self._in_hand = dict.fromkeys(batch)
         if not batch:
             return _SAVES_WAIT
-        taken = self._reconciler.reconcile(batch, urgent=queue is not self._backlog)
+        taken = self._reconciler.reconcile(batch, self.parsers.records(batch), urgent=queue is not self._backlog)
         if queue is self._backlog and taken == len(queue):
             self._observer.end_first_scan()
         with self._changed:
@@ -256,6 +261,9 @@ class Indexer:
         self.last_change = time.time()
         self.committer.wake()
         if queue is self._backlog:
+            self.parsers.forget(batch[:taken])
+            if not queue:
+                self.parsers.close()
             self._commit_if_full(2 * _COMMIT_AT)
         return 0
 
@@ -266,11 +274,11 @@ class Indexer:
         self._round = began if is_due else None
         return is_due
 
-    def _next_queue(self) -> dict[NotePath, int]:
+    def _next_queue(self, *, has_bulk: bool) -> dict[NotePath, int]:
         """By urgency, but saves that never stop must not keep the others waiting for ever."""
         waiting = [queue for queue in (self._saved, self._edited, self._backlog) if queue]
         self._turn = (self._turn + 1) % _TURNS if len(waiting) > 1 else 1
-        if self._backlog and not self._turn:
+        if has_bulk and not self._turn:
             return self._backlog
         urgent = (queue for queue in waiting if queue is not self._backlog)
         return min(urgent, key=lambda queue: min(queue.values()), default=self._backlog)

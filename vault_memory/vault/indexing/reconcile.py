@@ -21,6 +21,7 @@ from vault_memory.vault.history.observer import Observer, Sightings
 from vault_memory.vault.history.sessions import is_session, is_session_place
 from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.document_texts import DocumentTexts
+from vault_memory.vault.indexing.parser_process import Records, Source
 from vault_memory.vault.indexing.survey import lasting_signature
 from vault_memory.vault.indexing.vectors.meaning import Meaning
 
@@ -54,8 +55,11 @@ class Reconciler:
         self._folder, self._observer, self._catalog, self._keyword = folder, observer, catalog, keyword
         self._documents, self._commits, self._meaning = documents, commits, meaning
 
-    def reconcile(self, paths: Sequence[NotePath], *, urgent: bool) -> int:
-        """Takes the paths in order until it has read a batch's worth, and gives how many it took. For one thread."""
+    def reconcile(self, paths: Sequence[NotePath], parsed: Records, *, urgent: bool) -> int:
+        """Takes the paths in order until it has read a batch's worth, and gives how many it took. For one thread.
+
+        `parsed` has the records that were made ahead.
+        """
         sightings, size, taken = [], 0, 0
         with self._folder.disk_lock:
             while taken < len(paths) and size <= _BATCH_BYTES:
@@ -64,7 +68,7 @@ class Reconciler:
                     size += len(sighting.content.data) if sighting.content else 0
                 taken += 1
             heads = self._observer.observe_all(_for_history(sightings))
-        records = [self._record(sighting) for sighting in sightings]
+        records = [self._record(sighting, parsed) for sighting in sightings]
         with self._catalog.database.transaction():
             for sighting, record in zip(sightings, records, strict=True):
                 self._publish(sighting, heads.get(sighting.path), record, urgent)
@@ -97,7 +101,15 @@ class Reconciler:
             return _Sighting(path, status, problem=error.message)
         return _Sighting(path, content.stat, content)
 
-    def _record(self, sighting: _Sighting) -> Record | None:
+    def is_indexed(self, source: Source) -> bool:
+        """Whether the catalog and the keyword index already have this content."""
+        with self._catalog.database.lock:
+            if not (entry := self._catalog.entry(source.path)):
+                return False
+            stamp = self._keyword.stamps[entry.id] if source.listed else 0
+        return (entry.stamp, entry.digest, bool(entry.stamp)) == (stamp, source.digest, source.listed)
+
+    def _record(self, sighting: _Sighting, parsed: Records) -> Record | None:
         """None if the catalog already has this content, or the file is gone."""
         path, content = sighting.path, sighting.content
         if content is None:
@@ -105,14 +117,12 @@ class Reconciler:
                 path, sighting.problem or (_CONFLICT if is_conflict_copy(path) else None)
             )
         listed = not self._folder.exclusions.hides(path)
-        with self._catalog.database.lock:
-            entry = self._catalog.entry(path)
-            indexed = entry and entry.stamp == (self._keyword.stamps[entry.id] if listed else 0)
-        if entry and indexed and entry.digest == content.digest and bool(entry.stamp) == listed:
+        if self.is_indexed(source := Source(path, content.digest, listed)):
             return None
         try:
-            text = self._text_of(path, content) if listed or not path.is_document else None
-            record = bare_record(path) if text is None else record_of(path, text, content.digest, listed=listed)
+            if not (record := parsed.get(source)):
+                text = self._text_of(path, content) if listed or not path.is_document else None
+                record = bare_record(path) if text is None else record_of(path, text, content.digest, listed=listed)
         except VaultError as error:
             return bare_record(path, error.message if listed else None)
         except Exception as error:

@@ -1,0 +1,67 @@
+"""Turning notes' terms into terms' notes, a segment at a time and in whole arrays."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Mask, spans
+
+PLACE_BYTES = 8
+
+
+class Table(NamedTuple):
+    """The postings of one field. A posting is one term in one note, and each has a row."""
+
+    terms: list[str]
+    codes: Ints
+    """Where in `terms` each posting's term is."""
+    counts: Ints
+    """How many of `places` belong to each posting."""
+    places: Ints
+
+    @property
+    def starts(self) -> Ints:
+        starts: Ints = self.counts.cumsum() - self.counts
+        return starts
+
+    @property
+    def notes(self) -> Ints:
+        return self.places[self.starts] >> NOTE_SHIFT
+
+    def only(self, rows: Ints | Mask) -> "Table":
+        counts = self.counts[rows]
+        return Table(self.terms, self.codes[rows], counts, self.places[spans(self.starts[rows], counts)])
+
+
+def table_of_terms(notes: Mapping[int, Analysed]) -> Table:
+    terms = list(chain.from_iterable(one.places for one in notes.values()))
+    packed = list(chain.from_iterable(one.places.values() for one in notes.values()))
+    counts = np.fromiter(map(len, packed), np.int64, len(packed)) // PLACE_BYTES
+    owners = _owners(notes, [len(one.places) for one in notes.values()]).repeat(counts)
+    return Table(terms, np.arange(len(terms)), counts, np.frombuffer(b"".join(packed), np.int64) | owners)
+
+
+def table_of_forms(notes: Mapping[int, Analysed]) -> Table:
+    """A form has one place in each of its notes, which tells only the note."""
+    forms = list(chain.from_iterable(one.forms for one in notes.values()))
+    owners = _owners(notes, [len(one.forms) for one in notes.values()])
+    return Table(forms, np.arange(len(forms)), np.ones(len(forms), np.int64), owners)
+
+
+def _owners(notes: Mapping[int, Analysed], counts: list[int]) -> Ints:
+    return (np.array(list(notes), np.int64) << NOTE_SHIFT).repeat(counts)
+
+
+def merged(tables: Sequence[Table]) -> Table:
+    """All their postings, by term and then by note. Its terms are sorted, and include those that have no posting."""
+    terms = sorted(set(chain.from_iterable(table.terms for table in tables)))
+    code_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
+    whole = Table(
+        terms,
+        np.concatenate([np.fromiter(map(code_of, table.terms), np.int64)[table.codes] for table in tables]),
+        np.concatenate([table.counts for table in tables]),
+        np.concatenate([table.places for table in tables]),
+    )
+    return whole.only(np.argsort(whole.codes << 63 - NOTE_SHIFT | whole.notes))

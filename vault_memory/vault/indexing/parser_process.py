@@ -1,0 +1,73 @@
+"""A process that parses notes for the owner. It ends with its input, so also when the owner is killed."""
+
+import gc
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+from vault_memory.model.paths import NotePath
+from vault_memory.notes.formats import FORMATS
+from vault_memory.vault.catalog.records import Record, record_of
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+class Source(NamedTuple):
+    """All that a file's record depends on."""
+
+    path: NotePath
+    digest: bytes
+    listed: bool
+
+
+Texts = dict[Source, bytes]
+Records = dict[Source, Record]
+
+
+class ParserProcess:
+    """For one thread at a time."""
+
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-m", "vault_memory.vault.indexing.parser_process"]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def parse(self, texts: Texts) -> Records:
+        """A file that could not be parsed is left out. Raises OSError, EOFError or PickleError if the process died."""
+        assert self._process.stdin and self._process.stdout
+        pickle.dump([(*source, data) for source, data in texts.items()], self._process.stdin, pickle.HIGHEST_PROTOCOL)
+        self._process.stdin.flush()
+        records = pickle.load(self._process.stdout)
+        return {source: record for source, record in zip(texts, records, strict=True) if record}
+
+    def kill(self) -> None:
+        """Any thread may call this."""
+        self._process.kill()
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self.kill()
+
+
+def _record(path: NotePath, digest: bytes, listed: bool, data: bytes) -> Record | None:
+    # The owner tries such a file itself, and says what is wrong with it.
+    with suppress(Exception):
+        return record_of(path, FORMATS[path.kind].as_markdown(data.decode()), digest, listed=listed)
+    return None
+
+
+def _serve() -> None:
+    # Ctrl+C in a terminal is meant for the owner.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    with suppress(EOFError, OSError, pickle.UnpicklingError), sys.stdout.buffer as answers:
+        while True:
+            pickle.dump([_record(*file) for file in pickle.load(sys.stdin.buffer)], answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()
