@@ -39,9 +39,10 @@ def test_private_things_are_never_committed(team):
     ana = team.join("Ana")
     ana.save({"private/Diary.md": "a", ".trash/Old.md": "b", ".obsidian/workspace.json": "{}", ".env": "c"})
     ana.save({"Plan.md": "---\nSensitivity: [Secret]\n---\n", "Broken.md": "---\nsensitivity: secret\n[\n---\n"})
+    ana.save({"Hugo.md": '\ufeff{"title": "Pay", "sensitivity": "secret"}\r\nBody'})
     result = ana.save({"Kiln.md": "d", ".vault-memory/config.toml": "exclude = []\n"}).sync()
     assert team.shared() == [".vault-memory/config.toml", "Kiln.md"]
-    assert [held["path"] for held in result["held"]] == ["/Broken", "/Plan"]
+    assert [held["path"] for held in result["held"]] == ["/Broken", "/Hugo", "/Plan"]
     with refused("INVALID_ARGUMENT", "sensitivity: secret"):
         ana.sync_allow("/Plan")
 
