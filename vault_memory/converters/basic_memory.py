@@ -4,26 +4,29 @@ import re
 from collections.abc import Mapping
 
 from vault_memory.model.paths import NotePath
-from vault_memory.model.text import caseless
+from vault_memory.model.text import caseless, lines_of
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import aliases_of
 from vault_memory.notes.links.relink import Edits, apply_edits, label_edit, links_in
 from vault_memory.notes.links.spelling import fits_wikilink
 from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.properties.stated import Stated
-from vault_memory.notes.structure import scan
+from vault_memory.notes.structure import scan_blocks
 
 _SCHEME = "memory://"
+_FACT = re.compile(r"^- (?:\[\w[\w -]+\] |\w+ \[\[)", re.MULTILINE)
+"""An observation or a relation."""
 _ADDRESS = re.compile(
+    r"`[^`]*`|"
     r"(?:\[(?P<label>[^][|\n]*)\]\(|(?<![\w\[(]))memory://(?P<target>[\w/.-]*\w)(?(label)\)|(?![\w/.-]*\*))"
 )
 
 
 def names_of(text: str) -> list[str]:
-    """The permalink and the title of a note that basic-memory wrote. Those of Obsidian Publish have no `type`."""
-    stated = Stated(parse_document(text).properties)
+    """The permalink and the title of a note of basic-memory's. A page of a web site may have those two as well."""
+    stated = Stated((document := parse_document(text)).properties)
     names = [stated.text("permalink"), stated.text("title")]
-    return names if all(names) and stated.text("type") else []
+    return names if all(names) and (stated.text("type") or _FACT.search(document.body)) else []
 
 
 class BasicMemory:
@@ -51,14 +54,14 @@ class BasicMemory:
         return set_properties(text, {"aliases": [*aliases, *new]}) if new else text
 
     def _with_addresses_linked(self, body: str) -> str:
-        code = [(start, end) for start, end in scan(body).muted if not body.startswith((_SCHEME, "(", "["), start)]
+        blocks = (block for block in scan_blocks(body).blocks if block.kind == "code")
+        code = {line for block in blocks for line in range(block.line, block.end_line)}
 
         def linked(found: re.Match[str]) -> str:
-            target = self._target(found["target"])
-            is_code = any(start <= found.start() < end for start, end in code)
-            return f"[[{target}|{found['label'] or found['target']}]]" if target and not is_code else found[0]
+            target = found["target"] and self._target(found["target"])
+            return f"[[{target}|{found['label'] or found['target']}]]" if target else found[0]
 
-        return _ADDRESS.sub(linked, body)
+        return "".join(line if at in code else _ADDRESS.sub(linked, line) for at, line in enumerate(lines_of(body)))
 
     def _target(self, name: str) -> str | None:
         key = _key(name.removeprefix(_SCHEME).removesuffix(".md"))

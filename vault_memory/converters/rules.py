@@ -16,7 +16,8 @@ _HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)*?)---[ \t]*(
 _SETTING = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])+""")
 _BULLET = re.compile(r" {0,3}[-*+][ \t]+")
-_LEADS_IN = re.compile(r"(?::[*_]*|\A\*\*[^*]+\*\*)\Z")
+_LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*]+\*\*|\A[^.!?。\n]{1,80})\Z")
+"""It ends in a colon, or is a caption and no sentence."""
 _SAYS_NOTHING = re.compile(r"\s*(?:<!--.*-->|</?[\w-]+>|(?:@\S+\s*)+|(?:[-*+] )?\[[^]]*\]\(#[^)]*\))?\s*", re.DOTALL)
 """A comment, a lone tag, another file's inclusion, or a line of a table of contents."""
 
@@ -80,22 +81,20 @@ def _rules(body: str) -> Iterator[Rule]:
 
 def _parts(lines: list[str], structure: Structure) -> dict[int, _Part]:
     """The outermost blocks, by their first lines. An item takes in all that is nested in it."""
-    starts: dict[int, str] = {}
-    items, inside, previous = {item.line for item in structure.items if item.parent is None}, False, ""
-    for line, block in sorted({**dict.fromkeys(items, "item"), **{b.line: b.kind for b in structure.blocks}}.items()):
-        kind = "item" if line in items else block
-        if not (inside and kind != "item" and lines[line].startswith((" ", "\t"))) and (kind, previous) != (
-            "row",
-            "row",
-        ):
-            starts[line], inside = kind, kind == "item"
+    kinds: dict[int, str] = {block.line: block.kind for block in structure.blocks}
+    kinds |= {item.line: "outer item" for item in structure.items if item.parent is None}
+    starts, is_in_item, previous = dict[int, str](), False, ""
+    for line, kind in sorted(kinds.items()):
+        is_nested = is_in_item and kind != "outer item" and lines[line].startswith((" ", "\t"))
+        if not is_nested and (kind, previous) != ("row", "row"):
+            starts[line], is_in_item = kind, kind == "outer item"
         previous = kind
     parts = {}
     for (line, kind), end in zip(starts.items(), [*list(starts)[1:], len(lines)], strict=False):
         text = "".join(lines[line:end]).rstrip()
         if kind in ("heading", "rule") or _SAYS_NOTHING.fullmatch(text):
             continue
-        if bullet := _BULLET.match(text) if kind == "item" else None:
+        if bullet := _BULLET.match(text) if kind == "outer item" else None:
             first, _, rest = text[bullet.end() :].partition("\n")
             parts[line] = _Part("bullet", f"{first}\n{dedent(rest)}".strip())
         else:
@@ -108,15 +107,16 @@ def _joined(parts: list[_Part]) -> Iterator[str]:
     rules, lead, is_open = list[list[str]](), "", False
     for part, following in zip(parts, [*parts[1:], None], strict=False):
         leads_in = part.kind == "prose" and bool(_LEADS_IN.search(part.text[-200:]))
-        if leads_in and following and following.kind == "bullet":
+        opens_list = following is not None and following.kind == "bullet"
+        if leads_in and opens_list:
             lead = part.text
         elif part.kind == "bullet":
-            rules.append([f"{lead}\n{part.text}".strip()])
+            rules.append([f"{lead}\n- " + part.text.replace("\n", "\n  ") if lead else part.text])
         elif rules and (part.kind == "support" or is_open):
             rules[-1].append(part.text)
         else:
             rules.append([part.text])
-        lead = lead if leads_in or part.kind != "prose" else ""
-        is_open = leads_in and not (following and following.kind == "bullet")
-        lead = "" if is_open else lead
+        if part.kind == "prose" and not (leads_in and opens_list):
+            lead = ""
+        is_open = leads_in and not opens_list and part.text.endswith((":", "：", "*"))
     return ("\n\n".join(rule) for rule in rules)

@@ -27,6 +27,7 @@ from vault_memory.converters.chats.conversation import (
 SERVICE = "ChatGPT"
 _MARK = re.compile(r" ?(?:\ue200[^\ue200\ue201]*\ue201|【[^【】†\n]*†[^【】\n]*】)|[\ue200-\ue206]")
 """What stands in the text for a citation or a widget."""
+_LONE_WIDGET = re.compile(r"(?<=\n\n)(\ue200(?!\w*entity)[^\ue200\ue201]*\ue201)\n\n")
 _ENTITY = re.compile(r'\ue200\w*entity\ue202\["[^"]*", ?"([^"]*)"')
 _CODE_OR_FORMULA = re.compile(
     r"(?s:^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z))|`[^`\n]*`"
@@ -112,7 +113,7 @@ def _with_citations(text: str, metadata: dict[str, Any]) -> str:
         words = shown.get(mark[0].strip()) or (entity[1] if entity else "")
         return words and " " * (mark[0][0] == " " or words.startswith("(")) + words
 
-    return _MARK.sub(replaced, text)
+    return _MARK.sub(replaced, _LONE_WIDGET.sub(lambda found: found[0] * (found[1] in shown), text))
 
 
 def _with_dollars(text: str) -> str:

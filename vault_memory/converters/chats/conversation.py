@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from vault_memory.model.times import parse_time
 from vault_memory.notes.fences import fence_for
 
 USER = "You"
+_EARLIEST, _LATEST = 10**5, 10**10
+"""In seconds. Every system has a local time for what lies between."""
 PictureLink = Callable[[str], str | None]
 """Gives the embed or link for the export's file of this id, if it has one."""
 
@@ -49,7 +50,7 @@ class Conversation:
         new = [message for message in self.branch(self.last) if message.id not in known]
         if all(end in self.messages for end in ends):
             return new
-        later = (at for at, one in enumerate(new) if time and one.time and round(one.time, 3) > time)
+        later = (at for at, one in enumerate(new) if time and one.time and one.time > time)
         return new[next(later, len(new)) :]
 
 
@@ -62,16 +63,16 @@ def newest(messages: Collection[Message]) -> str | None:
 
 def time_of(value: object) -> float | None:
     """Of seconds or milliseconds since 1970, or of an ISO time."""
-    with suppress(ValueError, OverflowError, OSError):
-        if isinstance(value, str):
-            return parse_time(value)
-        if isinstance(value, int | float) and value > 0:
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC).timestamp()
+    with suppress(ValueError):
+        seconds = parse_time(value) if isinstance(value, str) else value
+        if isinstance(seconds, int | float) and _EARLIEST < seconds < _LATEST * 1000:
+            return round(seconds / 1000 if seconds > _LATEST else seconds, 3)
     return None
 
 
 def text_of(value: object) -> str:
-    return value if isinstance(value, str) else ""
+    """Half of a surrogate pair, which no file can hold, becomes a question mark."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
 def map_of(value: object) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def local_time(seconds: float, form: str) -> str:
 
 def cleaned(text: str, secrets: dict[str, None]) -> str:
     """The text without credentials, whose kinds are added to `secrets`, and without what no file can hold."""
-    text, kinds = redact(with_newline(text.encode(errors="replace").decode().replace("\0", "")))
+    text, kinds = redact(with_newline(text.replace("\0", "")))
     secrets.update(dict.fromkeys(kinds))
     return text
 

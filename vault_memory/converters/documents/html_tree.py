@@ -39,7 +39,10 @@ def _gather_footnotes(tree: BeautifulSoup) -> None:
         raised = mark.parent if mark.parent and is_wrapped else mark
         raised.name, raised[FOOTNOTE] = "sup", number
     for name, number in numbers.items():
-        text = texts[name].extract()
+        text, holder = texts[name], texts[name].parent
+        text.extract()
+        if holder and holder.name == "ol" and not holder.li:
+            holder.extract()
         for link in text.select("a[href]"):
             if link["href"] in ways_back:
                 link.extract()

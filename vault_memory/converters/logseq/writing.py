@@ -107,7 +107,7 @@ class _Writer:
             elif line.strip().startswith("CLOCK: ["):
                 yield f"%%{line.strip()}%%"
             elif line.strip() not in (":LOGBOOK:", ":END:"):
-                yield margin + self._inline(line)
+                yield margin + _DATE.sub(_date_field, self._inline(line))
 
     def _inline(self, text: str) -> str:
         return _INLINE.sub(self._replaced, text)
@@ -130,6 +130,17 @@ class _Writer:
         return found[0] if found["code"] or block else found["address"] or ""
 
 
+def _date_field(found: re.Match[str]) -> str:
+    """For a block that is no task."""
+    repeat = f" [repeat:: {_rule(*found.groups()[3:])}]" if found[6] else ""
+    return f"[{'scheduled' if found[1] == 'SCHEDULED' else 'due'}:: {found[2]}]{found[3] or ''}{repeat}"
+
+
+def _rule(from_done: str, number: str, unit: str) -> str:
+    period = _UNITS[unit] if number == "1" else f"{number} {_UNITS[unit]}s"
+    return f"every {period}{' when done' * (from_done == '.')}"
+
+
 def _as_task(task: re.Match[str], lines: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
     """Moves the dates from the lines below onto the task's own. A time of day has no field, and stays as text."""
     words, fields, rest = [f"[{_BOXES[task[1]]}]", lines[0][0][task.end() :].strip()], list[str](), []
@@ -140,8 +151,6 @@ def _as_task(task: re.Match[str], lines: list[tuple[str, bool]]) -> list[tuple[s
             continue
         for kind, day, time, from_done, number, unit in _DATE.findall(line):
             words += [f"at{time}"] * bool(time)
-            if unit:
-                period = _UNITS[unit] if number == "1" else f"{number} {_UNITS[unit]}s"
-                fields.append(f"🔁 every {period}{' when done' * (from_done == '.')}")
+            fields += [f"🔁 {_rule(from_done, number, unit)}"] if unit else []
             fields.append(f"{'⏳' if kind == 'SCHEDULED' else '📅'} {day}")
     return [(" ".join(filter(None, words + fields)), False), *rest]

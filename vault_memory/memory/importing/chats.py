@@ -1,7 +1,6 @@
 """Importing conversations. A note says which messages it has, so a later export only ever adds to its end."""
 
 import io
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,23 +8,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from vault_memory.converters.chats.conversation import Conversation, map_of, text_of, time_of
+from vault_memory.converters.chats.conversation import Conversation, time_of
 from vault_memory.converters.chats.json_items import json_items
 from vault_memory.converters.chats.transcript import Piece, cleaned, conversation_in, local_time, pieces_of
 from vault_memory.converters.naming import name_for_title
-from vault_memory.errors import InvalidArgument, VaultError
+from vault_memory.errors import InvalidArgument
 from vault_memory.memory.importing.origins import origin_key
 from vault_memory.memory.importing.run import Run, Write
 from vault_memory.memory.importing.source import Source
+from vault_memory.memory.importing.uploads import UPLOAD, Uploads
 from vault_memory.memory.memories.note import note_text
 from vault_memory.memory.places import private_folder
-from vault_memory.model.limits import CONTENT_BYTES, FILE_BYTES
+from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.document import newline_of, parse_document
 from vault_memory.notes.endings import on_fresh_line, with_newline
-from vault_memory.notes.links.resolve import link_name
 from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.vault.reading.current import current
@@ -34,11 +33,8 @@ _ID, _PART, _ENDS, _TIME = "conversation", "part", "last_messages", "last_messag
 _NOTE_BYTES = CONTENT_BYTES - 2**16
 """A note stays within what one write can replace."""
 _CHATS = re.compile(r"(?:[^/]+/){0,2}(?:conversations[^/]*|projects(?:/[^/]+)?)\.json", re.IGNORECASE)
-_PARTS = re.compile(r"(?:[^/]+/)?(?:conversations|projects)[-_][^/]*\.zip", re.IGNORECASE)
-_UPLOAD = re.compile(r"file[-_][A-Za-z0-9]+")
-_KEPT_UPLOADS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx")
-"""A text file may hold credentials, which would reach the vault as they are."""
-_UPLOADS_NAMES = "conversation_asset_file_names.json"
+_PARTS = re.compile(r"(?:[^/]+/)?(?:(?:conversations|projects)-\d{3}|conversations__[^/]*)\.zip", re.IGNORECASE)
+NO_CHAT = "It is no conversation, and no picture in one."
 _ANOTHER_BRANCH = "\n> [!note] From here it follows another branch, after a message was edited or answered again.\n"
 _SIGNS = re.compile(rb'"(?:mapping|chat_messages|conversation_id|create_time|prompt_template)"\s*:|^\W*"uuid"')
 
@@ -68,29 +64,38 @@ def chat_files(source: Source) -> list[NotePath]:
     return files + parts if parts or any(has_chats(source, name) for name in files) else []
 
 
+def is_of_export(name: NotePath) -> bool:
+    """Whether it is a file that was uploaded to a chat, or the page that repeats all the chats."""
+    return bool(UPLOAD.match(name.name)) or name.name == "chat.html"
+
+
 class ChatImport:
     def __init__(self, run: Run) -> None:
         self._run, self._held = run, dict[str, _Held]()
-        self._links: dict[str, str] = {}
 
-    def bring(self, source: Source, files: list[NotePath], within: str = "") -> None:
-        run, used = self._run, set(files)
+    def bring(self, source: Source, files: list[NotePath], within: str = "") -> set[str]:
+        """Returns the files that it has dealt with. `within` is the zip that holds them, for the report."""
+        run, used = self._run, set[str](files)
         run.total += sum(source.sizes[name] for name in files if name.extension != ".zip")
-        uploads = {found[0]: name for name in source.sizes if (found := _UPLOAD.match(name.name))}
-        link = partial(self._link, source, uploads, _uploads_names(source), used)
+        uploads = Uploads(run, source, self._folder("ChatGPT"))
         for name in files:
             with run.leaving_out(within + name):
-                if name.extension != ".zip":
-                    for number, item in enumerate(self._items(source, name), 1):
-                        with run.leaving_out(label := f"{within}{name}, item {number}"):
-                            self._conversation(conversation_in(item, link), label)
-                        run.commit(only_if_full=True)
+                if name.extension == ".zip":
+                    self._bring_part(source, name)
                     continue
-                with source.zip_at(name) as inner:
-                    self.bring(inner, [one for one in chat_files(inner) if one.extension != ".zip"], f"{name}/")
+                for number, item in enumerate(self._items(source, name), 1):
+                    if not (chat := conversation_in(item, uploads.link_to)) and number == 1:
+                        raise InvalidArgument("It is JSON, but no export of ChatGPT's, Claude's or vault-memory's.")
+                    with run.leaving_out(label := f"{within}{name}, item {number}"):
+                        self._conversation(chat, label)
+                    run.commit(only_if_full=True)
         run.commit()
-        unused = dict.fromkeys(sorted(source.sizes.keys() - used), "It is no conversation, and no picture in one.")
-        run.outcome.left_out |= {within + name: reason for name, reason in (source.passed_over | unused).items()}
+        return used | uploads.used
+
+    def _bring_part(self, source: Source, name: NotePath) -> None:
+        with source.zip_at(name) as part:
+            used = self.bring(part, [one for one in part.sizes if _CHATS.fullmatch(one)], f"{name}/")
+            self._run.leave_out(part, [one for one in part.sizes if one not in used], NO_CHAT, f"{name}/")
 
     def _items(self, source: Source, name: NotePath) -> Iterator[Any]:
         start = self._run.done
@@ -160,29 +165,6 @@ class ChatImport:
         day = local_time(chat.created, "%Y-%m-%d ") if chat.created else ""
         name = name_for_title(day + title) + f" (part {part})" * (part > 1)
         return self._run.paths.take(f"{self._folder(chat.service)}/{name}.md")
-
-    def _link(
-        self, source: Source, uploads: dict[str, NotePath], names: dict[str, Any], used: set[NotePath], upload: str
-    ) -> str | None:
-        """Brings in a file that a message shows. Its name is its id, by which it is found wherever it was moved."""
-        if upload not in self._links and (file := uploads.get(upload)):
-            extension = NotePath(text_of(names.get(file.name)) or file).extension
-            if extension in _KEPT_UPLOADS and source.sizes[file] <= FILE_BYTES:
-                with suppress(VaultError):
-                    if not self._run.vault.catalog.named(link_name(name := upload + extension)):
-                        data = source.read(file)
-                        name = (path := self._run.paths.take(f"{self._folder('ChatGPT')}/attachments/{name}")).name
-                        self._run.write(Write(file, path, data))
-                    self._links[upload] = f"![[{name}]]"
-                    used.add(file)
-        return self._links.get(upload)
-
-
-def _uploads_names(source: Source) -> dict[str, Any]:
-    """Later exports call every upload `.dat`, and list their real names."""
-    with suppress(VaultError, ValueError, RecursionError):
-        return map_of(json.loads(source.read(_UPLOADS_NAMES))) if _UPLOADS_NAMES in source.sizes else {}
-    return {}
 
 
 def _parts(pieces: list[Piece], room: int) -> list[list[Piece]]:

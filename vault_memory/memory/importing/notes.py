@@ -39,11 +39,12 @@ class NoteImport:
         self._after: defaultdict[str, list[str]] = defaultdict(list)
         """The same paths, as they were and as they will be, by their names."""
         self._with_secrets: list[str] = []
-        self.used: set[str] = set(layout.names)
+        self._used: set[str] = set(layout.names)
 
-    def bring(self) -> None:
+    def bring(self) -> set[str]:
+        """Returns the files that it has dealt with."""
         run, layout = self._run, self._layout
-        run.outcome.formats += [layout.format] * bool(layout.names)
+        run.outcome.formats += [layout.format]
         new: dict[NotePath, tuple[str, ...]] = {}
         for file in layout.names:
             with run.leaving_out(file):
@@ -55,7 +56,7 @@ class NoteImport:
                 if file.is_versioned:
                     self._write_note(file, layout.text_of(file), new[file])
                 else:
-                    run.write(Write(file, self._places[layout.names[file]], self._source.read(file)))
+                    run.write(Write(file, self._places[layout.names[file]], self._source.read(file), new[file]))
             self._count(file)
         for batch in batches(self._originals([file for file in new if file in layout.documents])):
             for (file, _), converted in zip(batch, convert_all(batch, pictures=True), strict=True):
@@ -67,6 +68,7 @@ class NoteImport:
             run.outcome.warnings.append(
                 f"A likely secret is in {abridged(self._with_secrets)}, as it was written. Sync holds it back."
             )
+        return self._used
 
     def _count(self, file: NotePath) -> None:
         self._run.done += self._source.sizes[file]
@@ -82,7 +84,7 @@ class NoteImport:
         run, name, is_document = self._run, self._layout.names[file], file in self._layout.documents
         data = self._source.read(file, IMPORT_BYTES if is_document else FILE_BYTES)
         if not (is_document or file.is_versioned):
-            return () if self._place_attachment(name, data) else None
+            return self._place_attachment(name, data)
         wanted = f"{self._folder}/{posixpath.splitext(name)[0] + '.md' if is_document else name}"
         # A document is the same under any name. Two notes with one text are two notes.
         by_content = origin_key("" if is_document else name, data)
@@ -109,11 +111,12 @@ class NoteImport:
             return None
         return there if _without_targets(text) == _without_targets(note.text) else None
 
-    def _place_attachment(self, name: str, data: bytes) -> bool:
-        """Returns whether the vault lacks it."""
-        here = self._run.copy_of(name_for_file(posixpath.basename(name)), data)
+    def _place_attachment(self, name: str, data: bytes) -> tuple[str] | None:
+        """Returns its origin if the vault lacks it."""
+        origin = origin_key(file_name := name_for_file(posixpath.basename(name)), data)
+        here = self._run.note_from(origin) or self._run.copy_of(file_name, data)
         self._place(name, here or self._run.paths.take(f"{self._folder}/{name}"))
-        return not here
+        return None if here else (origin,)
 
     def _place(self, name: str, path: NotePath) -> None:
         self._places[name] = path
@@ -138,10 +141,10 @@ class NoteImport:
             name = NotePath(posixpath.normpath(posixpath.join(file.folder, link.target)))
             data = converted.pictures.get(link.target.removeprefix("./"))
             if name not in self._places and (data or (name.extension in PICTURES and self._source.has(name))):
-                self.used.add(name)
+                self._used.add(name)
                 with run.leaving_out(name):
-                    if self._place_attachment(name, data := data or self._source.read(name)):
-                        run.write(Write(name, self._places[name], data))
+                    if origins := self._place_attachment(name, data := data or self._source.read(name)):
+                        run.write(Write(name, self._places[name], data, origins))
         return note_text(converted.properties, converted.markdown)
 
     def _write_note(self, file: NotePath, text: str, origins: tuple[str, ...]) -> None:

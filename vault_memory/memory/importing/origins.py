@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from vault_memory.model.paths import NotePath
+from vault_memory.vault.changes.timelines import attachment_events
 from vault_memory.vault.history.history import History
 
 
@@ -16,9 +17,12 @@ def origin_key(*parts: str | bytes) -> str:
 
 
 def note_from(history: History, key: str) -> NotePath | None:
-    """Where the note with this origin is now, unless it was deleted."""
+    """Where the note or attachment with this origin is now, unless it was deleted."""
     with suppress(sqlite3.Error):
-        if (note := history.recall(key)) and (head := history.head_by_id(int(note))) and head.state == "present":
+        if (note := int(history.recall(key) or 0)) < 0:
+            states = [event.after for event in attachment_events(history.journal, note)]
+            return states[-1].path if states and states[-1].is_present else None
+        if (head := history.head_by_id(note)) and head.state == "present":
             return NotePath(head.file)
     return None
 
@@ -26,5 +30,5 @@ def note_from(history: History, key: str) -> NotePath | None:
 def remember_origins(history: History, origins: Iterable[tuple[str, NotePath]]) -> None:
     with suppress(sqlite3.Error), history.database.transaction():
         for key, path in origins:
-            if head := history.present(path):
-                history.remember(key, str(head.id))
+            if note := head.id if (head := history.present(path)) else history.journal.attachment_at(path):
+                history.remember(key, str(note))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vault_memory.converters.archives import open_zip
 from vault_memory.errors import InvalidArgument, TooLarge
-from vault_memory.memory.importing.chats import ChatImport, chat_files, has_chats
+from vault_memory.memory.importing.chats import NO_CHAT, ChatImport, chat_files, has_chats, is_of_export
 from vault_memory.memory.importing.layouts import Layout, folder_layout, is_logseq, logseq_layout
 from vault_memory.memory.importing.notes import NoteImport
 from vault_memory.memory.importing.rules import import_rules, rule_files
@@ -42,7 +42,7 @@ def import_path(run: Run, path: Path) -> None:
             raise InvalidArgument("It is in the vault already. Name a file in it, or a folder elsewhere.")
         _import_files(run, FolderSource(path, run.vault.root))
     elif path.suffix.lower() in (".zip", ".dms"):
-        # Safari gives Claude's export the second extension.
+        # A browser may give the second extension to a download of no stated type.
         with path.open("rb") as stream, open_zip(stream) as archive:
             _import_files(run, ZipSource(path, archive))
     else:
@@ -55,22 +55,29 @@ def import_path(run: Run, path: Path) -> None:
 
 
 def _import_files(run: Run, source: Source) -> None:
-    if files := chat_files(source):
-        ChatImport(run).bring(source, files)
-        return
     rules = rule_files(source)
-    others, used = [name for name in source.sizes if name not in rules], set[str](rules)
-    reason = "Of a repository of code only the agents' rules are taken. Import a folder of its notes by itself."
-    if not (rules and _is_code(others)):
-        layout = logseq_layout(run, source, others) if is_logseq(source) else folder_layout(source, others)
-        if not (rules or layout.documents or any(name.is_versioned for name in layout.names)):
+    others = [name for name in source.sizes if name not in rules]
+    if rules and _is_code(others):
+        used = set[str]()
+        reason = "Of a repository of code only the agents' rules are taken. Import a folder of its notes by itself."
+    elif files := chat_files(source):
+        used, reason = ChatImport(run).bring(source, files), NO_CHAT
+        if any(name.is_note and not is_of_export(name) for name in others):
+            used |= _import_notes(run, source, [name for name in others if not is_of_export(name)])
+    else:
+        used, reason = _import_notes(run, source, others), "It is no note, and no note links to it."
+        if not (used or rules or run.outcome.left_out):
             raise InvalidArgument(f"It holds nothing that import knows. {_KNOWN}")
-        (notes := NoteImport(run, source, layout)).bring()
-        used, reason = used | notes.used, "It is no note, and no note links to it."
     if rules:
         import_rules(run, source, rules)
-    unused = {name: reason for name in others if name not in used and name not in run.outcome.left_out}
-    run.outcome.left_out |= source.passed_over | unused
+    run.leave_out(source, [name for name in others if name not in used], reason)
+
+
+def _import_notes(run: Run, source: Source, files: list[NotePath]) -> set[str]:
+    """Returns the files that it has dealt with. Pictures with no note among them are not imported."""
+    layout = logseq_layout(run, source, files) if is_logseq(source) else folder_layout(source, files)
+    has_notes = layout.documents or any(name.is_versioned for name in layout.names)
+    return NoteImport(run, source, layout).bring() if has_notes else set()
 
 
 def _is_code(files: list[NotePath]) -> bool:

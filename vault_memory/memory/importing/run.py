@@ -1,6 +1,6 @@
 """One import under way: what it was asked, the writes that wait, and what has come of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath, TooLarge, VaultError
 from vault_memory.memory.importing.free_paths import FreePaths
 from vault_memory.memory.importing.origins import note_from, remember_origins
+from vault_memory.memory.importing.source import Source
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.links.resolve import link_name
@@ -63,8 +64,14 @@ class Run:
         except (InvalidArgument, InvalidPath, TooLarge) as error:
             self.outcome.left_out[name] = error.message
 
+    def leave_out(self, source: Source, names: Iterable[str], reason: str, within: str = "") -> None:
+        """Reports these files, unless they have a better reason already, and those that were never looked at."""
+        for name, why in (source.passed_over | dict.fromkeys(names, reason)).items():
+            self.outcome.left_out.setdefault(within + name, why)
+
     def note_from(self, origin: str) -> NotePath | None:
-        return note_from(self.vault.whole.history, origin)
+        path = note_from(self.vault.whole.history, origin)
+        return path if path and self.vault.names.exactly(path) else None
 
     def copy_of(self, name: str, data: bytes) -> NotePath | None:
         """A file anywhere in the vault with this file name and these bytes."""
@@ -73,11 +80,11 @@ class Run:
             if (entry := catalog.entry(path)) and entry.digest:
                 if entry.digest == digest:
                     return path
-            elif self.holds(path, data):
+            elif self._holds(path, data):
                 return path
         return None
 
-    def holds(self, path: NotePath, data: bytes) -> bool:
+    def _holds(self, path: NotePath, data: bytes) -> bool:
         try:
             file = self.vault.root / path
             found = snapshot(file) if file.stat().st_size == len(data) else None
