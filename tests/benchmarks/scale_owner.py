@@ -16,6 +16,12 @@ from tests.benchmarks.scale_process import Peak, Stopwatch
 from tests.harness import OpenVault, eventually, write_files
 from vault_memory.model.limits import MCP_RESULT_BYTES
 
+try:
+    from vault_memory.vault.search.similar import nearest_notes
+except ImportError:
+    # As release 0.1.0 has it.
+    from vault_memory.vault.similar import nearest_notes
+
 
 def open_vault(folder, load=StandInEmbedder):
     os.environ["VAULT_MEMORY_HOME"] = str(folder / "home")
@@ -100,7 +106,8 @@ class Owner:
             held = model.store.of_notes(page := notes[start : start + 1000])
             best += [(held[note] @ vectors.T).max(axis=0) for note in page]
         nearest = np.array(notes)[np.argsort(-np.array(best), axis=0)[:10].T]
-        proposed = (list(dict.fromkeys(model.store.index.nearest(vector, 80)))[:40] for vector in vectors)
+        with self._vault.view_lock:
+            proposed = [nearest_notes(self._vault, model, one, self._vault.keyword.stamps != 0) for one in vectors]
         return float(np.mean([np.isin(*pair) for pair in zip(nearest, proposed, strict=True)]))
 
     def write_in_full(self, times):

@@ -148,7 +148,7 @@ def main():
     given, outcomes = parser.parse_args(), Counter()
     os.environ.pop("VAULT_MEMORY_MODEL", None)
     if given.model:
-        import chromadb  # noqa: F401
+        import chromadb_rust_bindings  # noqa: F401
 
         # Or Chroma would keep so few vectors in its log alone, and never read its other files.
         CONFIGURATION["hnsw"]["sync_threshold"] = 10

@@ -240,6 +240,10 @@ class Catalog:
     def document_count(self) -> int:
         return len(self.numbers("SELECT id FROM files WHERE stamp"))
 
+    @property
+    def passage_count(self) -> int:
+        return self.remembered("passages", lambda: int(self.database.value("SELECT count(*) FROM passages")))
+
     def hidden(self, size: int) -> Mask:
         """By file number, what is out of sight."""
         return np.zeros(size, bool)

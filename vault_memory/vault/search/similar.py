@@ -49,13 +49,12 @@ def nearest_notes(
         fetch = _FIRST_FETCH * indexed // max(count, 1)
         while model.store.index and 0 < fetch <= _LAST_FETCH:
             try:
-                found = model.store.index.nearest(vector, fetch)
+                notes, is_all = model.store.nearest(vector, fetch, admitted)
             except Exception:
                 log.exception("Chroma failed")
                 vault.meaning.rebuild()
                 break
-            notes = _admitted(found, admitted)
-            if len(notes) >= min(_NOTES // 2, count) or len(found) < fetch:
+            if len(notes) >= min(_NOTES // 2, count) or is_all:
                 return notes[:_NOTES]
             fetch *= 4
     return _closest(model, vector, np.flatnonzero(admitted).tolist())

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from vault_memory.index.cache import Cache
+from vault_memory.index.condensing import principal_axes
 from vault_memory.index.embedder import Vectors
+from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import NoteVectors, note_vectors
 from vault_memory.index.vectors import VectorIndex
 from vault_memory.vault.indexing.vectors.chroma_collections import Collections
@@ -33,6 +35,10 @@ CREATE TABLE notes (
 _DIGEST_BYTES = 16
 _SAMPLES = 20
 _RECENT_BYTES = 20 * 2**20
+_STAMPS = "CREATE INDEX IF NOT EXISTS stamps ON notes (stamp, passages)"
+"""With it, opening a store reads no vectors. It is no part of the format, so that none has to be embedded again."""
+_FEWEST_TO_FIT, _MOST_TO_FIT = 2000, 8000
+_REORDERED = 80
 
 
 class Embedded(NamedTuple):
@@ -58,6 +64,8 @@ class Embeddings:
         self._database = Database.cache(folder / "embeddings.sqlite", _SCHEMA, 1)
         if distrust and not self._database.is_sound():
             self._database.start_afresh()
+        self._database.run(_STAMPS)
+        self._chroma = folder / "chroma"
         self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)
         self._writing, self._writing_mark = threading.Lock(), folder / "writing"
         self.index = None if collections else self._open_index(folder, distrust=distrust)
@@ -67,7 +75,7 @@ class Embeddings:
             # Its HTTP client is slow to import, and most vaults have no server.
             from vault_memory.vault.indexing.vectors import remote_vectors
 
-            shutil.rmtree(folder / "chroma", ignore_errors=True)
+            shutil.rmtree(self._chroma, ignore_errors=True)
             self.remote = remote_vectors.RemoteVectors(self, collections, identity, fresh=distrust)
 
     def _open_index(self, folder: Path, *, distrust: bool) -> VectorIndex:
@@ -75,10 +83,10 @@ class Embeddings:
         opening = folder / "opening"
         distrust |= opening.exists() or self._writing_mark.exists()
         opening.touch()
-        index = None if distrust else self._open_if_sound(folder / "chroma")
+        index = None if distrust else self._open_if_sound(self._chroma)
         if index is None:
             self._database.run("DELETE FROM notes")
-        index = index or VectorIndex(folder / "chroma", fresh=True)
+        index = index or VectorIndex(self._chroma, fresh=True)
         self._writing_mark.unlink(missing_ok=True)
         opening.unlink()
         return index
@@ -87,7 +95,7 @@ class Embeddings:
         index = None
         try:
             index = VectorIndex(folder, fresh=False)
-            notes = self._database.column("SELECT note FROM notes WHERE passages ORDER BY note")
+            notes = sorted(self._database.column("SELECT note FROM notes WHERE passages"))
             sample = self.of_notes(notes[:: max(1, len(notes) // _SAMPLES)] + notes[-1:])
             if index.count() == self._database.value("SELECT total(passages) FROM notes") and index.holds(sample):
                 return index
@@ -97,6 +105,38 @@ class Embeddings:
         if index:
             index.close()
         return None
+
+    def axes_of(self, notes: Collection[int]) -> Vectors | None:
+        """Those to which the vectors of a vault with such notes can be condensed. None if they have too few."""
+        each = max(1, _MOST_TO_FIT // max(1, len(notes)))
+        held = (vectors for note in notes for vectors in self.of_notes([note]).values())
+        rows = [vectors[:: -(-len(vectors) // each)].copy() for vectors in held]
+        return principal_axes(np.concatenate(rows)) if sum(map(len, rows)) >= _FEWEST_TO_FIT else None
+
+    def condense(self, axes: Vectors) -> None:
+        """Starts an empty store, which is to be filled from the kept texts. The caller holds the view lock."""
+        with self._writing:
+            self._writing_mark.touch()
+            if self.index:
+                self.index.close()
+            self._database.run("DELETE FROM notes")
+            self.stamps.clear()
+            self.index = VectorIndex(self._chroma, fresh=True, axes=axes)
+            self._writing_mark.unlink()
+
+    def nearest(self, vector: Vectors, passages: int, admitted: Mask) -> tuple[list[int], bool]:
+        """The admitted notes among the owners of the nearest passages, nearest first, and whether there are no others.
+
+        A condensed store is asked for twice as many, of which the first are put in order by their whole vectors.
+        """
+        assert self.index
+        passages *= 1 + self.index.is_condensed
+        found = self.index.nearest(vector, passages)
+        notes = [note for note in dict.fromkeys(found) if note < len(admitted) and admitted[note]]
+        if self.index.is_condensed:
+            whole = self.recent(notes[:_REORDERED])
+            notes[:_REORDERED] = sorted(whole, key=lambda note: -float(whole[note].passages.dot(vector).max()))
+        return notes, len(found) < passages
 
     def of_texts(self, digests: Iterable[bytes]) -> dict[bytes, Vectors]:
         found = ((d, self._database.value("SELECT vector FROM texts WHERE digest = ?", d)) for d in digests)

@@ -16,6 +16,7 @@ import numpy as np
 
 from vault_memory.config.settings import NO_MODEL, EmbeddingSettings, VectorSettings
 from vault_memory.errors import Unavailable
+from vault_memory.index.condensing import LEAST_PASSAGES
 from vault_memory.index.embedder import Embedder, Vectors
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.ranking import rescaled
@@ -49,6 +50,7 @@ _FIRST_RETRY, _LAST_RETRY = 5.0, 600.0
 _EDITS_WAIT = 1.0
 """Seconds, at most, before an edit is embedded with no search asking. Editors save far more often."""
 _SPARE_TEXTS = 20_000
+_SAMPLED_NOTES = 1500
 _LOADING = "the model is loading"
 
 
@@ -280,8 +282,16 @@ class Meaning:
     def _step_backlog(self, model: Model) -> float | None:
         if self._is_indexing():
             return 0.1
+        sample = self._sample_to_condense_by(model)
         with self._changed:
-            notes = list(islice(self._backlog, _NOTES_AT_ONCE))
+            notes = list(islice(self._backlog.intersection(sample), _NOTES_AT_ONCE))
+        if sample and not notes and (axes := model.store.axes_of(sample)) is not None:
+            with self._view_lock:
+                model.store.condense(axes)
+                model.refusals.clear()
+                self.compare()
+        with self._changed:
+            notes = notes or list(islice(self._backlog, _NOTES_AT_ONCE))
         if notes:
             with ThreadPoolExecutor(_THREADS, "embedding") as pool:
                 self._mirror(model, notes, self._backlog, pool)
@@ -294,6 +304,14 @@ class Meaning:
             if purge and asked == self._purges:
                 self._purge_mark.unlink(missing_ok=True)
         return 3600
+
+    def _sample_to_condense_by(self, model: Model) -> list[int]:
+        """Notes from all over a vault that has outgrown whole vectors, to be embedded first. Otherwise none."""
+        if not (index := model.store.index) or index.is_condensed or self._catalog.passage_count < LEAST_PASSAGES:
+            return []
+        notes = np.setdiff1d(np.flatnonzero(self._keyword.stamps), self._left_out(model))
+        sample: list[int] = notes[:: max(1, len(notes) // _SAMPLED_NOTES)].tolist()
+        return sample
 
     def _step_urgent(self) -> float | None:
         with self._changed:
