@@ -68,7 +68,7 @@ class Vault(WritableVault):
                 f" and in {places.cache}."
             ) from error
         self._workers = [self.syncer.worker, self.committer.worker, resumed_purge(self), self.commits.worker]
-        self._workers += [self.watcher.worker, self.watcher.rescanner, self.move_checker, self.pdfs.worker]
+        self._workers += [self.watcher.worker, self.watcher.rescanner, self.move_checker, self.documents.worker]
         self._workers += [self.indexer.worker, self.indexer.committer]
         for worker in (*self._workers, self.meaning.worker, self.meaning.express, self.displaced.worker):
             worker.start()
@@ -95,7 +95,7 @@ class Vault(WritableVault):
     def _connect(self, load: Loader) -> None:
         self.supersession, self.observer = Supersession(self.catalog), Observer(self.folder, self.history)
         self.indexer = indexer = Indexer(self.folder, self.history, self.observer, self.catalog, self.keyword, load)
-        self.pdfs, self.commits, self.meaning = indexer.pdfs, indexer.commits, indexer.meaning
+        self.documents, self.commits, self.meaning = indexer.documents, indexer.commits, indexer.meaning
         self.watcher = Watcher(self.folder, indexer, self.catalog, self.reload_settings, self.prune_history)
         self.move_checker = Worker("unchecked moves", partial(check_moves, self))
         self.displaced = DisplacedFiles(partial(rescue, self))
@@ -137,7 +137,7 @@ class Vault(WritableVault):
             worker.stopping.set()
         self.meaning.close()
         for worker in self._workers:
-            worker.stop(0.1 if worker is self.pdfs.worker else None)
+            worker.stop(0.1 if worker is self.documents.worker else None)
         self.indexer.parsers.close()
         # What is not committed is indexed again at the next start.
         with self.folder.disk_lock, self._opened, suppress(Damaged, OSError):

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote_to_bytes, urljoin
 
 import nh3
 import webencodings
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, NavigableString, Tag
 from bs4.dammit import EncodingDetector
 from bs4.filter import SoupStrainer
 from markdownify import MarkdownConverter
@@ -31,6 +31,7 @@ _ATTRIBUTES = {
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
 }
+_INLINE = ("a", "b", "code", "em", "i", "img", "strong", "sub", "sup")
 _HEAD_CHARACTERS = 200_000
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 _WEB = ("http://", "https://")
@@ -83,8 +84,14 @@ class _Writer(MarkdownConverter):
         self.pictures: dict[str, bytes] = {}
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
-        text = _BLOCK_START.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", text))
+        text = _MARKUP.sub(r"\\\g<0>", text)
         return text if parent_tags.isdisjoint(("td", "th")) else text.replace("|", r"\|")
+
+    def process_text(self, el: NavigableString, parent_tags: set[str]) -> Any:
+        text, before = super().process_text(el, parent_tags), el.previous_sibling  # type: ignore[misc]
+        follows_words = isinstance(before, Tag) and before.name in _INLINE
+        is_safe = follows_words or not parent_tags.isdisjoint(("_inline", "_noformat"))
+        return text if is_safe else _BLOCK_START.sub(r"\1\\", text)
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         target = self._destination(str(el.get("href", "")), self._address)

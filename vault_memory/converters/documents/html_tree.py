@@ -4,7 +4,7 @@ from bs4 import BeautifulSoup, Tag
 
 FOOTNOTE = "data-footnote"
 """The attribute with a footnote's number, on its mark and on its text."""
-_BLOCKS = ["main", "header", "footer", "aside", "figure", "details", "summary", "address", "center"]
+_BLOCKS = ["main", "header", "footer", "aside", "figure", "details", "summary", "address", "center", "dt", "dd"]
 _NOT_FOR_CELLS = ["table", "pre", "h1", "h2", "h3"]
 _CELLS = ["td", "th"]
 _MOST_SPANNED = 100
@@ -24,6 +24,8 @@ def simplify(tree: BeautifulSoup) -> None:
             _square(tree, table, rows)
     for block in tree.find_all(_BLOCKS):
         block.name = "div"
+    for typed in tree.find_all(["tt", "kbd", "samp"]):
+        typed.name = "code"
 
 
 def _gather_footnotes(tree: BeautifulSoup) -> None:

@@ -125,7 +125,7 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
         first_seen, _ = vault.commits.dates(path, None, head.first_seen, change.at)
         return _State(text, change.version, change.source, first_seen, change.at)
     if path.is_document and (found := snapshot(vault.root / path)):
-        extracted, changed = vault.pdfs.text(path, found.digest), found.stat.st_mtime
+        extracted, changed = vault.documents.text(path, found.digest), found.stat.st_mtime
         dates = vault.commits.dates(path, found.data, changed, changed)
         text = document_text(Original(path, found.data)) if extracted is None else extracted
         return _State(text, None, EXTERNAL, *dates)

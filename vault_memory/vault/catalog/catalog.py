@@ -12,7 +12,7 @@ import numpy as np
 from vault_memory.index.postings import Ints, Mask
 from vault_memory.model.collation import natural_key
 from vault_memory.model.passage import Passage
-from vault_memory.model.paths import NotePath
+from vault_memory.model.paths import DOCUMENTS, NotePath
 from vault_memory.model.privacy import Privacy
 from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
@@ -22,7 +22,7 @@ from vault_memory.vault.catalog.records import Record, created_time
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
-_FORMAT = 19
+_FORMAT = 20
 """Goes up with anything that changes what the catalog or the keyword index would hold of a file."""
 _SCHEMA = """
 CREATE TABLE basis (history TEXT NOT NULL, commit_id TEXT);
@@ -215,8 +215,9 @@ class Catalog:
     def files(self) -> set[str]:
         return set(self.database.column("SELECT file FROM files"))
 
-    def pdf_digests(self) -> list[bytes | None]:
-        return self.database.column("SELECT digest FROM files WHERE file LIKE '%.pdf'")
+    def document_digests(self) -> list[bytes | None]:
+        named = " OR ".join(f"file LIKE '%{extension}'" for extension in DOCUMENTS)
+        return self.database.column(f"SELECT digest FROM files WHERE {named}")
 
     def sessions(self) -> Ints:
         return self.numbers("SELECT note FROM facets WHERE kind = ?", sessions.FACET)

@@ -82,7 +82,7 @@ class Record:
 
 
 def kind_of(path: NotePath) -> str:
-    """`note`, `canvas`, `base`, `pdf`, or `file` for what has no text of ours."""
+    """`note`, `canvas`, `base`, `pdf`, `word`, `html`, or `file` for what has no text of ours."""
     return path.kind
 
 
@@ -100,7 +100,7 @@ def bare_record(path: NotePath, problem: str | None = None) -> Record:
 
 
 def as_document(path: NotePath, text: str) -> Document:
-    """A base, or the text taken out of a canvas or PDF, has no header, however it starts."""
+    """A base, or the text taken out of a canvas or a document, has no header, however it starts."""
     if path.is_note:
         return parse_document(text)
     head = BOM * text.startswith(BOM)
@@ -116,7 +116,7 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     structure = scan(document.body)
     facts = facts_of(path, document, structure)
     links = []
-    if kind_of(path) not in ("pdf", "base") and (found := note_links(document, structure)):
+    if kind_of(path) in ("note", "canvas") and (found := note_links(document, structure)):
         lines = lines_of(without_data(document.text))
         links = [
             LinkRecord(

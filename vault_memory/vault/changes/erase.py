@@ -131,7 +131,7 @@ def purge(vault: WritableVault) -> None:
     """Rids every store of erased text. Unless it is seen to end, the next start does it again."""
     vault.history.database.scrub()
     vault.indexer.catch_up()
-    vault.pdfs.keep_only(vault.catalog.pdf_digests())
+    vault.documents.keep_only(vault.catalog.document_digests())
     vault.meaning.purge()
     vault.indexer.purge()
     if not vault.indexer.purging:

@@ -53,10 +53,10 @@ class Indexer:
     ) -> None:
         self._folder, self._history, self._catalog, self._keyword = folder, history, catalog, keyword
         self._observer, self._view_lock = observer, catalog.database.lock
-        self.pdfs = DocumentTexts(folder.root, folder.checkout.cache, self.saved)
+        self.documents = DocumentTexts(folder.root, folder.checkout.cache, self.saved)
         self.commits = Commits(folder.root, catalog, self.hint)
         self.meaning = Meaning(folder, catalog, keyword, lambda: self.building, load)
-        self._reconciler = Reconciler(folder, observer, catalog, keyword, self.pdfs, self.commits, self.meaning)
+        self._reconciler = Reconciler(folder, observer, catalog, keyword, self.documents, self.commits, self.meaning)
         self.listening = threading.Event()
         """The watcher sets it once no change can pass unnoticed."""
         self._changed = threading.Condition()
@@ -86,12 +86,12 @@ class Indexer:
     def pending(self) -> int:
         with self._changed:
             urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited})
-            return urgent + len(self._backlog) + self.pdfs.pending
+            return urgent + len(self._backlog) + self.documents.pending
 
     @property
     def building(self) -> bool:
         """Whether a search could miss more than the last moment's edits."""
-        return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self.pdfs.pending)
+        return not self._surveyed or self._rebuild_wanted or bool(self._backlog or self.documents.pending)
 
     @property
     def purging(self) -> bool:

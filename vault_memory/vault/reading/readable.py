@@ -46,7 +46,7 @@ class ReadableVault:
     folder: VaultFolder
     observer: Observer
     indexer: Indexer
-    pdfs: DocumentTexts
+    documents: DocumentTexts
     commits: Commits
     meaning: Meaning
     view_lock: threading.RLock
