@@ -33,7 +33,7 @@ def admit(context: Context, scope: "Scope") -> None:
         if not _is_ours(name := _origin(f"//{given}")[1], context):
             raise Forbidden(
                 f"This server does not answer to the host name {name[:100]!a}. "
-                "Use the address that `serve` printed, or give it this name with --allow-host."
+                "Use the address that `serve` printed, or give it this name with --allow-host or --public-url."
             )
     origin = _header(scope, b"origin")
     if origin is not None and _origin(origin, alike=True) != _origin(f"{scope['scheme']}://{host}", alike=True):
