@@ -5,22 +5,26 @@ The public surface is what this module exports, `vault_memory.errors`, `vault_me
 """
 
 import os
-from typing import TYPE_CHECKING
 
-from vault_memory.errors import VaultError
 from vault_memory.model.release import VERSION as __version__
 
+# The commands and the hook start without `typing`, which takes as long to import as Python does to start.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from vault_memory import errors as errors
     from vault_memory.client.api import Client
+    from vault_memory.errors import VaultError
 else:
 
-    def __getattr__(name: str) -> type:
-        """The typed client is loaded on first use, since the commands and the hook start without it."""
-        if name != "Client":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from vault_memory.client.api import Client
+    def __getattr__(name: str) -> object:
+        """The typed client and the errors are loaded on first use."""
+        from importlib import import_module
 
-        return Client
+        if name == "errors":
+            return import_module("vault_memory.errors")
+        if module := {"Client": "vault_memory.client.api", "VaultError": "vault_memory.errors"}.get(name):
+            return getattr(import_module(module), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = ["Client", "VaultError", "__version__", "connect"]

@@ -3,18 +3,19 @@
 It runs before every prompt, so it imports little. It never exits with 2, which would erase the prompt.
 """
 
+from __future__ import annotations
+
 import json
 import os
-import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
-from vault_memory.client.connection import Connection
-from vault_memory.errors import InvalidArgument, NotFound
-from vault_memory.system.processes import start_detached
+from vault_memory.client.quick_line import RESULT, QuickLine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 PATIENCE = 5.0
 """Seconds, well inside the timeouts that `hooks install` sets."""
@@ -23,28 +24,35 @@ _PROMPT_CHARACTERS, _REPLY_CHARACTERS = 4000, 100_000
 _AGENT = "claude-code"
 
 
-def _brief(root: Path, event: dict[str, Any]) -> str:
+def _brief(root: str, event: dict[str, Any]) -> str:
     arguments = {"prompt": _text(event, "prompt", _PROMPT_CHARACTERS), "sessionId": event.get("session_id")}
-    context = _call(root, "memory_brief", arguments | {"project": event.get("cwd")})["context"]
+    arguments["project"] = event.get("cwd")
+    context = (_quick_read(root, "memory_brief", arguments) or _call(root, "memory_brief", arguments))["context"]
     output = {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": context}}
     return f"{json.dumps(output)}\n" if context else ""
 
 
-def _capture(root: Path, event: dict[str, Any]) -> str:
-    transcript = Path(_text(event, "transcript_path")).expanduser()
+def _capture(root: str, event: dict[str, Any]) -> str:
+    from vault_memory.errors import InvalidArgument
+
+    transcript = os.path.expanduser(_text(event, "transcript_path"))
     # A session in which nothing was asked has no transcript, or none with a task.
-    if transcript.is_file():
+    if os.path.isfile(transcript):
         reply = _text(event, "last_assistant_message", _REPLY_CHARACTERS) or None
         try:
-            _call(root, "episode_ingest", {"transcript": str(transcript), "reply": reply, "skipDeleted": True})
+            _call(root, "episode_ingest", {"transcript": transcript, "reply": reply, "skipDeleted": True})
         except InvalidArgument as error:
             if not (error.details or {}).get("noTask"):
                 raise
     return ""
 
 
-def _capture_later(root: Path, event: dict[str, Any]) -> None:
+def _capture_later(root: str, event: dict[str, Any]) -> None:
     """In a process that outlives the client."""
+    import subprocess
+
+    from vault_memory.system.processes import start_detached
+
     command = [sys.executable, "-P", "-m", "vault_memory", "episode", "ingest", "--skip-deleted", f"--vault={root}"]
     nowhere: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     start_detached([*command, f"--transcript={_text(event, 'transcript_path')}"], **nowhere)
@@ -54,11 +62,25 @@ def _text(event: dict[str, Any], name: str, most: int | None = None) -> str:
     return str(event.get(name) or "")[:most].encode(errors="replace").decode()
 
 
-def _call(root: Path, operation: str, arguments: dict[str, Any]) -> Any:
-    if not root.is_dir():
+def _quick_read(root: str, operation: str, arguments: dict[str, Any]) -> Any:
+    """None unless a running owner gives the result."""
+    try:
+        request = {"kind": "operation", "name": operation, "arguments": arguments, "agent": _AGENT}
+        answer = QuickLine(root, 2 * PATIENCE).exchange(json.dumps(request | {"directory": os.getcwd()}).encode())
+    except (OSError, ValueError):
+        return None
+    return json.loads(answer[1:]) if answer.startswith(RESULT) else None
+
+
+def _call(root: str, operation: str, arguments: dict[str, Any]) -> Any:
+    from pathlib import Path
+
+    from vault_memory.client.connection import Connection
+    from vault_memory.errors import NotFound
+
+    if not os.path.isdir(root):
         raise NotFound(f"The vault {root} is gone. Run `vault-memory hooks install` again, or `hooks uninstall`.")
-    given = {name: value for name, value in arguments.items() if value is not None}
-    return Connection.to_folder(root, _AGENT).call(operation, given)
+    return Connection.to_folder(Path(root), _AGENT).call(operation, arguments)
 
 
 def _in_time(work: Callable[[], str]) -> tuple[int, str] | None:
@@ -86,7 +108,7 @@ def main(arguments: list[str]) -> int:
     if flag != "--vault":
         sys.stderr.write("vault-memory: a hook takes --vault PATH, and Claude Code's event as JSON on its input.\n")
         return 1
-    root = Path(os.path.realpath(vault))
+    root = os.path.realpath(vault)
     if name == "UserPromptSubmit":
         answer = _in_time(lambda: _brief(root, event))
     elif name not in _CAPTURING:

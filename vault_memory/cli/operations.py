@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ import click
 from vault_memory.cli.episodes import episode
 from vault_memory.cli.options import connected, json_option
 from vault_memory.cli.reading import text_from
+from vault_memory.cli.streams import streams
 from vault_memory.client.connection import Connection
 from vault_memory.client.manifest import meaning_of, operations
 from vault_memory.errors import InvalidArgument
@@ -33,6 +35,8 @@ _TABLES = ("memory_tasks", "memory_query")
 _FORMAT = click.Option(
     ["--format", "table_format"], type=click.Choice(["csv", "md", "json"]), help="Print CSV, a Markdown table or JSON."
 )
+_LONG = ("memory_reindex", "memory_import")
+"""The operations whose own progress is shown."""
 _NEED_THE_INDEX = (
     "memory_tasks",
     "memory_query",
@@ -57,6 +61,17 @@ _NEED_THE_INDEX = (
     "skill_list",
     "skill_search",
 )
+
+
+class OperationCommand(click.Command):
+    """It reaches the outside only through its connection and `streams`, so that an owner can run it for a client."""
+
+    operation: str
+    run: Callable[..., None]
+    """Takes a connection, and the values of the parameters but those that choose the vault."""
+
+    def shows_progress(self, is_indexed: Callable[[], bool]) -> bool:
+        return self.operation in _LONG or (self.operation in _NEED_THE_INDEX and not is_indexed())
 
 
 def add_operations(cli: click.Group) -> None:
@@ -88,6 +103,7 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
     )
     declare = click.command(
         word,
+        cls=OperationCommand,
         help=text + "".join(f"\n\n{key.upper()}: {meaning_of(fields[_camel(key)])}." for key in positional + optional),
         # A query may start with an exclusion, and is often typed without quotes.
         context_settings=_FREE_TEXT if "query" in positional else {},
@@ -103,7 +119,9 @@ def _command(word: str, name: str, row: dict[str, Any]) -> click.Command:
         ]
         + [_FORMAT] * (name in _TABLES),
     )
-    return declare(connected(local=row["local"])(json_option(partial(_run, name, piped))))
+    command = declare(connected(local=row["local"])(json_option(partial(_run, name, piped))))
+    command.operation, command.run = name, partial(_run, name, piped)
+    return command
 
 
 def _option(key: str, field: dict[str, Any], *, required: bool) -> click.Option:
@@ -132,6 +150,7 @@ def _run(
     connection: Connection,
     as_json: bool,
     table_format: str | None = None,
+    is_indexed: bool = False,
     **given: Any,
 ) -> None:
     from vault_memory.cli.output import show
@@ -151,12 +170,12 @@ def _run(
             arguments[_camel(key)] = list(map(_typed, value))
     if piped and "template" in arguments:
         # A template needs no content, so nothing is asked of a terminal, and an empty pipe is no mistake.
-        if piped not in arguments and not sys.stdin.isatty():
-            arguments[piped] = text_from(sys.stdin.buffer)
+        if piped not in arguments and not streams().stdin.isatty():
+            arguments[piped] = text_from(streams().stdin.buffer)
     elif piped and _camel(piped) not in arguments:
         arguments[_camel(piped)] = _standard_input(operation, piped)
     status = partial(connection.call, "memory_status", {})
-    if operation in _NEED_THE_INDEX:
+    if operation in _NEED_THE_INDEX and not is_indexed:
         follow(status, ["keyword"])
     result = (
         follow_import(connection, arguments) if operation == "memory_import" else connection.call(operation, arguments)
@@ -174,7 +193,7 @@ def _typed(value: Any) -> Any:
 
 
 def _standard_input(operation: str, piped: str) -> str:
-    if not (text := text_from(sys.stdin.buffer)):
+    if not (text := text_from(streams().stdin.buffer)):
         # A pipe whose first command failed would otherwise empty the note.
         step = f"Pipe the text in, or pass --{piped.replace('_', '-')}."
         step = "For an empty note, pass --content ''." if operation == "memory_write" else step

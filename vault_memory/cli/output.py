@@ -2,12 +2,12 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from vault_memory.cli.streams import streams
 from vault_memory.cli.views import GRIDS, VIEWS
 from vault_memory.cli.views.changes import way_past_conflicts
 from vault_memory.cli.views.style import Result
@@ -18,30 +18,31 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 
 def show(operation: str, result: Result, *, as_json: bool, table_format: str | None = None) -> None:
+    _, stdout, stderr = streams()
     if as_json or table_format == "json":
-        sys.stdout.write(_harmless(json.dumps(result, ensure_ascii=False, indent=2)) + "\n")
+        stdout.write(_harmless(json.dumps(result, ensure_ascii=False, indent=2)) + "\n")
         return
     if table_format:
-        sys.stdout.writelines(_harmless(f"{line}\n") for line in FORMATS[table_format](GRIDS[operation](result)))
+        stdout.writelines(_harmless(f"{line}\n") for line in FORMATS[table_format](GRIDS[operation](result)))
     elif operation in ("memory_read", "memory_daily", "memory_export", "skill_read"):
         # Piped, it is the text exactly.
-        sys.stdout.write(_harmless(result["content"]))
+        stdout.write(_harmless(result["content"]))
     else:
         for line in VIEWS.get(operation, _outcome)(defused(result)):
-            click.echo(line)
+            click.echo(line, stdout)
     for warning in result.get("warnings", ()):
-        click.echo(f"Warning: {defused(warning)}", err=True)
+        click.echo(f"Warning: {defused(warning)}", stderr)
     if "nextOffset" in result and operation != "memory_recent":
-        click.echo(f"There are more: add --offset {result['nextOffset']}", err=True)
+        click.echo(f"There are more: add --offset {result['nextOffset']}", stderr)
 
 
 def show_error(error: VaultError, *, as_json: bool) -> None:
     message = defused(error.message + way_past_conflicts(error))
-    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {message}", err=True)
+    click.echo(json.dumps(error.to_wire()) if as_json else f"{error.code}: {message}", streams().stderr)
 
 
 def _harmless(text: str) -> str:
-    return defused(text) if sys.stdout.isatty() else text
+    return defused(text) if streams().stdout.isatty() else text
 
 
 def defused(value: Any) -> Any:

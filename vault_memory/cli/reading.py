@@ -5,13 +5,14 @@ from typing import BinaryIO
 
 import click
 
+from vault_memory.cli.streams import streams
 from vault_memory.errors import InvalidArgument, TooLarge
 from vault_memory.model.limits import CONTENT_BYTES
 
 
 def text_from(stream: BinaryIO) -> str:
     if stream.isatty():
-        click.echo("Type the text, then press Ctrl-D on a line of its own.", err=True)
+        click.echo("Type the text, then press Ctrl-D on a line of its own.", streams().stderr)
     if len(data := stream.read(CONTENT_BYTES + 1)) > CONTENT_BYTES:
         raise TooLarge(f"The input is over {CONTENT_BYTES // 2**20} MB. Split it.")
     # Windows PowerShell writes files in UTF-16, with this mark.

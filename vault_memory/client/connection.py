@@ -65,8 +65,7 @@ class Connection:
                 if not isinstance(error, OSError):
                     raise
                 if not (repeatable or isinstance(error, NotTaken)):
-                    message = "The connection broke after the request was sent: outcome unknown. Read before you retry."
-                    raise Unavailable(message) from error
+                    raise outcome_unknown() from error
             else:
                 self._idle.append(line)
                 return answer
@@ -87,6 +86,10 @@ class Connection:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+
+def outcome_unknown() -> Unavailable:
+    return Unavailable("The connection broke after the request was sent: outcome unknown. Read before you retry.")
 
 
 def only_reads(operation: str) -> bool:

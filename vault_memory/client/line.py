@@ -10,13 +10,12 @@ import selectors
 import socket
 from typing import Any, Protocol
 
+from vault_memory.client.quick_line import FAILURE, FAREWELL
 from vault_memory.client.seat import Address, proof
 from vault_memory.errors import InvalidArgument, TooLarge, VaultError
 from vault_memory.model.limits import REQUEST_BYTES
 
 LOOPBACK = "127.0.0.1"
-RESULT, FAILURE, FAREWELL = b"+", b"-", b"!"
-"""What an answer starts with. A farewell says that the owner is stopping and has not taken the request."""
 CONNECT_SECONDS, ANSWER_SECONDS = 60, 300
 
 
@@ -42,6 +41,13 @@ def encoded(request: object) -> bytes:
     if len(body) > REQUEST_BYTES:
         raise too_large()
     return body
+
+
+def result_in(answer: bytes) -> bytes:
+    """Raises the VaultError that the answer reports."""
+    if answer.startswith(FAILURE):
+        raise VaultError.from_wire(json.loads(answer[1:]))
+    return answer[1:]
 
 
 def too_large() -> TooLarge:
@@ -89,9 +95,7 @@ class DirectLine:
             raise NotTaken
         if not answer.endswith(b"\n"):
             raise ConnectionResetError
-        if answer.startswith(FAILURE):
-            raise VaultError.from_wire(json.loads(answer[1:]))
-        return answer[1:-1]
+        return result_in(answer[:-1])
 
     def close(self) -> None:
         self._answers.close()

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
+from vault_memory.config.locating import VAULT_FOLDER as VAULT_FOLDER
 from vault_memory.system.packaged_apps import windows_data_folder
 
-VAULT_FOLDER = ".vault-memory"
 TRASH = ".trash"
 
 

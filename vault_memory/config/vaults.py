@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.bundled import TEMPLATE
-from vault_memory.config.places import VAULT_FOLDER
+from vault_memory.config.locating import DEFAULT_VAULT, VAULT_FOLDER, named_vault, vault_around
 from vault_memory.errors import NotFound
 from vault_memory.model.paths import NotePath
 from vault_memory.system.names import real_path
@@ -13,22 +13,20 @@ from vault_memory.system.names import real_path
 
 def find_vault(given: str | os.PathLike[str] | None = None, *, make: bool = True) -> Path:
     """The real path of the vault that was named, else of the one around the working folder, else of the default."""
-    if named := given or os.environ.get("VAULT_MEMORY_VAULT"):
+    if named := named_vault(given):
         root = real_path(Path(named).expanduser())
         if not root.is_dir():
             raise NotFound(f"There is no folder at {root}. Check the path, or make a vault with `vault-memory init`.")
         return root
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / VAULT_FOLDER).is_dir() or (folder / ".obsidian").is_dir():
-            return real_path(folder)
+    if around := vault_around(os.getcwd()):
+        return real_path(Path(around))
     if not (root := default_vault()).exists() and make:
         copy_template(root)
     return real_path(root)
 
 
 def default_vault() -> Path:
-    return Path.home() / "memory-vault"
+    return Path(DEFAULT_VAULT).expanduser()
 
 
 def copy_template(root: Path) -> list[str]:

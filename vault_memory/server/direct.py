@@ -6,9 +6,10 @@ import secrets
 import socket
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO
 
-from vault_memory.client.line import FAILURE, FAREWELL, RESULT
+from vault_memory.client.quick_line import FAILURE, FAREWELL, RESULT
 from vault_memory.client.seat import proof
 from vault_memory.errors import NotFound, VaultError
 from vault_memory.model.caller import Caller
@@ -95,7 +96,7 @@ class DirectServer:
             )
         return mark + to_json(value).encode(errors="replace")
 
-    def _result(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _result(self, request: dict[str, Any]) -> object:
         context = self._context
         agent, directory = request.get("agent") or "local", request.get("directory")
         caller = Caller(agent, "admin", directory=directory, local=True, environment=request.get("environment"))
@@ -107,6 +108,11 @@ class DirectServer:
                 return service.answer(request["method"], request["params"])
             case "operation":
                 return call(context.vault, caller, request["name"], request["arguments"])
+            case "command":
+                from vault_memory.cli.in_owner import run_command
+
+                is_indexed = partial(context.vault.indexer.catch_up, patience=0.25)
+                return run_command(request["fields"], self._answer, is_indexed)
             case "sign-in links":
                 return context.sign_in_links()
             case "stop":

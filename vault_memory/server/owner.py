@@ -20,6 +20,7 @@ from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable, VaultError
 from vault_memory.model.release import VERSION
 from vault_memory.server.exposure import Exposure
+from vault_memory.system.processes import allow_many_connections
 
 if TYPE_CHECKING:
     from vault_memory.server.context import Context
@@ -60,6 +61,7 @@ def own(
     address = Address(url, os.getpid(), secrets.token_hex(32), VERSION, on_ready is None, direct.getsockname()[1])
     seat.publish(address)
     _keep_log(seat.log)
+    allow_many_connections()
     # A request gives up the interpreter at each system call, and would wait 5 ms each time while indexing runs.
     sys.setswitchinterval(0.0005)
     # Our matrices are too small to gain from threads, which would spin on the other cores.

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+_OPEN_FILES = 10_240
+"""The most that every macOS grants."""
 Command = Sequence[str | os.PathLike[str]]
 
 if sys.platform == "win32":
@@ -47,6 +49,17 @@ def end_with_helpers(process: "subprocess.Popen[bytes]") -> None:
             process.terminate()
         else:
             os.killpg(process.pid, signal.SIGTERM)
+
+
+def allow_many_connections() -> None:
+    """Raises this process's limit on open files, which starts at 256 on macOS and often at 1,024 on Linux."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _OPEN_FILES) if hard > 0 else _OPEN_FILES, hard))
 
 
 def as_typed(words: Sequence[str]) -> str:
