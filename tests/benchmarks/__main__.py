@@ -13,8 +13,11 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import inference, pages
+from tests.benchmarks.calls import measure_calls
 from tests.benchmarks.changes import measure_changes
 from tests.benchmarks.coding import measure_coding
+from tests.benchmarks.commands import measure_commands
+from tests.benchmarks.connected import measure_connected
 from tests.benchmarks.dataview import measure_dataview
 from tests.benchmarks.episodes import measure_episodes
 from tests.benchmarks.evidence import measure_evidence
@@ -26,9 +29,10 @@ from tests.benchmarks.load import measure_load
 from tests.benchmarks.memories import measure_memories
 from tests.benchmarks.quality import measure_quality
 from tests.benchmarks.queries import measure_queries
+from tests.benchmarks.replicas import measure_replicas
 from tests.benchmarks.scale import measure_scale
 from tests.benchmarks.servers import MarkdownVaultMcp, VaultMemory
-from tests.benchmarks.speed import measure_speed
+from tests.benchmarks.speed import compare_speed
 from tests.benchmarks.tokens import measure_tokens
 from tests.harness import files_in, write_files
 
@@ -59,6 +63,10 @@ def main():
             "quality",
             "pages",
             "load",
+            "connected",
+            "replicas",
+            "calls",
+            "commands",
             "memories",
             "episodes",
             "inference",
@@ -76,7 +84,8 @@ def main():
     )
     parser.add_argument("source", metavar="NOTES|JUDGED", type=Path, nargs="?")
     parser.add_argument("--peer", metavar="PROGRAM", help="a markdown-vault-mcp to measure in the same run")
-    parser.add_argument("--against", metavar="PROGRAM", help="another release, for changes or scale")
+    parser.add_argument("--against", metavar="PROGRAM", help="another release's vault-memory, to measure beside this")
+    parser.add_argument("--no-vectors", action="store_true", help="for speed, with no model on either side")
     parser.add_argument("--rerank", action="store_true", help="for quality, with the cross-encoder")
     parser.add_argument("--unanswered", metavar="JUDGED", type=Path, help="for evidence, queries on another subject")
     parser.add_argument("--seed", type=int, default=1)
@@ -84,7 +93,7 @@ def main():
     parser.add_argument(
         "--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="notes, for scale or queries"
     )
-    parser.add_argument("--keep", metavar="FOLDER", type=Path, help="where scale keeps its vaults for the next run")
+    parser.add_argument("--keep", metavar="FOLDER", type=Path, help="where indexed vaults stay for the next run")
     parser.add_argument("--rows", metavar="WORD", nargs="+", default=[], help="for scale or huge, only those named so")
     parser.add_argument("--megabytes", type=float, default=10, help="for huge, the size of each note")
     given = parser.parse_args()
@@ -117,8 +126,17 @@ def main():
     if given.kind == "pages":
         pages.main([str(given.source)])
         return
-    if given.kind == "load":
-        measure_load(notes_in(given.source), given.seed)
+    if measure := {"load": measure_load, "connected": measure_connected, "commands": measure_commands}.get(given.kind):
+        measure(notes_in(given.source), given.seed, given.against, given.keep)
+        return
+    if given.kind == "calls":
+        measure_calls(notes_in(given.source), given.seed, given.peer, given.against, given.keep)
+        return
+    if given.kind == "speed":
+        compare_speed(notes_in(given.source), given.seed, given.peer, given.against, vectors=not given.no_vectors)
+        return
+    if given.kind == "replicas":
+        measure_replicas(notes_in(given.source), given.seed)
         return
     if given.kind == "changes":
         measure_changes(notes_in(given.source), given.seed, given.against)
@@ -142,9 +160,6 @@ def main():
         judged, other = (json.loads(file.read_bytes()) if file else {} for file in (given.source, given.unanswered))
         unanswered = [query["query"] for query in other.get("queries", ())]
         notes, measure = judged["notes"], partial(measure_evidence, queries=judged["queries"], unanswered=unanswered)
-    elif given.kind == "speed":
-        notes = notes_in(given.source)
-        measure = lambda server: measure_speed(server, notes, given.seed)  # noqa: E731
     else:
         judged = json.loads(given.source.read_bytes())
         notes, measure = judged["notes"], lambda server: measure_quality(server, judged["queries"], given.rerank)

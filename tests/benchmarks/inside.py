@@ -1,10 +1,8 @@
-"""What a call costs inside the server, and the command line, each beside the barest way to do the same job."""
+"""What a call costs inside the server, beside the barest way to do the same job."""
 
 import os
 import random
 import sqlite3
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -15,10 +13,9 @@ import yaml
 
 from tests.benchmarks.speed import word_runs
 from tests.harness import OpenVault, write_files
-from tests.processes import COMMAND
 
 _FTS = "SELECT path, snippet(notes, 1, '[', ']', '…', 32) FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT 10"
-_READS, _COMMANDS = 200, 20
+_READS = 200
 
 
 def _milliseconds(work, *arguments, **options):
@@ -56,18 +53,6 @@ def _reads(owner, files):
         yield owner.read(f"/{file}")["latencyMs"], bare
 
 
-def _commands(root, queries):
-    def run(*command):
-        return _milliseconds(subprocess.run, command, check=True, capture_output=True)
-
-    run(*COMMAND, "list", "--vault", root)
-    try:
-        for query in queries:
-            yield run(*COMMAND, "search", query, "--vault", root), run(sys.executable, "-c", "pass")
-    finally:
-        run(*COMMAND, "stop", "--vault", root)
-
-
 @contextmanager
 def indexed(notes):
     """A copy of the notes as an open vault with no model, once its keyword index is whole."""
@@ -90,5 +75,3 @@ def measure_inside(notes, seed):
             "Read / reading the file and its YAML",
             _reads(owner, pick.sample(sorted(notes), min(_READS, len(notes)))),
         )
-        owner.close()
-        _row("Command-line search / starting Python", _commands(owner.root, queries[:_COMMANDS]))

@@ -6,6 +6,8 @@ import re
 from statistics import median, quantiles
 from time import perf_counter
 
+from tests.benchmarks.servers import contenders, copy_of, show_side_by_side
+
 _CALLS, _WRITES, _EDITS = 100, 30, 5
 
 
@@ -30,11 +32,23 @@ async def timed(name, call, inputs):
     return {f"{name} ms": median(times), f"{name} p95 ms": p95} | {f"{name} empty": empty}
 
 
-async def measure_speed(server, notes, seed):
+def compare_speed(notes, seed, peer, against, *, vectors):
+    columns = {}
+    for name, make in contenders(peer, against).items():
+        with copy_of(notes, name, None) as folders:
+            columns[name] = asyncio.run(measure_speed(make(*folders, vectors=vectors), notes, seed, vectors=vectors))
+    show_side_by_side(columns)
+
+
+def ordinary_sample(notes, pick, count):
+    ordinary = [path for path in sorted(notes) if len(notes[path]) < 50_000]
+    return pick.sample(ordinary, min(count, len(ordinary)))
+
+
+async def measure_speed(server, notes, seed, *, vectors):
     pick, report = random.Random(seed), {}
     short, long = word_runs(notes, 2, pick), word_runs(notes, 8, pick)
-    ordinary = [path for path in sorted(notes) if len(notes[path]) < 50_000]
-    sample = pick.sample(ordinary, min(_CALLS, len(ordinary)))
+    sample = ordinary_sample(notes, pick, _CALLS)
 
     async def edit_then_find(path):
         word = "zz" + "".join(pick.choices("bcdfghjkmnpqvwxz", k=8))
@@ -47,7 +61,7 @@ async def measure_speed(server, notes, seed):
 
     start = perf_counter()
     async with server.session():
-        for index in ("keyword", "vectors"):
+        for index in ("keyword", "vectors") if vectors else ("keyword",):
             await server.wait_for(index)
             report[f"cold {index} s"] = perf_counter() - start
     report["files changed"] = sum((server.vault / path).read_bytes() != data for path, data in notes.items())
@@ -57,10 +71,12 @@ async def measure_speed(server, notes, seed):
         await server.wait_for("keyword")
         await server.search(short.pop(), "keyword")
         report["restart to first hit s"] = perf_counter() - start
-        await server.wait_for("vectors")
-        await server.search(long.pop(), "hybrid")
+        if vectors:
+            await server.wait_for("vectors")
+            await server.search(long.pop(), "hybrid")
         report |= await timed("keyword", lambda query: server.search(query, "keyword"), short)
-        report |= await timed("hybrid", lambda query: server.search(query, "hybrid"), long)
+        if vectors:
+            report |= await timed("hybrid", lambda query: server.search(query, "hybrid"), long)
         report |= await timed("read", server.read, sample)
         report["memory MB"] = sum(process.memory_info().rss for process in await server.processes()) / 2**20
         report |= await timed("edit to hit", edit_then_find, sample[:_EDITS])

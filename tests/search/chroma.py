@@ -38,6 +38,10 @@ class Chroma:
         )
         eventually(self._answers)
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def kill(self):
         self._process.kill()
         self._process.wait()

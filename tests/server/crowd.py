@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 class RestClient:
     def __init__(self, served, token):
-        self._url, self._credentials = urlsplit(served.url), f"Authorization: Bearer {token}"
+        self._url, self.credentials = urlsplit(served.url), f"Authorization: Bearer {token}"
 
     async def connect(self):
         self._reader, self._writer = await asyncio.open_connection(self._url.hostname, self._url.port, limit=2**24)
@@ -44,7 +44,7 @@ class RestClient:
 
     def send(self, method, address, body=None):
         data = b"" if body is None else json.dumps(body).encode()
-        head = [f"{method} {address} HTTP/1.1", f"Host: {self._url.netloc}", self._credentials]
+        head = [f"{method} {address} HTTP/1.1", f"Host: {self._url.netloc}", self.credentials]
         head += ["Accept: application/json, text/event-stream"]
         head += ["Content-Type: application/json", f"Content-Length: {len(data)}"] if data else []
         self._writer.write("\r\n".join([*head, "", ""]).encode() + data)
