@@ -153,6 +153,10 @@ def test_any_title_gives_a_name_for_every_system_and_for_links():
         ("Test it.\n```sh\n# no\n- x\n```\nLint it.", [("Test it.\n\n```sh\n# no\n- x\n```", ""), ("Lint it.", "")]),
         ("Release:\n1. Tag\n   - v1\n2. Push\n", [("Release:\n\n1. Tag\n   - v1\n\n2. Push", "")]),
         ("<!-- hi -->\n\n@AGENTS.md\n\n- [Git](#git)\n\n---\n## Never push to main\n", [("Never push to main", "")]),
+        (
+            "<!-- a --> Sign <!-- b -->\n\n" + "@a" * 50 + " b",
+            [("<!-- a --> Sign <!-- b -->", ""), ("@a" * 50 + " b", "")],
+        ),
         ("\ufeff## T\r\n| a |\r\n|---|\r\n| b |", [("| a |\n|---|\n| b |", "T")]),
     ],
 )

@@ -42,7 +42,7 @@ def test_an_export_is_previewed_imported_once_and_undone(open_vault, given):
         "chat.html": "<html>All of it again",
     }
     later = {"conversations.json": json.dumps([claude("c", "", "Which glaze?", "Tenmoku")])}
-    folder = given({"all/Conversations__u.zip": zipped(parts), "all/conversations-000.zip": zipped(later)})
+    folder = given({"all.zip": zipped({"Conversations__u.zip": zipped(parts), "conversations-000.zip": zipped(later)})})
     vault = open_vault()
     preview = vault.import_memories(folder, dry_run=True)
     assert files_in(vault.root) == {} and "changeId" not in preview
@@ -118,18 +118,20 @@ def test_rules_become_memories_of_their_own_project(open_vault, given, tmp_path)
 def test_a_folder_keeps_its_links_and_overwrites_nothing(open_vault, tmp_path):
     plain = "\ufeff# As it was\r\n[[a]]"
     files = {"a.md": "[[Plan]] [w](why%3F.md) ![[k.png]] [[sums.csv]]", "Plan.md": plain, "why?.md": "Because"}
+    files["Private/Diary.md"] = "Dear diary"
     files |= {"k.png": PNG, "sums.csv": "1", "run.sh": "", ".obsidian/app.json": "{}", "old.md": b"caf\xe9"}
     (source := tmp_path / "notes.zip").write_bytes(zipped({f"Notes/{name}": one for name, one in files.items()}))
     vault = open_vault({"Plan.md": "Mine", "imported/notes/K.png": b"mine"})
     result = vault.import_memories(str(source))
-    assert (counts(result), left_out(result)) == ((3, 0, 2, 0), [".obsidian/", "old.md", "run.sh"])
+    assert (counts(result), left_out(result)) == ((4, 0, 2, 0), [".obsidian/", "old.md", "run.sh"])
     assert vault.text("imported/notes/a.md") == "[[imported/notes/Plan]] [w](why.md) ![[k 2.png]] [[sums.csv]]"
     assert (vault.text("imported/notes/Plan.md"), vault.text("imported/notes/K.png")) == (plain, "mine")
+    assert "/private/imported/Notes/Diary" in result["paths"]
     vault.move("/imported/notes/why", "/Reasons")
     vault.write("/Reasons", "Edited")
     source.write_bytes(zipped({f"Notes/{name}": one for name, one in (files | {"Plan.md": "Changed"}).items()}))
     before, again = files_in(vault.root), vault.import_memories(str(source))
-    assert (counts(again), files_in(vault.root)) == ((0, 0, 0, 2), before)
+    assert (counts(again), files_in(vault.root)) == ((0, 0, 0, 3), before)
     assert "Plan.md" in left_out(again)
 
 

@@ -15,9 +15,12 @@ _CLIMBS_OUT = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|$)")
 _ENCRYPTED = 1
 
 
-def open_zip(stream: IO[bytes]) -> ZipFile:
-    """Reads only the zip's list of files. No file is ever unpacked past the size that the list gives it."""
-    size = stream.seek(0, 2)
+def open_zip(stream: IO[bytes], packed_to: int | None = None) -> ZipFile:
+    """Reads only the zip's list of files. No file is ever unpacked past the size that the list gives it.
+
+    For a zip in another, `packed_to` is the room that it takes there.
+    """
+    size, harmless = (stream.seek(0, 2), _HARMLESS_BYTES) if packed_to is None else (packed_to, 0)
     try:
         archive = ZipFile(stream)
     except (BadZipFile, NotImplementedError, ValueError):
@@ -26,7 +29,7 @@ def open_zip(stream: IO[bytes]) -> ZipFile:
     unpacked = sum(entry.file_size for entry in entries)
     if len(entries) > MOST_FILES:
         raise TooLarge(f"It holds over {MOST_FILES:,} files. Unpack it, and import a part at a time.")
-    if unpacked > min(_MOST_BYTES, max(_HARMLESS_BYTES, _MOST_EXPANSION * size)):
+    if unpacked > min(_MOST_BYTES, max(harmless, _MOST_EXPANSION * size)):
         raise TooLarge(f"It would unpack to {unpacked // 2**20:,} MB, like a zip bomb. If you trust it, unpack it.")
     for entry in entries:
         if _CLIMBS_OUT.search(entry.filename):

@@ -12,13 +12,15 @@ from vault_memory.notes.structure import Structure, scan
 
 _NAMES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", ".cursorrules")
 _RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude)/rules/.+\.md$")
-_HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
+_HEADER = re.compile(r"\s*---[ \t]*\n((?:\w[\w-]*:.*\n|[ \t-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])+""")
 _BULLET = re.compile(r" {0,3}[-*+][ \t]+")
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*]+\*\*|\A[^.!?。\n]{1,80})\Z")
 """It ends in a colon, or is a caption and no sentence."""
-_SAYS_NOTHING = re.compile(r"\s*(?:<!--.*-->|</?[\w-]+>|(?:@\S+\s*)+|(?:[-*+] )?\[[^]]*\]\(#[^)]*\))?\s*", re.DOTALL)
+_SAYS_NOTHING = re.compile(
+    r"\s*+(?:<!--(?:(?!-->).)*+-->|</?[\w-]+>|(?:@\S++\s*+)++|(?:[-*+] )?\[[^]]*\]\(#[^)]*\))?\s*", re.DOTALL
+)
 """A comment, a lone tag, another file's inclusion, or a line of a table of contents."""
 
 
@@ -53,7 +55,7 @@ def rules_in(text: str) -> RuleFile:
     while (header := _HEADER.match(body)) and (stated := _SETTING.findall(header[1])):
         settings = {name.lower(): value.strip() for name, value in stated} | {k: v for k, v in settings.items() if v}
         body = body[header.end() :]
-    listed = re.sub(r"\s+#.*|^\s*- ", " ", settings.get("globs") or settings.get("paths", ""), flags=re.MULTILINE)
+    listed = re.sub(r"\s#.*|^[ \t]*- ", " ", settings.get("globs") or settings.get("paths", ""), flags=re.MULTILINE)
     globs = _GLOB.findall(listed.strip()[1:-1] if re.fullmatch(r"\[.*\]", listed.strip(), re.DOTALL) else listed)
     always = settings.get("alwaysapply", "").strip("\"'").lower().startswith("true")
     description = " ".join(settings.get("description", "").lstrip(">|-").split()).strip("\"'")

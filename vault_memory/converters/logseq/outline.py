@@ -8,7 +8,7 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
 
 _BULLET = re.compile(r"([ \t]*)-(?: (.*)|$)")
-_PROPERTY = re.compile(r"\s*([^\s:`]+)::(?:\s+(.*?))?\s*")
+_PROPERTY = re.compile(r"\s*+([^\s:`]+)::(?:\s++(.*))?")
 _OPENING = re.compile(r"\s*(?:(`{3,})[^`]*|(~{3,}).*|#\+BEGIN_(SRC|QUERY|EXAMPLE|EXPORT)\b.*)", re.IGNORECASE)
 _HEADING = re.compile(r"#{1,6} ")
 
@@ -48,7 +48,7 @@ def parse_page(text: str) -> Page:
             blocks[-1].lines.append((line, True))
             closing = opening[1] or opening[2] or f"#+END_{opening[3].upper()}"
         elif stated := _PROPERTY.fullmatch(line):
-            blocks[-1].properties[stated[1].lower()] = stated[2] or ""
+            blocks[-1].properties[stated[1].lower()] = (stated[2] or "").rstrip()
         else:
             blocks[-1].lines.append((line, False))
     blocks = blocks[not (blocks[0].properties or _has_text(blocks[0])) :]

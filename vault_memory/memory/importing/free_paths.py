@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vault_memory.converters.naming import name_for_file
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import caseless
 
 
@@ -21,7 +22,8 @@ class FreePaths:
     def take(self, wanted: str) -> NotePath:
         """The nearest portable path, with a number if need be. A folder that is there keeps its own spelling."""
         *folders, name = map(name_for_file, filter(None, wanted.split("/")))
-        place = ""
+        # Under any other spelling that folder would be shared.
+        place = f"{folders.pop(0)}/" if folders[:1] == [PRIVATE] else ""
         for folder in folders:
             names = self._names_in(place)
             options = (folder + f" {number}" * (number > 1) for number in count(1))

@@ -15,6 +15,7 @@ from vault_memory.memory.importing.source import Source
 from vault_memory.memory.memories.note import note_text
 from vault_memory.model.limits import FILE_BYTES, IMPORT_BYTES
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import PRIVATE, is_private, may_be_private
 from vault_memory.model.text import abridged
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.formats import FORMATS
@@ -85,7 +86,7 @@ class NoteImport:
         data = self._source.read(file, IMPORT_BYTES if is_document else FILE_BYTES)
         if not (is_document or file.is_versioned):
             return self._place_attachment(name, data)
-        wanted = f"{self._folder}/{posixpath.splitext(name)[0] + '.md' if is_document else name}"
+        wanted = self._wanted(f"{posixpath.splitext(name)[0]}.md" if is_document else name)
         # A document is the same under any name. Two notes with one text are two notes.
         by_content = origin_key("" if is_document else name, data)
         by_place = origin_key(str(self._source.place), file, wanted)
@@ -95,6 +96,12 @@ class NoteImport:
             run.outcome.left_out[file] = f"It has changed since it was imported as {here.wire}, which stays as it is."
         self._place(name, here or run.paths.take(wanted))
         return None if here else (by_content, by_place)
+
+    def _wanted(self, name: str) -> str:
+        """What was private where it comes from stays private."""
+        if may_be_private(NotePath(name).folder) and not is_private(f"{self._folder}/"):
+            return f"{PRIVATE}/{self._folder}/{name.partition('/')[2]}"
+        return f"{self._folder}/{name}"
 
     def _copy_of(self, file: NotePath, wanted: str, data: bytes) -> NotePath | None:
         """Finds the note without history, as another clone must: by its bytes, or in its place but for its links."""
@@ -115,7 +122,7 @@ class NoteImport:
         """Returns its origin if the vault lacks it."""
         origin = origin_key(file_name := name_for_file(posixpath.basename(name)), data)
         here = self._run.note_from(origin) or self._run.copy_of(file_name, data)
-        self._place(name, here or self._run.paths.take(f"{self._folder}/{name}"))
+        self._place(name, here or self._run.paths.take(self._wanted(name)))
         return None if here else (origin,)
 
     def _place(self, name: str, path: NotePath) -> None:

@@ -51,10 +51,11 @@ def import_rules(run: Run, source: Source, files: list[NotePath]) -> None:
         elif run.dry_run:
             run.outcome.memories.append(text)
         else:
-            added = add(run.vault, run.caller, new, even_if_known=True)
-            remember_origins(run.vault.whole.history, [(origin, added.path)])
-            run.outcome.created.append(added.path)
-            run.outcome.warnings += added.warnings
+            with run.leaving_out(f"{new.properties['source']}, the rule {text[:60]!r}"):
+                added = add(run.vault, run.caller, new, even_if_known=True)
+                remember_origins(run.vault.whole.history, [(origin, added.path)])
+                run.outcome.created.append(added.path)
+                run.outcome.warnings += added.warnings
         seen.add(origin)
 
 

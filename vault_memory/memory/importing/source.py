@@ -7,7 +7,7 @@ import stat
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -69,12 +69,8 @@ class Source:
 
     @contextmanager
     def zip_at(self, name: str) -> Iterator["Source"]:
-        with ExitStack() as held:
-            # A zip is read from its end, which inside another zip would mean unpacking it again and again.
-            copy = held.enter_context(tempfile.TemporaryFile())
-            with self.opened(name) as stream:
-                shutil.copyfileobj(stream, copy)
-            yield ZipSource(self.place / name, held.enter_context(open_zip(copy)))
+        with self._open(name) as stream, open_zip(stream) as archive:
+            yield ZipSource(self.place / name, archive)
 
 
 class FileSource(Source):
@@ -146,6 +142,15 @@ class ZipSource(Source):
 
     def _open(self, name: str) -> IO[bytes]:
         return self._archive.open(self._entries[name])
+
+    @contextmanager
+    def zip_at(self, name: str) -> Iterator[Source]:
+        """A zip is read from its end, which inside another would mean unpacking it again and again, so it is copied."""
+        with tempfile.TemporaryFile() as copy:
+            with self.opened(name) as stream:
+                shutil.copyfileobj(stream, copy)
+            with open_zip(copy, self._entries[name].compress_size) as archive:
+                yield ZipSource(self.place / name, archive)
 
 
 def _is_unseen(name: str) -> bool:
