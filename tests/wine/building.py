@@ -36,7 +36,7 @@ def build_git(folder):
     with tempfile.TemporaryDirectory() as scratch:
         source = _git_source(Path(scratch))
         # The compiler has these in lower case, which only on Windows is the same name.
-        for header in ("NTSecAPI.h", "Psapi.h"):
+        for header in ("NTSecAPI.h", "Psapi.h", "tlHelp32.h"):
             (source / "compat" / header).write_bytes(f"#include <{header.lower()}>\n".encode())
         system = ["uname_S=MINGW", "uname_R=3", "MSYSTEM=MINGW64", "USE_LIBPCRE=", *(f"NO_{x}=1" for x in _WITHOUT)]
         tools = [f"CC={_TARGET}-gcc", f"AR={_TARGET}-ar", f"RC={_TARGET}-windres -O coff"]
