@@ -8,6 +8,10 @@ serve *arguments:
 test *arguments:
     uv run pytest "$@"
 
+# Run the tests on a Windows Python under Wine, as docs/platforms.md describes
+test-windows *arguments:
+    uv run python -m tests.wine "$@"
+
 # Check style, types and layers
 check:
     uv run ruff check

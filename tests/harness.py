@@ -43,7 +43,7 @@ def text_of(path):
 
 def git(root, *arguments):
     command = ["git", "-C", root, "-c", "user.name=Ola", "-c", "user.email=ola@example.invalid", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
 
 def pdf_with(text):

@@ -16,6 +16,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from tests.harness import PATIENCE
+from tests.skips import SYSTEM, WINDOWS, needs_file_modes
 from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
 from vault_memory.client.owner import reach_owner
@@ -63,9 +64,18 @@ def conversation(source, *arguments):
             process.kill()
 
 
+def write_program(path, source):
+    """Writes a Python script that git can start as a hook or a filter. On Windows git finds Python on the PATH."""
+    path.write_bytes(f"#!{'/python' if WINDOWS else sys.executable}\n{textwrap.dedent(source)}\n".encode())
+    path.chmod(0o755)
+    return path
+
+
 def bound_by_permissions():
     """A prefix for `script`, since root may otherwise write anywhere."""
-    if os.name != "posix" or (os.geteuid() == 0 and not shutil.which("setpriv")):
+    if WINDOWS:
+        pytest.skip(needs_file_modes.kwargs["reason"])
+    if os.geteuid() == 0 and not shutil.which("setpriv"):
         pytest.skip("File permissions do not bind this user")
     return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"] if os.geteuid() == 0 else []
 
@@ -74,7 +84,7 @@ def with_own_mounts():
     """A prefix for `script`, which may then mount file systems that no other process sees."""
     prefix = ["unshare", "--mount", "--map-root-user"]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode:
-        pytest.skip("This system gives a process no mounts of its own")
+        pytest.skip(f"{SYSTEM}: a process gets no mounts of its own")
     return prefix
 
 

@@ -5,10 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-import pytest
-
 from tests.harness import OpenVault, refused, write_files
 from tests.processes import script
+from tests.skips import HAS_LINKS, WINDOWS
 from tests.web.visitor import Visitor
 from vault_memory.model.limits import CONTENT_BYTES, FILE_BYTES, FRONTMATTER_BYTES, IMPORT_BYTES, QUERY_CHARACTERS
 from vault_memory.notes.structure import scan
@@ -53,14 +52,23 @@ def hostile_headers(root):
 def hostile_files(root):
     write_files(root, {"vast.md": "", "deep.canvas": "[" * 2**20, "latin.md": b"\xe9", "folder/kiln.md": "kiln"})
     os.truncate(root / "vast.md", FILE_SIZE)
-    os.mkfifo(root / "pipe.md")
+    if not WINDOWS:
+        os.mkfifo(root / "pipe.md")
+    vault = opened(root, {})
+    assert vault.find("kiln") == ["/folder/kiln"]
+    assert {"/vast", "/deep.canvas", "/latin"} <= vault.problems().keys()
+    with refused("TOO_LARGE"):
+        vault.read("/vast")
+    return vault
+
+
+def circular_links(root):
+    write_files(root, {"folder/kiln.md": "kiln"})
     for name, target in {"itself.md": "itself.md", "one": "other", "other": "one", "folder/up": ".."}.items():
         (root / name).symlink_to(target)
     vault = opened(root, {})
     assert vault.find("kiln") == ["/folder/kiln"]
-    assert {"/vast", "/deep.canvas", "/latin", "/itself", "/one", "/folder/up"} <= vault.problems().keys()
-    with refused("TOO_LARGE"):
-        vault.read("/vast")
+    assert {"/itself", "/one", "/folder/up"} <= vault.problems().keys()
     for path in ("/itself", "/one/note"):
         with refused("NOT_FOUND"):
             vault.read(path)
@@ -139,7 +147,7 @@ def huge_arguments(root):
     return vault
 
 
-CASES = [hostile_headers, hostile_files, deep_bodies, embeds, huge_lines, huge_arguments]
+CASES = [hostile_headers, hostile_files, *[circular_links] * HAS_LINKS, deep_bodies, embeds, huge_lines, huge_arguments]
 
 
 def opened(root, notes):
@@ -149,17 +157,18 @@ def opened(root, notes):
 
 def run_capped(folder):
     """Each case gives its vault back, to be closed. Its name is printed first, in case a cap ends the process."""
-    import resource
+    # Only Linux enforces all three. Elsewhere the cases still show that each input is refused or borne.
+    if sys.platform == "linux":
+        import resource
 
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_SIZE, FILE_SIZE))
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_SIZE, FILE_SIZE))
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     for case in CASES:
         print(case.__name__, flush=True)
         case(Path(folder, case.__name__)).close()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap on memory")
 def test_the_worst_input_is_refused_or_borne_within_the_caps(tmp_path, monkeypatch):
     # NumPy would reserve memory for a thread on each core.
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")

@@ -13,24 +13,26 @@ from mcp import Client, StdioServerParameters
 
 from tests.harness import PATIENCE, text_of, write_files
 from tests.processes import COMMAND, cli, script
+from tests.skips import WINDOWS, has_mode, needs_links, needs_terminal
 from vault_memory.cli.install.commands import mcp_install
 from vault_memory.cli.install.edits import Edit
 from vault_memory.cli.install.jsonc import parse
 from vault_memory.client.agent_clients import CLIENTS, user_path
 from vault_memory.config.places import Places
 from vault_memory.errors import Conflict, VaultError
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The expected paths are those of Linux")
+from vault_memory.system import for_this_system
 
 EVERY = [word for key in CLIENTS for word in ("--ide", key)]
-CURSOR, CODEX, ZED = ".cursor/mcp.json", ".codex/config.toml", ".config/zed/settings.json"
+APPS = for_this_system(linux=".config", macos="Library/Application Support", windows="AppData/Roaming")
+ZED_FOLDER, DEVIN_FOLDER = (f"{APPS}/Zed", f"{APPS}/devin") if WINDOWS else (".config/zed", ".config/devin")
+CURSOR, CODEX, ZED = ".cursor/mcp.json", ".codex/config.toml", f"{ZED_FOLDER}/settings.json"
 
 
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
     """A home folder with no client in it, and none on the PATH."""
     (user := tmp_path / "user").mkdir()
-    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("HOME", str(user)), monkeypatch.setenv("USERPROFILE", str(user))
     monkeypatch.setenv("PATH", str(user / "bin"))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "APPDATA", "LOCALAPPDATA", "VAULT_MEMORY_TOKEN"):
         monkeypatch.delenv(name, raising=False)
@@ -74,25 +76,25 @@ def test_each_client_gets_its_own_files_once(install, user, root, home):
     assert {file["action"] for file in install(*EVERY)["files"]} == {"created"}
     settings = {
         ".claude.json": "mcpServers",
-        ".config/Claude/claude_desktop_config.json": "mcpServers",
+        f"{APPS}/Claude/claude_desktop_config.json": "mcpServers",
         CURSOR: "mcpServers",
-        ".config/Code/User/mcp.json": "servers",
+        f"{APPS}/Code/User/mcp.json": "servers",
         ".codeium/windsurf/mcp_config.json": "mcpServers",
         ZED: "context_servers",
         CODEX: "mcp_servers",
-        ".config/devin/mcp_config.json": "mcpServers",
+        f"{DEVIN_FOLDER}/mcp_config.json": "mcpServers",
         ".gemini/settings.json": "mcpServers",
     }
     rules = {".claude/rules/vault-memory.md", ".copilot/instructions/vault-memory.instructions.md"}
-    rules |= {".codeium/windsurf/memories/global_rules.md", ".config/zed/AGENTS.md", ".codex/AGENTS.md"}
-    rules |= {".config/devin/AGENTS.md", ".gemini/GEMINI.md"}
+    rules |= {".codeium/windsurf/memories/global_rules.md", f"{ZED_FOLDER}/AGENTS.md", ".codex/AGENTS.md"}
+    rules |= {f"{DEVIN_FOLDER}/AGENTS.md", ".gemini/GEMINI.md"}
     written = everything_in(user)
     assert set(written) == set(settings) | rules
     for name, key in settings.items():
         entry = entry_in(user / name, key)
         assert [entry["command"], *entry["args"]] == [sys.executable, "-P", *COMMAND[1:], "mcp", "--vault", str(root)]
         assert entry["env"] == {"VAULT_MEMORY_HOME": str(home)}
-        assert (user / name).stat().st_mode & 0o777 == 0o600
+        assert has_mode(user / name, 0o600)
     assert all(b"memory_recall" in written[name] for name in rules)
     assert written[".codeium/windsurf/memories/global_rules.md"].startswith(b"<!--")
     assert {file["action"] for file in install(*EVERY)["files"]} == {"unchanged"}
@@ -137,8 +139,8 @@ def test_the_written_command_serves_the_vault_with_no_path(install, user, root):
         ("linux", {"CLAUDE_CONFIG_DIR": "~/c"}, "claude-code", "c/.claude.json"),
         ("linux", {"CODEX_HOME": "~/c"}, "codex", "c/config.toml"),
         ("linux", {"XDG_CONFIG_HOME": "~/c"}, "vscode", "c/Code/User/mcp.json"),
-        ("linux", {"XDG_CONFIG_HOME": ""}, "zed", ZED),
-        ("darwin", {"XDG_CONFIG_HOME": "~/c"}, "zed", ZED),
+        ("linux", {"XDG_CONFIG_HOME": ""}, "zed", ".config/zed/settings.json"),
+        ("darwin", {"XDG_CONFIG_HOME": "~/c"}, "zed", ".config/zed/settings.json"),
         ("darwin", {}, "claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
         ("win32", {"APPDATA": "~/c"}, "zed", "c/Zed/settings.json"),
         ("win32", {"APPDATA": "~/c"}, "devin", "c/devin/mcp_config.json"),
@@ -198,22 +200,23 @@ def test_on_windows_the_data_folder_is_one_that_no_package_redirects(user, monke
 def test_clients_are_found_by_folder_or_program(install, user):
     with pytest.raises(VaultError, match="Name one with --ide"):
         install()
-    write_files(user, {".cursor/argv.json": "{}", "bin/codex": ""})
-    (user / "bin/codex").chmod(0o755)
+    write_files(user, {".cursor/argv.json": "{}", (program := "bin/codex.exe" if WINDOWS else "bin/codex"): ""})
+    (user / program).chmod(0o755)
     assert {file["client"] for file in install()["files"]} == {"cursor", "codex"}
 
 
+@needs_links
 def test_a_file_keeps_its_bytes_mode_and_link(install, user):
     head = '\ufeff// Zed\r\n{\r\n\t"context_servers": {\r\n\t\t"other": {"command": "x"}, // mine'
     tail = '\r\n\t},\r\n\t/* é */ "theme": "One",\r\n}'
     write_files(user, {"dotfiles/zed.json": head + tail})
     (user / "dotfiles/zed.json").chmod(0o640)
     (link := user / ZED).parent.mkdir(parents=True)
-    link.symlink_to("../../dotfiles/zed.json")
+    link.symlink_to(os.path.relpath(user / "dotfiles/zed.json", link.parent))
     install("--ide", "zed")
     text = text_of(link)
     assert text.startswith(head + '\r\n\t\t"vault-memory": {\r\n\t\t\t"command"') and text.endswith("\t\t}," + tail)
-    assert (link.is_symlink(), link.stat().st_mode & 0o777) == (True, 0o640)
+    assert link.is_symlink() and has_mode(link, 0o640)
     assert os.listdir(user / "dotfiles") == ["zed.json"]
 
 
@@ -372,6 +375,7 @@ def test_nothing_is_written_or_leaked_without_consent(user):
 @pytest.mark.parametrize(
     ("command", "answer", "code"), [("mcp-install", "y", 0), ("mcp-install", "", 1), ("init", "y", 0), ("init", "n", 0)]
 )
+@needs_terminal
 def test_a_person_is_asked_first(user, root, command, answer, code):
     (user / ".cursor").mkdir()
     exit_code, shown = on_terminal(command, "--vault", root, answer=answer)
@@ -379,6 +383,7 @@ def test_a_person_is_asked_first(user, root, command, answer, code):
     assert (user / CURSOR).exists() == (answer == "y")
 
 
+@needs_terminal
 def test_init_gives_the_command_when_it_cannot_ask(user, root):
     hint = f"Connect an agent with: vault-memory mcp-install --vault {root}"
     assert hint in on_terminal("init", root, answer="y")[1]
@@ -420,6 +425,7 @@ def test_a_url_takes_the_place_of_the_program_in_each_clients_own_form(install, 
     assert not (user / "memory-vault").exists()
 
 
+@needs_links
 def test_a_token_goes_only_in_files_of_the_users_own_and_is_never_shown(user):
     write_files(user, {CURSOR: "{}", "dotfiles/.git/HEAD": "", "dotfiles/gemini.json": "{}", ".gemini/other": ""})
     (user / CURSOR).chmod(0o644)
@@ -439,7 +445,7 @@ def test_a_token_goes_only_in_files_of_the_users_own_and_is_never_shown(user):
     assert shared["vscode"]["headers"] == {"Authorization": "Bearer ${env:VAULT_MEMORY_TOKEN}"}
     assert shared["codex"] == {"url": f"{URL}/mcp", "bearer_token_env_var": "VAULT_MEMORY_TOKEN"}
     holding = [user / name for name, data in everything_in(user).items() if TOKEN.encode() in data]
-    assert {(path.stat().st_mode & 0o777, project in path.parents) for path in holding} == {(0o600, False)}
+    assert {(has_mode(path, 0o600), project in path.parents) for path in holding} == {(True, False)}
     assert "keeps the token" in run("--url", URL, "--ide", "cursor")
     for client in ("cursor", "claude-desktop"):
         with pytest.raises(VaultError, match="has a URL of its own"):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.skips import needs_links
 from vault_memory.config.obsidian import DailyNoteSettings, PropertyTypes, TasksPluginSettings
 from vault_memory.errors import InvalidArgument
 
@@ -31,6 +32,7 @@ def test_a_broken_file_is_named(tmp_path, text):
         stored(tmp_path, DailyNoteSettings, text).sound()
 
 
+@needs_links
 def test_a_link_makes_no_other_file_readable(tmp_path):
     (tmp_path / "other.json").write_text('{"folder": "secret"}')
     (tmp_path / ".obsidian").mkdir()

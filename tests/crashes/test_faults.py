@@ -1,6 +1,5 @@
 """A little of `just faults`, and proof that it would notice an error that is swallowed."""
 
-import sys
 from contextlib import suppress
 from random import Random
 
@@ -8,10 +7,11 @@ import pytest
 
 from tests.crashes.faults import Faults
 from tests.crashes.workloads import KINDS
+from tests.skips import needs_proc
 from vault_memory.vault.changes import work
 from vault_memory.vault.disk.staging import sync_folder
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Calls are intercepted through /proc")
+pytestmark = needs_proc
 
 
 def test_an_error_is_true_and_nothing_is_lost(tmp_path):

@@ -1,17 +1,17 @@
 """A little of `just power-loss`, and proof that it would notice a missing fsync."""
 
 import os
-import sys
 from random import Random
 
 import pytest
 
 from tests.crashes.power_loss import PowerCuts
 from tests.crashes.workloads import KINDS
+from tests.skips import needs_proc
 from vault_memory.vault.changes import work
 from vault_memory.vault.disk import replacing, staging
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Calls are intercepted through /proc")
+pytestmark = needs_proc
 
 
 def test_no_change_is_lost_or_torn(tmp_path):

@@ -7,9 +7,13 @@ import pytest
 
 from tests.harness import git, write_files
 from tests.memory.transcripts import Claude, Codex
+from tests.processes import write_program
+from tests.skips import HAS_LINKS, WINDOWS
 from vault_memory.memory.episodes.capture import capture_transcript
 
 HOUR = 3600
+ODD = "[odd].py" if WINDOWS else ":odd.py"
+"""A name that git could take for a pattern."""
 
 
 @pytest.fixture
@@ -121,17 +125,15 @@ def test_a_repository_without_commits_and_a_machine_without_git(tmp_path, captur
     assert found.diff.endswith("-a\n+b\n") and "git is not installed" in found.warnings[0]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="It uses a shell script")
 def test_nothing_that_the_project_configures_is_run(project, session, capture, tmp_path):
-    (spy := tmp_path / "spy").write_text(f"#!/bin/sh\ntouch '{tmp_path}/ran'\ncat\n")
-    spy.chmod(0o755)
+    spy = write_program(tmp_path / "spy", f"open({str(tmp_path / 'ran')!r}, 'w'); print(open(0).read(), end='')")
     write_files(project, {".gitattributes": "*.py diff=spy\nglaze.py filter=spy\n", "old.py": "y\n"})
     session.run("git commit -am Mend", git(project, "commit", "-am", "Mend"))
     names = (
         "diff.external diff.spy.command diff.spy.textconv filter.spy.clean filter.spy.smudge core.fsmonitor core.pager"
     )
     for name in names.split():
-        git(project, "config", name, str(spy))
+        git(project, "config", name, spy.as_posix())
     write_files(project, {"ramp.py": "cone = 6\n", "glaze.py": "decrypted\n"})
     diff = capture(session.edit("ramp.py").edit("glaze.py").run(str(spy))).diff
     assert "+cone = 6" in diff and "+y" in capture(session, past=True).diff
@@ -140,9 +142,10 @@ def test_nothing_that_the_project_configures_is_run(project, session, capture, t
 
 
 def test_what_is_unfit_to_keep_is_named_and_left_out(project, session, capture, tmp_path):
-    files = {"big.py": "x\n" * 400_000, "logo.png": b"\0\1", ".env": "DOOR=sesame", "uv.lock": "a", ":odd.py": "odd\n"}
+    files = {"big.py": "x\n" * 400_000, "logo.png": b"\0\1", ".env": "DOOR=sesame", "uv.lock": "a", ODD: "odd\n"}
     write_files(project, files | {"ramp.py": "rate = 1\r\ncone = 6\r\n", "../outside.txt": "private"})
-    (project / "link.py").symlink_to(tmp_path / "outside.txt")
+    if HAS_LINKS:
+        (project / "link.py").symlink_to(tmp_path / "outside.txt")
     for name in [*files, "ramp.py", "link.py"]:
         session.edit(name)
     diff = capture(session).diff

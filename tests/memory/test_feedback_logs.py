@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.harness import git, refused, write_files
+from tests.skips import needs_links
 from vault_memory.memory.utility.entries import LogEntry
 from vault_memory.memory.utility.logs import Logs
 
@@ -77,6 +78,7 @@ def test_lines_of_a_newer_release_are_reported_and_kept(root):
     assert (root / LOG).read_bytes().startswith(newer)
 
 
+@needs_links
 @pytest.mark.parametrize("link", [LOG, ".vault-memory/feedback"])
 def test_nothing_is_written_through_a_link_that_git_brought(root, tmp_path, link):
     (root / link).parent.mkdir(parents=True)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.harness import eventually, pdf_with, refused
 from tests.processes import PROJECT, script
+from tests.skips import needs_memory_limit
 from vault_memory.memory.graph import dataset, query, rows_of
 from vault_memory.vault.search.selection import Scope, in_scope
 
@@ -244,7 +245,7 @@ def test_a_slow_query_is_stopped(vault, monkeypatch):
     assert engines(psutil.Process()) == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit")
+@needs_memory_limit
 def test_a_greedy_query_is_stopped(vault, monkeypatch):
     monkeypatch.setattr(query, "MEMORY_BYTES", 200 * 2**20)
     doubling = " ".join(f"BIND(CONCAT(?v{n}, ?v{n}) AS ?v{n + 1})" for n in range(28))

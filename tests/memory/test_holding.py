@@ -1,7 +1,5 @@
 """Whether a memory holds, by whatever way a note was deleted, restored or edited."""
 
-import os
-
 import pytest
 
 from tests.harness import eventually, files_in, refused, save_whole, write_files
@@ -134,7 +132,6 @@ def test_a_conflict_copy_of_a_memory_does_not_hold_beside_it(open_vault):
     assert eventually(lambda: recalled(vault, "port") == ["port 1"])
 
 
-@pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="It needs file modes that bind")
 def test_a_read_only_memory_is_still_updated(open_vault):
     vault = open_vault({"Port.md": by_hand("The port is 1.")})
     (vault.root / "Port.md").chmod(0o444)

@@ -1,7 +1,5 @@
 import os
 
-import pytest
-
 from tests.harness import files_in, refused, write_files
 
 BOOKS = {
@@ -89,7 +87,6 @@ def test_it_goes_by_the_files_as_they_are_now(open_vault):
     assert vault.bulk_edit(tags=["old"], **SET)["paths"] == ["/is"]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="It takes file modes")
 def test_notes_that_cannot_be_changed_are_skipped_with_the_reason(open_vault):
     notes = {
         "fine.md": "---\nold: 1\n---\n",

@@ -1,10 +1,9 @@
 """What a path means, and which are refused."""
 
-import os
-
 import pytest
 
 from tests.harness import files_in, refused
+from tests.skips import not_on_windows
 
 
 def test_a_path_may_omit_the_slash_or_add_the_extension(open_vault):
@@ -77,7 +76,7 @@ def test_a_name_that_windows_forbids_is_refused_with_one_that_works(open_vault, 
     assert vault.write(caught.value.details["suggestion"], "x")["action"] == "created"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows cannot hold them")
+@not_on_windows("a name cannot hold a colon or a question mark")
 def test_such_names_still_work_where_they_exist(open_vault):
     vault = open_vault({"Why: cracks?.md": "a\n"})
     vault.write("Why: cracks?", "b\n", merge_strategy="append")

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.harness import refused, write_files
+from tests.skips import HAS_LINKS
 from vault_memory.model.days import local_now
 
 TODAY = local_now().date()
@@ -153,7 +154,8 @@ def test_callers_who_append_to_a_missing_daily_note_at_once_lose_nothing(journal
 def test_settings_lead_neither_out_of_the_vault_nor_out_of_the_view(open_vault, tmp_path):
     vault = open_vault({"private/Diary.md": "zircon", "hr/Form.md": "zircon"})
     (tmp_path / "outside.md").write_text("zircon")
-    (vault.root / "link.md").symlink_to(tmp_path / "outside.md")
+    if HAS_LINKS:
+        (vault.root / "link.md").symlink_to(tmp_path / "outside.md")
     bot = vault.as_token("bot", folder=["/team"])
 
     def set_daily(**settings):

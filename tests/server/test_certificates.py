@@ -1,10 +1,10 @@
-import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography.hazmat.primitives import serialization
 
 from tests.harness import refused
+from tests.skips import has_mode
 from vault_memory.server.certificates import load_certificate, self_signed
 
 NOW = datetime.now(UTC)
@@ -16,7 +16,7 @@ def test_it_is_kept_until_the_names_change_or_it_runs_out(tmp_path):
 
     with refused("INVALID_ARGUMENT", "expired"):
         is_new(["a.test"], -900)
-    assert os.name == "nt" or (tmp_path / "key.pem").stat().st_mode & 0o777 == 0o600
+    assert has_mode(tmp_path / "key.pem", 0o600)
     assert is_new(["a.test"])
     assert not is_new(["A.test", "a.test"], 700)
     assert is_new(["a.test", "::1"])

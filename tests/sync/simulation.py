@@ -24,7 +24,7 @@ from vault_memory.errors import Unavailable
 
 
 class Clone(Client):
-    """It has an owner process of its own, and reaches the remote through a link that is gone while it is offline."""
+    """It has an owner process of its own, and reaches the remote through a gitfile that is gone while it is offline."""
 
     def __init__(self, team, name):
         self.root, self._remote, self._link = team.clone(name), team.remote, team.folder / f"{name}.link"
@@ -36,7 +36,7 @@ class Clone(Client):
     def be_online(self, is_online):
         self._link.unlink(missing_ok=True)
         if is_online:
-            self._link.symlink_to(self._remote)
+            self._link.write_bytes(f"gitdir: {self._remote.as_posix()}\n".encode())
 
     def sync_until_killed(self, delay):
         """Returns whether the kill came before the answer."""

@@ -3,11 +3,14 @@
 import subprocess
 
 from tests.harness import OpenVault, files_in, write_files
+from tests.processes import write_program
 
 
 def run_git(folder, *arguments, check=True, **options):
     """As whoever that clone is configured for."""
-    return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, check=check, **options)
+    return subprocess.run(
+        ["git", "-C", folder, *arguments], capture_output=True, encoding="utf-8", check=check, **options
+    )
 
 
 def identify(folder, name):
@@ -60,10 +63,8 @@ class Team:
     def shared(self):
         return run_git(self.remote, "ls-tree", "-r", "-z", "--name-only", "main").stdout.split("\0")[:-1]
 
-    def hook(self, name, script):
-        (hook := self.remote / "hooks" / name).write_text(f"#!/bin/sh\n{script}\n")
-        hook.chmod(0o755)
-        return hook
+    def hook(self, name, source):
+        return write_program(self.remote / "hooks" / name, source)
 
 
 def ever_shared(team):

@@ -7,14 +7,15 @@ import threading
 import pytest
 
 from tests.harness import refused
-from tests.processes import cli, script, with_own_mounts
+from tests.processes import cli, script, with_own_mounts, write_program
+from tests.skips import needs_links, not_on_windows
 from tests.sync.team import in_turn, run_git
 from vault_memory.git import repository
 
 
 def test_a_rejected_push_is_reported(team):
     ana, ben = team.pair({"Kiln.md": "Old\n"})
-    hook = team.hook("pre-receive", "echo 'the branch is protected' >&2; exit 1")
+    hook = team.hook("pre-receive", "raise SystemExit('the branch is protected')")
     with refused("FORBIDDEN", "the branch is protected"):
         ana.save({"Kiln.md": "New\n"}).sync()
     assert ana.status()["sync"]["state"] == "failed"
@@ -27,9 +28,12 @@ def test_a_rejected_push_is_reported(team):
 def test_it_tries_again_when_someone_pushed_first(team):
     ana, ben = team.pair({"List.md": "- a\n"})
     ben.save({"List.md": "- a\n- b\n"}).git("commit", "-am", "Add b")
-    hook = ana.root / ".git/hooks/pre-push"
-    hook.write_text(f"#!/bin/sh\nrm '{hook}'\nunset GIT_DIR\ngit -C '{ben.root}' push\n")
-    hook.chmod(0o755)
+    source = f"""
+        import os, subprocess
+        os.remove(__file__), os.environ.pop("GIT_DIR", None)
+        subprocess.run(["git", "-C", {str(ben.root)!r}, "push"], check=True)
+    """
+    write_program(ana.root / ".git/hooks/pre-push", source)
     assert ana.save({"List.md": "- a\n- c\n"}).sync()["pushed"]
     assert run_git(team.remote, "show", "main:List.md").stdout == "- a\n- b\n- c\n"
 
@@ -103,7 +107,7 @@ def test_the_command_names_each_cause_and_fails(team, root):
     )
 
 
-@pytest.mark.skipif(os.name != "posix", reason="It stands in for ssh with a shell script")
+@not_on_windows("there is no /dev/tty to prompt on")
 def test_a_prompt_fails_at_once(team, monkeypatch):
     ana, _ = team.pair({"Kiln.md": "a"})
     monkeypatch.setenv("GIT_SSH_COMMAND", "read answer </dev/tty; exit 255 #")
@@ -125,6 +129,7 @@ def test_a_name_that_cannot_be_made_here_blocks_only_until_it_is_gone(team):
     assert team.shared() == ["Glaze.md", "Kiln.md"]
 
 
+@needs_links
 def test_a_folder_that_became_a_link_is_held_and_never_written_through(team):
     ana, ben = team.pair({"pots/a.md": "a", "Kiln.md": "a"})
     (ben.root / "pots").rename(team.folder / "outside"), (ben.root / "pots").symlink_to(team.folder / "outside")

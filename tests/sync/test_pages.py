@@ -87,7 +87,7 @@ def test_the_sync_page_syncs_allows_and_says_why_it_failed(team):
     visitor = Visitor(ana.save({"Cloud.md": KEY, "Kiln.md": "b"}).vault).signed_in()
     html = visitor.press(visitor.page("/sync"), "Sync now")
     assert "Committed 1 change. Pushed." in html
-    hook = team.hook("pre-receive", "echo '<i>no' >&2; exit 1")
+    hook = team.hook("pre-receive", "raise SystemExit('<i>no')")
     html = visitor.press(visitor.press(html, "Allow"), "Sync now")
     assert "<i>no" not in html and "<i>no" in unescape(html)
     hook.unlink()

@@ -100,7 +100,8 @@ def test_deleting_what_the_remote_rejects_frees_the_sync(team, is_first):
         ana.save({"Kiln.md": "- a\n"}).sync()
         team.join("Ben").save({"Kiln.md": "- a\n- b\n"}).sync()
         ana.save({"Kiln.md": "- a\n- c\n"})
-    team.hook("pre-receive", "read old new ref; ! git log --name-only $new | grep big.bin")
+    log = 'subprocess.check_output(["git", "log", "--name-only", input().split()[1]])'
+    team.hook("pre-receive", f"import subprocess; raise SystemExit(b'big.bin' in {log})")
     with refused("FORBIDDEN"):
         ana.save({"big.bin": "x"}).sync()
     (ana.root / "big.bin").unlink()
@@ -110,7 +111,7 @@ def test_deleting_what_the_remote_rejects_frees_the_sync(team, is_first):
 
 def test_the_users_own_commit_is_never_replaced(team):
     ana, _ = team.pair({"Kiln.md": "a"})
-    hook = team.hook("pre-receive", "exit 1")
+    hook = team.hook("pre-receive", "raise SystemExit(1)")
     with refused("FORBIDDEN"):
         ana.save({"Kiln.md": "b"}).sync()
     ana.save({"Kiln.md": "c"}).git("commit", "-am", "By hand")

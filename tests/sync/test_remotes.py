@@ -6,10 +6,13 @@ from contextlib import ExitStack
 import pytest
 
 from tests.harness import refused
+from tests.skips import not_on_windows, not_under_wine
 from tests.sync.authors import Authors
 from tests.sync.remotes import HttpsRemote, SshRemote
 from tests.sync.team import in_turn, run_git
 from vault_memory.errors import Unavailable
+
+pytestmark = not_under_wine("its git is built without HTTPS, and there is no SSH")
 
 SEED, DROPS = int(os.environ.get("REMOTE_SEED", "1")), int(os.environ.get("REMOTE_DROPS", "3"))
 FAULTS = {
@@ -18,7 +21,9 @@ FAULTS = {
 }
 
 
-@pytest.fixture(params=FAULTS)
+@pytest.fixture(
+    params=[pytest.param(SshRemote, marks=not_on_windows("sshd cannot be handed a connection")), HttpsRemote]
+)
 def remote(request, team):
     with ExitStack() as stack:
         yield request.param(team.remote, stack)

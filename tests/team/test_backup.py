@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from tests.harness import eventually, files_in, paths, refused, write_files
 from tests.processes import cli
+from tests.skips import has_mode, needs_links
 from vault_memory.cli.team import restore_backup
 
 FILES = {
@@ -74,7 +75,7 @@ def test_a_backup_taken_during_writes_restores_on_an_empty_machine_with_every_ve
     with tarfile.open(archive) as tar:
         held = b"".join(tar.extractfile(member).read() for member in tar if member.isfile())
     assert b"hush" not in held
-    assert archive.stat().st_mode & 0o077 == 0
+    assert has_mode(archive, 0o600)
 
     monkeypatch.setenv("VAULT_MEMORY_HOME", str(tmp_path / "other machine"))
     done = cli("restore-backup", archive, "--vault", root := tmp_path / "new" / "vault")
@@ -147,15 +148,21 @@ def test_a_harmful_or_damaged_archive_writes_nothing(archive, tmp_path):
         assert tree(tmp_path) == before
 
 
-def test_nothing_is_written_through_a_link_and_no_other_file_is_taken_for_a_backup(open_vault, tmp_path):
-    vault = open_vault({"team/a.md": "x"})
-    for _ in range(2):
-        vault.backup(str(archive := tmp_path / "vault.tar.gz"))
-    write_files(tmp_path, {"precious.md": "Keep.", "outside/.keep": "", "new/.keep": ""})
+@needs_links
+def test_nothing_is_written_through_a_link(open_vault, tmp_path):
+    open_vault({"team/a.md": "x"}).backup(str(archive := tmp_path / "vault.tar.gz"))
+    write_files(tmp_path, {"outside/.keep": "", "new/.keep": ""})
     (tmp_path / "new/team").symlink_to(tmp_path / "outside")
     with refused("CONFLICT", "symbolic link"):
         restore(archive, tmp_path / "new")
     assert files_in(tmp_path / "outside") == {}
+
+
+def test_only_a_backup_is_replaced_by_another(open_vault, tmp_path):
+    vault = open_vault({"team/a.md": "x"})
+    for _ in range(2):
+        vault.backup(str(tmp_path / "vault.tar.gz"))
+    write_files(tmp_path, {"precious.md": "Keep."})
     with refused("CONFLICT", "no backup"):
         vault.backup(str(tmp_path / "precious.md"))
     with refused("INVALID_ARGUMENT", "inside the vault"):

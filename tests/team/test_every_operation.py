@@ -10,6 +10,7 @@ from contextlib import ExitStack
 
 from tests.harness import files_in, settle, write_files
 from tests.processes import serving
+from tests.skips import HAS_LINKS
 from vault_memory.errors import VaultError
 from vault_memory.operations.table import OPERATIONS
 
@@ -185,7 +186,8 @@ def fill(client, root, folders):
     # What the first scan finds has no changeId, so it must be over in both vaults.
     settle(client)
     write_files(root, OPEN)
-    (root / "team/peek.md").symlink_to(root / "private/wages.md")
+    if HAS_LINKS:
+        (root / "team/peek.md").symlink_to(root / "private/wages.md")
     for folder in folders:
         write_files(root, hidden_in(folder))
     client.doctor()

@@ -154,7 +154,6 @@ def test_a_converted_copy_that_is_renamed_over_a_note_is_that_note(root, open_va
     assert texts(vault, "/a") == [KILN, KILN + "Converted.\n"]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="It needs a hard link")
 def test_a_hard_link_is_a_note_of_its_own(root, open_vault):
     vault = open_vault({"b.md": KILN})
     os.link(root / "b.md", root / "a.md"), vault.doctor()

@@ -1,18 +1,17 @@
 """What a program writes to a file that it opened before we replaced it."""
 
-import os
 import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
 
 from tests.harness import eventually, files_in, write_files
+from tests.skips import not_on_windows, only_on_linux
 from tests.steps import write
 from vault_memory.errors import Conflict
 from vault_memory.notes.merge.files import merge_files
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows replaces no file that a program has open")
+pytestmark = not_on_windows("no file is replaced while a program has it open")
 
 
 def test_what_is_written_late_to_a_replaced_file_is_merged_in(open_vault):
@@ -67,7 +66,7 @@ def test_appends_from_a_shell_survive_a_stream_of_saves(open_vault):
     assert sorted(vault.text("a.md").splitlines()) == sorted(["start", *ours, *(f"theirs {n}" for n in range(1, 151))])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells whether a file is still open")
+@only_on_linux("nothing tells whether a file is still open")
 def test_a_file_is_watched_for_as_long_as_a_program_holds_it_and_no_longer(open_vault):
     vault = open_vault({f"{number}.md": "old\n" for number in range(100)})
     displaced = vault.vault.displaced

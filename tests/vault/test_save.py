@@ -7,13 +7,19 @@ import pytest
 
 from tests.harness import eventually, files_in, refused, write_files
 from tests.processes import script
+from tests.skips import (
+    needs_creation_times,
+    needs_file_modes,
+    needs_links,
+    needs_size_limit,
+    not_on_windows,
+    only_on_linux,
+)
 from vault_memory.model.paths import NotePath
 from vault_memory.vault.changes.save import save
 
-posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX modes, links or limits")
 
-
-@posix
+@needs_file_modes
 def test_permissions_are_kept(open_vault):
     vault = open_vault({"a.md": "x", "b.md": "[[a]]"})
     for name, mode in (("a.md", 0o640), ("b.md", 0o700)):
@@ -33,7 +39,7 @@ def test_a_read_only_file_is_not_replaced(open_vault):
     assert (vault.text("a.md"), vault.read("/a")["version"]) == ("x", 1)
 
 
-@posix
+@needs_size_limit
 def test_a_full_disk_leaves_every_note_whole(root):
     write_files(root, notes := {"a.md": b"x", "big.md": b"[[a]] " + b"y" * 2**20})
     # A file that changed just now is looked at again, and the catalog would be the first to meet the limit.
@@ -57,7 +63,7 @@ def test_a_full_disk_leaves_every_note_whole(root):
     assert sorted(path.name for path in root.iterdir()) == [".vault-memory", "a.md", "big.md"]
 
 
-@posix
+@needs_size_limit
 def test_with_no_room_for_history_a_note_is_still_read_but_not_overwritten(root):
     source = """
         import pathlib, resource, sys
@@ -111,7 +117,7 @@ def test_in_an_excluded_folder_the_next_write_removes_them(root, open_vault):
     assert [path.name for path in (root / "f").iterdir()] == ["a.md"]
 
 
-@posix
+@not_on_windows("a folder holds no named pipes")
 def test_a_named_pipe_blocks_nothing(root, open_vault):
     os.mkfifo(root / "pipe.md")
     vault = open_vault()
@@ -121,7 +127,7 @@ def test_a_named_pipe_blocks_nothing(root, open_vault):
         vault.write("/pipe", "x")
 
 
-@posix
+@needs_links
 def test_links_out_of_the_vault_are_not_followed(tmp_path, root, open_vault):
     write_files(outside := tmp_path / "outside", {"secret.md": "ash"})
     (root / "folder").symlink_to(outside)
@@ -138,7 +144,7 @@ def test_links_out_of_the_vault_are_not_followed(tmp_path, root, open_vault):
     assert files_in(outside) == {"secret.md": b"ash"}
 
 
-@posix
+@needs_links
 def test_a_link_inside_the_vault_is_written_through_but_never_deletes_its_target(root, open_vault):
     write_files(root, {"real/a.md": "ash"})
     (root / "link.md").symlink_to("real/a.md")
@@ -160,7 +166,7 @@ def test_a_folder_that_another_writer_has_just_made_is_no_rival_of_itself(root, 
     assert (vault.write("/z/a", "ash")["action"], vault.text("z/a.md")) == ("created", "ash")
 
 
-@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="Python sets extended attributes on Linux only")
+@only_on_linux("Python sets no extended attributes")
 def test_extended_attributes_are_kept(open_vault):
     vault = open_vault({"a.md": "x", "b.md": "[[a]]"})
     try:
@@ -172,6 +178,7 @@ def test_extended_attributes_are_kept(open_vault):
     assert [os.getxattr(vault.root / name, "user.xdg.tags") for name in ("c.md", "b.md")] == [b"a.md", b"b.md"]
 
 
+@needs_creation_times
 def test_a_file_s_creation_date_is_kept_where_the_system_has_one(open_vault):
     vault = open_vault({"a.md": "x"})
     if (born := getattr((vault.root / "a.md").stat(), "st_birthtime", None)) is None:

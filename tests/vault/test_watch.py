@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import sys
 
 import pytest
 
 from tests.harness import eventually, files_in, git, refused, save_whole, write_files
+from tests.skips import only_on_linux
 
 
 @pytest.fixture(params=["events", "polling"])
@@ -56,7 +56,7 @@ def test_many_files_in_new_folders(watched):
     eventually(lambda: vault.search("ash")["total"] == 200)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
+@only_on_linux("a name cannot hold bytes that are not text")
 def test_a_name_that_is_not_utf8_is_reported_and_stops_nothing(watched):
     vault = watched({os.fsdecode(b"old\xe9.md"): "x"})
     write_files(vault.root, {os.fsdecode(b"caf\xe9.md"): "x", "a.md": "ash"})

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import PATIENCE, eventually, write_files
+from tests.skips import WINE
 from tests.web.visitor import Visitor
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -24,6 +25,8 @@ def visit(open_vault):
 
 @pytest.fixture(scope="module")
 def browser():
+    if WINE:
+        pytest.skip("Wine: there is no Chromium for it")
     if (chromium := shutil.which("chromium")) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH to test the pages in.")
     expect.set_options(timeout=PATIENCE * 1000)

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 
 from tests.harness import eventually, files_in, write_files
+from tests.skips import HAS_LINKS
 from tests.web.visitor import links_in
 from vault_memory.config.places import Places
 from vault_memory.server.pages.urls import url
@@ -108,8 +109,9 @@ def test_attachments_are_sandboxed(visit, name, kind, disposition):
 def test_hidden_files_and_links_out_of_the_vault_are_not_served(visit, tmp_path):
     visitor = visit({".obsidian/app.json": "{}"})
     (tmp_path / "outside.txt").write_text("outside")
-    (visitor.root / "link.txt").symlink_to(tmp_path / "outside.txt")
-    for path in (".obsidian/app.json", "link.txt", "..%2Foutside.txt"):
+    if HAS_LINKS:
+        (visitor.root / "link.txt").symlink_to(tmp_path / "outside.txt")
+    for path in (".obsidian/app.json", "..%2Foutside.txt", "..%5Coutside.txt", *["link.txt"] * HAS_LINKS):
         assert visitor.client.get(f"/files/{path}").status_code == 400
 
 

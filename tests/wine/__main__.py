@@ -1,6 +1,6 @@
 """Runs pytest on a Windows Python under Wine: `just test-windows [pytest's arguments]`.
 
-With `--python` as the first argument, the rest goes to that Python instead: `just test-windows --python -m vault_memory`.
+With `--python` first, the rest goes to that Python instead: `just test-windows --python -m vault_memory`.
 """
 
 import sys
