@@ -119,7 +119,7 @@ def _arguments(names: Any, path: str | None) -> dict[str, Any]:
     environ = request.environ
     lists = request.args.lists() if environ["QUERY_STRING"] else ()
     given = [(names.get(name, name), ",".join(values)) for name, values in lists]
-    arguments = {name: value for name, value in given if value or name == "query"}
+    arguments: dict[str, Any] = {name: value for name, value in given if value or name == "query"}
     if "CONTENT_LENGTH" in environ or "HTTP_TRANSFER_ENCODING" in environ:
         arguments |= json_body()
     if path is not None:

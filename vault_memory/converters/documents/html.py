@@ -10,8 +10,9 @@ from urllib.parse import quote, unquote_to_bytes, urljoin
 
 import nh3
 import webencodings
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
+from bs4.element import NavigableString
 from bs4.filter import SoupStrainer
 from markdownify import MarkdownConverter
 
