@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-# The release comes from its own environment, and the benchmark from this checkout.
+# The release comes from its own environment, whatever PYTHONPATH says, and the benchmark from this checkout.
 _START = (
     "import sys, vault_memory; sys.path.insert(0, sys.argv[1]);"
     " from tests.benchmarks.scale_process import serve; serve()"
@@ -25,7 +25,7 @@ class Process:
 
     def __init__(self, program, name, *arguments):
         python = shutil.which("python", path=Path(program).parent) if program else sys.executable
-        command = [python, "-P", "-c", _START, Path(__file__).parents[2]]
+        command = [python, "-I", "-c", _START, Path(__file__).parents[2]]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         self.ask(name, *arguments)
 
