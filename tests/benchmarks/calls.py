@@ -42,6 +42,10 @@ async def _in_turns(servers, kind, call, inputs, rest):
     }
 
 
+def _write(server, note):
+    return server.write(*note)
+
+
 async def _measure(notes, seed, makers, keep):
     sample, folder = ordinary_sample(notes, random.Random(seed), _CALLS), f"written/{time.time_ns()}"
     async with AsyncExitStack() as stack:
@@ -51,11 +55,16 @@ async def _measure(notes, seed, makers, keep):
             servers[name] = server = make(vault, home, vectors=False)
             await stack.enter_async_context(server.session())
             await server.wait_for("keyword")
+            await server.wait_for("vectors")
             await server.read(sample[0])
         await asyncio.sleep(3)
         reads = await _in_turns(servers, "read", lambda server, path: server.read(path), sample, 0)
         new = [(f"{folder}/{number}.md", f"# Note {number}\n\nSome words.\n") for number in range(_CALLS)]
-        writes = await _in_turns(servers, "write", lambda server, note: server.write(*note), new, _REST)
+        ours = {name: server for name, server in servers.items() if name != "peer"}
+        writes = await _in_turns(ours, "write", _write, new, _REST)
+        # After a write the peer resolves all links for most of a minute, so it has one turn, and the last.
+        peer = {name: server for name, server in servers.items() if name == "peer"}
+        writes |= await _in_turns(peer, "write", _write, new[:_AT_A_TURN], 0)
     show_side_by_side({name: reads[name] | writes[name] for name in servers})
 
 

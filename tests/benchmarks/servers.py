@@ -91,6 +91,7 @@ class Server:
         return text
 
     async def wait_for(self, index):
+        """With `vectors`, until it has no work left, also if it makes none."""
         while not await self.has_built(index):
             await asyncio.sleep(0.25)
 
@@ -100,7 +101,7 @@ class Server:
 
 class VaultMemory(Server):
     def __init__(self, program, vault, home, *, vectors=True, **settings):
-        self._program = [program] if program else COMMAND
+        self._program, self._has_vectors = [program] if program else COMMAND, vectors
         settings |= {"VAULT_MEMORY_HOME": str(home)} | ({} if vectors else {"VAULT_MEMORY_MODEL": NO_MODEL})
         super().__init__([*self._program, "mcp", "--vault", str(vault)], settings, vault)
 
@@ -118,6 +119,8 @@ class VaultMemory(Server):
 
     async def has_built(self, index):
         state = json.loads(await self.tool("memory_status"))["index"][index]
+        if index == "vectors" and not self._has_vectors:
+            return True
         assert state["state"] != "unavailable", state
         return state["state"] == "ready"
 

@@ -71,8 +71,8 @@ async def measure_speed(server, notes, seed, *, vectors):
         await server.wait_for("keyword")
         await server.search(short.pop(), "keyword")
         report["restart to first hit s"] = perf_counter() - start
+        await server.wait_for("vectors")
         if vectors:
-            await server.wait_for("vectors")
             await server.search(long.pop(), "hybrid")
         report |= await timed("keyword", lambda query: server.search(query, "keyword"), short)
         if vectors:
