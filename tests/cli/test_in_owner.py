@@ -7,12 +7,13 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 
 import pytest
 
 from tests.harness import PATIENCE, write_files
 from tests.processes import cli
-from vault_memory.client.quick_command import WOULD_CHANGE, packed
+from vault_memory.client.quick_command import NEEDS_INPUT, WOULD_CHANGE, packed
 from vault_memory.client.seat import Address, Seat, proof
 from vault_memory.config.places import Places
 from vault_memory.model.release import VERSION
@@ -75,20 +76,42 @@ def test_the_prompt_hook_loads_no_more_than_it_needs(served):
     assert run(hook, served, "--vault", str(served.root), stdin=json.dumps(event).encode()) == (0, b"", b"")
 
 
-def test_a_change_is_not_sent_again_if_its_line_breaks(root, home):
-    def owner():
-        with listener.accept()[0] as line, line.makefile("rwb", 0) as stream:
-            stream.write(f"{proof('secret', stream.readline().strip().decode())}\n".encode())
-            stream.readline(), stream.readline()
-            stream.write(f'+"{packed(WOULD_CHANGE)}"\n'.encode())
-            stream.readline()
-
+@contextmanager
+def listening_for(root, home):
+    """A socket at the address of the vault's owner."""
     write_files(root, {"Kiln.md": "ash"})
     with socket.create_server(("127.0.0.1", 0)) as listener:
         Seat(root, Places.under(home)).publish(Address("", 1, "secret", VERSION, True, listener.getsockname()[1]))
-        threading.Thread(target=owner, daemon=True).start()
+        yield listener
+
+
+def answer_and_hang_up(listener, *answers):
+    for answer in answers:
+        with listener.accept()[0] as line, line.makefile("rwb", 0) as stream:
+            stream.write(f"{proof('secret', stream.readline().strip().decode())}\n".encode())
+            stream.readline(), stream.readline()
+            stream.write(f'+"{packed(*answer)}"\n'.encode() if answer else b"")
+
+
+def test_a_change_is_not_sent_again_if_its_line_breaks(root, home):
+    with listening_for(root, home) as listener:
+        threading.Thread(target=answer_and_hang_up, args=[listener, [WOULD_CHANGE], None], daemon=True).start()
         done = cli("delete", "/Kiln", "--vault", root)
     assert (done.returncode, "outcome unknown" in done.stderr, (root / "Kiln.md").exists()) == (1, True, True)
+
+
+def test_piped_text_is_kept_if_the_owner_goes_while_it_is_read(root, home):
+    source = "import sys; from vault_memory.client.quick_command import *; print(run_in_owner(sys.argv[1:]), input())"
+    command, pipe = [sys.executable, "-c", source, "write", "/slow", "--vault", root], subprocess.PIPE
+    with listening_for(root, home) as listener:
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe)
+        answer_and_hang_up(listener, [NEEDS_INPUT, "100"])
+    assert process.communicate(b"at last", PATIENCE)[0].split() == [b"None", b"at", b"last"]
+
+
+def test_an_owner_that_does_not_answer_yet_holds_up_no_command_that_needs_none(root, home):
+    with listening_for(root, home):
+        assert "Usage: vault-memory search" in cli("search", "--help", "--vault", root).stdout
 
 
 @pytest.mark.parametrize("is_moved", [False, True])

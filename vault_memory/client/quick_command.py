@@ -16,6 +16,8 @@ DONE, DECLINED, WOULD_CHANGE, NEEDS_INPUT = "done", "declined", "would change", 
 FIRST_TRY, MAY_CHANGE, WITH_INPUT = "first try", "may change", "with input"
 """How a request begins. A first try changes nothing, so it can be made again if its line breaks."""
 _ANSWER_SECONDS = 300
+_ABOUT_THE_OWNER = ("mcp", "serve", "stop", "merge-driver")
+"""The commands that must not wait for an owner, nor make it load the others only to decline them."""
 
 
 class OutcomeUnknown(Exception):
@@ -33,27 +35,24 @@ def unpacked(text: str) -> list[str]:
 
 def run_in_owner(words: list[str]) -> int | None:
     """The exit code. None if nothing was done, and the command is left to this process."""
-    named = _vault_named(words)
-    if not words or None in (sys.stdin, sys.stdout, sys.stderr) or (not named and os.environ.get("VAULT_MEMORY_URL")):
+    if not words or words[0] in _ABOUT_THE_OWNER or None in (sys.stdin, sys.stdout, sys.stderr):
+        return None
+    if not (named := _vault_named(words)) and os.environ.get("VAULT_MEMORY_URL"):
         return None
     try:
         if not os.path.isdir(root := vault_folder(named)):
             return None
         terminals = "".join(str(int(stream.isatty())) for stream in (sys.stdin, sys.stdout, sys.stderr))
         command = [terminals, os.getcwd(), named, *words]
-        line = QuickLine(root, _ANSWER_SECONDS)
     except (OSError, ValueError):
         return None
-    try:
-        outcome, *rest = _ask(line, FIRST_TRY, "", command)
-        if outcome == WOULD_CHANGE:
-            outcome, *rest = _ask(line, MAY_CHANGE, "", command)
-        elif outcome == NEEDS_INPUT and not sys.stdin.isatty():
-            data = sys.stdin.buffer.read(int(rest[0]))
-            sys.stdin = io.TextIOWrapper(io.BytesIO(data))
-            outcome, *rest = _ask(line, WITH_INPUT, data.decode(errors="surrogateescape"), command)
-    finally:
-        line.close()
+    outcome, *rest = _ask(root, FIRST_TRY, "", command)
+    if outcome == WOULD_CHANGE:
+        outcome, *rest = _ask(root, MAY_CHANGE, "", command)
+    elif outcome == NEEDS_INPUT and not sys.stdin.isatty():
+        data = sys.stdin.buffer.read(int(rest[0]))
+        sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+        outcome, *rest = _ask(root, WITH_INPUT, data.decode(errors="surrogateescape"), command)
     return _finish(*rest) if outcome == DONE else None
 
 
@@ -64,11 +63,18 @@ def _vault_named(words: list[str]) -> str:
     return found[-1] if found else ""
 
 
-def _ask(line: QuickLine, stage: str, given_input: str, command: list[str]) -> list[str]:
+def _ask(root: str, stage: str, given_input: str, command: list[str]) -> list[str]:
+    """Each request has a line of its own, since the owner may have gone while a slow pipe was read."""
+    try:
+        line = QuickLine(root, _ANSWER_SECONDS)
+    except (OSError, ValueError):
+        return [DECLINED]
     try:
         answer = line.exchange(b'{"kind":"command","fields":"%s"}' % packed(stage, given_input, *command).encode())
     except OSError:
         answer = b""
+    finally:
+        line.close()
     if answer.startswith(RESULT):
         return unpacked(answer[2:-1].decode())
     if stage == FIRST_TRY or answer == FAREWELL:

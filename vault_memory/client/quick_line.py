@@ -14,6 +14,8 @@ from vault_memory.system.data_folder import usual_data_folder
 
 RESULT, FAILURE, FAREWELL = b"+", b"-", b"!"
 """What an answer starts with. A farewell says that the owner is stopping and has not taken the request."""
+_GREETING_SECONDS = 0.5
+"""An owner that is starting, or is suspended, listens but does not answer. Not even `--help` should wait for that."""
 
 
 def _address(root: str) -> dict[str, str]:
@@ -30,12 +32,12 @@ def _address(root: str) -> dict[str, str]:
 
 class QuickLine:
     def __init__(self, root: str, seconds: float) -> None:
-        """Raises OSError unless an owner of this release serves this real path. `seconds` is for each wait."""
+        """Raises OSError unless an owner of this release serves this real path. `seconds` is for each answer."""
         if (address := _address(root)).get("version") != VERSION:
             raise ConnectionRefusedError
         self._socket = _socket.socket()
         try:
-            self._socket.settimeout(seconds)
+            self._socket.settimeout(_GREETING_SECONDS)
             self._socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
             # As bytes, the address does not load the codec for host names.
             self._socket.connect((b"127.0.0.1", int(address["port"])))
@@ -43,6 +45,7 @@ class QuickLine:
             if self.exchange(challenge) != hmac.digest(secret, challenge, "sha256").hex().encode():
                 raise ConnectionRefusedError
             self._socket.sendall(secret + b"\n")
+            self._socket.settimeout(seconds)
         except BaseException:
             self.close()
             raise
