@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shutil
 import tempfile
 import threading
 import time
@@ -14,7 +13,7 @@ import psutil
 
 from tests.harness import eventually, files_in, paths, refused, settle, write_files
 from tests.sync.authors import MARKER, Authors, notes_in
-from tests.sync.team import Team, run_git
+from tests.sync.team import Team, remove_repository, run_git
 from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
 from vault_memory.client.owner import stop_owner
@@ -155,7 +154,7 @@ def main():
         given.changes,
         progress=lambda made: print(made, end=" ", flush=True),
     )
-    shutil.rmtree(folder)
+    remove_repository(folder)
     print("\nAll clones are alike, and every edit is where it belongs.")
     for what, number in counts.items():
         print(f"{number:6} {what}")

@@ -1,5 +1,6 @@
 """People with a clone each, around one bare repository."""
 
+import shutil
 import subprocess
 
 from tests.harness import OpenVault, files_in, write_files
@@ -11,6 +12,13 @@ def run_git(folder, *arguments, check=True, **options):
     return subprocess.run(
         ["git", "-C", folder, *arguments], capture_output=True, encoding="utf-8", check=check, **options
     )
+
+
+def remove_repository(folder):
+    """Git's objects are read-only, and Windows deletes no such file."""
+    for file in folder.glob("**/objects/*/*"):
+        file.chmod(0o600)
+    shutil.rmtree(folder)
 
 
 def identify(folder, name):

@@ -10,7 +10,7 @@ from tests.harness import eventually, paths, save_whole
 from tests.processes import conversation
 from tests.sync.authors import Authors
 from tests.sync.simulation import simulate
-from tests.sync.team import in_turn
+from tests.sync.team import in_turn, remove_repository
 from vault_memory.git.command import Git
 from vault_memory.vault.disk import replacing
 
@@ -70,7 +70,7 @@ def test_a_save_between_reading_and_replacing_a_note_is_merged(team, monkeypatch
 
 
 KILLED = """
-    import os, sys
+    import os, subprocess, sys
     from itertools import count
     from pathlib import Path
     from tests.harness import OpenVault
@@ -95,15 +95,21 @@ KILLED = """
         os._exit(0)
 
     LOOKING = "-c version rev-parse config ls-files ls-tree symbolic-ref remote diff-tree merge-base cat-file".split()
+    if sys.argv[3:]:
+        killed_at(int(sys.argv[3]), Path(sys.argv[1]))
     for step in count(0, int(sys.argv[2])):
         input()
-        if (child := os.fork()) == 0:
+        # A fork spares importing everything again.
+        if not hasattr(os, "fork"):
+            code = subprocess.call([*sys.orig_argv, str(step)], stdin=subprocess.DEVNULL)
+        elif child := os.fork():
+            code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        else:
             killed_at(step, Path(sys.argv[1]))
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        print(abs(code), flush=True)
 """
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="It forks, so as to import everything only once")
 def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
     long = "".join(f"Line {number}.\n" for number in range(12))
     ana, ben = team.pair({"List.md": "- a\n", "Prices.md": "Mug 10\n", "Log.md": long, "Old.md": "Old\n"})
@@ -119,14 +125,14 @@ def test_a_sync_killed_at_any_step_is_finished_by_the_next(team, home):
         for step in count(0, KILL_EVERY):
             if (code := killer()) == "0":
                 break
-            assert code == "-9"
+            assert code == "9"
             (again := team.open(ben.root)).sync()
             assert sorted(again.files().values()) == sorted(expected), step
             assert (again.git("status", "--porcelain"), team.shared()) == ("", sorted(again.files())), step
             assert not list(again.root.glob(".*.tmp"))
             again.close()
             for place in places:
-                shutil.rmtree(place)
+                remove_repository(place)
                 shutil.copytree(f"{place}.before", place)
     assert step > 20
 
