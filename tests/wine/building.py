@@ -51,9 +51,9 @@ def _git_source(scratch):
     """From the mirrors that apt has, through lists of our own, since few machines have those of sources."""
     entry = ["--format", "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)", "Created-By: Packages", "Label: Debian"]
     (scratch / "sources.list").write_bytes(_run("apt-get", "indextargets", *entry, stdout=subprocess.PIPE).stdout)
-    (scratch / "partial").mkdir()
+    (scratch / "lists/partial").mkdir(parents=True)
     places = {"Etc::sourcelist": scratch / "sources.list", "Etc::sourceparts": "-"}
-    places |= {"State::lists": scratch, "Cache": scratch}
+    places |= {"State::lists": scratch / "lists", "Cache": scratch}
     apt = ["apt-get", "-qq", *(f"-oDir::{name}={place}" for name, place in places.items())]
     _run(*apt, "update")
     _run(*apt, "source", "--download-only", "git", cwd=scratch)

@@ -11,6 +11,7 @@ import platformdirs
 from tests.wine import building
 
 _NEEDED = ("wine", "wineserver", "micromamba", "uv", "make", "x86_64-w64-mingw32-gcc")
+_ZLIB = "/usr/x86_64-w64-mingw32/include/zlib.h"
 # NumPy crashes on Wine's own C library, and Python on its WMI. The others would open a window.
 _LIBRARIES = "ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 # Wine 8 ends a program that calls CopyFile2, and shutil does without where it is missing.
@@ -23,7 +24,8 @@ def _windows_path(path):
 
 class Machine:
     def __init__(self):
-        if missing := [program for program in _NEEDED if not shutil.which(program)]:
+        missing = [program for program in _NEEDED if not shutil.which(program)]
+        if missing := missing + ([] if os.path.exists(_ZLIB) else ["MinGW's zlib"]):
             sys.exit(f"Install {', '.join(missing)} first. docs/platforms.md names the packages.")
         self._folder = platformdirs.user_cache_path("vault-memory-wine", ensure_exists=True)
         self._python = self._built(f"python{building.PYTHON}", building.build_python)
