@@ -59,13 +59,21 @@ KINDS = {
     "stars": lambda *_: "*a **b [c ![" * 80,
     "backticks": lambda _, number, __: "`" * (number % 200 + 1) + " ",
     "comments": lambda *_: "%%a%% $b$ <!--c--> " * 50,
+    "queries": lambda pick, *_: f"```base\nfilters: [{_word(pick)}, {_word(pick)}]\n```\n`= {_word(pick)}`\n",
+    "German words": lambda pick, *_: f"der {_word(pick)}ung und {_word(pick)}ä{_word(pick)} ist ",
+    "everything": None,
 }
+_SHARES = {"YAML": 3, "queries": 3, "embedded data": 1, "bracketed fields": 6, "tasks": 22, "links": 20}
+_SHARES |= {"German words": 17, "Chinese": 12, "short lines": 16}
+"""In percent, the parts of a note that goes past one limit after another."""
 
 
-def note_of(kind, size, seed):
-    pick, corpus, pieces, left = random.Random(seed), Corpus(seed), [], size
+def note_of(kind, size, seed, corpus=None):
+    pick, corpus, pieces, left = random.Random(seed), corpus or Corpus(seed), [], size
+    if kind == "everything":
+        return b"\n\n".join(note_of(one, size * share // 100 - 2, seed, corpus) for one, share in _SHARES.items())
     if kind == "YAML":
-        keys = "".join(f"k{number:05}: [a, '[[n]]']\n" for number in range(min(size // 2, _HEADER_BYTES) // 21))
+        keys = "".join(f"k{number:05}: [a, '[[n]]']\n" for number in range(min(size - 10, _HEADER_BYTES) // 21))
         pieces.append(f"---\n{keys}---\n".encode())
         left -= len(pieces[0])
     for number in count():

@@ -1,7 +1,7 @@
 import pytest
 
-from vault_memory.notes.document import parse_document
 from vault_memory.notes.query_names import names_in_base, names_in_note
+from vault_memory.notes.structure import scan
 
 BASE = """
 filters:
@@ -43,4 +43,4 @@ def test_the_names_in_a_base():
     ],
 )
 def test_the_names_in_a_note_s_queries(text, names):
-    assert spelled(names_in_note(parse_document(text)), "tag", "link", "path") == set(filter(None, names.split(",")))
+    assert spelled(names_in_note(scan(text))[0], "tag", "link", "path") == set(filter(None, names.split(",")))

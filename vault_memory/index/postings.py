@@ -1,6 +1,6 @@
 """Where a term occurs. Each occurrence is one integer, a *place*: note, zone, passage and position, high to low."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_memory.index.analysis import inflected_forms, terms_of_words, words_of
+from vault_memory.index.analysis import inflected_forms, terms_of, terms_of_words, words_of
 from vault_memory.index.kinship import backward_forms, terms_by_further
 from vault_memory.index.languages import Languages, languages_by_counts
+from vault_memory.index.word_limits import MOST_TERMS, TOO_MANY_LETTERS, TOO_MANY_TERMS, shortest_words
 from vault_memory.model.passage import Passage
 
 Ints = NDArray[np.int64]
@@ -24,6 +25,8 @@ PASSAGE_SHIFT, ZONE_SHIFT, NOTE_SHIFT = 23, 38, 40
 LAST_PASSAGE = (1 << ZONE_SHIFT - PASSAGE_SHIFT) - 1
 _LAST_POSITION = (1 << PASSAGE_SHIFT) - 1
 _WITHOUT_PASSAGE = ~(LAST_PASSAGE << PASSAGE_SHIFT)
+_SAMPLED_PASSAGES = 1000
+"""So many tell the language of a longer note."""
 _GAP = 8
 """Positions left empty between two names or values, so that no phrase runs from one into the next."""
 
@@ -51,6 +54,8 @@ class Analysed:
     """By term, with the note's number left at zero. Each term's are in order."""
     forms: set[str]
     languages: Languages = Languages()  # noqa: RUF009
+    problem: str | None = None
+    """Which limit it is past, if any."""
 
     def places_of(self, terms: Sequence[str]) -> bytes:
         """Of any of them, in order."""
@@ -73,7 +78,11 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
         position += len(terms)
         texts.append(text)
 
+    problem = None
     for number, passage in enumerate(passages):
+        if len(codes) > MOST_TERMS:
+            problem = TOO_MANY_TERMS.format(passage.line)
+            break
         at = 0
         for start, end, _ in passage.headings:
             if start > at:
@@ -90,13 +99,18 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
     places, counts = np.array(shifts, np.int64).repeat(sizes) + np.arange(len(row)), np.bincount(by_place)
     joined, ends = places[np.lexsort((places, by_place))].tobytes(), (counts.cumsum() * places.itemsize).tolist()
     packed = {term: joined[start:end] for term, start, end in zip(codes, [0, *ends], ends, strict=False) if term}
-    languages = languages_by_counts(" ".join(texts), dict(zip(codes, counts.tolist(), strict=True)))
+    if (step := len(passages) // _SAMPLED_PASSAGES) > 1:
+        sample = " ".join(passage.text for passage in passages[::step])
+        languages = languages_by_counts(sample, Counter(terms_of(sample)))
+    else:
+        languages = languages_by_counts(" ".join(texts), dict(zip(codes, counts.tolist(), strict=True)))
+    words, lacks_some = shortest_words(words)
     forms, own = inflected_forms(words), [languages.stemmed] if languages.stemmed else []
     for further, terms in terms_by_further(words, own).items():
         if found := [packed[term] for term in terms if term in packed]:
             packed[further] = np.sort(np.frombuffer(b"".join(found), np.int64)).tobytes() if found[1:] else found[0]
     forms.update(*(backward_forms(word, language) for language in own for word in words))
-    return Analysed(stamp, length, packed, forms, languages)
+    return Analysed(stamp, length, packed, forms, languages, problem or (TOO_MANY_LETTERS if lacks_some else None))
 
 
 def in_order(places: Ints) -> Ints:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 from typing import Literal
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -30,6 +31,11 @@ def caseless(text: str) -> str:
 def lines_of(text: str) -> list[str]:
     """Lines with their endings, as an editor counts them: `str.splitlines` also breaks at form feeds and U+2028."""
     return _LINE.findall(text)
+
+
+def first_lines(text: str, count: int) -> list[str]:
+    """As `lines_of`, but it stops after so many."""
+    return [line[0] for line in islice(_LINE.finditer(text), count)]
 
 
 def counted(number: int, noun: str) -> str:

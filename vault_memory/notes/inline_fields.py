@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
-from vault_memory.model.text import caseless, lines_of
+from vault_memory.model.text import caseless, first_lines
 from vault_memory.notes.structure import Structure
 
 T = TypeVar("T")
@@ -18,6 +18,11 @@ SEPARATOR = "::"
 EMOJI = r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u200d\ufe0f\u20e3"
 """For a character class of the `regex` package."""
 _LONGEST_LINE = 32_768
+MOST_FIELDS, _MOST_CHARACTERS = 50_000, 2**20
+_TOO_MANY = (
+    f"It has over {MOST_FIELDS:,} inline fields, or 1 MB of lines with `::`, so filters and queries miss the later"
+    " ones. Split it."
+)
 _OPENING = regex.compile(r"[\[(]((?:[^][():]|:(?!:))*+)::")
 _BRACKET = regex.compile(r"\\.|[][()]")
 _LINE_KEY = regex.compile(rf"[^\p{{L}}0-9_]*+([\p{{L}}\p{{M}}0-9_\s/{EMOJI}-]++)[_*~`]*+")
@@ -69,6 +74,18 @@ def note_fields(body: str, structure: Structure) -> list[tuple[str, str]]:
     return [(field.key, field.value) for field in placed_fields(body, structure)]
 
 
+def first_fields(body: str, structure: Structure) -> tuple[list[tuple[str, str]], str | None]:
+    """As `note_fields`, up to the limits of the catalog, and why any were left out."""
+    fields, left = list[tuple[str, str]](), _MOST_CHARACTERS
+    for pieces in _field_lines(body, structure) if SEPARATOR in body else ():
+        line = " ".join(text for _, text in pieces)
+        left -= len(line) if len(line) <= _LONGEST_LINE else 0
+        if left < 0 or len(fields) >= MOST_FIELDS:
+            return fields, _TOO_MANY
+        fields += (field[:2] for field in line_fields(line))
+    return fields, None
+
+
 def placed_fields(body: str, structure: Structure) -> Iterator[InlineField]:
     """The same fields as `note_fields`, but `start` and `end` are those of the key, as offsets into the body."""
     for pieces in _field_lines(body, structure) if SEPARATOR in body else ():
@@ -111,15 +128,16 @@ def by_name(fields: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
 
 def _field_lines(body: str, structure: Structure) -> Iterator[list[tuple[int, str]]]:
     """Each line with its offset in the body. The lines of a list item come together, and count as one."""
-    lines = lines_of(body)
+    blocks = [block for block in structure.blocks if block.kind not in ("code", "math")]
+    lines = first_lines(body, blocks[-1].end_line if blocks else 0)
     starts = [0, *accumulate(map(len, lines))]
-    for block in structure.blocks:
-        own = lines[block.line : block.end_line]
-        if block.kind in ("code", "math") or not any(SEPARATOR in line for line in own):
+    for block in blocks:
+        if body.find(SEPARATOR, starts[min(block.line, len(lines))], starts[min(block.end_line, len(lines))]) < 0:
             continue
+        own = lines[block.line : block.end_line]
         placed = list(zip(starts[block.line : block.end_line], own, strict=False))
         if block.kind != "item" or not (marker := _ITEM.match(own[0])):
-            yield from ([line] for line in placed)
+            yield from ([line] for line in placed if SEPARATOR in line[1])
         elif not marker["box"]:
             placed[0] = (placed[0][0] + marker.end(), own[0][marker.end() :])
             yield [(at + len(line) - len(line.lstrip()), line.strip()) for at, line in placed]

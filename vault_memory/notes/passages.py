@@ -4,13 +4,14 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from vault_memory.model.passage import BELOW, Passage
 from vault_memory.notes.document import Document
 from vault_memory.notes.embedded_data import without_data
 from vault_memory.notes.excalidraw import is_drawing, written_text
 from vault_memory.notes.structure import Heading, Structure, scan
+from vault_memory.notes.syntax.effort import MOST_LINES
 
 TARGET = 350
 """A passage is closed before the block that would take its visible characters past this."""
@@ -55,10 +56,8 @@ def passages_of(document: Document, structure: Structure) -> list[Passage]:
     body = without_data(written_text(document.body) if is_drawing(document) else document.body)
     if body != document.body:
         structure = scan(body)
-    offsets = array("q", [0])
-    offsets.extend(map(re.Match.end, _LINE_END.finditer(body)))
-    if offsets[-1] < len(body):
-        offsets.append(len(body))
+    # No block or heading starts past the parser's limit.
+    offsets = array("q", [0, *map(re.Match.end, islice(_LINE_END.finditer(body), MOST_LINES)), len(body)])
     last = len(offsets) - 1
     headings = [
         (offsets[min(h.line, last)], offsets[min(h.end_line, last)], h.text[:LONGEST_HEADING])
@@ -67,21 +66,27 @@ def passages_of(document: Document, structure: Structure) -> list[Passage]:
     starts, outer = [start for start, _, _ in headings], ["", *_outer_headings(structure.headings)]
     muted = _Spans(list(structure.muted))
     blocks = sorted({0, len(body), *(offsets[min(block.line, last)] for block in structure.blocks)})
-    passages = []
+    passages, line = [], document.body_line
     for start, end in pairwise([0, *_cuts(body, blocks, set(starts), muted), len(body)]):
         if body[start:end].strip():
             first, after = bisect_left(starts, start), bisect_left(starts, end)
             passages.append(
                 Passage(
                     text=body[start:end],
-                    line=document.body_line + bisect_right(offsets, start) - 1,
+                    line=line,
                     heading=headings[first - 1][2] if first and start not in starts[first : first + 1] else "",
                     headings=tuple((a - start, min(b, end) - start, text) for a, b, text in headings[first:after]),
                     muted=muted.within(start, end),
                     outer=tuple(own) if any(own := outer[first : after + 1]) else (),
                 )
             )
+        line += _line_ends(body, start, end)
     return passages
+
+
+def _line_ends(body: str, start: int, end: int) -> int:
+    """A CRLF that `end` cuts in two counts after it."""
+    return body.count("\n", start, end) + body.count("\r", start, end) - body.count("\r\n", start, end + 1)
 
 
 def _outer_headings(headings: Sequence[Heading]) -> Iterator[str]:

@@ -9,15 +9,18 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_memory.model.text import caseless
-from vault_memory.notes.code_blocks import code_blocks, code_spans
-from vault_memory.notes.document import Document
 from vault_memory.notes.properties.header import read_yaml
 from vault_memory.notes.properties.yaml_reader import YamlProblem
+from vault_memory.notes.structure import Structure
 
 NameKind = Literal["tag", "property", "link", "path"]
 
 _LONGEST_QUERY, _LONGEST_NAME, _LOOK_BACK = 100_000, 300, 80
-_FENCE = re.compile(r"[`~]{3}[ \t]*+(?:base|dataview)", re.IGNORECASE)
+_MOST_IN_A_NOTE = 250_000
+_LANGUAGES = ("", "base", "dataview", "dataviewjs")
+_TOO_MANY = (
+    f"Its queries have over {_MOST_IN_A_NOTE:,} characters, so a rename does not tell of the later ones. Split it."
+)
 _WORD = re.compile(
     r"""\[\[(?P<link>[^][|#\n]*+)[^][\n]*+\]\]|"(?P<text>[^"\n]*+)"|#(?P<tag>[\w/-]++)"""
     r"""|(?<![\w"])'(?P<single>[^'"\n]*+)'|(?P<word>\w[\w-]*+)(?P<call>\()?"""
@@ -55,18 +58,15 @@ def names_in_base(text: str) -> set[Name]:
     return columns.union(*map(_names_in, written))
 
 
-def names_in_note(document: Document) -> set[Name]:
-    """Those of its `base`, `dataview` and `dataviewjs` blocks, and of its inline queries."""
-    names = set[Name]()
-    for block in code_blocks(document) if _FENCE.search(document.body) else ():
-        if block.language == "base":
-            names |= names_in_base(block.text)
-        elif block.language in ("dataview", "dataviewjs"):
-            names |= _names_in(block.text)
-    for span in code_spans(document) if "`=" in document.body or "`$=" in document.body else ():
-        if span.text.startswith(("=", "$=")):
-            names |= _names_in(span.text)
-    return names
+def names_in_note(structure: Structure) -> tuple[set[Name], str | None]:
+    """Those of its `base`, `dataview` and `dataviewjs` blocks and inline queries, and why any were left out."""
+    names, left = set[Name](), _MOST_IN_A_NOTE
+    for language, text in dict.fromkeys(structure.code):
+        if language in _LANGUAGES:
+            if (left := left - len(text)) < 0:
+                return names, _TOO_MANY
+            names |= names_in_base(text) if language == "base" else _names_in(text)
+    return names, None
 
 
 def _expressions(value: Any, key: str = "") -> Iterator[str]:

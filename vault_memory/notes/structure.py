@@ -5,6 +5,7 @@ Lines are 0-based indexes into `lines_of(body)` and spans are character offsets 
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 
 from markdown_it.token import Token
@@ -30,7 +31,7 @@ _KINDS: dict[str, BlockKind] = {
     "comment_open": "other",
     "callout_title_open": "paragraph",
 }
-_WORTH_PARSING = re.compile(r"[\[#<]|%%")
+_WORTH_PARSING = re.compile(r"[\[#<]|%%|`\$?=")
 _CUT_SHORT = "It has too many lines, blocks or marks, so its later headings, links and tags are plain text. Split it."
 
 
@@ -114,6 +115,8 @@ class Structure:
     items: list[Item] = field(default_factory=list)
     tag_spans: list[Span] = field(default_factory=list)
     """Where each of `tags` is written, with its `#`."""
+    code: list[tuple[str, str]] = field(default_factory=list)
+    """The language and text of each fenced block that names one, and with none each span that starts as a query."""
 
 
 def scan(body: str) -> Structure:
@@ -160,6 +163,8 @@ class _Scanner:
                 self._item_text(token)
             elif token.meta and self._inlines:
                 self._contents(token, in_comment)
+            if token.type == "fence" and (language := token.info.lower().split()):
+                self._found.code.append((language[0], token.content))
             if token.nesting:
                 parents.append(token.type)
                 in_comment |= token.type == "comment_open"
@@ -232,10 +237,15 @@ class _Scanner:
         if "span" in meta:
             self._muted.append(meta["span"])
         elif token.type == "html_block":
-            at = meta["at"]
-            self._muted += ((at + tag.start(), at + tag.end()) for tag in HTML_MARKUP.finditer(meta["text"]))
-            if not in_comment:
-                self._addresses(meta["text"], at)
+            self._html(meta["text"], meta["at"], in_comment)
+
+    def _html(self, html: str, at: int, in_comment: bool) -> None:
+        effort = effort_of(self._env)
+        tags = [tag.span() for tag in islice(HTML_MARKUP.finditer(html), max(0, effort.marks + 1))]
+        self._muted += ((at + start, at + end) for start, end in tags)
+        if tags and not in_comment:
+            self._addresses(html if len(tags) <= effort.marks else html[: tags[-1][1]], at)
+        effort.marks -= len(tags)
 
     def _inline(self, text: str, at: int, *, in_comment: bool = False, with_html: bool = True) -> None:
         if not _WORTH_PARSING.search(text):
@@ -251,6 +261,8 @@ class _Scanner:
                 start = at + token.meta["start"]
                 self._found.tags.append(token.content)
                 self._found.tag_spans.append(self._source.saved_span(start, start + 1 + len(token.content)))
+            elif token.type == "code_inline" and token.content.startswith(("=", "$=")):
+                self._found.code.append(("", token.content))
             elif "target" in token.meta:
                 self._link(token, text, at, in_comment)
 

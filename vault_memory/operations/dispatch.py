@@ -15,6 +15,7 @@ from vault_memory.team.agents import require_enabled
 from vault_memory.team.token_folders import with_present_folders
 from vault_memory.vault.access import seen_by
 from vault_memory.vault.changes.change_set import new_receipt
+from vault_memory.vault.indexing.large_notes import CALLER
 from vault_memory.vault.vault import Vault
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ def _lacking(caller: Caller, operation: Operation, arguments: object) -> str | N
 
 
 def _run(vault: Vault, caller: Caller, operation: Operation, request: Request, *, again: bool = False) -> Result:
+    named = CALLER.set(caller.agent)
     try:
         require_enabled(vault, caller)
         caller = with_present_folders(vault, caller)
@@ -72,3 +74,5 @@ def _run(vault: Vault, caller: Caller, operation: Operation, request: Request, *
             step = "A damaged store is being rebuilt" if healing else "Check the disk and its free space"
             raise Unavailable(f"{operation.name} failed: {error}. {step}.{outcome}") from error
         raise VaultError(f"{operation.name} failed unexpectedly; the owner's log has the details.{outcome}") from error
+    finally:
+        CALLER.reset(named)

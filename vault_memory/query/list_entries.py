@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_memory.model.text import lines_of
+from vault_memory.model.text import first_lines
 from vault_memory.notes.document import Document
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.tasks.items import list_items
@@ -31,7 +31,7 @@ class ListEntry(NamedTuple):
 
 
 def list_entries(document: Document, structure: Structure) -> list[ListEntry]:
-    lines = lines_of(document.text) if structure.items else []
+    lines = first_lines(document.text, document.body_line + structure.items[-1].line) if structure.items else []
     return [
         ListEntry(
             line=item.line,

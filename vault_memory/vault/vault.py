@@ -139,6 +139,7 @@ class Vault(WritableVault):
         for worker in self._workers:
             worker.stop(0.1 if worker is self.documents.worker else None)
         self.indexer.parsers.close()
+        self.indexer.large.close()
         # What is not committed is indexed again at the next start.
         with self.folder.disk_lock, self._opened, suppress(Damaged, OSError):
             self.keyword.commit(purge=self.indexer.purging)

@@ -58,7 +58,7 @@ class Dialect(MarkdownIt):
     def blocks_of(self, source: str, env: dict[str, Any]) -> list[Token]:
         """The block tokens of `source` (see `Source`), with their inline content still unparsed."""
         tokens: list[Token] = []
-        end = parsed_length(source)
+        end, effort_of(env).blocks = parsed_length(source), 0
         self.block.parse(source[:end], self, env, tokens)
         if rest := source[end:]:
             effort_of(env).blocks_cut = True

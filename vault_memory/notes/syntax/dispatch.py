@@ -14,7 +14,7 @@ from markdown_it.ruler import Ruler
 from markdown_it.rules_block import StateBlock, code
 from markdown_it.rules_inline import StateInline
 
-from vault_memory.notes.syntax.effort import effort_of
+from vault_memory.notes.syntax.effort import MOST_BLOCKS, effort_of
 from vault_memory.notes.syntax.leaves import MOST_TOKENS, paragraph, remainder
 from vault_memory.notes.syntax.tables import table
 
@@ -106,7 +106,8 @@ class BlockParser(ParserBlock):
                 state.line = line = line + 1
 
     def _block(self, state: StateBlock, line: int, end: int) -> None:
-        if len(state.tokens) >= MOST_TOKENS:
+        (effort := effort_of(state.env)).blocks += 1
+        if effort.blocks > MOST_BLOCKS or len(state.tokens) >= MOST_TOKENS:
             remainder(state, line, end)
             return
         if state.sCount[line] - state.blkIndent >= 4:

@@ -5,7 +5,7 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
-MOST_LINES = 500_000
+MOST_LINES, MOST_BLOCKS = 500_000, 100_000
 MOST_MARKS = 250_000
 """The times that the inline parser may stop at a character such as `[`, `#` or `*`."""
 
@@ -19,6 +19,8 @@ class Effort:
     marks: int = MOST_MARKS
     tokens: int = 0
     """Those of the blocks that a page has parsed so far."""
+    blocks: int = 0
+    """Those of the note that is being parsed."""
     blocks_cut: bool = False
     """Whether the end of a note was taken as one block of code."""
 

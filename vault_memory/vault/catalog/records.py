@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vault_memory.index.analysis import fold, words_of
@@ -10,17 +10,17 @@ from vault_memory.index.dates import day_named
 from vault_memory.index.postings import Analysed, analyse
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import NotePath
-from vault_memory.model.text import caseless, lines_of
+from vault_memory.model.text import caseless, first_lines
 from vault_memory.notes.document import Document, newline_of, parse_document
 from vault_memory.notes.embedded_data import data_by_mark, without_data
 from vault_memory.notes.facts import Facts, describe, tag_warning
-from vault_memory.notes.inline_fields import canonical_name, listed_values, note_fields
+from vault_memory.notes.inline_fields import canonical_name, first_fields, listed_values
 from vault_memory.notes.links.extract import note_links
 from vault_memory.notes.passages import passages_of
 from vault_memory.notes.properties.all_numbers import with_all_numbers
 from vault_memory.notes.properties.dates import date_warning
 from vault_memory.notes.properties.header import BOM
-from vault_memory.notes.query_names import Name, names_in_base, names_in_note
+from vault_memory.notes.query_names import names_in_base, names_in_note
 from vault_memory.notes.structure import Structure, scan
 from vault_memory.query.list_entries import ListEntry, list_entries
 from vault_memory.vault.catalog import memory_notes
@@ -113,11 +113,14 @@ def facts_of(path: NotePath, document: Document, structure: Structure) -> Facts:
 
 def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Record:
     document = as_document(path, text)
+    if marks := list(data_by_mark(document.body)):
+        body = without_data(document.body)
+        document = replace(document, text=document.head + body, body=body)
     structure = scan(document.body)
     facts = facts_of(path, document, structure)
     links = []
     if kind_of(path) in ("note", "canvas") and (found := note_links(document, structure)):
-        lines = lines_of(without_data(document.text))
+        lines = first_lines(without_data(document.text), max(link.line for link in found))
         links = [
             LinkRecord(
                 k.line,
@@ -133,10 +136,12 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
             for k in found
         ]
     facets = [Facet("alias", caseless(alias)) for alias in facts.aliases]
-    facets += [Facet(EMBEDDED_DATA, mark) for mark in data_by_mark(document.body)]
+    facets += [Facet(EMBEDDED_DATA, mark) for mark in marks]
     if sessions.is_session(path, document.head.encode()):
         facets.append(Facet(sessions.FACET, path.name))
-    queried = _queried(document, structure if path.is_note else Structure())
+    of_note = structure if path.is_note else Structure()
+    fields, fields_problem = first_fields(document.body, of_note)
+    queried = Queried(with_all_numbers(document), fields, list_entries(document, of_note))
     if not listed:
         return Record(facts, facets=facets, links=links, queried=queried)
     stem = path.name if path.is_note else path.name.rpartition(".")[0]
@@ -151,13 +156,14 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     if (privacy := privacy_of(path, document)) != "shared":
         facets.append(Facet(PRIVACY, privacy))
     facets += _field_facets(queried.inline_fields)
-    facets += [Facet(IN_QUERY + kind, name) for kind, name in _query_names(path, document)]
+    in_queries, names_problem = (names_in_base(document.body), None) if path.kind == "base" else names_in_note(of_note)
+    facets += [Facet(IN_QUERY + kind, name) for kind, name in in_queries]
     if tasks := task_records_of(document, structure) if path.is_note else []:
         facets += [Facet(TASK_TAG, caseless(tag)) for tag in describe(document, path.name, Structure()).tags]
     if day := _day(path, facts):
         facets.append(Facet("day", str(day)))
     if is_memory:
-        facets.append(Facet(memory_notes.TEXT, memory_notes.text_key(document.body)))
+        facets.append(Facet(memory_notes.TEXT, memory_notes.text_key(text[len(document.head) :])))
         facets += [
             Facet(memory_notes.ID_END, f.value[-memory_notes.NAME_END :]) for f in facets if f.kind == ":id" and f.value
         ]
@@ -176,19 +182,8 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     facets += [Facet(FOREIGN, languages.main)] * languages.is_foreign + [Facet(STEMMED, languages.stemmed)] * bool(
         languages.stemmed
     )
+    problem = problem or analysed.problem or fields_problem or names_problem
     return Record(facts, analysed, passages, facets, links, problem, tasks, queried)
-
-
-def _queried(document: Document, structure: Structure) -> Queried:
-    fields = [(key, without_data(value)) for key, value in note_fields(document.body, structure)]
-    items = [item._replace(text=without_data(item.text)) for item in list_entries(document, structure)]
-    return Queried(with_all_numbers(document), fields, items)
-
-
-def _query_names(path: NotePath, document: Document) -> set[Name]:
-    if path.kind == "base":
-        return names_in_base(document.body)
-    return names_in_note(document) if path.is_note else set()
 
 
 def _day(path: NotePath, facts: Facts) -> int | None:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from vault_memory.notes.document import Document
-from vault_memory.notes.embedded_data import without_data
 from vault_memory.notes.structure import Structure
 from vault_memory.notes.tasks.fields import PRIORITIES, task_fields
 from vault_memory.notes.tasks.items import ListItem, note_tasks
@@ -45,7 +44,7 @@ def _record(task: ListItem) -> TaskRecord:
     return TaskRecord(
         line=task.line,
         status=task.status or " ",
-        text=without_data(task.text),
+        text=task.text,
         heading=task.heading[:_LONGEST_HEADING] if task.heading else None,
         tags=" ".join(task.tags),
         due=due,

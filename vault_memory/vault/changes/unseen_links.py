@@ -66,7 +66,7 @@ def check_moves(vault: WritableVault) -> float | None:
     with vault.move_lock:
         moves, since = _unchecked(history), time.monotonic()
     vault.watcher.rescan_soon()
-    while vault.watcher.compared_since < since or not vault.indexer.catch_up():
+    while vault.watcher.compared_since < since or not vault.indexer.catch_up(large="all"):
         if vault.move_checker.stopping.wait(_TICK):
             return None
     # A move that a failing disk has cut short is not yet all in the journal.

@@ -29,6 +29,7 @@ _STORE = """
 UPDATE notes SET (state, version, digest, source, first_seen, changed, file_id, sequence) = (?,?,?,?,?,?,?,?)
 WHERE id = ?
 """
+_LARGE_BYTES = 2**19
 _CHANGE = f"SELECT {CHANGE_COLUMNS} FROM changes"
 
 State = Literal["present", "trashed", "gone"]
@@ -40,6 +41,11 @@ def is_kept_in_history(path: NotePath, data: bytes) -> bool:
     with suppress(UnicodeDecodeError):
         return path.is_versioned and len(data) <= FILE_BYTES and (data.isascii() or bool(data.decode()))
     return False
+
+
+def _compressed(data: bytes) -> bytes:
+    """Other writes wait meanwhile, and zlib's usual effort takes seconds on some large texts."""
+    return zlib.compress(data, zlib.Z_BEST_SPEED if len(data) > _LARGE_BYTES else zlib.Z_DEFAULT_COMPRESSION)
 
 
 class Head(NamedTuple):
@@ -157,7 +163,7 @@ class History:
             old = head or Head(0, path, "present", 0, b"", "", min(at, to_milliseconds(written or at)), at)
             version = max(version, self.numbers.next(old.id, old.version, path))
             new = Head(old.id, path, "present", version, digest, by.name, old.first_seen, max(at, old.changed), file_id)
-            self.database.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, zlib.compress(data))
+            self.database.run("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, _compressed(data))
             if head is None:
                 new = new._replace(id=self.database.run("INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?,?,?)", *new[1:]))
             return self._log(new, action or ("updated" if head else "created"), by, digest, is_stored=head is None)

@@ -17,6 +17,7 @@ from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
 from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.document_texts import DocumentTexts
+from vault_memory.vault.indexing.large_notes import CALLER, Awaited, LargeNotes
 from vault_memory.vault.indexing.parsers import LOOK_AHEAD, Parsers
 from vault_memory.vault.indexing.reconcile import Reconciler
 from vault_memory.vault.indexing.survey import Survey
@@ -56,7 +57,11 @@ class Indexer:
         self.documents = DocumentTexts(folder.root, folder.checkout.cache, self.saved)
         self.commits = Commits(folder.root, catalog, self.hint)
         self.meaning = Meaning(folder, catalog, keyword, lambda: self.building, load)
-        self._reconciler = Reconciler(folder, observer, catalog, keyword, self.documents, self.commits, self.meaning)
+        self.worker = Worker("indexer", self._step)
+        self.large = LargeNotes(self.worker.wake)
+        self._reconciler = Reconciler(
+            folder, observer, catalog, keyword, self.documents, self.commits, self.meaning, self.large
+        )
         self.listening = threading.Event()
         """The watcher sets it once no change can pass unnoticed."""
         self._changed = threading.Condition()
@@ -64,6 +69,7 @@ class Indexer:
         self._edited: dict[NotePath, int] = {}
         self._backlog: dict[NotePath, int] = {}
         """Each queue gives a path the ticket of its oldest change that is not yet indexed."""
+        self._savers: dict[NotePath, set[str | None]] = {}
         self._tickets = self._turn = 0
         self._round: int | None = None
         """The last ticket that there was when the worker woke. None while it rests."""
@@ -78,14 +84,13 @@ class Indexer:
         self.last_change = time.time()
         self.survey_cost = 0.0
         """The CPU seconds that it last took to compare every file."""
-        self.worker = Worker("indexer", self._step)
         self.committer = Worker("keyword commits", self._commit)
         self.parsers = Parsers(folder, self._reconciler.is_indexed, self.worker.wake)
 
     @property
     def pending(self) -> int:
         with self._changed:
-            urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited})
+            urgent = sum(path not in self._backlog for path in {*self._saved, *self._edited, *self.large.paths})
             return urgent + len(self._backlog) + self.documents.pending
 
     @property
@@ -100,7 +105,7 @@ class Indexer:
     @property
     def unindexed(self) -> list[NotePath]:
         with self._changed:
-            return [*self._saved, *self._edited, *self._backlog]
+            return [*self._saved, *self._edited, *self._backlog, *self.large.paths]
 
     @property
     def problems(self) -> dict[str, str]:
@@ -108,7 +113,10 @@ class Indexer:
 
     def saved(self, paths: Iterable[NotePath]) -> None:
         """We changed these. `catch_up` will not return before they are indexed."""
-        self._enqueue(self._saved, paths)
+        with self._changed:
+            self._enqueue(self._saved, paths := list(paths))
+            for path in paths:
+                self._savers.setdefault(path, set()).add(CALLER.get())
 
     def hint(self, paths: Iterable[str]) -> list[str]:
         """Something may have happened at these files or folders. Returns those that are folders."""
@@ -169,8 +177,15 @@ class Indexer:
                 if path in self._in_hand:
                     self._in_hand[path] = self._in_hand[path] or self._tickets
 
-    def catch_up(self, *, patience: float = _PATIENCE) -> bool:
-        """Waits for our own saves to be indexed, and some seconds for the rest. Returns whether nothing is missing."""
+    def catch_up(self, *, patience: float = _PATIENCE, large: Awaited = "saved") -> bool:
+        """Waits for our own saves to be indexed, and some seconds for the rest. Returns whether nothing is missing.
+
+        Of large notes, only those that `large` names are waited for, and count as missing.
+        """
+        is_caught_up = self._catch_up(patience)
+        return self.large.wait(large, 0 if self.worker.failure else _PATIENCE_FOR_SAVES) and is_caught_up
+
+    def _catch_up(self, patience: float) -> bool:
         if not (self._saved or self._edited or self.building):
             return True
         self.worker.wake()
@@ -192,8 +207,9 @@ class Indexer:
     def catch_up_with_disk(self) -> bool:
         """As `catch_up`, but it compares every file first, and waits longer."""
         self.hint([""])
-        self.catch_up(patience=_PATIENCE_FOR_SAVES)
-        return self._surveyed and not (self._backlog or self._rebuild_wanted or self.worker.failure)
+        self._catch_up(_PATIENCE_FOR_SAVES)
+        has_large = self.large.wait("all", 0 if self.worker.failure else _PATIENCE_FOR_SAVES)
+        return has_large and self._surveyed and not (self._backlog or self._rebuild_wanted or self.worker.failure)
 
     def rebuild(self) -> None:
         """Throws away the catalog and the keyword index, and reads every file again."""
@@ -227,6 +243,7 @@ class Indexer:
     def _work(self) -> float | None:
         if self._rebuild_wanted:
             self._surveyed = self._rebuild_wanted = False
+            self.large.drop(self.large.paths)
             self._history.set_aside_if_damaged()
             self._keyword.reset()
             self._catalog.reset(self._history.identity)
@@ -241,6 +258,9 @@ class Indexer:
             self._surveyed = True
             self.meaning.compare()
             return 0
+        if self.large.advance():
+            self.last_change = time.time()
+            self.committer.wake()
         with self._changed:
             upcoming, backlog = list(islice(self._backlog, LOOK_AHEAD)), len(self._backlog)
         ready = self.parsers.ready(upcoming, backlog)
@@ -256,6 +276,8 @@ class Indexer:
         with self._changed:
             for path in batch[:taken]:
                 del queue[path]
+                if queue is self._saved:
+                    self.large.saved_by(path, self._savers[path] if self._in_hand[path] else self._savers.pop(path))
                 if ticket := self._in_hand[path]:
                     queue[path] = ticket
         self.last_change = time.time()

@@ -3,8 +3,10 @@
 import logging
 import os
 import stat
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from vault_memory.errors import Unavailable, VaultError
 from vault_memory.index.keyword import KeywordIndex
@@ -12,6 +14,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.times import to_milliseconds
 from vault_memory.notes.formats import FORMATS
 from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.catalog.markings import marking_in
 from vault_memory.vault.catalog.records import Record, bare_record, kind_of, record_of
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import Snapshot, decode, reported_for, snapshot
@@ -21,6 +24,7 @@ from vault_memory.vault.history.observer import Observer, Sightings
 from vault_memory.vault.history.sessions import is_session, is_session_place
 from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.document_texts import DocumentTexts
+from vault_memory.vault.indexing.large_notes import LARGE_BYTES, LargeNotes
 from vault_memory.vault.indexing.parser_process import Records, Source
 from vault_memory.vault.indexing.survey import lasting_signature
 from vault_memory.vault.indexing.vectors.meaning import Meaning
@@ -37,6 +41,7 @@ class _Sighting:
     status: os.stat_result | None = None
     """None if it is gone or excluded."""
     content: Snapshot | None = None
+    at: float = field(default_factory=time.time, kw_only=True)
     problem: str | None = None
     is_absent: bool = False
 
@@ -51,14 +56,15 @@ class Reconciler:
         documents: DocumentTexts,
         commits: Commits,
         meaning: Meaning,
+        large: LargeNotes,
     ) -> None:
         self._folder, self._observer, self._catalog, self._keyword = folder, observer, catalog, keyword
-        self._documents, self._commits, self._meaning = documents, commits, meaning
+        self._documents, self._commits, self._meaning, self._large = documents, commits, meaning, large
 
     def reconcile(self, paths: Sequence[NotePath], parsed: Records, *, urgent: bool) -> int:
         """Takes the paths in order until it has read a batch's worth, and gives how many it took. For one thread.
 
-        `parsed` has the records that were made ahead.
+        `parsed` has the records that were made ahead. A large note that has none is left to `LargeNotes`.
         """
         sightings, size, taken = [], 0, 0
         with self._folder.disk_lock:
@@ -68,11 +74,35 @@ class Reconciler:
                     size += len(sighting.content.data) if sighting.content else 0
                 taken += 1
             heads = self._observer.observe_all(_for_history(sightings))
+        small = []
+        for sighting in sightings:
+            if sighting.content and (source := self._large_source(sighting.path, sighting.content, parsed)):
+                self._large.add(source, sighting.content.data, partial(self._index, [sighting], heads, urgent))
+            else:
+                small.append(sighting)
+        self._large.drop(sighting.path for sighting in small)
+        self._index(small, heads, urgent, parsed)
+        return taken
+
+    def _large_source(self, path: NotePath, content: Snapshot, parsed: Records) -> Source | None:
+        """None for a file to be indexed at once. That includes one that has just been hidden or marked as secret."""
+        if len(content.data) < LARGE_BYTES or not path.is_versioned:
+            return None
+        source = Source(path, content.digest, not self._folder.exclusions.hides(path))
+        if source in parsed or self.is_indexed(source):
+            return None
+        if (entry := self._catalog.entry(path)) and entry.stamp:
+            is_marked = self._catalog.privacy(entry.id) == "shared" and marking_in(decode(content.data))
+            return None if is_marked or not source.listed else source
+        return source
+
+    def _index(
+        self, sightings: list[_Sighting], heads: dict[NotePath, Head | None], urgent: bool, parsed: Records
+    ) -> None:
         records = [self._record(sighting, parsed) for sighting in sightings]
         with self._catalog.database.transaction():
             for sighting, record in zip(sightings, records, strict=True):
                 self._publish(sighting, heads.get(sighting.path), record, urgent)
-        return taken
 
     def _look(self, path: NotePath) -> _Sighting | None:
         """None if it cannot be told whether the file is there. Nothing then changes, and the survey says why."""
@@ -142,7 +172,7 @@ class Reconciler:
         if status is None:
             note = catalog.remove(path)
         else:
-            signature = lasting_signature(status, hidden=self._folder.exclusions.hides(path))
+            signature = lasting_signature(status, sighting.at, hidden=self._folder.exclusions.hides(path))
             changed, data = to_milliseconds(status.st_mtime), sighting.content.data if sighting.content else None
             first_seen, updated = self._commits.dates(path, data, head.first_seen if head else changed, changed)
             if record is None:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -22,9 +21,9 @@ def signature_of(status: os.stat_result, *, hidden: bool) -> str:
     return f"{stamp_of(status)} {hidden:d}"
 
 
-def lasting_signature(status: os.stat_result, *, hidden: bool) -> str:
+def lasting_signature(status: os.stat_result, read_at: float, *, hidden: bool) -> str:
     """Empty, and so never matched, while another change could still leave the same stat."""
-    return "" if abs(time.time() - status.st_mtime) < _COARSEST_CLOCK else signature_of(status, hidden=hidden)
+    return "" if abs(read_at - status.st_mtime) < _COARSEST_CLOCK else signature_of(status, hidden=hidden)
 
 
 def _loops(link: str) -> bool:

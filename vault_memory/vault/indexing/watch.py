@@ -107,7 +107,7 @@ class Watcher:
                 is_heard = self._heard.wait_for(lambda: str(probe) in self._probes, _PATIENCE_FOR_EVENTS)
                 self._probes.clear()
             self._hurry.clear()
-        return is_heard and self._indexer.catch_up(patience=_PATIENCE_FOR_INDEXING)
+        return is_heard and self._indexer.catch_up(patience=_PATIENCE_FOR_INDEXING, large="all")
 
     def _watch(self) -> float | None:
         root = self._folder.root

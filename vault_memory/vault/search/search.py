@@ -12,6 +12,7 @@ from vault_memory.index.dates import closeness, mentions
 from vault_memory.index.postings import Floats, Ints, Mask
 from vault_memory.index.query import Filter, Text, literal_query, parse_query
 from vault_memory.index.ranking import Evidence, Ranking, put_first, rank, top
+from vault_memory.model.text import abridged
 from vault_memory.vault.catalog.records import name_key
 from vault_memory.vault.reading.readable import ReadableVault
 from vault_memory.vault.search.by_meaning import Embedded, embedded, is_legible, language_warning, sense_of, standing_in
@@ -53,8 +54,9 @@ class Found:
 
 def unfinished_warning(vault: ReadableVault) -> list[str]:
     """Waits for the index to catch up, and gives the warning to pass on if it has not."""
-    if vault.indexer.catch_up():
-        return []
+    if vault.indexer.catch_up(large="own"):
+        large = abridged(sorted(path.wire for path in vault.indexer.large.paths if vault.access.sees(path)))
+        return [f"Indexing is under way for {large}, so the latest text there may be missing."] if large else []
     if failure := vault.indexer.worker.failure:
         return [f"Indexing has stalled ({failure}), so recent changes may be missing. See the status."]
     return [f"Indexing is under way (files to go: {vault.indexer.pending:,}), so some notes may be missing."]
