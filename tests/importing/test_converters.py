@@ -59,6 +59,9 @@ def answer(item):
         ),
         (said("user", "About me", metadata={"is_visually_hidden_from_conversation": True}), ""),
         (said("user", {"content_type": "audio_transcription", "text": "Half \ud83d"}), "Half ?"),
+        (said("user", "%%time\n#include <a.h>\n`#b`\n\n    #c"), "\\%%time\n\\#include <a.h>\n`#b`\n\n    #c"),
+        (said("user", "$$\nx\n$$\n\n<!-- cut\n\n$$\n<?php"), "$$\nx\n$$\n\n\\<!-- cut\n\n\\$$\n\\<?php"),
+        (said("user", "<!--\n" * 9), "```\n" + "<!--\n" * 9 + "```"),
         (said("user", "Use password=hunter2kiln"), "Use password=[REDACTED]"),
     ],
 )
@@ -152,6 +155,10 @@ def test_any_title_gives_a_name_for_every_system_and_for_links():
         ("## A\n### B\nNever:\n\n- push\n- force\n", [("Never:\n- push", "A/B"), ("Never:\n- force", "A/B")]),
         ("Test it.\n```sh\n# no\n- x\n```\nLint it.", [("Test it.\n\n```sh\n# no\n- x\n```", ""), ("Lint it.", "")]),
         ("Release:\n1. Tag\n   - v1\n2. Push\n", [("Release:\n\n1. Tag\n   - v1\n\n2. Push", "")]),
+        ("# Rules\n1. Sign\n2. Avoid:\n  - tabs\n", [("Sign", "Rules"), ("Avoid:\n- tabs", "Rules")]),
+        ("# Rules\nThe steps:\n1. Never:\n- push\n2. Tag", [("The steps:\n\n1. Never:\n- push\n\n2. Tag", "Rules")]),
+        ("---\n# Why\nalwaysApply: true\n---\nSign", [("Sign", "")]),
+        ("---\n# Git\nNote: sign\n\n---\n", [("Note: sign", "Git")]),
         ("<!-- hi -->\n\n@AGENTS.md\n\n- [Git](#git)\n\n---\n## Never push to main\n", [("Never push to main", "")]),
         (
             "<!-- a --> Sign <!-- b -->\n\n" + "@a" * 50 + " b",

@@ -55,7 +55,8 @@ def test_an_export_is_previewed_imported_once_and_undone(open_vault, given):
         "conversations-001.json, item 2",
     ]
     assert "![[file_0a.png]]\n\nLook" in vault.text(KILN) and "hunter2" not in vault.text(KILN)
-    assert counts(vault.import_memories(folder)) == (0, 0, 0, 3)
+    again = vault.import_memories(folder)
+    assert (counts(again), left_out(again)) == ((0, 0, 0, 3), left_out(result))
     vault.undo(change_id=result["changeId"])
     assert set(files_in(vault.root)) <= {"private/.gitignore"}
 
@@ -76,6 +77,19 @@ def test_a_later_export_adds_to_a_note_that_was_edited_and_moved(open_vault, giv
     assert counts(bring(*turns, parents={4: 1}, shown=3)) == (0, 0, 0, 1)
     lines = [line for line in vault.read("/Mine")["content"].split("\r\n") if line and not line.startswith("##")]
     assert [line[:9] for line in lines] == ["one", "edited", "three", "four", "> [!note]", "five", "six"]
+
+
+def test_a_shared_copy_of_a_conversation_gets_no_later_message(open_vault, given):
+    vault = open_vault()
+    vault.import_memories(given({"a.json": [chatgpt("c", "Kiln: cone 6?", "one")]}))
+    (vault.root / "Copy.md").write_bytes(copy := (vault.root / KILN).read_bytes())
+    vault.import_memories(given({"a.json": [chatgpt("c", "Kiln: cone 6?", "one", "two")]}))
+    assert (vault.text(KILN).split()[-1], vault.text("Copy.md")) == ("two", copy.decode())
+
+
+def test_notes_about_claude_stay_notes_and_a_private_folder_private(open_vault, given):
+    result = open_vault().import_memories(given({"Private/Claude.md": "A model", "Private/agents.md": "[[Claude]]"}))
+    assert result["paths"] == ["/private/imported/Claude", "/private/imported/agents"]
 
 
 def test_a_conversation_larger_than_a_note_goes_on_in_another(open_vault, given, root):
@@ -144,7 +158,7 @@ def test_links_of_basic_memory_and_logseq_lead_to_their_notes(open_vault, given)
         "- [method] Hot\n- needs [[Bean Origins]] [[food/beans]] memory://food/beans `memory://food/beans`",
     )
     vault.import_memories(
-        given({"bm/a.md": note("A", "a", links), "bm/b/c.md": note("Bean Origins", "food/beans", "")})
+        given({"bm/a.md": f"---\ntitle: A\n---\n{links}", "bm/b/c.md": note("Bean Origins", "food/beans", "")})
     )
     assert vault.text("imported/bm/a.md").endswith(
         "- [method] Hot\n- needs [[b/c|Bean Origins]] [[b/c|food/beans]] [[b/c|food/beans]] `memory://food/beans`"

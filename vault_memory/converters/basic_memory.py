@@ -14,8 +14,7 @@ from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.structure import scan_blocks
 
 _SCHEME = "memory://"
-_FACT = re.compile(r"^- (?:\[\w[\w -]+\] |\w+ \[\[)", re.MULTILINE)
-"""An observation or a relation."""
+_OBSERVATION = re.compile(r"^- \[\w[\w -]+\] ", re.MULTILINE)
 _ADDRESS = re.compile(
     r"`[^`]*`|"
     r"(?:\[(?P<label>[^][|\n]*)\]\(|(?<![\w\[(]))memory://(?P<target>[\w/.-]*\w)(?(label)\)|(?![\w/.-]*\*))"
@@ -23,10 +22,10 @@ _ADDRESS = re.compile(
 
 
 def names_of(text: str) -> list[str]:
-    """The permalink and the title of a note of basic-memory's. A page of a web site may have those two as well."""
+    """The permalink, if any, and the title of a note of basic-memory's. Those alone could be a web site's."""
     stated = Stated((document := parse_document(text)).properties)
     names = [stated.text("permalink"), stated.text("title")]
-    return names if all(names) and (stated.text("type") or _FACT.search(document.body)) else []
+    return names if (all(names) and stated.text("type")) or (names[1] and _OBSERVATION.search(document.body)) else []
 
 
 class BasicMemory:
@@ -36,7 +35,7 @@ class BasicMemory:
         """`names` has the `names_of` each file."""
         self._files = {_key(file.rpartition(".")[0]): file for file in names}
         for which in (1, 0):
-            self._files |= {_key(own[which]): file for file, own in reversed(list(names.items())) if own}
+            self._files |= {_key(own[which]): file for file, own in reversed(list(names.items())) if own and own[which]}
 
     def converted(self, file: NotePath, text: str) -> str:
         """Its links name files, and keep their words. Its own permalink and title become aliases, for later links."""
@@ -50,7 +49,7 @@ class BasicMemory:
         if _SCHEME in document.body:
             text = document.head + self._with_addresses_linked(document.body)
         aliases = aliases_of(document)
-        new = [name for name in dict.fromkeys(names_of(text)) if name not in (file.name, *aliases)]
+        new = [name for name in dict.fromkeys(names_of(text)) if name not in ("", file.name, *aliases)]
         return set_properties(text, {"aliases": [*aliases, *new]}) if new else text
 
     def _with_addresses_linked(self, body: str) -> str:

@@ -10,12 +10,20 @@ from vault_memory.model.text import lines_of
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.structure import Structure, scan
 
-_NAMES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", ".cursorrules")
+_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", ".cursorrules")
 _RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude)/rules/.+\.md$")
-_HEADER = re.compile(r"\s*---[ \t]*\n((?:\w[\w-]*:.*\n|[ \t-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
+_HEADER = re.compile(r"\s*---[ \t]*\n((?:\w[\w-]*:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
+_KNOWN_SETTINGS = {"description", "globs", "paths", "alwaysapply"}
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])+""")
 _BULLET = re.compile(r" {0,3}[-*+][ \t]+")
+_NUMBER = re.compile(r" {0,3}\d+[.)][ \t]+")
+_OF_RULES = re.compile(
+    r"(?!.*\b(?:steps?|workflow|process|order|priority)\b)"
+    r".*\b(?:rules|guidelines|principles|conventions|standards|constraints|practices|preferences)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+"""The words above a numbered list whose items each stand alone. Any other may be steps, which must stay together."""
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*]+\*\*|\A[^.!?。\n]{1,80})\Z")
 """It ends in a colon, or is a caption and no sentence."""
 _SAYS_NOTHING = re.compile(
@@ -38,14 +46,16 @@ class RuleFile:
 
 
 class _Part(NamedTuple):
-    kind: Literal["prose", "bullet", "support"]
+    kind: Literal["prose", "bullet", "numbered", "support"]
     """Code, a table or numbered steps support what stands before them."""
     text: str
 
 
-def is_rule_file(path: str) -> bool:
-    name = (path := path.lower()).rpartition("/")[2]
-    return name in _NAMES or name.endswith(".mdc") or bool(_RULES_FOLDER.search(path))
+def is_rule_file(path: str, *, in_any_case: bool) -> bool:
+    """Among notes the case counts, since `Claude.md` and `agents.md` are notes about those subjects."""
+    name, path = path.rpartition("/")[2], path.lower()
+    is_named = name.lower() in map(str.lower, _NAMES) if in_any_case else name in _NAMES
+    return is_named or path.endswith(".mdc") or bool(_RULES_FOLDER.search(path))
 
 
 def rules_in(text: str) -> RuleFile:
@@ -53,6 +63,9 @@ def rules_in(text: str) -> RuleFile:
     body, settings = with_newline(text.removeprefix("\ufeff")), dict[str, str]()
     # Cursor puts a second header above one that was pasted in.
     while (header := _HEADER.match(body)) and (stated := _SETTING.findall(header[1])):
+        # A line that starts with `#` is a comment in a header, and a heading between two horizontal rules.
+        if "\n#" in header[0] and _KNOWN_SETTINGS.isdisjoint(name.lower() for name, _ in stated):
+            break
         settings = {name.lower(): value.strip() for name, value in stated} | {k: v for k, v in settings.items() if v}
         body = body[header.end() :]
     listed = re.sub(r"\s#.*|^[ \t]*- ", " ", settings.get("globs") or settings.get("paths", ""), flags=re.MULTILINE)
@@ -74,7 +87,10 @@ def _rules(body: str) -> Iterator[Rule]:
         if heading and heading.text and not (has_title and heading.level == 1):
             above[heading.level] = heading.text
         span = range(heading.end_line if heading else 0, following.line if following else len(lines))
-        texts = list(_joined([parts[line] for line in span if line in parts]))
+        section = _with_numbers_decided(
+            [parts[line] for line in span if line in parts], heading.text if heading else ""
+        )
+        texts = list(_joined(list(section)))
         yield from (Rule(text, tuple(above.values())) for text in texts)
         is_parent = heading and following and following.level > heading.level
         if heading and not (texts or is_parent) and len(heading.text.split()) > 3:
@@ -85,23 +101,47 @@ def _parts(lines: list[str], structure: Structure) -> dict[int, _Part]:
     """The outermost blocks, by their first lines. An item takes in all that is nested in it."""
     kinds: dict[int, str] = {block.line: block.kind for block in structure.blocks}
     kinds |= {item.line: "outer item" for item in structure.items if item.parent is None}
-    starts, is_in_item, previous = dict[int, str](), False, ""
+    starts, item, previous = dict[int, str](), "", ""
     for line, kind in sorted(kinds.items()):
-        is_nested = is_in_item and kind != "outer item" and lines[line].startswith((" ", "\t"))
+        is_nested = _hangs_from(item, lines[line]) if kind == "outer item" else item and lines[line][0] in " \t"
         if not is_nested and (kind, previous) != ("row", "row"):
-            starts[line], is_in_item = kind, kind == "outer item"
+            starts[line], item = kind, lines[line] if kind == "outer item" else ""
         previous = kind
     parts = {}
     for (line, kind), end in zip(starts.items(), [*list(starts)[1:], len(lines)], strict=False):
         text = "".join(lines[line:end]).rstrip()
         if kind in ("heading", "rule") or _SAYS_NOTHING.fullmatch(text):
             continue
-        if bullet := _BULLET.match(text) if kind == "outer item" else None:
-            first, _, rest = text[bullet.end() :].partition("\n")
-            parts[line] = _Part("bullet", f"{first}\n{dedent(rest)}".strip())
+        if kind == "outer item":
+            parts[line] = _bullet(text) if _BULLET.match(text) else _Part("numbered", text)
         else:
             parts[line] = _Part("prose" if kind in ("paragraph", "html", "other") else "support", text)
     return parts
+
+
+def _hangs_from(item: str, line: str) -> bool:
+    """Whether the line is a bullet of this numbered item, though it is not indented as far as Markdown wants."""
+    is_deeper = len(line) - len(line.lstrip()) > len(item) - len(item.lstrip())
+    is_announced = item.rstrip("*_ \n").endswith((":", "："))
+    return bool(_NUMBER.match(item) and _BULLET.match(line)) and (is_deeper or is_announced)
+
+
+def _bullet(item: str) -> _Part:
+    marker = _BULLET.match(item) or _NUMBER.match(item)
+    first, _, rest = item[marker.end() if marker else 0 :].partition("\n")
+    return _Part("bullet", f"{first}\n{dedent(rest)}".strip())
+
+
+def _with_numbers_decided(parts: list[_Part], heading: str) -> Iterator[_Part]:
+    """Makes each numbered item a rule or a step, by the paragraph before its list or else by the heading."""
+    are_rules = bool(_OF_RULES.match(heading[-200:]))
+    for part in parts:
+        if part.kind == "prose":
+            are_rules = bool(_LEADS_IN.search(part.text[-200:]) and _OF_RULES.match(part.text[-200:]))
+        if part.kind == "numbered":
+            yield _bullet(part.text) if are_rules else _Part("support", part.text)
+        else:
+            yield part
 
 
 def _joined(parts: list[_Part]) -> Iterator[str]:

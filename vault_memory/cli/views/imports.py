@@ -21,10 +21,11 @@ def imported(result: Result) -> Iterator[str]:
         yield f"Left out {abridged(files, _MOST_LISTED)}: {dim(reason)}"
     if any(len(files) > _MOST_LISTED for files in by_reason.values()):
         yield dim("With --dry-run --json, every file that is left out is listed.")
-    counts = f"{'Would import' if is_dry else 'Imported'} {result['imported']:,}"
+    counts = f"{'Would import' if is_dry else 'Imported'} {counted(result['imported'], 'note')}"
     counts += f" and {counted(result['attachments'], 'attachment')}" * bool(result["attachments"])
     counts += f" from {', '.join(result['formats'])}" * bool(result["formats"])
     counts += f"; {result['updated']:,} had grown" * bool(result["updated"])
-    yield f"{counts}; {result['skipped']:,} were here already"
+    skipped = result["skipped"]
+    yield counts + f"; {skipped:,} {'was' if skipped == 1 else 'were'} here already" * bool(skipped)
     if len(paths := result["paths"]) and not is_dry:
         yield dim(f"{abridged(paths, 3)}. To take it back: vault-memory undo {result.get('changeId')}")

@@ -3,17 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from vault_memory.converters.chats import chatgpt, claude
-from vault_memory.converters.chats.conversation import Conversation, Message, PictureLink
+from vault_memory.converters.chats.conversation import Conversation, Message, PictureLink, fenced
 from vault_memory.model.text import lines_of
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact
+from vault_memory.notes.structure import scan, scan_blocks
 
 _FENCE = re.compile(r"( {0,3})(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r"#{1,6}(?= )")
 _LONGEST_LINE = 100_000
+_OPENER = re.compile(r"^[ \t>*+\d.)-]*+(?=%%|\$\$|<[!?]|<(?:script|style|pre|textarea))", re.MULTILINE | re.IGNORECASE)
+"""It ends where a comment, a formula or HTML starts that no blank line ends."""
+_MOST_OPENERS = 5
+_TAG = re.compile(r"#[^\s#]")
 
 
 class Piece(NamedTuple):
@@ -53,9 +59,30 @@ def pieces_of(messages: Sequence[Message], most_bytes: int, secrets: dict[str, N
             when = f" · {local_time(message.time, '%Y-%m-%d %H:%M')}" if message.time else ""
             heading = f"## {cleaned(message.speaker, secrets)}{when}\n\n" * (message.speaker != speaker)
             speaker = message.speaker
-            for part in _self_contained(text, most_bytes):
+            for part in _self_contained(_without_tags(_with_nothing_open(text)), most_bytes):
                 yield Piece(f"\n{heading}{part}", message)
                 heading = ""
+
+
+def _with_nothing_open(text: str) -> str:
+    """Escapes what would hide the turns that follow, such as a pasted `%%time`. A text with many of those is code."""
+    if not _OPENER.search(text):
+        return text
+    escaped = text
+    for _ in range(_MOST_OPENERS):
+        lines, blocks = lines_of(escaped), scan_blocks(f"{escaped}\n\n# Next\n\n$$\n").blocks
+        block = next((one for one in blocks if one.line < len(lines) < one.end_line - 1), None)
+        if not (block and block.kind != "code" and (opener := _OPENER.match(line := lines[block.line]))):
+            return escaped
+        lines[block.line] = f"{opener[0]}\\{line[opener.end() :]}"
+        escaped = "".join(lines)
+    return fenced(text)
+
+
+def _without_tags(text: str) -> str:
+    """A chat has no tags, so `#include` and `#ff00aa` are escaped."""
+    starts = sorted(start for start, _ in scan(text).tag_spans) if _TAG.search(text) else []
+    return "\\".join(text[start:end] for start, end in pairwise([0, *starts, len(text)]))
 
 
 def _self_contained(text: str, most_bytes: int) -> Iterator[str]:

@@ -22,15 +22,17 @@ r[style-name='HTML Code'] => code
 """
 _LOSSES = {"oMath": "equations", "external image": "linked pictures"}
 """By a word of the converter's message."""
+_COMMENTS = "word/comments.xml"
 
 
 def convert(data: bytes) -> Converted:
     """Tracked changes count as accepted. No file that the document links to is opened."""
-    names = open_zip(stream := io.BytesIO(data)).namelist()
+    names = (archive := open_zip(stream := io.BytesIO(data))).namelist()
     result = mammoth.convert_to_html(
         stream, style_map=_STYLES, include_embedded_style_map=False, external_file_access=False
     )
     converted = from_markup(result.value)
     converted.losses += [loss for word, loss in _LOSSES.items() if any(word in one.message for one in result.messages)]
     converted.losses += ["charts"] * any(name.startswith("word/charts/") for name in names)
+    converted.losses += ["comments"] * (_COMMENTS in names and b"<w:comment " in archive.read(_COMMENTS))
     return converted

@@ -21,6 +21,7 @@ from vault_memory.memory.memories.note import note_text
 from vault_memory.memory.places import private_folder
 from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
+from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.document import newline_of, parse_document
@@ -90,7 +91,7 @@ class ChatImport:
                         self._conversation(chat, label)
                     run.commit(only_if_full=True)
         run.commit()
-        return used | uploads.used
+        return used | uploads.dealt_with()
 
     def _bring_part(self, source: Source, name: NotePath) -> None:
         with source.zip_at(name) as part:
@@ -143,15 +144,16 @@ class ChatImport:
 
     def _in_vault(self, name: str) -> _Held:
         """History also knows a note that is excluded from the catalog, or whose header is broken."""
-        run, notes = self._run, []
-        for path in {*run.vault.catalog.having(f":{_ID}", caseless(name)), run.note_from(origin_key(name)) or ""}:
+        run, notes, original = self._run, [], self._run.note_from(origin_key(name))
+        for path in {*run.vault.catalog.having(f":{_ID}", caseless(name)), original or ""}:
             if path and (note := current(run.vault, NotePath(path))):
                 stated = Stated(parse_document(note.text).properties)
                 part = number if isinstance(number := stated.get(_PART), int) else 1
                 notes.append(
                     _Held(stated.texts(_ENDS), time_of(stated.get(_TIME)), note.path, part, len(note.file.data))
                 )
-        notes.sort(key=lambda note: (note.part, note.time or 0, -len(note.path or ""), note.path))
+        # A copy that the user made to share must not get what was said later.
+        notes.sort(key=lambda note: (note.part, note.time or 0, *_precedence(note.path or "", original)))
         if notes and not notes[-1].ends:
             raise InvalidArgument(
                 f"/{notes[-1].path} has it, but no longer says how far in `{_ENDS}`. Mend its header."
@@ -165,6 +167,10 @@ class ChatImport:
         day = local_time(chat.created, "%Y-%m-%d ") if chat.created else ""
         name = name_for_title(day + title) + f" (part {part})" * (part > 1)
         return self._run.paths.take(f"{self._folder(chat.service)}/{name}.md")
+
+
+def _precedence(path: str, original: str | None) -> tuple[bool, bool, int, str]:
+    return path == original, is_private(path), -len(path), path
 
 
 def _parts(pieces: list[Piece], room: int) -> list[list[Piece]]:

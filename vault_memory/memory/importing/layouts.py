@@ -48,6 +48,8 @@ def logseq_layout(run: Run, source: Source, files: list[NotePath]) -> Layout:
                 pages[name] = parse_page(source.text(name))
         elif name.extension in (".org", ".edn", ".excalidraw") and not name.startswith(("logseq/", "assets/")):
             run.outcome.left_out[name] = "Only Logseq's Markdown pages are read, not its Org pages or its drawings."
+        elif name.startswith("logseq/"):
+            run.outcome.left_out[name] = "It is among Logseq's own settings and backups."
     with suppress(VaultError):
         config = source.text(_LOGSEQ_CONFIG) if _LOGSEQ_CONFIG in source.sizes else ""
     graph, assets = Graph(pages, config), {name: name for name in files if name.startswith("assets/")}
@@ -64,20 +66,20 @@ def folder_layout(source: Source, files: list[NotePath]) -> Layout:
     files = [name for name in files if not is_hidden(name)]
     # The pictures of a saved page come only if its text shows them.
     plain = {name for name in files if name.is_versioned or (name.extension in _MEDIA and "_files/" not in name)}
-    linked, permalinks = set[str](), dict[NotePath, list[str]]()
+    linked, titled = set[str](), dict[NotePath, list[str]]()
     for name in filter(lambda name: name.is_versioned, files):
         with suppress(VaultError):
             text = source.text(name)
             if name.is_note:
-                permalinks[name] = names_of(text) if "permalink" in text else []
+                titled[name] = names_of(text)
             if len(plain) < len(files):
                 linked.update(map(link_name, link_targets(FORMATS[name.kind].as_markdown(text))))
     plain.update(name for name in files if link_name(name) in linked)
     documents = {name for name in files if name.kind in ("word", "html")} - plain
     names = {name: name for name in files if name in plain or name in documents}
-    if 2 * sum(map(bool, permalinks.values())) > len(permalinks):
-        return Layout("basic-memory", names, documents, partial(_of_basic_memory, source, BasicMemory(permalinks)))
-    return Layout("Markdown" if permalinks else "documents", names, documents, source.text)
+    if 2 * sum(map(bool, titled.values())) > len(titled):
+        return Layout("basic-memory", names, documents, partial(_of_basic_memory, source, BasicMemory(titled)))
+    return Layout("Markdown" if titled else "documents", names, documents, source.text)
 
 
 def _of_basic_memory(source: Source, folder: BasicMemory, name: NotePath) -> str:

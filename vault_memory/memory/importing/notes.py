@@ -31,9 +31,7 @@ class NoteImport:
 
     def __init__(self, run: Run, source: Source, layout: Layout) -> None:
         self._run, self._source, self._layout = run, source, layout
-        self._folder = (
-            f"imported/{name_for_file(source.title) if source.title else ''}" if run.into is None else run.into
-        )
+        self._folder = _default_folder(source.title) if run.into is None else run.into
         self._places: dict[str, NotePath] = {}
         """By the path that links know a file by, where it is or will be in the vault."""
         self._before: defaultdict[str, list[str]] = defaultdict(list)
@@ -93,7 +91,10 @@ class NoteImport:
         if here := run.note_from(by_content) or self._copy_of(file, wanted, data):
             run.outcome.skipped += 1
         elif here := run.note_from(by_place):
-            run.outcome.left_out[file] = f"It has changed since it was imported as {here.wire}, which stays as it is."
+            run.outcome.left_out[file] = (
+                f"It has changed since it was imported as {here.wire}, which stays as it is. For the new text, delete"
+                " that note and import again, or import into another folder."
+            )
         self._place(name, here or run.paths.take(wanted))
         return None if here else (by_content, by_place)
 
@@ -135,15 +136,12 @@ class NoteImport:
         if isinstance(converted, InvalidArgument):
             raise converted
         if not converted.markdown.strip():
-            raise InvalidArgument(
-                "It has no text. A page that a script draws must be saved from the browser, complete."
-            )
+            advice = " A page that a script draws must be saved from the browser, complete." * (file.kind != "word")
+            raise InvalidArgument(f"It has no text.{advice}")
         if len(converted.markdown.encode()) > FILE_BYTES:
             raise TooLarge(f"Its text is over {FILE_BYTES // 2**20} MB. Split it.")
         run = self._run
-        run.outcome.warnings += [
-            f"The {loss} in {file} have no Markdown, and were left out." for loss in converted.losses
-        ]
+        run.outcome.warnings += [f"The {loss} in {file} were left out." for loss in converted.losses]
         for link in (link for link in scan(converted.markdown).links if link.embed):
             name = NotePath(posixpath.normpath(posixpath.join(file.folder, link.target)))
             data = converted.pictures.get(link.target.removeprefix("./"))
@@ -170,6 +168,12 @@ class NoteImport:
             run.outcome.warnings.append(f"The links in {path.wire} are as they were. {error.message}")
         self._with_secrets += [path.wire] * bool(find_secrets(text))
         run.write(Write(file, path, text.encode(), origins))
+
+
+def _default_folder(title: str) -> str:
+    if may_be_private(title):
+        return f"{PRIVATE}/imported"
+    return f"imported/{name_for_file(title) if title else ''}"
 
 
 def _without_targets(text: str) -> str:

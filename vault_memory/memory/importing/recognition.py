@@ -55,9 +55,12 @@ def import_path(run: Run, path: Path) -> None:
 
 
 def _import_files(run: Run, source: Source) -> None:
-    rules = rule_files(source)
+    rules = rule_files(source, in_any_case=True)
+    if not (is_code := _is_code([name for name in source.sizes if name not in rules])):
+        pages = ("pages/",) if is_logseq(source) else ()
+        rules = [name for name in rule_files(source, in_any_case=False) if not name.startswith(pages)]
     others = [name for name in source.sizes if name not in rules]
-    if rules and _is_code(others):
+    if rules and is_code:
         used = set[str]()
         reason = "Of a repository of code only the agents' rules are taken. Import a folder of its notes by itself."
     elif files := chat_files(source):
@@ -88,7 +91,7 @@ def _is_code(files: list[NotePath]) -> bool:
 def _import_file(run: Run, source: FileSource, name: NotePath) -> None:
     head, is_text = source.head(name), name.extension in ("", ".txt", *NOTE_EXTENSIONS)
     is_ours, start = bool(_OUR_EXPORT.search(head)), head.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]
-    if not is_ours and rule_files(source):
+    if not is_ours and rule_files(source, in_any_case=run.into is None):
         import_rules(run, source, [name])
     elif DOCUMENTS.get(name.extension) in ("word", "html") or _WEB_PAGE.match(head):
         NoteImport(run, source, Layout("documents", {name: name}, {name}, source.text)).bring()

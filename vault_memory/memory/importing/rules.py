@@ -26,8 +26,9 @@ _OWN_FOLDER = re.compile(r"/\.(?:cursor|claude|codex)(?:/.*)?$")
 _PERSONAL = ("claude.local.md", "agents.override.md")
 
 
-def rule_files(source: Source) -> list[NotePath]:
-    return [name for name in source.sizes if is_rule_file(f"{source.place.as_posix()}/{name}")]
+def rule_files(source: Source, *, in_any_case: bool) -> list[NotePath]:
+    place = source.place.as_posix()
+    return [name for name in source.sizes if is_rule_file(f"{place}/{name}", in_any_case=in_any_case)]
 
 
 def import_rules(run: Run, source: Source, files: list[NotePath]) -> None:

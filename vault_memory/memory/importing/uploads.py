@@ -27,25 +27,35 @@ class Uploads:
         self._files = {found[0]: name for name in source.sizes if (found := UPLOAD.match(name.name))}
         self._links: dict[str, str] = {}
         self._real_names: dict[str, Any] = {}
-        self.used: set[str] = set()
         if listing := next((name for name in source.sizes if name.name == _REAL_NAMES), None):
             with suppress(VaultError, ValueError, RecursionError):
                 self._real_names = map_of(json.loads(source.read(listing)))
 
     def link_to(self, upload: str) -> str | None:
         """Brings in the file of this id, unless the vault has it, and gives its embed."""
-        if upload not in self._links and (file := self._files.get(upload)):
-            extension = NotePath(text_of(self._real_names.get(file.name)) or file).extension
-            if extension in _KEPT:
-                with self._run.leaving_out(file):
-                    self._links[upload] = f"![[{self._placed(file, upload + extension).name}]]"
-                    self.used.add(file)
+        if upload not in self._links and (file := self._files.get(upload)) and (name := self._name_of(upload)):
+            with self._run.leaving_out(file):
+                self._links[upload] = f"![[{(self._in_vault(upload) or self._brought(file, name)).name}]]"
         return self._links.get(upload)
 
-    def _placed(self, file: NotePath, name: str) -> NotePath:
+    def dealt_with(self) -> set[str]:
+        """The files that this import or an earlier one has brought in."""
+        return {file for upload, file in self._files.items() if upload in self._links or self._in_vault(upload)}
+
+    def _name_of(self, upload: str) -> str | None:
+        """The file's name in the vault, if it is of a kind that is brought in."""
+        file = self._files[upload]
+        extension = NotePath(text_of(self._real_names.get(file.name)) or file).extension
+        return upload + extension if extension in _KEPT else None
+
+    def _in_vault(self, upload: str) -> NotePath | None:
+        if (name := self._name_of(upload)) is None:
+            return None
+        named = map(NotePath, self._run.vault.catalog.named(link_name(name)))
+        return self._run.note_from(origin_key(name)) or next(named, None)
+
+    def _brought(self, file: NotePath, name: str) -> NotePath:
         run, origin = self._run, origin_key(name)
-        if here := run.note_from(origin) or next(iter(run.vault.catalog.named(link_name(name))), None):
-            return NotePath(here)
         data = self._source.read(file)
         run.write(Write(file, path := run.paths.take(f"{self._folder}/attachments/{name}"), data, (origin,)))
         return path
