@@ -15,7 +15,8 @@ Command = Sequence[str | os.PathLike[str]]
 
 if sys.platform == "win32":
     _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
-    GIT_OPTIONS: tuple[str, ...] = ("-c", "core.longpaths=true")
+    # The second has git refuse a teammate's `aux.md` or `a:b.md`, which would be a device or a hidden stream here.
+    GIT_OPTIONS: tuple[str, ...] = ("-c", "core.longpaths=true", "-c", "core.protectNTFS=true")
 else:
     _APART: dict[str, Any] = {"start_new_session": True}
     GIT_OPTIONS: tuple[str, ...] = ()
@@ -49,6 +50,11 @@ def end_with_helpers(process: "subprocess.Popen[bytes]") -> None:
             process.terminate()
         else:
             os.killpg(process.pid, signal.SIGTERM)
+
+
+def usable_cores() -> int:
+    """How many of the computer's cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def allow_many_connections() -> None:

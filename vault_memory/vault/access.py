@@ -162,12 +162,13 @@ class _Names(Names):
             raise self._access.refusal(NotePath(path).wire)
         super().require_creatable(path, is_gone, portable=portable)
 
-    def _real(self, path: str) -> NotePath:
+    def _resolved(self, path: str) -> tuple[NotePath, bool]:
         if not self._access.reaches(path):
-            return NotePath(path)
-        if not self._access.reaches(real := super()._real(path)):
+            return NotePath(path), False
+        real, exists = super()._resolved(path)
+        if not self._access.reaches(real):
             raise self._access.refusal(NotePath(path).wire)
-        return real
+        return real, exists
 
 
 class _Keywords(KeywordIndex):

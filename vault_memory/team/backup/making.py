@@ -29,6 +29,7 @@ from vault_memory.model.release import VERSION
 from vault_memory.model.times import iso
 from vault_memory.system.durability import sync_file
 from vault_memory.system.holds import patiently
+from vault_memory.system.names import is_plain_folder
 from vault_memory.team.backup import layout
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.staging import confirm, staged
@@ -146,7 +147,7 @@ class _Writer:
         for item in items:
             if not layout.is_backed_up(path := f"{folder}/{item.name}".lstrip("/")):
                 continue
-            if item.is_dir(follow_symlinks=False):
+            if is_plain_folder(item):
                 yield from self._walk(path)
             elif item.is_file(follow_symlinks=False):
                 yield path

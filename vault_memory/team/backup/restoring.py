@@ -16,6 +16,7 @@ from vault_memory.config.places import TRASH, Places
 from vault_memory.errors import Conflict, InvalidArgument
 from vault_memory.model.paths import NotePath
 from vault_memory.system.durability import sync_file
+from vault_memory.system.names import is_link_at
 from vault_memory.team.audit import faults_in
 from vault_memory.team.backup import layout
 from vault_memory.team.backup.checking import content_of, path_in_vault
@@ -45,8 +46,8 @@ def require_clear_way(tar: tarfile.TarFile, root: Path) -> None:
     wanted = {Path(name): member.isdir() for member in tar if (name := path_in_vault(member))}
     wanted |= {folder: True for path in (*wanted, Path(TRASH, "-")) for folder in path.parents}
     for path, is_folder in wanted.items():
-        if (there := root / path).is_symlink() or (there.exists() and there.is_dir() != is_folder):
-            kind = "a symbolic link" if there.is_symlink() else "a file" if is_folder else "a folder"
+        if is_link_at(there := root / path) or (there.exists() and there.is_dir() != is_folder):
+            kind = "a symbolic link" if is_link_at(there) else "a file" if is_folder else "a folder"
             raise Conflict(f"{there} is {kind} and is in the way, so nothing was restored. Move it.")
 
 

@@ -98,6 +98,8 @@ class Committer:
                 _Run(self, plan, work).finish(list(enumerate(steps)))
             finally:
                 del self._folder.being_changed[id(work)]
+                if self._folder.ignores_case and not is_one_write:
+                    self._folder.names.forget({path.folder for path in work.touched})
                 present_receipt().has_changed_files |= bool(work.touched)
                 changed([path for path in work.touched if not is_hidden(path)])
         return work.notices

@@ -55,6 +55,8 @@ def erase(draft: Draft, path: NotePath, warnings: list[str], trashed_as: str | N
         note = head.id if head and head.id > 0 else None
         copies = [one for one in in_trash(draft) if one is item or (note and one.note == note)]
         for copy in copies:
+            if copy.path.is_versioned:
+                files.fetch(vault.root / copy.stored)
             found = files.text_snapshot(vault.root / copy.stored)
             require_removable(vault, path, found.data if found else None)
         _require_seen_throughout(vault, path, head if note else None)

@@ -54,6 +54,7 @@ def move(draft: Draft, path: str, to: str, *, is_alone: bool = False) -> Moved:
             text = links.text_of(file, warnings)
             if text and (mended := links.mended(file, text, file.path, moved, before, after, warnings)) != text:
                 rewrites[file] = mended.encode()
+        warnings += links.unread_warnings()
         _relocate(draft, old, new, rewrites)
     if may_be_private(old) and not may_be_private(new):
         warnings.append("It is no longer private: a sync will share it. If it should not, move it back first.")

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from vault_memory.errors import Forbidden, InvalidArgument, TooLarge, Unavailable, VaultError
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
-from vault_memory.model.text import caseless
+from vault_memory.model.text import caseless, counted
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import aliases_of, type_of
 from vault_memory.notes.formats import FORMATS
@@ -23,6 +23,7 @@ from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.protected import Protected, require_unprotected
 from vault_memory.vault.disk.files import reported_for, text_snapshot
 from vault_memory.vault.disk.folder import files_below
+from vault_memory.vault.indexing.survey import IN_THE_CLOUD
 
 
 def links_of(draft: Draft) -> "DraftLinks":
@@ -116,6 +117,15 @@ class DraftLinks:
         self._sequence = later[-1].sequence if later else self._sequence
         fresh = self._take_in(dict.fromkeys(NotePath(change.file) for change in later))
         yield from self._in_order(file for file in fresh if any(file in self._using[name] for name in names))
+
+    def unread_warnings(self) -> list[str]:
+        """Of the notes whose present links are not known, since they are in the cloud only."""
+        problems, sees = self._vault.indexer.problems, self._draft.vault.access.sees
+        paths = (NotePath(path) for path, problem in problems.items() if problem == IN_THE_CLOUD)
+        if not (unread := sorted(path for path in paths if path.is_versioned and sees(path))):
+            return []
+        notes = f"{counted(len(unread), 'note')} in the cloud, such as {unread[0].wire}"
+        return [f"Links may have been left in {notes}. Download the vault, and `doctor` will name any that broke."]
 
     def _in_order(self, files: Iterable[File]) -> list[File]:
         return sorted((file for file in files if file.path.is_versioned and not file.is_gone), key=lambda f: f.path)

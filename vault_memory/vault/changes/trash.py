@@ -6,6 +6,8 @@ from itertools import count
 from vault_memory.config.places import TRASH
 from vault_memory.errors import Conflict, InvalidPath
 from vault_memory.model.paths import NotePath
+from vault_memory.model.text import caseless
+from vault_memory.system.names import is_link_at
 from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.protected import require_changeable
 from vault_memory.vault.changes.save import Saved
@@ -35,20 +37,20 @@ def require_removable(vault: ReadableVault, path: NotePath, data: bytes | None) 
 def _free_place(draft: Draft, path: NotePath) -> NotePath:
     root, place = draft.vault.root, TRASH
     taken: set[str] = draft.helpers.setdefault(TRASH, set())
-    if (root / TRASH).is_symlink():
+    if is_link_at(root / TRASH):
         raise InvalidPath("The vault's .trash is a symbolic link. Remove the link, then retry.")
 
     def is_free(option: str) -> bool:
-        return option.casefold() not in taken and not os.path.lexists(root / option)
+        return caseless(option) not in taken and not os.path.lexists(root / option)
 
     *folders, name = path.split("/")
     for folder in folders:
         options = (f"{place}/{folder}" + f" ({n})" * (n > 1) for n in count(1))
-        place = next(o for o in options if is_free(o) or ((root / o).is_dir() and not (root / o).is_symlink()))
+        place = next(o for o in options if is_free(o) or draft.vault.folder.kind_at(o) == "folder")
     stem, extension = os.path.splitext(name)
     stem = stem.encode()[:200].decode(errors="ignore")
     stored = next(filter(is_free, (f"{place}/{name if n == 1 else f'{stem} ({n}){extension}'}" for n in count(1))))
-    taken.add(stored.casefold())
+    taken.add(caseless(stored))
     return NotePath(stored)
 
 
@@ -83,6 +85,8 @@ def restore(draft: Draft, item: Trashed, to: NotePath) -> Saved:
         require_vacant(draft, to)
         # A name that the vault held before may come back, even if Windows would refuse it.
         draft.require_creatable(to, portable=to != item.path)
+        if to.is_versioned:
+            files.fetch(vault.root / item.stored)
         found = files.text_snapshot(vault.root / item.stored) if to.is_versioned else None
         require_removable(vault, to, found.data if found else None)
         head = settled_head(draft, item)

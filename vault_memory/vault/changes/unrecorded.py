@@ -4,15 +4,16 @@ Otherwise a change that a failing disk kept out of history for a moment would be
 """
 
 import sqlite3
-import threading
 from collections import deque
 from collections.abc import Callable
+
+from vault_memory.vault.disk.locks import DiskLock
 
 _MOST = 20
 
 
 class Unrecorded:
-    def __init__(self, disk_lock: "threading.RLock") -> None:
+    def __init__(self, disk_lock: DiskLock) -> None:
         self._disk_lock = disk_lock
         self._waiting: deque[Callable[[], None]] = deque()
 

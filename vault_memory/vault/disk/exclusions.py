@@ -15,10 +15,11 @@ _PATTERN_SECONDS = 0.05
 
 
 class Exclusions:
-    def __init__(self, root: Path, settings: Settings) -> None:
-        self._root = str(root)
+    def __init__(self, root: Path, settings: Settings, *, ignores_case: bool = False) -> None:
+        """As in git, the patterns ignore case where the disk does."""
+        self._root, self._spelled = str(root), (lambda text: nfc(text).lower()) if ignores_case else nfc
         self.faults: list[str] = []
-        lines = list(filter(self._is_valid, map(nfc, settings.shared.exclude)))
+        lines = list(filter(self._is_valid, map(self._spelled, settings.shared.exclude)))
         self._spec = GitIgnoreSpec.from_lines(lines)
         self._wanted = [pattern for pattern in self._spec.patterns if pattern.include is False]
         self._prefixes: list[str] = []
@@ -52,7 +53,9 @@ class Exclusions:
         if not self._spec.patterns:
             return False
         parent = path.rpartition("/")[0]
-        return self._spec.match_file(nfc(path) + "/" * folder) or bool(parent and self.matches(parent, folder=True))
+        return self._spec.match_file(self._spelled(path) + "/" * folder) or bool(
+            parent and self.matches(parent, folder=True)
+        )
 
     def packages_around(self, path: str, *, folder: bool = False) -> str | None:
         """The outermost folder of installed packages that holds or is this path, unless `config.toml` wants it."""
@@ -67,7 +70,7 @@ class Exclusions:
 
     def _is_wanted(self, folder: str) -> bool:
         """A `!` pattern must single it out: one that would match any name in its place, such as `!/docs`, does not."""
-        own, other = f"{nfc(folder)}/", nfc(folder[: folder.rfind("/") + 1]) + "\0/"
+        own, other = f"{self._spelled(folder)}/", self._spelled(folder[: folder.rfind("/") + 1]) + "\0/"
         return any(pattern.match_file(own) and not pattern.match_file(other) for pattern in self._wanted)
 
     def hides(self, path: str) -> bool:

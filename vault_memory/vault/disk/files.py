@@ -13,9 +13,15 @@ from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPat
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.system.file_times import file_id_of
 from vault_memory.system.holds import may_be_held, patiently
+from vault_memory.system.placeholders import download, is_placeholder
+from vault_memory.vault.disk.locks import holds_disk_lock
 
 _READING_PATIENCE = 0.25
 """Seconds. Few programs keep others from reading, and a file that we may never read costs this each time."""
+
+
+class NotDownloaded(Unavailable):
+    """The file is there, but its bytes are not."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,16 @@ def digest_of(data: bytes) -> bytes:
 
 
 def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True) -> Snapshot | None:
-    """None if no regular file is there. Raises TooLarge past the limit, without reading."""
+    """None if no regular file is there. Raises TooLarge past the limit, without reading.
+
+    A file that is in the cloud only is fetched first. Raises NotDownloaded if that fails, or may not be waited for.
+    """
     try:
         # Opening a named pipe would block.
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        if not stat.S_ISREG((status := os.stat(path)).st_mode):
             return None
+        if is_placeholder(status) and status.st_size <= most:
+            fetch(path)
         with patiently(lambda: open(path, "rb", buffering=0), _READING_PATIENCE) as file:
             status = os.fstat(file.fileno())
             if status.st_size > most:
@@ -49,6 +60,23 @@ def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True
             return Snapshot(file.read(), status, file_id_of(file.fileno(), status) if with_id else None)
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def fetch(path: Path | str) -> None:
+    """Sees to it that any file at this path is on this computer, or raises NotDownloaded."""
+    if _is_in_cloud(path) and not holds_disk_lock():
+        download(str(path))
+    if _is_in_cloud(path):
+        raise NotDownloaded(
+            "The file is in iCloud, OneDrive or the like, and is not downloaded. Nothing was changed. Check the network"
+            " or download it, then retry."
+        )
+
+
+def _is_in_cloud(path: Path | str) -> bool:
+    with suppress(OSError):
+        return is_placeholder(status := os.stat(path)) and stat.S_ISREG(status.st_mode)
+    return False
 
 
 def is_taken(path: Path) -> bool:
@@ -77,9 +105,9 @@ def decode(data: bytes) -> str:
 
 
 def text_snapshot(path: Path) -> Snapshot | None:
-    """None unless the file is UTF-8 and within the limit, so that history can keep it."""
+    """None unless the file is UTF-8 and within the limit, so that history can keep it. It downloads nothing."""
     with suppress(VaultError):
-        if found := snapshot(path):
+        if not _is_in_cloud(path) and (found := snapshot(path)):
             decode(found.data)
             return found
     return None

@@ -3,21 +3,21 @@
 import errno
 import os
 import stat
-import threading
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from vault_memory.config.places import Places
+from vault_memory.config.places import VAULT_FOLDER, Places
 from vault_memory.config.settings import Settings, load_settings, settings_stamp
 from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.system.files import is_closed_to_us
+from vault_memory.system.names import is_link, is_plain_folder, require_short_enough
 from vault_memory.vault.disk.checkout import MARK, claim_checkout, mark_in
 from vault_memory.vault.disk.exclusions import Exclusions
 from vault_memory.vault.disk.files import reason_of
-from vault_memory.vault.disk.locks import PathLocks
+from vault_memory.vault.disk.locks import DiskLock, PathLocks
 from vault_memory.vault.disk.mounts import Mounts
 from vault_memory.vault.disk.names import Names
 
@@ -34,8 +34,9 @@ class VaultFolder:
         self.root, self.places, self._environment = root, places, environment
         self.checkout = claim_checkout(root, places)
         self.names, self.mounts = Names(root), Mounts(root, places)
+        self.ignores_case = any(_answers_to_capitals(root / name) for name in (VAULT_FOLDER, ".git", ".obsidian"))
         self.path_locks = PathLocks()
-        self.disk_lock = threading.RLock()
+        self.disk_lock = DiskLock()
         """Held while a file changes or is looked at for history, so that history follows the files in order."""
         self.being_changed: dict[int, Container[str]] = {}
         """What each change set under way has changed so far. It reports those paths itself when it ends."""
@@ -51,7 +52,7 @@ class VaultFolder:
             return False
         previous, self._settings_stamp = self.settings if self._settings_stamp else None, stamp
         self.settings: Settings = load_settings(self.root, self.places, self._environment, previous)
-        self.exclusions = Exclusions(self.root, self.settings)
+        self.exclusions = Exclusions(self.root, self.settings, ignores_case=self.ignores_case)
         return True
 
     def require_present(self, path: str = "") -> None:
@@ -83,17 +84,24 @@ class VaultFolder:
     def kind_at(self, path: str) -> Kind | None:
         """What is at this very path, if anything. Raises OSError or Unavailable where that cannot be known."""
         try:
-            mode = os.lstat(f"{self.root}/{path}").st_mode
+            status = os.lstat(f"{self.root}/{path}")
         except OSError as error:
             self.require_present(path)
+            require_short_enough(f"{self.root}/{path}")
             if error.errno in _ABSENT:
                 return None
             raise
-        if stat.S_ISLNK(mode):
+        if is_link(status):
             return "other"
         if not self.names.exactly(path):
             return None
-        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
+        return "file" if stat.S_ISREG(status.st_mode) else "folder" if stat.S_ISDIR(status.st_mode) else "other"
+
+
+def _answers_to_capitals(path: Path) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(path.lstat(), path.with_name(path.name.upper()).lstat())
+    return False
 
 
 def files_below(root: Path, folder: str, skips: Callable[[str], bool] = lambda _: False) -> Iterator[NotePath]:
@@ -111,7 +119,7 @@ def files_below(root: Path, folder: str, skips: Callable[[str], bool] = lambda _
         path = f"{folder}/{entry.name}" if folder else entry.name
         if entry.name.startswith(".") or has_control_characters(entry.name):
             continue
-        if entry.is_dir(follow_symlinks=False):
+        if is_plain_folder(entry):
             yield from () if skips(path) else files_below(root, path, skips)
         elif entry.is_file(follow_symlinks=False):
             yield NotePath(path)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from vault_memory.config.places import TRASH
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.system.file_times import inode_in
+from vault_memory.system.names import is_plain_folder
+from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.disk.files import file_id_at
 from vault_memory.vault.disk.folder import VaultFolder
 
@@ -59,11 +61,11 @@ class Listings:
         status = os.stat(full := f"{self._folder.root}/{prefix}")
         if earlier and earlier.changed == status.st_ctime_ns + status.st_mtime_ns:
             return earlier
-        if self._folder.exclusions.is_packages(prefix[:-1]):
+        if (prefix and is_placeholder(status)) or self._folder.exclusions.is_packages(prefix[:-1]):
             return _Listing(None, frozenset(), "", [])
         entries = [entry for entry in os.scandir(full) if entry.name[0] != "." or prefix + entry.name == TRASH]
         files = [entry for entry in entries if entry.is_file(follow_symlinks=False)]
-        folders = (prefix + entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+        folders = (prefix + entry.name for entry in entries if is_plain_folder(entry))
         is_settled = abs(time.time() - status.st_mtime) > _COARSEST_CLOCK
         return _Listing(
             status.st_ctime_ns + status.st_mtime_ns if is_settled else None,

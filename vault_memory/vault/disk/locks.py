@@ -1,4 +1,4 @@
-"""Locks on paths, so that changes to different notes never wait for each other."""
+"""Locks on paths, so that changes to different notes never wait for each other, and the one brief lock of all."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,32 @@ from contextlib import contextmanager
 
 from vault_memory.model.paths import folders_above
 from vault_memory.model.text import caseless
+
+
+class _Held(threading.local):
+    disk_locks = 0
+
+
+_HELD = _Held()
+
+
+class DiskLock:
+    """A re-entrant lock that every read and change needs, so whoever holds it must not wait for a network."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        _HELD.disk_locks += 1
+
+    def __exit__(self, *_: object) -> None:
+        _HELD.disk_locks -= 1
+        self._lock.release()
+
+
+def holds_disk_lock() -> bool:
+    return _HELD.disk_locks > 0
 
 
 class PathSet:

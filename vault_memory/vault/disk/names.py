@@ -2,14 +2,14 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from vault_memory.errors import InvalidPath, Unavailable
 from vault_memory.model.paths import NotePath, require_portable, segments_of
 from vault_memory.model.text import caseless, nfc
-from vault_memory.system.names import is_link
+from vault_memory.system.names import is_link, is_link_at
 
 _CACHED_FOLDERS = 256
 
@@ -32,15 +32,16 @@ class Names:
         given = NotePath("/".join(segments))
         if given.is_full_name:
             named = self._real(given)
-            if given.extension == ".md" or os.path.isfile(self._full(named)):
+            if given.extension == ".md" or self._is_file(named):
                 return named
-            return note if os.path.isfile(self._full(note := self._real(f"{given}.md"))) else named
-        if os.path.lexists(self._full(note := self._real(f"{given}.md"))):
+            return note if self._is_file(note := self._real(f"{given}.md")) else named
+        note, exists = self._resolved(f"{given}.md")
+        if exists:
             return note
         if given.isascii() and not os.path.lexists(self._full(given)):
             return note
         other = self._real(given)
-        return other if os.path.isfile(self._full(other)) else note
+        return other if self._is_file(other) else note
 
     def folder(self, text: str) -> str:
         """The folder that `text` names, whether or not it exists; empty for the root."""
@@ -49,6 +50,19 @@ class Names:
     def exactly(self, path: str) -> bool:
         """Whether something is there under this very spelling, with no symbolic link on the way."""
         return self._walk(path) == (path, True, True)
+
+    def stored(self, path: str) -> str:
+        """How the disk spells what it would open for this path. Names that open nothing stay as they are."""
+        spelled = ""
+        for name in path.split("/"):
+            spelled = f"{spelled}/" * bool(spelled) + (self._stored_name(spelled, name) or name)
+        return spelled
+
+    def forget(self, folders: Iterable[str]) -> None:
+        """Drops their listings: a folder's time may not show a rename that came just after it was listed."""
+        with self._lock:
+            for folder in folders:
+                self._listings.pop(folder, None)
 
     def require_creatable(
         self, path: str, is_gone: Callable[[str], bool] = lambda _: False, *, portable: bool = True
@@ -85,7 +99,7 @@ class Names:
         """Moving or deleting a symbolic link must not do that to the file behind it."""
         given = "/".join(segments_of(text))
         for path in (given, f"{given}.md") if NotePath(given).is_full_name else (f"{given}.md", given):
-            if os.path.islink(self._full(self._spelled(path))):
+            if is_link_at(self._full(self._spelled(path))):
                 real = self._real(path).wire
                 raise InvalidPath(f"/{given} is a symbolic link to {real}. Give that path, if you mean it.", path=text)
             if os.path.lexists(self._full(self._spelled(path))) and not text.endswith("/"):
@@ -111,15 +125,47 @@ class Names:
     def _full(self, path: str) -> str:
         return f"{self._root}/{path}" if path else self._root
 
+    def _is_file(self, path: str) -> bool:
+        """A disk that ignores case would also answer for a file of another name."""
+        return os.path.isfile(self._full(path)) and self._walk(path)[1]
+
+    def _stored_name(self, folder: str, name: str) -> str | None:
+        """None for an alias that is no spelling of the name, such as Windows' short `VAULT-~1`."""
+        full = self._full(folder)
+        if not (status := _status(f"{full}/{name}")):
+            return name
+        for refresh in (False, True):
+            entries = self._listing(folder, refresh=refresh).get(caseless(name), [])
+            for entry in [name] if name in entries else entries:
+                if (found := _status(f"{full}/{entry}")) and os.path.samestat(found, status):
+                    return entry
+        return None if _status(f"{full}/{name}") else name
+
+    def _require_no_alias(self, path: str) -> None:
+        """One could lead to a hidden or private folder under a name that looks harmless."""
+        folder = ""
+        for name in path.split("/"):
+            if (stored := self._stored_name(folder, name)) is None:
+                wire = NotePath(path).wire
+                raise InvalidPath(f"This disk takes {name} in {wire} for another name. Use that name.", path=wire)
+            folder = f"{folder}/" * bool(folder) + stored
+
     def _real(self, path: str) -> NotePath:
-        path, _, direct = self._walk(path)
+        return self._resolved(path)[0]
+
+    def _resolved(self, path: str) -> tuple[NotePath, bool]:
+        """The path as the disk spells it, behind any symbolic links, and whether something is there."""
+        path, exists, direct = self._walk(path)
+        if not exists and (not path.isascii() or "~" in path):
+            self._require_no_alias(path)
         if direct:
-            return NotePath(path)
+            return NotePath(path), exists
         real = Path(os.path.realpath(self._full(path)))
         if not real.is_relative_to(self._root) or any(p.startswith(".") for p in real.relative_to(self._root).parts):
             wire = NotePath(path).wire
             raise InvalidPath(f"{wire} is a symbolic link out of the vault's notes. Move the file in.", path=wire)
-        return NotePath("/".join(real.relative_to(self._root).parts))
+        target = NotePath("/".join(real.relative_to(self._root).parts))
+        return target, self._walk(target)[1]
 
     def _spelled(self, path: str) -> str:
         return self._walk(path)[0]
@@ -152,7 +198,9 @@ class Names:
             return False
         if _status(f"{folder}/{name.swapcase()}"):
             return True
-        self._case_sensitive.add(folder)
+        # It may only have been removed just now.
+        if _status(f"{folder}/{name}"):
+            self._case_sensitive.add(folder)
         return False
 
     def _changed(self, folder: str) -> int:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from vault_memory.system.files import rename_unless_taken, swap_in
 from vault_memory.system.holds import patiently
+from vault_memory.system.names import require_short_enough
 from vault_memory.vault.disk.files import is_taken, snapshot
 from vault_memory.vault.disk.staging import sync_folder
 
@@ -21,6 +22,7 @@ def rename_new(source: Path, target: Path, *, is_temporary: bool = False) -> Non
 
     A crash or a failing disk can leave a file under both names, and the caller then removes the old one.
     """
+    require_short_enough(target)
     patiently(lambda: _rename_new(source, target, is_temporary))
 
 

@@ -14,6 +14,7 @@ from vault_memory.system.durability import sync_before_rename, sync_entries
 from vault_memory.system.file_times import file_id_of
 from vault_memory.system.files import copy_attributes, copy_owner, where_supported
 from vault_memory.system.holds import patiently
+from vault_memory.system.names import require_short_enough
 from vault_memory.vault.disk.files import unconfirmed
 
 _RUN = secrets.token_hex(4)
@@ -34,6 +35,7 @@ class Staged(NamedTuple):
 def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
     """Writes and syncs a temporary file, with the permissions and attributes of `like`. The caller removes it."""
     temporary = folder / f".vault-memory-{_RUN}-{next(_NUMBERS) % 2**32:08x}.tmp"
+    require_short_enough(temporary)
     try:
         with open(os.open(temporary, _NEW_FILE, 0o600 if like else 0o666), "wb", buffering=0) as file:
             if like:

@@ -4,7 +4,6 @@ This only saves the reconciler work. It still looks at each file itself, and use
 """
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from itertools import takewhile
 
 from vault_memory.errors import VaultError
 from vault_memory.model.paths import NotePath
+from vault_memory.system.processes import usable_cores
 from vault_memory.vault.disk.files import snapshot
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.parser_process import ParserProcess, Records, Source, Texts
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 LEAST_BACKLOG = 600
 """Fewer files than this are parsed before other processes would have made up for their start."""
-_CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+_CORES = min(8, usable_cores())
 """With more, the owner could not store what they parse."""
 _JOB_FILES, _JOB_BYTES = 50, 2**18
 _JOBS = 4 * _CORES

@@ -13,6 +13,7 @@ from vault_memory.index.keyword import KeywordIndex
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import to_milliseconds
 from vault_memory.notes.formats import FORMATS
+from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.markings import marking_in
 from vault_memory.vault.catalog.records import Record, bare_record, kind_of, record_of
@@ -26,7 +27,7 @@ from vault_memory.vault.indexing.commits import Commits
 from vault_memory.vault.indexing.document_texts import DocumentTexts
 from vault_memory.vault.indexing.large_notes import LARGE_BYTES, LargeNotes
 from vault_memory.vault.indexing.parser_process import Records, Source
-from vault_memory.vault.indexing.survey import lasting_signature
+from vault_memory.vault.indexing.survey import IN_THE_CLOUD, lasting_signature
 from vault_memory.vault.indexing.vectors.meaning import Meaning
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,8 @@ class _Sighting:
     at: float = field(default_factory=time.time, kw_only=True)
     problem: str | None = None
     is_absent: bool = False
+    is_passing: bool = False
+    """Its problem may end with no change to the file, as when another program lets go of it."""
 
 
 class Reconciler:
@@ -74,6 +77,8 @@ class Reconciler:
                     size += len(sighting.content.data) if sighting.content else 0
                 taken += 1
             heads = self._observer.observe_all(_for_history(sightings))
+        # A file that has gone to the cloud stays in the indexes as it was.
+        sightings = [one for one in sightings if one.problem != IN_THE_CLOUD or not self._catalog.entry(one.path)]
         small = []
         for sighting in sightings:
             if sighting.content and (source := self._large_source(sighting.path, sighting.content, parsed)):
@@ -120,6 +125,8 @@ class Reconciler:
         folder.mounts.remember(folder.root / path.folder, status.st_dev)
         if kind_of(path) == "file":
             return _Sighting(path, status)
+        if is_placeholder(status):
+            return _Sighting(path, status, problem=IN_THE_CLOUD, is_passing=True)
         try:
             with reported_for(path.wire):
                 content = snapshot(folder.root / path)
@@ -128,7 +135,7 @@ class Reconciler:
             if path.is_versioned:
                 decode(content.data)
         except VaultError as error:
-            return _Sighting(path, status, problem=error.message)
+            return _Sighting(path, status, problem=error.message, is_passing=isinstance(error, Unavailable))
         return _Sighting(path, content.stat, content)
 
     def is_indexed(self, source: Source) -> bool:
@@ -181,7 +188,8 @@ class Reconciler:
                 return
             digest = sighting.content.digest if sighting.content else None
             awaited = self._documents.is_pending(path) and not record.analysed
-            note = catalog.put(path, record, digest, "" if awaited else signature, updated, first_seen)
+            signature = "" if awaited or sighting.is_passing else signature
+            note = catalog.put(path, record, digest, signature, updated, first_seen)
         if note is not None:
             self._keyword.reserve(note + 1)
             analysed = record.analysed if record else None

@@ -9,12 +9,19 @@ from pathlib import Path
 from vault_memory.errors import Unavailable
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.system.file_times import stamp_of
+from vault_memory.system.names import LONGEST_PATH, is_link_entry, length_fault
+from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.catalog.records import kind_of
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.packages import may_hold_packages
 from vault_memory.vault.disk.staging import is_abandoned
 
 _COARSEST_CLOCK = 2
+IN_THE_CLOUD = (
+    "It is in iCloud, OneDrive or the like but not downloaded, so search has at most the text that it last saw. Set the"
+    " vault's folder to stay on this computer."
+)
 
 
 def signature_of(status: os.stat_result, *, hidden: bool) -> str:
@@ -55,11 +62,13 @@ class Survey:
                 self._unreadable.append(f"{place}/" if place else "")
                 self.problems[place] = error.message
         known = catalog.signatures(folder)
-        changed = [
-            NotePath(path)
-            for path, status in (self._walk(folder) if exists and "" not in self._unreadable else ())
-            if known.pop(path, None) != signature_of(status, hidden=self._exclusions.hides(path))
-        ]
+        changed = []
+        for path, status in self._walk(folder) if exists and "" not in self._unreadable else ():
+            if (signature := known.pop(path, None)) != signature_of(status, hidden=self._exclusions.hides(path)):
+                if is_in_cloud := is_placeholder(status) and kind_of(NotePath(path)) != "file":
+                    self.problems[path] = IN_THE_CLOUD
+                if not is_in_cloud or signature is None:
+                    changed.append(NotePath(path))
         unreadable = tuple(self._unreadable)
         return sorted(changed) + [NotePath(path) for path in known if not path.startswith(unreadable)]
 
@@ -113,7 +122,7 @@ class Survey:
                 note = path.removesuffix(entry.name) + entry.name[1:].removesuffix(".icloud")
                 self.problems[note] = "It is in iCloud but not downloaded, so it is not searched. Download it."
             return False
-        if self._exclusions.matches(path, folder=entry.is_dir(follow_symlinks=False)):
+        if self._exclusions.matches(path, folder=(is_folder := entry.is_dir(follow_symlinks=False))):
             return False
         if has_control_characters(entry.name):
             # macOS keeps a folder's icon in a file named so.
@@ -123,7 +132,10 @@ class Survey:
                     "Its name is not UTF-8 or holds a control character, so it is left alone. Rename it."
                 )
             return False
-        if entry.is_symlink():
+        if LONGEST_PATH and (fault := length_fault(entry.path)):
+            self.problems[path] = f"It cannot be read: {fault}. Turn that on, or shorten the path."
+            return False
+        if is_link_entry(entry) if is_folder else entry.is_symlink():
             if not Path(os.path.realpath(entry.path)).is_relative_to(self._root):
                 self.problems[path] = (
                     "It is a symbolic link out of the vault, which is not followed. Move the files in."

@@ -26,6 +26,16 @@ def current(vault: ReadableVault, path: NotePath, *, is_file: bool = False) -> C
     """`is_file` says that the caller has just found a regular file at this path."""
     if not vault.access.sees(path):
         return None
+    try:
+        return _current(vault, path, is_file)
+    except files.NotDownloaded:
+        # Other notes must not wait for this one's download, so it happens outside the lock.
+        with files.reported_for(path.wire):
+            files.fetch(vault.root / path)
+        return _current(vault, path, is_file)
+
+
+def _current(vault: ReadableVault, path: NotePath, is_file: bool) -> Current | None:
     with files.reported_for(path.wire), vault.folder.disk_lock:
         found = files.snapshot(f"{vault.root}/{path}") if is_file else None
         if found is None and vault.folder.kind_at(path) == "file":

@@ -34,7 +34,7 @@ def find(vault: ReadableVault, text: str) -> NotePath:
         if text.startswith("/") or not (named := _named(vault, text, is_known=False)):
             raise NotFound(refusal.message, path=refusal.path) from None
         return named
-    if text.startswith("/") or os.path.lexists(vault.root / path):
+    if text.startswith("/") or vault.names.exactly(path):
         return path
     return _named(vault, text, is_known=vault.history.head(path) is not None) or path
 
@@ -57,7 +57,7 @@ def _named(vault: ReadableVault, text: str, *, is_known: bool) -> NotePath | Non
 
 def as_remembered(vault: ReadableVault, path: NotePath) -> NotePath:
     """How history spells a file that is gone. The disk can no longer say if it was a canvas, or how it was accented."""
-    if os.path.lexists(vault.root / path):
+    if vault.names.exactly(path):
         return path
     names: list[str] = [path]
     if path.extension != ".md":
@@ -65,7 +65,7 @@ def as_remembered(vault: ReadableVault, path: NotePath) -> NotePath:
     elif (bare := NotePath(path[:-3])).is_versioned and not bare.is_full_name:
         names.append(bare)
     options = (option for n in names for option in (n, *(unicodedata.normalize(form, n) for form in ("NFC", "NFD"))))
-    gone = (option for option in options if not os.path.lexists(vault.root / option))
+    gone = (option for option in options if not vault.names.exactly(option))
     return NotePath(next(filter(vault.history.head, gone), path))
 
 

@@ -11,6 +11,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.model.text import nfc
 from vault_memory.system.file_times import change_time
+from vault_memory.system.names import is_link_at
 from vault_memory.vault.disk import files
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.history.history import Head
@@ -61,7 +62,7 @@ def copy_named(items: list[Trashed], path: NotePath, name: str) -> Trashed:
 
 
 def _contents(vault: ReadableVault) -> list[Trashed]:
-    if (vault.root / TRASH).is_symlink():
+    if is_link_at(vault.root / TRASH):
         return []
     records = trash_records(vault.history)
     taken = {record.note for record in records.values()}

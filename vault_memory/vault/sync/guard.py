@@ -13,6 +13,8 @@ from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.notes.secrets import find_secrets
+from vault_memory.system.names import is_link_at, length_fault
+from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.markings import marking_in
 from vault_memory.vault.catalog.memory_notes import PRIVATE_EXPORT
 
@@ -53,8 +55,11 @@ def hold_on(root: Path, path: str, allowed: Collection[str], shared: Shared) -> 
         return Hold("It is a git repository of its own. To share its notes, remove its .git folder.")
     if has_control_characters(path):
         return Hold("Its name is not UTF-8 or holds a control character. Rename it.")
+    if fault := length_fault(file):
+        return Hold(f"It cannot be read: {fault}. Turn that on, or shorten the path.")
     try:
-        status = file.lstat()
+        if is_placeholder(status := file.lstat()):
+            return Hold("It is in iCloud, OneDrive or the like but not downloaded, so it cannot be checked.")
         data = file.read_bytes() if stat.S_ISREG(status.st_mode) and may_be_text(path, status.st_size) else b""
     except (FileNotFoundError, NotADirectoryError):
         is_evicted = os.path.lexists(file.with_name(f".{file.name}.icloud"))
@@ -103,7 +108,7 @@ def is_secret_note(path: str, data: bytes) -> bool:
 
 def link_above(root: Path, path: str) -> str | None:
     """The folder on the way to this path that is a symbolic link, if one is."""
-    return next((f.as_posix() for f in reversed(Path(path).parents[:-1]) if (root / f).is_symlink()), None)
+    return next((f.as_posix() for f in reversed(Path(path).parents[:-1]) if is_link_at(root / f)), None)
 
 
 def may_be_text(path: str, size: int) -> bool:

@@ -9,7 +9,7 @@ from vault_memory.git.trees import blob_names, checked_out_forms
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk.files import digest_of, text_snapshot
+from vault_memory.vault.disk.files import digest_of, fetch, reported_for, text_snapshot
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.history.journal import Entry
 from vault_memory.vault.history.whereabouts import notes_once_at
@@ -45,6 +45,9 @@ class Withdrawn:
         return next(iter(later), move).file
 
     def _is_private_now(self, path: str) -> bool:
+        if NotePath(path).is_note:
+            with reported_for(NotePath(path).wire):
+                fetch(self._root / path)
         with suppress(OSError):
             found = text_snapshot(self._root / path) if NotePath(path).is_note else None
             return is_local(path) or bool(found and is_secret_note(path, found.data))
