@@ -7,11 +7,13 @@ from vault_memory.git.command import Git
 from vault_memory.git.trees import Files, blob_names, blob_sizes, checked_out_forms, read_blobs
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, has_control_characters, is_hidden
+from vault_memory.model.text import normalized
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk.files import digest_of
 from vault_memory.vault.history.history import Head, History
 from vault_memory.vault.history.whereabouts import GOING, note_that_held, notes_that_had
 from vault_memory.vault.sync.guard import is_local
+from vault_memory.vault.sync.spellings import Spellings
 from vault_memory.vault.sync.state import SyncState
 
 _AT_ONCE, _MOST_VERSIONS = 50, 20
@@ -25,7 +27,8 @@ def is_followed(vault: WritableVault, path: str) -> bool:
 
 def observe(vault: WritableVault, paths: Iterable[str]) -> None:
     """Brings history up to date with these files, without waiting for the watcher."""
-    followed = [NotePath(path) for path in paths if is_followed(vault, path)]
+    on_disk = Spellings(vault.folder).on_disk
+    followed = [NotePath(on_disk(path)) for path in paths if is_followed(vault, path)]
     for start in range(0, len(followed), _AT_ONCE):
         with vault.folder.disk_lock, vault.history.database.transaction():
             for path in followed[start : start + _AT_ONCE]:
@@ -48,8 +51,12 @@ def notes_of(vault: WritableVault, git: Git, files: Files, state: SyncState) -> 
 
     def note_at(path: str) -> int | None:
         blob, note = state.apart.get(path, ("", 0))
-        is_known = blob == files[path].blob
-        return note if is_known else note_that_held(vault.history, path, partial(digests_at, path), state.matched_at)
+        if blob == files[path].blob:
+            return note
+        # History has the disk's spelling, and the file may no longer be there to ask.
+        others = (normalized("NFD", path), normalized("NFC", path)) if vault.folder.ignores_case else ()
+        forms, texts = dict.fromkeys((path, *others)), partial(digests_at, path)
+        return next(filter(None, (note_that_held(vault.history, one, texts, state.matched_at) for one in forms)), None)
 
     return {path: note for path in files if (note := note_at(path))}
 
@@ -80,9 +87,9 @@ def remember_last_blobs(vault: WritableVault, blobs: Mapping[int | None, str | N
 
 def blobs_when_deleted(vault: WritableVault, git: Git, files: Files) -> dict[str, str]:
     """For those of these new files that are notes which have come back, the blob that git last had of each."""
-    history, options = vault.history, {}
+    history, options, on_disk = vault.history, {}, Spellings(vault.folder).on_disk
     for path, entry in files.items():
-        if is_followed(vault, path) and (head := history.present(path)):
+        if is_followed(vault, path) and (head := history.present(on_disk(path))):
             last = history.recall_of(head.id, "last blob")
             options[path] = [last] if last else _earlier_blobs(history, head, entry.blob)
     known = blob_sizes(git, {blob for blobs in options.values() for blob in blobs})

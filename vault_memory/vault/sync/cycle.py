@@ -19,8 +19,10 @@ from vault_memory.vault.sync.outgoing import commit_staged, stage_changes
 from vault_memory.vault.sync.setup import hide_local_folders
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState
 from vault_memory.vault.sync.tree_merge import merge_commits
+from vault_memory.vault.sync.twins import keep_twins
 from vault_memory.vault.sync.unpushed import hold_on_dropped, holds_on_push
 from vault_memory.vault.sync.vanished import ONCE
+from vault_memory.vault.sync.working_files import WorkingFiles
 
 _PUSHES = 8
 
@@ -173,6 +175,7 @@ class Cycle:
         vault, repository, state = self._vault, self._repository, self._state
         if repository.require_at_rest() != self.branch.name:
             raise Conflict("Another branch was checked out during the sync. Sync again.")
+        self._keep_twins(head)
         follow_originals(vault, SYNC)
         outgoing = stage_changes(vault, repository, base, head, state, self._scratch)
         feed, self.branch.vanished = vault.history.last_sequence, outgoing.vanished
@@ -217,4 +220,15 @@ class Cycle:
                     " is merged with yours. Check the files that it changed."
                 )
         self.branch.take(Step(branch=self.branch.name, old=ours, new=joined, brings_files=True))
+        self._keep_twins(joined)
         return joined
+
+    def _keep_twins(self, commit: str | None) -> None:
+        if commit and self._vault.folder.ignores_case:
+            whose = self._repository.config("user.name") or ""
+            files = WorkingFiles(self._vault, whose, lambda _: False, lambda *_: None)
+            files.sign(SYNC.agent)
+            keep_twins(self._vault, self._repository, commit, files, self._scratch)
+            self._vault.indexer.hint(sorted(files.touched))
+            self.report.copies += files.copies
+            self.report.notices += files.notices

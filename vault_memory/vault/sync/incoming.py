@@ -1,16 +1,15 @@
 """Bringing the files from one commit to another."""
 
 import tempfile
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container
 from functools import cache
 from pathlib import Path
 
-from vault_memory.errors import Conflict, Unavailable, VaultError
-from vault_memory.git.command import is_disk_full
+from vault_memory.errors import Conflict, VaultError
 from vault_memory.git.ignoring import ignored_places, is_within
 from vault_memory.git.log import changes_between
 from vault_memory.git.repository import Repository
-from vault_memory.git.trees import Difference, entries, export, read_blobs, sides_of
+from vault_memory.git.trees import Difference, entries, read_blobs, sides_of
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import counted
 from vault_memory.vault.changes.relinking import targets_of
@@ -24,10 +23,13 @@ from vault_memory.vault.sync.committed_notes import (
     observe,
     remember_last_blobs,
 )
+from vault_memory.vault.sync.exports import export_files
 from vault_memory.vault.sync.guard import is_local, link_above
 from vault_memory.vault.sync.ignored import OnceIgnored
 from vault_memory.vault.sync.links import relinker_onward, resolver_among
+from vault_memory.vault.sync.spellings import Spellings
 from vault_memory.vault.sync.state import Step, SyncState
+from vault_memory.vault.sync.twins import without_room
 from vault_memory.vault.sync.working_tree import Incoming, WorkingTree
 
 
@@ -44,15 +46,21 @@ def bring_files(
 
     `state` tells which note each file of the old commit is. Without it they go by path, and `step` may name trees.
     """
-    changes = [shared for change in changes if (shared := _without_local(change))]
+    paths: Collection[str] = ()
+    left_out: set[str] = set()
+    if vault.folder.ignores_case:
+        paths, spellings = entries(repository.git, step.new), Spellings(vault.folder)
+        left_out = without_room(spellings, paths)
+        left_out |= without_room(spellings, entries(repository.git, step.old)) - {*paths} if step.old else set()
+    changes = [shared for change in changes if (shared := _receivable(change, left_out))]
     _require_real_folders(vault.root, changes)
     commits = changes_between(repository.git, step.old, step.new, ".") if state else ()
     authors = {path: commit.author for commit in commits for change in commit.changes for path in change[:2]}
     before, after = sides_of(changes)
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
-        _export(repository, step.old, list(before), old)
-        _export(repository, step.new, list(after), new)
+        export_files(repository, step.old, list(before), old)
+        export_files(repository, step.new, list(after), new)
         tree = WorkingTree(
             vault,
             repository.config("user.name") or "",
@@ -74,7 +82,7 @@ def bring_files(
             remember_last_blobs(vault, {one.note: one.change.deleted_as for one in deletions})
         begin()
         try:
-            tree.apply(incoming)
+            tree.apply(incoming, paths)
         except VaultError as error:
             raise _partly_received(error, len(tree.files.touched)) from error
         finally:
@@ -129,20 +137,6 @@ def _partly_received(error: VaultError, arrived: int) -> VaultError:
     return type(error)(f"{message} {said}, and the next sync brings the rest.", path=error.path, details=error.details)
 
 
-def _export(repository: Repository, commit: str | None, paths: list[str], folder: Path) -> None:
-    try:
-        # Reading a commit into an index is also where git refuses paths such as `.git/` and `../`.
-        with repository.scratch_index(commit, folder.parent) as git:
-            export(git, paths, folder)
-    except Unavailable as error:
-        cause = error.message.replace(str(folder), "").rstrip(".")
-        step = "Free some disk space" if is_disk_full(cause) else "If the cause is its name, have a teammate rename it"
-        raise Unavailable(
-            f"A file of the team's cannot be made on this computer: {cause}. Your work is kept here. {step}, then sync"
-            " again."
-        ) from None
-
-
 def _require_real_folders(root: Path, changes: list[Difference]) -> None:
     going = {change.old_path for change in changes if change.old}
     for change in changes:
@@ -153,9 +147,9 @@ def _require_real_folders(root: Path, changes: list[Difference]) -> None:
             )
 
 
-def _without_local(change: Difference) -> Difference | None:
-    """Nothing from outside may touch `private/`, the trash or local state."""
-    old = change.old if change.old and change.old.mode != "160000" and not is_local(change.old_path) else None
-    new = change.new if change.new and change.new.mode != "160000" and not is_local(change.path) else None
+def _receivable(change: Difference, left_out: Container[str]) -> Difference | None:
+    """Nothing from outside may touch `private/`, the trash or local state, nor the paths that are `left_out`."""
+    sides = ((change.old, change.old_path), (change.new, change.path))
+    old, new = (e if e and e.mode != "160000" and not (is_local(p) or p in left_out) else None for e, p in sides)
     old_path, path = change.old_path if old else change.path, change.path if new else change.old_path
     return change._replace(old_path=old_path, path=path, old=old, new=new) if old or new else None

@@ -17,7 +17,7 @@ from vault_memory.vault.sync.guard import Hold
 from vault_memory.vault.sync.lineage import trace
 from vault_memory.vault.sync.message import message_for
 from vault_memory.vault.sync.recognition import guessed_moves
-from vault_memory.vault.sync.selection import Selection, look
+from vault_memory.vault.sync.selection import Selection
 from vault_memory.vault.sync.state import SyncState
 from vault_memory.vault.sync.vanished import Vanished, vanished
 
@@ -48,14 +48,13 @@ def stage_changes(
             selection = Selection(vault, repository, index, base, state, redone, busy)
             if not (selection.looks or selection.vacated):
                 return Outgoing(repository.tree_of(base), [], selection)
-            set_entries(index, {repository.prefix + path: None for path in selection.vacated})
-            # Deletions come first, for a file that has become a folder.
-            paths = joined(
-                repository.prefix + path for path in sorted(selection.looks, key=lambda p: bool(selection.looks[p]))
-            )
+            # Deletions come first, for a file that has become a folder. Git would find some under another case.
+            gone = (*selection.vacated, *(path for path, seen in selection.looks.items() if not seen))
+            set_entries(index, {repository.prefix + path: None for path in gone})
+            paths = joined(repository.prefix + path for path, seen in selection.looks.items() if seen)
             added = index.attempt("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
             # What was saved again since it was examined may now hold a secret.
-            if unsteady := {path for path, seen in selection.looks.items() if seen != look(vault.root / path)}:
+            if unsteady := {path for path, seen in selection.looks.items() if seen != selection.look(path)}:
                 busy |= unsteady if attempt > 1 else set()
             elif added.code:
                 raise Unavailable(f"git cannot add the changes: {added.complaint}")

@@ -22,14 +22,14 @@ from vault_memory.vault.sync.guard import (
     link_above,
 )
 from vault_memory.vault.sync.ignored import OnceIgnored
+from vault_memory.vault.sync.spellings import Spellings
 from vault_memory.vault.sync.state import SyncState
 
 _NO_NOTE = -1
 """The id for a file that is known to have been deleted."""
 
 
-def look(file: Path) -> object:
-    """Differs whenever the file has been changed or moved. None if there is none."""
+def _look(file: Path) -> object:
     try:
         status = os.lstat(file)
     except OSError:
@@ -77,6 +77,8 @@ class Selection:
         """The paths that the new commit frees, though a file that is held back is there now."""
         self.apart: dict[str, tuple[str, int]] = {}
         """As in the sync state, for the files that stay as they were committed."""
+        self._spellings = Spellings(vault.folder)
+        self._to_git = self._spellings.to_git(self.all_committed) if self._spellings.are_folded else str
         self._follow(self._changed_paths())
         self._hold_back(busy)
         self.ignored = self._once_ignored.to_remember(self._ignored)
@@ -88,6 +90,11 @@ class Selection:
         found = entries(self._index, self._repository.tree_of(self._base), self._repository.pathspec)
         return {path.removeprefix(self._repository.prefix): entry for path, entry in found.items()}
 
+    def look(self, path: str) -> object:
+        """Differs whenever the file has been changed or moved. None if there is none under this spelling."""
+        is_elsewhere = self._spellings.are_folded and self._spellings.is_elsewhere(path, self.all_committed)
+        return None if is_elsewhere else _look(self._vault.root / path)
+
     def _changed_paths(self) -> list[str]:
         options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         new, deleted, prefix = [], [], self._repository.prefix
@@ -98,6 +105,11 @@ class Selection:
                 *_, mode, _, _, blob, path = item.split(" ", 8)
                 self.committed[path := path.removeprefix(prefix)] = TreeEntry(mode, blob)
                 deleted += [path] * (item[3] == "D")
+        if self._spellings.are_folded:
+            # To git, a file that has only changed its case is unchanged.
+            respelled = self._spellings.respelled(self.all_committed)
+            self.committed |= {path: self.all_committed[path] for path in respelled}
+            new = [path for path in map(self._to_git, (*new, *respelled.values())) if path not in self.all_committed]
         links = {link for path in deleted if (link := link_above(self._vault.root, path))}
         self.held |= dict.fromkeys(
             links, Hold("It is a symbolic link, where the team has a folder. Put a real one back.")
@@ -111,7 +123,7 @@ class Selection:
         """Looks at these paths, and at those that their notes have come from or gone to, seen by git or not."""
         vault, history = self._vault, self._vault.history
         while True:
-            self.looks |= {path: look(vault.root / path) for path in paths}
+            self.looks |= {path: self.look(path) for path in paths}
             # Nothing can have moved before a first commit, and a first index would only be slowed.
             observe(vault, paths if self._base or not vault.indexer.building else ())
             self._identify([path for path in paths if path in self.committed])
@@ -119,6 +131,7 @@ class Selection:
             places = self._others | {
                 p: head.file if head and head.state == "present" else None for p, head in heads.items()
             }
+            places = {p: place and self._to_git(place) for p, place in places.items()}
             self.places = {
                 p: place if place and (place == p or self._may_go(place)) else None for p, place in places.items()
             }
@@ -142,7 +155,7 @@ class Selection:
             elif change.is_move or change.path in self._journalled:
                 place = self._journalled.get(change.path, change.path)
                 # Another program may have moved it on, which only its content can tell.
-                if place is None or look(self._vault.root / place):
+                if place is None or self.look(place):
                     self._others[change.old_path] = place
 
     @cached_property

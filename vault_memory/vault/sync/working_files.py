@@ -10,6 +10,8 @@ from pathlib import Path
 from vault_memory.errors import Conflict
 from vault_memory.model.paths import NotePath, folders_above, has_control_characters, is_hidden
 from vault_memory.model.privacy import PRIVATE
+from vault_memory.model.text import nfc
+from vault_memory.system.names import is_link_at
 from vault_memory.vault.changes.change_set import ChangeSet, present_receipt
 from vault_memory.vault.changes.committer import Stale
 from vault_memory.vault.changes.draft import Draft
@@ -17,10 +19,10 @@ from vault_memory.vault.changes.steps import Erase, Link, Move, Put, RemoveFolde
 from vault_memory.vault.changes.trash import trash
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.disk import files
-from vault_memory.vault.disk.conflict_copies import copy_names
+from vault_memory.vault.disk.conflict_copies import Detachment, copy_names
 from vault_memory.vault.history.history import Head, is_kept_in_history
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.sync.guard import is_worth_adding
+from vault_memory.vault.sync.guard import is_worth_adding, link_above
 
 
 def content_of(file: Path) -> bytes | None:
@@ -74,7 +76,7 @@ class WorkingFiles:
 
     def _is_reachable(self, path: NotePath) -> bool:
         """No symbolic link on the way leads elsewhere."""
-        return (parent := (self._root / path).parent).resolve() == parent
+        return link_above(self._root, path) is None
 
     def _writer_for(self, *paths: NotePath) -> Writer | None:
         """None for what the journal does not follow: hidden files, symbolic links and names that are not text."""
@@ -129,7 +131,7 @@ class WorkingFiles:
     def is_free(self, path: NotePath) -> bool:
         """Whether nothing is at this path, and only real folders are on the way."""
         above = (self._root / folder for folder in folders_above(path))
-        is_clear = all(not os.path.lexists(one) or (one.is_dir() and not one.is_symlink()) for one in above)
+        is_clear = all(not os.path.lexists(one) or (one.is_dir() and not is_link_at(one)) for one in above)
         return is_clear and not os.path.lexists(self._root / path)
 
     def rotate(self, circle: list[NotePath]) -> bool:
@@ -152,17 +154,31 @@ class WorkingFiles:
         put = Put(path=path, data=data, writer=writer, is_versioned=bool(writer) and is_kept_in_history(path, data))
         return self._commit(replace(put, before=found.digest, like=path) if found else replace(put, note=note))
 
-    def keep_copy(self, path: NotePath, data: bytes) -> None:
-        for name in copy_names(path, self._whose):
+    def keep_copy(self, path: NotePath, data: bytes, detached: Detachment | None = None) -> NotePath | None:
+        """Gives the copy's name, unless it was there already."""
+        for name in copy_names(path, self._whose, detached=detached):
             is_free = not os.path.lexists(self._root / name)
             if self.write(name, data, None) if is_free else content_of(self._root / name) == data:
                 self._made_copy(name)
-                return
+                break
+        return name if is_free else None
 
-    def clear_way(self, path: NotePath) -> None:
-        """A file or link where one of its folders goes is moved aside, as is a folder in its own place."""
+    def respell_folder(self, old: str, new: str) -> None:
+        """Changes only its case, which moving its files one by one would not do on a disk that ignores case."""
+        if not self.move(NotePath(old), NotePath(new)):
+            raise being_changed(NotePath(old))
+
+    def clear_way(self, path: NotePath, but: NotePath | None = None) -> None:
+        """A file or link where one of its folders goes is moved aside, as is a folder in its own place.
+
+        So is a file that the disk takes for it, unless that is `but`.
+        """
+        if self._vault.folder.ignores_case:
+            there = NotePath(self._vault.names.stored(path))
+            if there != but and nfc(there) != nfc(path) and self.is_file(there):
+                self.set_aside(there)
         for name in reversed(folders_above(path)):
-            if (folder := self._root / name).is_symlink() or (folder.exists() and not folder.is_dir()):
+            if is_link_at(folder := self._root / name) or (folder.exists() and not folder.is_dir()):
                 self.set_aside(NotePath(name))
         if (place := self._root / path).is_dir() and not place.is_symlink():
             self._commit(RemoveFolder(path=path))

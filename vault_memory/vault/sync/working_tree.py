@@ -6,14 +6,15 @@ again after a crash changes nothing that is already done.
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
 from pathlib import Path
 
 from vault_memory.git.trees import Difference
-from vault_memory.model.paths import NotePath
+from vault_memory.model.paths import NotePath, folders_above
+from vault_memory.model.text import nfc
 from vault_memory.notes.merge.files import Merged, merge_files
 from vault_memory.vault.changes.returning_links import mark_links_as_current
 from vault_memory.vault.changes.writable import WritableVault
@@ -21,6 +22,7 @@ from vault_memory.vault.disk.files import digest_of, reported_for, snapshot
 from vault_memory.vault.history.history import THROUGH_GIT
 from vault_memory.vault.sync.committed_notes import is_followed, present_head
 from vault_memory.vault.sync.guard import is_local, is_secret_note, is_worth_adding
+from vault_memory.vault.sync.spellings import Spellings
 from vault_memory.vault.sync.working_files import WorkingFiles, being_changed, content_of, is_same
 
 _TRIES, _AT_ONCE = 20, 200
@@ -67,6 +69,10 @@ def _is_among(found: bytes | None, *known: bytes | None) -> bool:
     return found is not None and any(is_same(found, one) for one in known)
 
 
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    return {nfc(folder) for path in paths for folder in folders_above(path)}
+
+
 class WorkingTree:
     def __init__(self, vault: WritableVault, whose: str, is_ignored: Callable[[str], bool]) -> None:
         self._vault = vault
@@ -77,11 +83,19 @@ class WorkingTree:
         """As in the sync state, for the changes that met an edit or a move that git has not seen."""
         self._places: dict[Incoming, NotePath] = {}
         """Of the files that history does not follow."""
+        self._shared: dict[Incoming, str] = {}
+        """Each change's path as git spells it."""
         self._spared: set[str] = set()
         """The files that the team has deleted, and that stay since they have been edited."""
 
-    def apply(self, changes: list[Incoming]) -> None:
-        """Deletions and moves come first, which frees the paths that other files take."""
+    def apply(self, changes: list[Incoming], tree: Collection[str]) -> None:
+        """Deletions and moves come first, which frees the paths that other files take.
+
+        `tree` has the paths of the new commit, if the disk ignores case.
+        """
+        self._shared = {one: one.change.path for one in changes}
+        if self._vault.folder.ignores_case:
+            self._fit_to_disk(changes, tree)
         targets = {one.path for one in changes if one.change.new}
         self._places = {one: self._first_place(one, targets) for one in changes if one.change.old and not one.note}
         for one in (one for one in changes if not one.change.new):
@@ -96,6 +110,21 @@ class WorkingTree:
         for one in changes:
             if one.note and one.trashed_text:
                 mark_links_as_current(self._vault.history, one.note, digest_of(one.trashed_text))
+
+    def _fit_to_disk(self, changes: list[Incoming], tree: Collection[str]) -> None:
+        """Renames the folders whose case the team has changed, then spells each change's paths as the disk will."""
+        spellings, stored = Spellings(self._vault.folder), self._vault.names.stored
+        given_up = _folders_of(one.change.old_path for one in changes if one.change.old) - _folders_of(tree)
+        for one in (one for one in changes if one.change.new and given_up):
+            for folder in reversed(folders_above(one.path)):
+                if nfc(there := stored(folder)) in given_up:
+                    above, slash, name = there.rpartition("/")
+                    if nfc(name) != nfc(wanted := folder.rpartition("/")[2]):
+                        with self._working_on(one):
+                            self.files.respell_folder(there, above + slash + wanted)
+        for one in changes:
+            old_path, path = map(spellings.place_for, (one.change.old_path, one.change.path))
+            one.change = one.change._replace(old_path=old_path, path=path)
 
     @contextmanager
     def _working_on(self, one: Incoming) -> Iterator[None]:
@@ -178,7 +207,7 @@ class WorkingTree:
 
     def _move(self, one: Incoming) -> None:
         for _ in range(_TRIES):
-            self.files.clear_way(one.path)
+            self.files.clear_way(one.path, but=self._place_of(one))
             if (place := self._place_of(one)) is None or place == one.path:
                 return
             if self.files.is_file(one.path):
@@ -235,7 +264,7 @@ class WorkingTree:
                     self.files.set_executable(path, executable=change.new.mode.endswith("755"))
                 head = self._vault.history.present(path) if is_followed(self._vault, path) else None
                 if change.new and head and (path, head.digest) != (one.path, digest_of(one.data or b"")):
-                    self.apart[one.path] = change.new.blob, head.id
+                    self.apart[self._shared[one]] = change.new.blob, head.id
                 return
         raise being_changed(one.path)
 
