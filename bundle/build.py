@@ -15,7 +15,8 @@ from vault_memory.client.manifest import DEFAULT_TOOLSETS, tools, toolsets_in
 from vault_memory.model.release import VERSION
 
 _CHECKOUT = Path(__file__).resolve().parent.parent
-_PROJECT = tomllib.loads((_CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+_SETTINGS = tomllib.loads((_CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
+_PROJECT = _SETTINGS["project"]
 _ENTRY_POINT = "server.py"
 
 
@@ -78,7 +79,7 @@ def _project(wheel: str) -> dict[str, Any]:
     name, python = _PROJECT["name"], _PROJECT["requires-python"]
     return {
         "project": {"name": f"{name}-bundle", "version": VERSION, "requires-python": python, "dependencies": [name]},
-        "tool": {"uv": {"package": False, "sources": {name: {"path": wheel}}}},
+        "tool": {"uv": {**_SETTINGS["tool"]["uv"], "package": False, "sources": {name: {"path": wheel}}}},
     }
 
 
