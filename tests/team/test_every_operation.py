@@ -252,7 +252,7 @@ def test_no_operation_is_open_to_a_caller_without_the_right(tmp_path):
                 assert comparable(name, ours.body) == comparable(name, theirs.body), (name, arguments)
                 succeeded |= {name} if ours.status == 200 else set()
         assert hidden_files(full.root, folders) == before
-        reads = {name for name, one in OPERATIONS.items() if one.effect == "read" and not one.whole}
+        reads = {name for name, one in OPERATIONS.items() if one.effect == "read" and not (one.whole or one.local)}
         assert reads - succeeded == {"agent_get", "session_get"}
         assert not [name for name in succeeded if OPERATIONS[name].effect == "admin" or OPERATIONS[name].local]
 

@@ -35,7 +35,8 @@ def modules_that_change_files(folder):
             for parts in inside
         ):
             frames = [frame.filename for frame in traceback.extract_stack() if "vault_memory/" in frame.filename]
-            found.add([name for name in frames if "/vault/disk/" not in name][-1].rpartition("vault_memory/")[2])
+            modules = [name.rpartition("vault_memory/")[2] for name in frames]
+            found.add([name for name in modules if not name.startswith(("vault/disk/", "system/"))][-1])
 
     sys.addaudithook(note)
     for name, given in calls("hr").items():
