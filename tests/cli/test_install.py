@@ -458,6 +458,7 @@ def test_a_token_goes_only_in_files_of_the_users_own_and_is_never_shown(user):
         (["--url", "http://notes.example"], "OAuth only over https"),
         (["--url", f"{URL}/signin?code=hunter2"], "address alone"),
         (["--url", "https://notes.example/${HOME}"], "address alone"),
+        (["--url", f"{URL}/mcp/connector"], "--tools connector"),
         (["--url", URL, "--ide", "claude-desktop"], "cannot hold a URL"),
         (["--url", URL, "--token", "-"], "token is empty"),
         (["--token", TOKEN], "Give its --url"),

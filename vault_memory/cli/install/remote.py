@@ -13,6 +13,9 @@ from vault_memory.client.manifest import toolsets_in
 from vault_memory.errors import InvalidArgument
 from vault_memory.llm.calling import is_this_computer
 
+_WITH_TOOLSETS = re.compile(r"(.+://.+)/mcp/([a-z,]+)")
+"""As `serve` prints an address for a connector."""
+
 
 @dataclass(frozen=True)
 class Served:
@@ -29,6 +32,10 @@ class Served:
         served = Served(RemoteVault.checked(url.strip(), token, cacert).url.removesuffix("/mcp"), token or None, cacert)
         if re.search(r"[\s$?#]", served.url):
             raise InvalidArgument("The URL must be a server's address alone, such as https://HOST:8765.")
+        if found := _WITH_TOOLSETS.fullmatch(served.url):
+            raise InvalidArgument(
+                f"Give the server's address and its toolsets apart: --url {found[1]} --tools {found[2]}"
+            )
         if not token and (cacert or served.is_unencrypted):
             raise InvalidArgument(
                 "Clients sign in by OAuth only over https, with a certificate that they trust. Serve the vault so, or"
