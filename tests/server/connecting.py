@@ -37,14 +37,10 @@ class Tunnel(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
-        self.restart()
-        self.cookie = self.signed_in(self.served.announcement.split()[-1])
-
-    def restart(self):
-        self.close()
         options = ["--public-url", f"{PUBLIC}/"]
-        self.served = self.enter_context(serving(self.folder / "vault", self.folder / "home", options=options))
+        self.served = self.enter_context(serving(folder / "vault", folder / "home", options=options))
         self.client = self.served.client
+        self.cookie = self.signed_in(self.served.announcement.split()[-1])
 
     def request(self, method, address, body=None, *, token=None, **headers):
         path = address.removeprefix("https://notes.example.test")

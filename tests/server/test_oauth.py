@@ -3,8 +3,11 @@
 import asyncio
 import base64
 import json
+import shutil
 from contextlib import asynccontextmanager, closing
+from types import SimpleNamespace
 
+import httpx2
 import pytest
 from mcp import Client
 from mcp.client.oauth import AuthorizationRequiredError, InMemoryOAuthStore, OAuthApp
@@ -13,6 +16,10 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.harness import PATIENCE, write_files
 from tests.server.connecting import CALLBACK, PUBLIC, App, Tunnel, query_of, way_back
 from tests.server.test_revoking import PING, data_in
+from vault_memory.server.oauth.clients import client_with
+from vault_memory.server.oauth.endpoints import OAuthEndpoints
+from vault_memory.vault.grants import Grants
+from vault_memory.vault.tokens import Tokens
 
 ROOT = "https://notes.example.test"
 
@@ -64,7 +71,6 @@ def test_the_official_client_signs_in_writes_is_refreshed_and_is_revoked(tunnel)
         assert hit["url"] == f"{PUBLIC}/notes/studio/Kiln"
         assert b"Fire the kiln." in tunnel.request("GET", hit["url"], Cookie=tunnel.cookie).body
 
-        tunnel.restart()
         secrets.append((await auth.refresh()).access_token)
         assert len({str(secret) for secret in secrets}) == 3
         async with connected() as client:
@@ -99,14 +105,27 @@ def test_discovery_leads_from_the_address_that_was_typed(tunnel, typed):
         assert (found["issuer"], found["token_endpoint"]) == (PUBLIC, f"{PUBLIC}/oauth/token")
 
 
-def test_without_a_public_address_only_the_servers_own_is_told(served):
-    def discovered(host):
-        return served.request("GET", "/.well-known/oauth-authorization-server", headers={"Host": host}).body
+def test_without_a_public_address_only_the_servers_own_is_told(open_vault):
+    async def discovered(host):
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(endpoints)) as http:
+            return (await http.get(f"http://{host}/.well-known/oauth-authorization-server")).json()
 
-    port = served.url.rpartition(":")[2]
-    assert discovered(f"127.0.0.1:{port}")["issuer"] == served.url
-    assert discovered(f"localhost:{port}")["issuer"] == f"http://localhost:{port}"
-    assert "--public-url" in discovered("localhost:1")["error_description"]
+    exposure, address = SimpleNamespace(public_url=None), SimpleNamespace(url="http://127.0.0.1:8765")
+    endpoints = OAuthEndpoints(SimpleNamespace(vault=open_vault().vault, exposure=exposure, address=address))
+    for host in ("127.0.0.1:8765", "localhost:8765"):
+        assert asyncio.run(discovered(host))["issuer"] == f"http://{host}"
+    assert "--public-url" in asyncio.run(discovered("localhost:1"))["error_description"]
+
+
+def test_another_process_knows_a_client_and_its_grant_from_the_stored_files(tunnel, tmp_path):
+    app = App(tunnel)
+    refresh, client_id = app.connect(name="lasting")["refresh_token"], app.credentials["client_id"]
+    assert client_with(client_id).is_secret(app.credentials["client_secret"])
+    for file in (tunnel.folder / "home").rglob("tokens.sqlite*"):
+        shutil.copy(file, tmp_path)
+    with closing((tokens := Tokens(tmp_path)).database):
+        assert Grants(tokens).find(refresh, client_id).token == "lasting"
+        assert tokens.caller(Grants(tokens).refresh(refresh).access).token == "lasting"
 
 
 @pytest.mark.parametrize("host", ["notes.example.test", "localhost", "127.0.0.1"])
