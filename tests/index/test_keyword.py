@@ -1,10 +1,12 @@
 import random
 import threading
 
+import numpy as np
 import pytest
 
+from vault_memory.index.common import CommonPostings
 from vault_memory.index.keyword import KeywordIndex
-from vault_memory.index.postings import analyse
+from vault_memory.index.postings import Postings, analyse
 from vault_memory.index.segments import worth_merging
 from vault_memory.model.passage import Passage
 
@@ -31,7 +33,7 @@ def test_it_holds_the_last_text_of_each_note_through_commits_merges_and_restarts
         assert set(index.stamps.nonzero()[0]) == set(notes)
         for word in WORDS:
             found = index.postings(word)
-            counts = dict(zip(found.notes.tolist(), found.frequencies[0].tolist(), strict=True))
+            counts = dict(zip(found.notes.tolist(), found.counts.in_text.tolist(), strict=True))
             assert counts == {note: words.count(word) for note, words in notes.items() if word in words}
     index.close()
 
@@ -69,6 +71,38 @@ def test_prefixes_and_several_terms_at_once_are_read_as_they_were_put(tmp_path, 
             each = sorted(place for term in terms for place in index.postings(term).places.tolist())
             assert index.postings(*terms).places.tolist() == each
             assert set(index.postings(*terms).notes) == {n for n, one in notes.items() if one.places.keys() & terms}
+    index.close()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_common_word_whose_places_stay_on_disk_answers_as_if_they_were_read(tmp_path, seed):
+    pick, index = random.Random(seed), KeywordIndex(tmp_path, threading.RLock())
+
+    def note_of(stamp, words):
+        return analyse(stamp, pick.sample(WORDS, 1), [], [Passage(" ".join(words), 1, "")])
+
+    notes = {note: note_of(note, ["kiln"] * 11_000 + ["clay"]) for note in (5, 20)}
+    for note, analysed in notes.items():
+        index.put(note, analysed)
+    index.commit()
+    for stamp in range(100, 160):
+        note = pick.choice([number for number in range(1, 30) if number not in (5, 20)])
+        notes[note] = note_of(stamp, pick.choices(WORDS, k=8)) if pick.random() < 0.8 else None
+        index.put(note, notes[note])
+        if pick.random() < 0.15:
+            index.commit()
+        visible = np.array([pick.random() < 0.7 for _ in index.stamps])
+        some, clay = np.array(sorted(pick.sample(range(30), 8))), index.postings("clay")
+        for terms in (["kiln"], ["ash", "kiln"]):
+            found = index.postings(*terms)
+            wanted = Postings.of_notes({note: one.places_of(terms) for note, one in notes.items() if one})[1]
+            assert isinstance(found, CommonPostings)
+            for ours, theirs in ((found, wanted), (found.only(visible), wanted.only(visible))):
+                assert np.array_equal(ours.counts, theirs.counts)
+                assert np.array_equal(ours.within(some), theirs.within(some))
+                assert np.array_equal(ours.followed_by(clay, 1).places, theirs.followed_by(clay, 1).places)
+                assert np.array_equal(clay.followed_by(ours, 1).places, clay.followed_by(theirs, 1).places)
+                assert np.array_equal(ours.places, theirs.places)
     index.close()
 
 

@@ -94,5 +94,5 @@ def test_postings_follow_changes_across_commits(tmp_path):
             found = index.postings(term)
             assert np.array_equal(found.places, wanted.places)
             assert np.array_equal(found.notes, wanted.notes)
-            assert np.array_equal(found.frequencies, wanted.frequencies)
+            assert np.array_equal(found.counts, wanted.counts)
     index.close()

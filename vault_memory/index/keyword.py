@@ -6,6 +6,7 @@ A change is searchable as soon as it is put, and a slow commit or merge holds up
 import logging
 import threading
 from collections import deque
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,15 +14,20 @@ from typing import NamedTuple
 import numpy as np
 
 from vault_memory.index.cache import Cache
-from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Postings, in_order
-from vault_memory.index.segments import FORMS, TERMS, Damaged, Segment, Segments
+from vault_memory.index.common import CommonPostings
+from vault_memory.index.damage import Damaged
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Counts, Ints, Postings, in_order
+from vault_memory.index.segments import FORMS, TERMS, Segment, Segments
+from vault_memory.index.stored import Stored
 
 log = logging.getLogger(__name__)
 
 _NOWHERE = -1
 _ABSENT = Postings(np.empty(0, np.int64))
 """Most terms that are tried, as a piece of an identifier or a correction, are in no note."""
-_CACHED_PLACES, _CURRENT_PLACES = 2_000_000, 8_000_000
+_CACHED_POSTINGS, _CURRENT_PLACES = 700_000, 6_000_000
+_COMMON = 20_000
+"""From this many places, a term's are left on disk."""
 _CACHED_WORDS = 400_000
 _LATEST = 64
 """Postings that are more changes behind than this are gathered again."""
@@ -47,8 +53,10 @@ class KeywordIndex:
         self._committing = threading.Lock()
         self._disk = Segments(folder)
         self._segments: list[Segment]
-        self._stored: Cache[Ints] = Cache(_CACHED_PLACES, lambda places: len(places) + 40)
-        self._current: Cache[_Gathered] = Cache(_CURRENT_PLACES, lambda found: len(found.postings.places) + 200)
+        self._stored: Cache[dict[int, Stored]] = Cache(
+            _CACHED_POSTINGS, lambda stored: sum(one.postings + 40 for one in stored.values()) + 20
+        )
+        self._current: Cache[_Gathered] = Cache(_CURRENT_PLACES, lambda found: found.postings.size + 200)
         self._words: Cache[_Words] = Cache(_CACHED_WORDS, lambda known: len(known.words) + 100)
         self._forget()
         try:
@@ -69,7 +77,8 @@ class KeywordIndex:
         self._fresh: dict[int, Analysed] = {}
         self._outdated: set[int] = set()
         self._latest: deque[tuple[int, Analysed | None]] = deque(maxlen=_LATEST)
-        self._changes = 0
+        self.changes = 0
+        """How many notes have been put."""
         self._intact: set[int] = set()
         """The segments in which every document is current."""
         self.stamps: Ints = np.zeros(1, np.int64)
@@ -105,7 +114,7 @@ class KeywordIndex:
         if analysed:
             self._fresh[note] = analysed
         self._latest.append((note, analysed))
-        self._changes += 1
+        self.changes += 1
 
     @property
     def uncommitted(self) -> int:
@@ -114,29 +123,64 @@ class KeywordIndex:
 
     def postings(self, *terms: str) -> Postings:
         """Where any of them occurs."""
-        known = self._current.peek(terms)
-        if known is None or (behind := self._changes - known.changes) > _LATEST:
-            found = self._gather(terms)
+        return self._postings(terms, False)
+
+    def _postings(self, terms: tuple[str, ...], with_places: bool) -> Postings:
+        known = self._current.peek(key := (terms, with_places))
+        if known is None or (behind := self.changes - known.changes) > _LATEST:
+            found = self._gather(terms, with_places)
         elif behind:
             latest = list(self._latest)[-behind:]
             found = known.postings.replacing({note: new.places_of(terms) if new else b"" for note, new in latest})
         else:
             return known.postings
-        return self._current.put(terms, _Gathered(found, self._changes)).postings
+        return self._current.put(key, _Gathered(found, self.changes)).postings
 
-    def _gather(self, terms: tuple[str, ...]) -> Postings:
-        parts = []
-        for number, segment in enumerate(self._segments):
-            places = self._stored.get((segment.name, terms), partial(segment.places, terms))
-            if len(places):
-                parts.append(places if number in self._intact else places[self._homes[places >> NOTE_SHIFT] == number])
-        for note, analysed in self._fresh.items():
-            if packed := analysed.places_of(terms):
-                parts.append(np.frombuffer(packed, np.int64) | note << NOTE_SHIFT)
-        if not parts:
-            return _ABSENT
-        places = np.concatenate(parts)
-        return Postings(np.sort(places, kind="stable") if len(terms) == 1 else in_order(places))
+    def _stored_in(self, terms: tuple[str, ...]) -> dict[int, Stored]:
+        """By the number of each segment that has any of them."""
+        found = (segment.stored(terms) for segment in self._segments)
+        return self._stored.get(terms, lambda: {number: one for number, one in enumerate(found) if one})
+
+    def _fresh_among(self, notes: Iterable[int], terms: tuple[str, ...]) -> Postings:
+        held = {note: packed for note in notes if (packed := self._fresh[note].places_of(terms))}
+        return Postings.of_notes(held)[1] if held else _ABSENT
+
+    def _gather(self, terms: tuple[str, ...], with_places: bool) -> Postings:
+        stored, fresh = self._stored_in(terms), self._fresh_among(self._fresh, terms)
+        if not stored:
+            return fresh
+        if not with_places and sum(one.size for one in stored.values()) >= _COMMON:
+            return CommonPostings(
+                self._counts(stored, fresh), partial(self._with_places, terms), partial(self._some, terms)
+            )
+        parts = [fresh.places]
+        for number, one in stored.items():
+            places = one.places()
+            parts.append(places if number in self._intact else places[self._homes[places >> NOTE_SHIFT] == number])
+        return _joined(parts, terms)
+
+    def _counts(self, stored: dict[int, Stored], fresh: Postings) -> Counts:
+        parts = [Counts(fresh.notes, *np.array(fresh.counts[1:], np.float32))]
+        for number, one in stored.items():
+            parts.append(one.counts() if number in self._intact else one.counts().only(self._homes == number))
+        parts.sort(key=lambda part: part.notes[:1].tolist())
+        counts = Counts._make(map(np.concatenate, zip(*parts, strict=True)))
+        if (counts.notes[1:] > counts.notes[:-1]).all():
+            return counts
+        order = counts.notes.argsort(kind="stable")
+        return Counts._make(column.take(order) for column in counts)
+
+    def _with_places(self, terms: tuple[str, ...]) -> Postings:
+        with self._lock:
+            return self._postings(terms, True)
+
+    def _some(self, terms: tuple[str, ...], notes: Ints) -> Ints:
+        """The places in these notes."""
+        with self._lock:
+            homes, parts = self._homes[notes], [self._fresh_among(self._fresh.keys() & notes.tolist(), terms).places]
+            held = set(homes.tolist())
+            parts += (one.within(notes[homes == n]) for n, one in self._stored_in(terms).items() if n in held)
+            return _joined(parts, terms).places
 
     def terms_starting(self, prefix: str) -> set[str]:
         """These may include terms that no note holds any more."""
@@ -174,6 +218,7 @@ class KeywordIndex:
             self._disk.commit(dropped, added, purge=purge)
             with self._lock:
                 self._segments = self._disk.open(self._segments)
+                self._stored.clear()
                 if purge:
                     self._words.clear()
                 for note in outdated[self.stamps[outdated] == stamps].tolist():
@@ -189,3 +234,8 @@ class KeywordIndex:
     def close(self) -> None:
         with self._committing, self._lock:
             self._disk.close()
+
+
+def _joined(parts: list[Ints], terms: tuple[str, ...]) -> Postings:
+    places = np.concatenate(parts)
+    return Postings(np.sort(places, kind="stable") if len(terms) == 1 else in_order(places))

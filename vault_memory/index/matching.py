@@ -91,7 +91,7 @@ class Matcher:
             first, *rest = self.parts(text)
             found = self.postings(first.terms + first.inside)
             for part in rest:
-                if len(found.places):
+                if len(found.notes):
                     found = found.followed_by(self.postings(part.terms + part.inside), part.position)
             self._found[text] = found
         return self._found[text]
@@ -127,7 +127,7 @@ class Matcher:
             )
             same = (term, *dict.fromkeys(stems))
             piece = kinship.piece_term(term)
-            inside = [piece] if not is_whole and len(self.postings((piece,)).places) else []
+            inside = [piece] if not is_whole and len(self.postings((piece,)).notes) else []
             for language in [] if is_whole else kinship.COMPOUNDING.intersection(languages):
                 # A word that is in more notes than that language has is of another.
                 if len(self.postings(same).notes) <= 2 * self._stemmed[language]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,38 +138,73 @@ def frequencies_of(places: Ints, starts: Ints) -> tuple[Floats, Floats]:
     return np.add.reduceat(_IN_TEXT[zones], starts), np.add.reduceat(_IN_REST[zones], starts)
 
 
-@dataclass(frozen=True)
+class Counts(NamedTuple):
+    """The notes that hold a term, with its occurrences weighted by zone: those in the text, and those in the rest."""
+
+    notes: Ints
+    in_text: Floats
+    in_rest: Floats
+
+    def only(self, notes: Mask) -> "Counts":
+        rows = notes.take(self.notes).nonzero()[0]
+        return self if len(rows) == len(self.notes) else Counts._make(column.take(rows) for column in self)
+
+    def replacing(self, notes: Ints, new: "Counts") -> "Counts":
+        """With the rows of `new` for any that these sorted notes had."""
+        cut, pasted = (one.notes.searchsorted(np.stack([notes, notes + 1], axis=1)).tolist() for one in (self, new))
+        if not len(new.notes) and all(start == end for start, end in cut):
+            return self
+        return Counts._make(_splice(a, b.astype(a.dtype), cut, pasted) for a, b in zip(self, new, strict=True))
+
+
 class Postings:
-    places: Ints
-    """Sorted."""
+    """It is never changed."""
+
+    def __init__(self, places: Ints) -> None:
+        self.places = places
+        """Sorted."""
+
+    @staticmethod
+    def of_notes(places: Mapping[int, bytes]) -> "tuple[Ints, Postings]":
+        """The notes in order and their postings, given each note's places as `Analysed` has them."""
+        notes = np.array(sorted(places), np.int64)
+        parts = [places[note] for note in notes.tolist()]
+        owners = (notes << NOTE_SHIFT).repeat([len(part) // notes.itemsize for part in parts])
+        return notes, Postings(np.frombuffer(b"".join(parts), np.int64) | owners)
+
+    @property
+    def size(self) -> int:
+        """Roughly its memory, in places."""
+        return 2 * len(self.places)
 
     @cached_property
-    def _starts(self) -> Ints:
-        return run_starts(self.places >> NOTE_SHIFT)
+    def counts(self) -> Counts:
+        notes = self.places >> NOTE_SHIFT
+        starts = run_starts(notes)
+        return Counts(notes[starts], *frequencies_of(self.places, starts))
 
-    @cached_property
+    @property
     def notes(self) -> Ints:
-        return self.places[self._starts] >> NOTE_SHIFT
+        """Sorted."""
+        return self.counts.notes
 
-    @cached_property
-    def frequencies(self) -> tuple[Floats, Floats]:
-        """For each of `notes`, its occurrences weighted by zone: those in the text, and those in the rest."""
-        return frequencies_of(self.places, self._starts)
+    def only(self, visible: Mask) -> "Postings":
+        """Without the notes that the mask leaves out."""
+        if (counts := self.counts.only(visible)) is self.counts:
+            return self
+        seen = Postings(self.places.compress(visible.take(self.places >> NOTE_SHIFT)))
+        seen.counts = counts
+        return seen
 
     def replacing(self, changed: Mapping[int, bytes]) -> "Postings":
         """With these notes' places, as `Analysed` has them, for their former ones. The rest is only copied."""
-        notes = np.array(sorted(changed), np.int64)
-        new = Postings(np.concatenate([np.frombuffer(changed[n], np.int64) | n << NOTE_SHIFT for n in notes.tolist()]))
+        notes, new = Postings.of_notes(changed)
         if not len(new.places) and not len(self.within(notes)):
             return self
-        edges = np.stack([notes, notes + 1], axis=1)
-        by_place = [np.searchsorted(one.places, edges << NOTE_SHIFT).tolist() for one in (self, new)]
-        by_note = [np.searchsorted(one.notes, edges).tolist() for one in (self, new)]
-        spliced = Postings(_splice(self.places, new.places, *by_place))
-        vars(spliced).update(
-            notes=_splice(self.notes, new.notes, *by_note),
-            frequencies=tuple(_splice(a, b, *by_note) for a, b in zip(self.frequencies, new.frequencies, strict=True)),
-        )
+        edges = np.stack([notes, notes + 1], axis=1) << NOTE_SHIFT
+        cut, pasted = (one.places.searchsorted(edges).tolist() for one in (self, new))
+        spliced = Postings(_splice(self.places, new.places, cut, pasted))
+        spliced.counts = self.counts.replacing(notes, new.counts)
         return spliced
 
     def zones_in(self, note: int) -> list[Zone]:
@@ -181,17 +216,23 @@ class Postings:
         return self.places & _WITHOUT_PASSAGE
 
     def within(self, notes: Ints) -> Ints:
-        """The places in these notes, at a cost that does not depend on the other notes."""
+        """The places in these sorted notes, at a cost that does not depend on the other notes."""
         starts = self.places.searchsorted(notes << NOTE_SHIFT)
         return self.places[spans(starts, self.places.searchsorted(notes + 1 << NOTE_SHIFT) - starts)]
 
+    def beside(self, other: "Postings") -> "Postings":
+        """It has at least those places that are in the notes of `other`."""
+        return self
+
     def followed_by(self, other: "Postings", distance: int) -> "Postings":
         """The places that have `other` exactly `distance` positions later."""
-        if not len(other.places):
-            return other
-        wanted = self.positions + distance
-        nearest = np.minimum(np.searchsorted(other.positions, wanted), len(other.places) - 1)
-        return Postings(self.places[other.positions[nearest] == wanted])
+        first, second = self.beside(other), other.beside(self)
+        if not len(second.places):
+            return second
+        wanted = first.positions + distance
+        return Postings(
+            first.places[second.positions.take(second.positions.searchsorted(wanted), mode="clip") == wanted]
+        )
 
 
 def _splice(old: NDArray[Any], new: NDArray[Any], cut: list[list[int]], pasted: list[list[int]]) -> NDArray[Any]:

@@ -17,7 +17,7 @@ from vault_memory.index.scoring import Pool, Term, note_scores
 
 WEIGHTS = {"words": 3.0, "names": 3.0, "date": 3.0, "passage": 4.0, "meaning": 4.0, "agreement": 2.0}
 POOL = 50
-_LEADERS = 5
+_LEADERS, _SAMPLED = 5, 32
 _LEAST_COVERAGE = 0.05
 """Of the best BM25 score that the query's words could give, counting those that no note holds."""
 _FULL_COVERAGE = 0.8
@@ -25,6 +25,7 @@ _FULL_COVERAGE = 0.8
 _LEAST_SHARE = 0.2
 """Of the top score."""
 _RANK_DAMPING = 60
+_NAMED = "exact name"
 _Cosines = TypeVar("_Cosines", Vectors, Floats)
 
 
@@ -74,11 +75,18 @@ class Ranking:
     found: Mask
     """Above the relevance floor."""
     signals: dict[str, Floats]
-    shares: dict[str, Floats]
-    """What each signal adds to the score."""
+    weights: dict[str, float]
+    """What each signal is multiplied by in the score."""
     evidence: Evidence
     passages: dict[int, int] = field(default_factory=dict)
     """The best passage of each note in the pool."""
+
+    def shares(self, note: int) -> dict[str, float]:
+        """What each signal adds to its score. That of an exact name is the rest."""
+        shares = {name: float(self.signals[name][note]) * weight for name, weight in self.weights.items()}
+        if _NAMED in self.signals:
+            shares[_NAMED] = float(self.signals[_NAMED][note] * (self.scores[note] - sum(shares.values())))
+        return shares
 
     def similarity(self, note: int) -> float | None:
         """Its cosine with the query, if meaning was compared."""
@@ -89,38 +97,54 @@ class Ranking:
 def top(scores: Floats, notes: Ints, tiebreak: Ints, count: int) -> Ints:
     """The best of `notes`, best first. The order never depends on how notes happen to be numbered."""
     if len(notes) > count:
-        notes = notes[scores[notes] >= np.partition(scores[notes], -count)[-count]]
+        own = scores.take(notes)
+        notes = notes[own >= np.partition(own, -count)[-count]]
     return notes[np.lexsort((tiebreak[notes], -scores[notes]))][:count]
+
+
+def _best(scores: Floats, tiebreak: Ints, count: int) -> Ints:
+    """As `top`, of all the notes with a score. Those of a sample give a bound, below which none need be looked at."""
+    sample = scores[::_SAMPLED]
+    least = np.partition(sample, -count)[-count] if len(sample) > count else 0
+    return top(scores, np.flatnonzero(scores >= least if least else scores > 0), tiebreak, count)
 
 
 def rank(evidence: Evidence, lengths: Ints, stamps: Ints, *, by_ranks: bool = False) -> Ranking:
     terms, sense, admitted = evidence.terms, evidence.sense, evidence.admitted
     total = int(np.count_nonzero(stamps))
-    words = note_scores(terms, lengths, total) * admitted
+    words = note_scores(terms, lengths, total)
+    words *= admitted
     possible = sum(term.weight for term in terms if not term.is_echo) + evidence.absent_weight
-    trust = min(1.0, float(words.max()) / possible / _FULL_COVERAGE) if sense and terms else 1.0
-    signals = {"words": trust * _scaled(words)} if terms else {}
+    found, most = words > _LEAST_COVERAGE * possible, float(words.max())
+    words /= max(most, 1e-9)
+    if sense and terms:
+        words *= min(1.0, most / possible / _FULL_COVERAGE)
+    signals = {"words": words} if terms else {}
     if names := [term for term in terms if term.is_name]:
         signals["names"] = note_scores(names, lengths, total) * admitted / sum(term.weight for term in names)
     if evidence.dates is not None:
         signals["date"] = evidence.dates * admitted
-    first = _weighted(signals, len(words))
-    nearest = np.array(sense.nearest if sense else (), np.int64)
-    passages = _look_closely(
-        np.union1d(top(first, np.flatnonzero(first), stamps, POOL), nearest), evidence, signals, stamps
-    )
+    everywhere = set(signals)
+    first = words if everywhere <= {"words"} else _weighted(signals, len(words))
+    pool = np.array(sorted({*_best(first, stamps, POOL).tolist(), *(sense.nearest if sense else ())}), np.int64)
+    passages = _look_closely(pool, evidence, signals, stamps)
 
-    found = words > _LEAST_COVERAGE * possible
     if sense:
         found |= signals["meaning"] >= sense.floor
     if "date" in signals:
         found |= signals["date"] == 1
     if by_ranks and terms and sense:
         signals = {name: _by_rank(signals[name], stamps) for name in ("words", "meaning")}
+        everywhere = set(signals)
     weight = sum(WEIGHTS[name] for name in signals)
-    shares = {name: values * (WEIGHTS[name] / weight) for name, values in signals.items()}
-    scores: Floats = sum(shares.values(), np.zeros(len(words)))
-    return Ranking(scores, found & (scores >= _LEAST_SHARE * scores.max()), signals, shares, evidence, passages)
+    weights = {name: WEIGHTS[name] / weight for name in signals}
+    scores = words * 0 if "words" not in signals else signals["words"] * weights["words"]
+    for name, values in signals.items():
+        if name != "words":
+            notes = slice(None) if name in everywhere else pool
+            scores[notes] += values[notes] * weights[name]
+    found &= scores >= _LEAST_SHARE * scores.max()
+    return Ranking(scores, found, signals, weights, evidence, passages)
 
 
 def passage_signals(
@@ -147,7 +171,7 @@ def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], s
 
     def add(name: str, values: Floats) -> None:
         signals[name] = np.zeros(len(stamps))
-        signals[name][notes] = np.clip(values, 0, 1)
+        signals[name][notes] = np.minimum(np.maximum(values, 0), 1)
 
     if terms:
         add("passage", by_words[best])
@@ -161,7 +185,8 @@ def _look_closely(notes: Ints, evidence: Evidence, signals: dict[str, Floats], s
             if name in signals:
                 signals[name][notes] += standing_in[notes] * by_meaning[rows].clip(0, 1)
     if sense and terms and len(vectors) > 2 * _LEADERS:
-        leaders = np.searchsorted(notes, top(_weighted(signals, len(stamps)), notes, stamps, _LEADERS))
+        so_far = _weighted({name: values[notes] for name, values in signals.items()}, len(notes))
+        leaders = top(so_far, np.arange(len(notes)), stamps[notes], _LEADERS)
         nothing = np.zeros_like(sense.query)
         centres = np.array([vectors[note].whole if note in vectors else nothing for note in numbers])
         add("agreement", rescaled(_agreement(centres, leaders), sense.baseline))
@@ -195,8 +220,8 @@ def put_first(ranking: Ranking, named: Mapping[int, bool]) -> None:
         floor = 0.95 if is_file_name else 0.9
         lift[note], signal[note] = floor + (0.05 - 0.9) * ranking.scores[note], 1
         ranking.found[note] = True
-    ranking.shares = {name: 0.9 * share for name, share in ranking.shares.items()} | {"exact name": lift}
-    ranking.signals["exact name"] = signal
+    ranking.weights = {name: 0.9 * weight for name, weight in ranking.weights.items()}
+    ranking.signals[_NAMED] = signal
     ranking.scores = 0.9 * ranking.scores + lift
 
 

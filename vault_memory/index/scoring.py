@@ -40,11 +40,11 @@ def rarity(holding: int, total: int) -> float:
 def note_scores(terms: Sequence[Term], lengths: Ints, total: int) -> Floats:
     """By note. A long body dilutes its own words, but not those of its title or properties."""
     scores = np.zeros(len(lengths))
-    dilution = lengths * (B / max(lengths.sum() / max(total, 1), 1)) + (1 - B)
+    per_word = B / max(lengths.sum() / max(total, 1), 1)
     for term in terms:
-        notes, (in_text, in_rest) = term.postings.notes, term.postings.frequencies
-        frequency = in_text / dilution[notes] + in_rest
-        scores[notes] += term.weight * frequency / (frequency + K1)
+        notes, in_text, in_rest = term.postings.counts
+        frequency = in_text / (lengths.take(notes) * per_word + (1 - B)) + in_rest
+        np.add.at(scores, notes, term.weight * frequency / (frequency + K1))
     return scores
 
 

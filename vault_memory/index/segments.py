@@ -2,8 +2,8 @@
 
 import shutil
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import accumulate
 from pathlib import Path
 from secrets import token_hex
@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 
 from vault_memory.index.codec import ROW, Codec
+from vault_memory.index.damage import guarded
 from vault_memory.index.inversion import Table, merged, table_of_forms, table_of_terms
-from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints
+from vault_memory.index.postings import Analysed, Ints
+from vault_memory.index.stored import Stored
 from vault_memory.index.term_files import TermFiles
 
 with warnings.catch_warnings():
@@ -28,19 +30,6 @@ _LARGEST = 2**26
 """The bytes of the segments that are merged at once, which is done in memory."""
 _FEWEST_MERGED, _LEAST_GROWTH = 4, 3
 _COLUMNS = ("note", "stamp", "length")
-
-
-class Damaged(Exception):
-    """The files cannot be read or written. They hold nothing that the notes do not."""
-
-
-@contextmanager
-def _guarded() -> Iterator[None]:
-    # Whoosh unpickles whatever it finds, so damage can raise anything.
-    try:
-        yield
-    except Exception as error:
-        raise Damaged(repr(error)) from error
 
 
 class Segment:
@@ -66,16 +55,10 @@ class Segment:
             )
         return table
 
-    def places(self, terms: Collection[str]) -> Ints:
-        """Of any of them, in deleted documents too."""
-        with _guarded():
-            parts = [np.empty(0, np.int64)]
-            for rows in self._files.rows(TERMS, terms):
-                starts = rows["start"]
-                parts.append(self._files.places(int(starts[0]), int(starts[-1])))
-                if (parts[-1][starts[:-1] - starts[0]] >> NOTE_SHIFT != self.table[0, rows["document"][:-1]]).any():
-                    raise ValueError("The places are not those of their postings")
-            return np.concatenate(parts)
+    def stored(self, terms: Collection[str]) -> Stored | None:
+        """None if it has none of them."""
+        with guarded():
+            return Stored(self._files, self.table[0], rows) if (rows := self._files.rows(TERMS, terms)) else None
 
     def remaining(self, field: str) -> Table:
         """The postings of the documents that are not deleted."""
@@ -86,7 +69,7 @@ class Segment:
         return table if self.alive.all() else table.only(np.isin(notes, self.table[0, self.alive]))
 
     def starting_with(self, field: str, prefix: str) -> list[str]:
-        with _guarded():
+        with guarded():
             return self._files.starting_with(field, prefix)
 
 
@@ -99,7 +82,7 @@ class Segments:
         self._index: Any = None
 
     def load(self) -> None:
-        with _guarded():
+        with guarded():
             (current,) = self._folder.iterdir()
             # A commit that was cut short leaves these.
             shutil.rmtree(current / "MAIN.tmp", ignore_errors=True)
@@ -122,7 +105,7 @@ class Segments:
     def open(self, previous: Collection[Segment]) -> list[Segment]:
         """The current segments. The previous ones stop working."""
         known = {segment.name: segment for segment in previous}
-        with _guarded():
+        with guarded():
             reader = self._index.reader()
             segments = [Segment(leaf, at, known) for leaf, at in reader.leaf_readers() if leaf.doc_count_all()]
         self.close()
@@ -131,7 +114,7 @@ class Segments:
 
     def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
         """`dropped` holds document numbers. `purge` rewrites the segments that still carry dropped words."""
-        with _guarded():
+        with guarded():
             while self._commit(dropped, added, purge):
                 dropped, added = (), {}
 

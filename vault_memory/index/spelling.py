@@ -53,6 +53,6 @@ def two_words(index: KeywordIndex, word: str) -> str | None:
     typed = fold(word)
     for at in range(3, len(typed) - 2) if typed.isalpha() and len(typed) < 30 and not is_unspaced(word) else ():
         first = index.postings(terms_of_word(typed[:at])[0])
-        if len(first.places) and len(first.followed_by(index.postings(terms_of_word(typed[at:])[0]), 1).places):
+        if len(first.notes) and len(first.followed_by(index.postings(terms_of_word(typed[at:])[0]), 1).places):
             return f"{typed[:at]} {typed[at:]}"
     return None

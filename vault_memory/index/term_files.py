@@ -4,7 +4,7 @@ Whoosh's own readers go to the file for every few bytes, which a prefix in a lar
 Its version is pinned for this reason. Both files are in the terms' order, so the terms with one prefix lie together.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby
 from struct import Struct
 from typing import Any
@@ -29,12 +29,15 @@ _SLOT = Struct("!Iq")
 _NO_FIELD = 0xFFFF
 _FEW = 8
 """Fewer terms than this are quicker looked up than picked from a range."""
+_INITIAL = 2
+"""Terms that start with the same so many bytes are picked from one range."""
 
 
 class TermFiles:
     def __init__(self, reader: Any) -> None:
         terms = reader._terms
-        self._dictionary, self._postings, self._fields = terms._tindex, terms._postfile, terms._fieldmap
+        self._dictionary, self._fields = terms._tindex, terms._fieldmap
+        self._from_dictionary, self._from_postings = _reading(terms._dbfile), _reading(terms._postfile)
 
     def starting_with(self, field: str, prefix: str) -> list[str]:
         return [term.decode() for term, _ in self._entries(field, prefix.encode(), prefix.encode())]
@@ -42,17 +45,18 @@ class TermFiles:
     def rows(self, field: str, terms: Collection[str]) -> list[Rows]:
         """The postings of these terms. Those of neighbouring terms are read in one piece."""
         extents: list[list[int]] = []
-        for _, alike in groupby(sorted(terms), lambda term: term[:1]):
-            for value in filter(None, self._look_up(field, [term.encode() for term in alike])):
-                offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
-                if extents and sum(extents[-1]) == offset:
-                    extents[-1][1] += size
-                else:
-                    extents.append([offset, size])
+        for value in filter(None, self._look_up(field, sorted(map(str.encode, terms)))):
+            offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
+            if extents and sum(extents[-1]) == offset:
+                extents[-1][1] += size
+            else:
+                extents.append([offset, size])
         return [self._rows(*extent) for extent in extents]
 
-    def places(self, start: int, end: int) -> Ints:
-        return np.frombuffer(self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES), np.int64)
+    def places(self, spans: Iterable[tuple[int, int]]) -> Ints:
+        """From each start to its end."""
+        parts = [self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES) for start, end in spans]
+        return np.frombuffer(b"".join(parts), np.int64)
 
     def table(self, field: str) -> Table:
         """Every posting of the field."""
@@ -62,20 +66,25 @@ class TermFiles:
         extents = np.frombuffer(b"".join(value[-_EXTENT.size :] for _, value in entries), ">i8, >i4")
         starts = self._rows(int(extents["f0"][0]), int(extents["f1"].sum()))["start"].astype(np.int64)
         codes = np.arange(len(entries)).repeat(extents["f1"] // ROW.itemsize)
-        return Table([term.decode() for term, _ in entries], codes, np.diff(starts), self.places(*starts[[0, -1]]))
+        return Table(
+            [term.decode() for term, _ in entries], codes, np.diff(starts), self.places([(starts[0], starts[-1])])
+        )
 
     def _rows(self, offset: int, size: int) -> Rows:
         return np.frombuffer(self._read(offset, size + ROW.itemsize), ROW)
 
     def _read(self, offset: int, size: int) -> bytes:
-        if size <= 0 or len(data := self._postings.get(offset, size)) != size:
+        if size <= 0 or len(data := self._from_postings(offset, size)) != size:
             raise ValueError("No postings are where the term says")
-        return bytes(data)
+        return data
 
     def _look_up(self, field: str, terms: list[bytes]) -> list[bytes | None]:
         """They are in order."""
         if len(terms) < _FEW:
             return [self._value(self._key(field, term)) for term in terms]
+        if terms[0][:_INITIAL] != terms[-1][:_INITIAL]:
+            alike = groupby(terms, lambda term: term[:_INITIAL])
+            return [value for _, some in alike for value in self._look_up(field, list(some))]
         entries = dict(self._entries(field, terms[0], terms[-1]))
         return [entries.get(term) for term in terms]
 
@@ -86,11 +95,11 @@ class TermFiles:
         at, left = (code >> 8) % max(slots, 1), slots
         while left:
             count = min(_FEW, slots - at, left)
-            for own, place in _SLOT.iter_unpack(dictionary.dbfile.get(start + at * _SLOT.size, count * _SLOT.size)):
+            for own, place in _SLOT.iter_unpack(self._from_dictionary(start + at * _SLOT.size, count * _SLOT.size)):
                 if not place:
                     return None
                 if own == code:
-                    entry = dictionary.dbfile.get(place, (middle := _LENGTHS.size + len(key)) + _LONGEST_VALUE)
+                    entry = self._from_dictionary(place, (middle := _LENGTHS.size + len(key)) + _LONGEST_VALUE)
                     key_length, value_length = _LENGTHS.unpack_from(entry)
                     if entry[_LENGTHS.size : _LENGTHS.size + key_length] == key:
                         return bytes(entry[middle : middle + value_length])
@@ -105,8 +114,20 @@ class TermFiles:
         # No UTF-8 holds the byte 255.
         dictionary, edges = self._dictionary, (self._key(field, first), self._key(field, last + b"\xff"))
         start, end = (dictionary.closest_key_pos(edge) or dictionary.endofdata for edge in edges)
-        data, at = dictionary.dbfile.get(start, end - start), 0
+        data, at = self._from_dictionary(start, end - start), 0
         while at < end - start:
             key_length, value_length = _LENGTHS.unpack_from(data, at)
             middle = (term := at + _LENGTHS.size) + key_length
             yield data[term + _FIELD.size : middle], data[middle : (at := middle + value_length)]
+
+
+def _reading(part: Any) -> Callable[[int, int], bytes]:
+    """Gives the bytes at an offset in one part of a segment's file, without Whoosh's three layers of wrappers."""
+    file, top, length = part.file._file, part.file._offset, part.file._length
+
+    def read(offset: int, size: int) -> bytes:
+        file.seek(top + offset)
+        data: bytes = file.read(max(0, min(size, length - offset)))
+        return data
+
+    return read

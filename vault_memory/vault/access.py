@@ -6,13 +6,13 @@ here. The keyword index is too, so that a hidden note shows in no score, count o
 
 import json
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from vault_memory.index.keyword import KeywordIndex
-from vault_memory.index.postings import NOTE_SHIFT, Ints, Mask, Postings
+from vault_memory.index.postings import Ints, Mask, Postings
 from vault_memory.model.access import Access
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
@@ -171,24 +171,51 @@ class _Names(Names):
         return real, exists
 
 
+class _Sight:
+    """What one mask leaves of the keyword index, for as long as neither changes."""
+
+    def __init__(self, whole: KeywordIndex, visible: Mask) -> None:
+        self._whole, self.visible, self.changes = whole, visible, whole.changes
+        self.postings: dict[tuple[str, ...], Postings] = {}
+
+    @cached_property
+    def stamps(self) -> Ints:
+        return self._whole.stamps * self.visible
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self._whole.lengths * self.visible
+
+
 class _Keywords(KeywordIndex):
     def __init__(self, whole: KeywordIndex, visible: Callable[[], Mask]) -> None:
         self._whole, self._visible = whole, visible
+        self._last: _Sight | None = None
+
+    @property
+    def _sight(self) -> _Sight:
+        last, visible = self._last, self._visible()
+        if not (last and last.changes == self._whole.changes and np.array_equal(last.visible, visible)):
+            last = self._last = _Sight(self._whole, visible)
+        return last
 
     @property
     def stamps(self) -> Ints:  # type: ignore[override]
-        return self._whole.stamps * self._visible()
+        return self._sight.stamps
 
     @property
     def lengths(self) -> Ints:  # type: ignore[override]
-        return self._whole.lengths * self._visible()
+        return self._sight.lengths
 
     def reserve(self, size: int) -> None:
         self._whole.reserve(size)
 
     def postings(self, *terms: str) -> Postings:
-        found, visible = self._whole.postings(*terms), self._visible()
-        return found if visible[found.notes].all() else Postings(found.places[visible[found.places >> NOTE_SHIFT]])
+        if not len((found := self._whole.postings(*terms)).notes):
+            return found
+        if terms not in (sight := self._sight).postings:
+            sight.postings[terms] = found.only(sight.visible)
+        return sight.postings[terms]
 
     def terms_starting(self, prefix: str) -> set[str]:
         return self._whole.terms_starting(prefix)

@@ -15,9 +15,9 @@ from filelock import FileLock, Timeout
 
 from vault_memory.config.places import Places
 from vault_memory.errors import Unavailable, VaultError
+from vault_memory.index.damage import Damaged
 from vault_memory.index.embedder import load_embedder
 from vault_memory.index.keyword import KeywordIndex
-from vault_memory.index.segments import Damaged
 from vault_memory.model.access import Access
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.supersession import Supersession

@@ -129,11 +129,7 @@ def _is_on_the_subject(ranking: Ranking, size: int) -> Mask:
 
 
 def _signals(ranking: Ranking | None, note: int) -> dict[str, float]:
-    return (
-        {name: float(shares[note]) for name, shares in ranking.shares.items()}
-        if ranking and note < len(ranking.scores)
-        else {}
-    )
+    return ranking.shares(note) if ranking and note < len(ranking.scores) else {}
 
 
 def _similarity(ranking: Ranking, least: float, warnings: list[str]) -> Floats:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from vault_memory.git.command import Git
+from vault_memory.index.damage import Damaged
 from vault_memory.index.keyword import KeywordIndex
-from vault_memory.index.segments import Damaged
 from vault_memory.model.paths import NotePath, folders_above, has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.disk.folder import VaultFolder

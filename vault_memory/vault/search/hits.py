@@ -74,8 +74,8 @@ def _passages(page: Ints, ranking: Ranking, terms: Sequence[Term]) -> Mapping[in
 
 def _explanation(note: int, ranking: Ranking, terms: Sequence[Term]) -> dict[str, Any]:
     signals = {
-        name: {"value": round(float(values[note]), 4), "contribution": round(float(ranking.shares[name][note]), 4)}
-        for name, values in ranking.signals.items()
+        name: {"value": round(float(ranking.signals[name][note]), 4), "contribution": round(share, 4)}
+        for name, share in ranking.shares(note).items()
     }
     zones = {term.label: held for term in reversed(terms) if (held := term.postings.zones_in(note))}
     matches = [{"term": term, "fields": [zone.name.lower() for zone in held]} for term, held in zones.items()][::-1]

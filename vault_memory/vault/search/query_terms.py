@@ -50,12 +50,12 @@ def weighted_terms(parts: Sequence[Part], matcher: Matcher, names: Collection[st
     terms, absent = list[Term](), 0.0
     for part in parts:
         own, inside = matcher.postings(part.terms), matcher.postings(part.inside) if part.inside else None
-        if len(own.places):
+        if len(own.notes):
             terms.append(Term(part.word, part.terms, own, rarity(len(own.notes), total), part.word in names))
-        if inside and len(inside.places):
-            weight, is_echo = rarity(min(len(own.notes) + len(inside.notes), total), total), bool(len(own.places))
+        if inside and len(inside.notes):
+            weight, is_echo = rarity(min(len(own.notes) + len(inside.notes), total), total), bool(len(own.notes))
             terms.append(Term(part.word, part.inside, inside, weight * (_ECHO if is_echo else 1), is_echo=is_echo))
-        elif not len(own.places):
+        elif not len(own.notes):
             absent += rarity(1, total + 1)
     if len(terms) > _MOST_TERMS:
         rarest = {term.label for term in sorted(terms, key=lambda term: -term.weight)[:_MOST_TERMS]}
@@ -95,7 +95,7 @@ def corrections_of(
 
     Of another language than English we know too few words, so there only what could hardly be one is mended.
     """
-    absent = [one.word for one in parts if not len(matcher.postings(one.terms + one.inside).places)]
+    absent = [one.word for one in parts if not len(matcher.postings(one.terms + one.inside).notes)]
     absent = [word for word in absent if not is_word(word)]
     if not absent:
         return {}
@@ -119,8 +119,8 @@ def corrected(text: str, corrections: Mapping[str, str]) -> str:
 def _correction(word: str, matcher: Matcher, catalog: Catalog, visible: Mask) -> str | None:
     if not (near := nearest_word(matcher.index, word) or two_words(matcher.index, word)):
         return None
-    places = matcher.find(Text(near)).places
-    places = places[visible[places >> NOTE_SHIFT]]
+    postings = matcher.find(Text(near))
+    places = postings.within(postings.notes[visible[postings.notes]][:1])
     if not len(places) or " " in near:
         return near if len(places) else None
     # What was found may be a stem, so the word is taken as some note spells it.

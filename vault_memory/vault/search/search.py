@@ -146,7 +146,9 @@ def _run(
         and (meant := lookup.corrections(request.query, loose=False, literal=request.literal))
     ):
         suggestion = corrected(request.query, meant)
-    return Found(hits, int(ranking.found.sum()), mode, spelling_weights(terms), suggestion, warnings, ranking)
+    return Found(
+        hits, int(np.count_nonzero(ranking.found)), mode, spelling_weights(terms), suggestion, warnings, ranking
+    )
 
 
 def _dates(vault: ReadableVault, text: str) -> Floats | None:
