@@ -5,7 +5,8 @@ import json
 import logging
 import shutil
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -51,6 +52,11 @@ def text_digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:_DIGEST_BYTES]
 
 
+def _room_for(note: NoteVectors) -> int:
+    """A few very long notes stay whatever their size. Most searches meet them, and would read each anew."""
+    return min(note.passages.nbytes + 2000, _RECENT_BYTES // 8)
+
+
 class Embeddings:
     """Chroma is in this process, as `index`, or with a collections on a server, as `remote`. The other is None."""
 
@@ -66,8 +72,11 @@ class Embeddings:
             self._database.start_afresh()
         self._database.run(_STAMPS)
         self._chroma = folder / "chroma"
-        self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, lambda note: note.passages.nbytes + 2000)
-        self._writing, self._writing_mark = threading.Lock(), folder / "writing"
+        self._recent: Cache[NoteVectors] = Cache(_RECENT_BYTES, _room_for)
+        self._writing, self._writing_mark = threading.Condition(), folder / "writing"
+        self._in_hand: set[int] = set()
+        """The notes that are being written. A long one takes many seconds, in which others may be written too."""
+        self._is_torn = False
         self.index = None if collections else self._open_index(folder, distrust=distrust)
         self.stamps: dict[int, int] = dict(self._database.rows("SELECT note, stamp FROM notes"))
         self.remote: RemoteVectors | None = None
@@ -115,7 +124,7 @@ class Embeddings:
 
     def condense(self, axes: Vectors) -> None:
         """Starts an empty store, which is to be filled from the kept texts. The caller holds the view lock."""
-        with self._writing:
+        with self._alone():
             self._writing_mark.touch()
             if self.index:
                 self.index.close()
@@ -167,9 +176,8 @@ class Embeddings:
 
         A server gets them later, and is compared with this store at each start.
         """
-        with self._writing:
+        with self._holding(notes):
             if self.index:
-                self._writing_mark.touch()
                 self.index.replace({note: e.vectors for note, e in notes.items()}, self.of_notes(notes))
             with self._database.transaction():
                 for note, (stamp, digests, vectors) in notes.items():
@@ -180,13 +188,38 @@ class Embeddings:
                     else:
                         self._database.run("DELETE FROM notes WHERE note = ?", note)
                         self.stamps.pop(note, None)
-            self._writing_mark.unlink(missing_ok=True)
             if self.remote:
                 self.remote.changed(notes)
 
+    @contextmanager
+    def _holding(self, notes: Collection[int]) -> Iterator[None]:
+        """The mark is there until every write has ended, and for good if one failed."""
+        with self._writing:
+            self._writing.wait_for(lambda: self._in_hand.isdisjoint(notes))
+            if self.index:
+                self._writing_mark.touch()
+            self._in_hand.update(notes)
+        is_done = False
+        try:
+            yield
+            is_done = True
+        finally:
+            with self._writing:
+                self._in_hand.difference_update(notes)
+                self._writing.notify_all()
+                self._is_torn |= not is_done
+                if not (self._in_hand or self._is_torn):
+                    self._writing_mark.unlink(missing_ok=True)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with self._writing:
+            self._writing.wait_for(lambda: not self._in_hand)
+            yield
+
     def drop_unused(self, *, beyond: int) -> None:
         """Forgets the texts that no note holds, if there are more than `beyond`."""
-        with self._writing, self._database.transaction():
+        with self._alone(), self._database.transaction():
             spare = self._database.value("SELECT (SELECT count(*) FROM texts) - total(passages) FROM notes")
             if beyond and spare <= beyond:
                 return
@@ -197,7 +230,7 @@ class Embeddings:
         self._database.scrub()
 
     def close(self) -> None:
-        with self._writing:
+        with self._alone():
             if chroma := self.index or self.remote:
                 chroma.close()
             self._database.close()

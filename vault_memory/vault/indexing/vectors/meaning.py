@@ -42,6 +42,8 @@ log = logging.getLogger(__name__)
 _NOTES_AT_ONCE = 64
 _TEXTS_AT_ONCE = 8
 _MOST_URGENT_TEXTS = 100
+_LONG_WORDS = 50_000
+"""No search waits for so many to be embedded, and a note that has them is embedded after others, on its own."""
 _THREADS = min(4, os.cpu_count() or 1)
 _PATIENCE, _PATIENCE_FOR_LOADING = 2.0, 8.0
 _HEAD_START = 0.3
@@ -145,6 +147,7 @@ class Meaning:
 
     def changed(self, note: int, *, urgent: bool) -> None:
         if self.model:
+            urgent = urgent and not self._are_long([note])
             with self._changed:
                 (self._urgent if urgent else self._backlog).add(note)
             if not urgent:
@@ -178,7 +181,10 @@ class Meaning:
 
     def _is_caught_up(self) -> bool:
         """A long backlog is not worth waiting for."""
-        return not self._urgent and not 0 < len(self._backlog) <= 100
+        return not self._urgent and (not 0 < len(self._backlog) <= 100 or self._are_long(list(self._backlog)))
+
+    def _are_long(self, notes: list[int]) -> bool:
+        return bool(self._keyword.lengths.take(notes, mode="clip").sum() > _LONG_WORDS)
 
     def rebuild(self) -> None:
         """Fills a new Chroma store from the kept embeddings."""
@@ -293,6 +299,8 @@ class Meaning:
         with self._changed:
             notes = notes or list(islice(self._backlog, _NOTES_AT_ONCE))
         if notes:
+            if self._are_long(notes):
+                notes = [note for note in notes if not self._are_long([note])] or notes[:1]
             with ThreadPoolExecutor(_THREADS, "embedding") as pool:
                 self._mirror(model, notes, self._backlog, pool)
             return 0
