@@ -1,5 +1,6 @@
 """A large vault's Chroma store holds shorter vectors, and finds the same notes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -38,3 +39,17 @@ def test_a_condensed_store_finds_the_nearest_notes_in_order_also_once_reopened(t
     next(tmp_path.rglob("axes.npy")).write_bytes(b"damaged")
     with closing(Embeddings(tmp_path, "model", None)) as store:
         assert (store.index.is_condensed, store.stamps) == (False, {})
+
+
+def test_notes_written_from_two_threads_are_all_there_when_the_store_is_opened_again(tmp_path):
+    long, short = vectors_of(1500, 0.96), vectors_of(60, 0.96, seed=2)
+    with closing(Embeddings(tmp_path, "model", None)) as store, ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(store.mirror, {0: Embedded(1, [], long)})
+        for note, own in enumerate(short[:, None]):
+            store.mirror({note % 30: Embedded(2, [], own)} if note % 30 else {})
+        store.mirror({0: Embedded(1, [], long[:1000])})
+        writing.result()
+        held = sum(map(len, store.of_notes(range(30)).values()))
+        assert store.index.count() == held
+    with closing(Embeddings(tmp_path, "model", None)) as store:
+        assert (len(store.stamps), store.index.count()) == (30, held)

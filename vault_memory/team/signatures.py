@@ -1,13 +1,12 @@
-"""Ed25519 keys and signatures. A key is spelled as its 32 bytes in Base64."""
+"""Ed25519 keys and signatures. A key is spelled as its 32 bytes in Base64.
+
+Most vaults have no key, so the library, which takes 8 MB, is imported when it is needed.
+"""
 
 import base64
 import hashlib
 import re
 from contextlib import suppress
-
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from vault_memory.errors import InvalidArgument
 
@@ -35,6 +34,10 @@ def key_in(text: str) -> str | None:
     """Our spelling of a public key, which may also be in hexadecimal or PEM."""
     if "-----BEGIN" not in text:
         return encoded(raw) if (raw := _decoded(text, 32)) else None
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+    from cryptography.hazmat.primitives.serialization import load_pem_public_key
+
     with suppress(ValueError, UnsupportedAlgorithm):
         if isinstance(key := load_pem_public_key(text.encode()), Ed25519PublicKey):
             return encoded(key.public_bytes_raw())
@@ -52,6 +55,9 @@ def signature_in(text: str) -> bytes:
 
 
 def is_signed_by(key: str, digest: bytes, signature: bytes) -> bool:
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
     try:
         Ed25519PublicKey.from_public_bytes(base64.b64decode(key)).verify(signature, digest)
     except (InvalidSignature, ValueError, TypeError):

@@ -63,17 +63,18 @@ class Survey:
                 self.problems[place] = error.message
         known = catalog.signatures(folder)
         changed = []
-        for path, status in self._walk(folder) if exists and "" not in self._unreadable else ():
-            if (signature := known.pop(path, None)) != signature_of(status, hidden=self._exclusions.hides(path)):
-                if is_in_cloud := is_placeholder(status) and kind_of(NotePath(path)) != "file":
-                    self.problems[path] = IN_THE_CLOUD
-                if not is_in_cloud or signature is None:
-                    changed.append(NotePath(path))
+        for path, status in self._walk(folder, known) if exists and "" not in self._unreadable else ():
+            if is_in_cloud := is_placeholder(status) and kind_of(NotePath(path)) != "file":
+                self.problems[path] = IN_THE_CLOUD
+            if known.pop(path, None) is None or not is_in_cloud:
+                changed.append(NotePath(path))
         unreadable = tuple(self._unreadable)
         return sorted(changed) + [NotePath(path) for path in known if not path.startswith(unreadable)]
 
-    def _walk(self, top: str) -> Iterator[tuple[str, os.stat_result]]:
-        folders = [f"{top}/" if top else ""]
+    def _walk(self, top: str, known: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
+        """Yields the files that are new or changed, and takes the others out of `known`."""
+        folders, exclusions = [f"{top}/" if top else ""], self._exclusions
+        hides, has_patterns = exclusions.hides, exclusions.has_patterns
         while folders:
             prefix = folders.pop()
             if self._leaves_out(prefix[:-1]):
@@ -89,9 +90,16 @@ class Survey:
             for entry in entries:
                 path = prefix + entry.name
                 try:
-                    if not self._admits(entry, path):
+                    # A file with its known signature is the plain one that was admitted before.
+                    if (
+                        (signature := known.get(path))
+                        and signature == signature_of(entry.stat(follow_symlinks=False), hidden=hides(path))
+                        and not (has_patterns and exclusions.matches(path))
+                    ):
+                        del known[path]
+                    elif not self._admits(entry, path):
                         continue
-                    if entry.is_dir():
+                    elif entry.is_dir():
                         folders.append(f"{path}/")
                     elif entry.is_file():
                         yield path, entry.stat()
