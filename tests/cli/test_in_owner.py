@@ -38,6 +38,7 @@ def run(source, served, *words, stdin=b""):
         (["search", "ash", "-soda", "--limit=1"], 0),
         (["read", "Ōven", "--json"], 0),
         (["read", "/Ōven"], 0),
+        (["cat", "[[Ash", "pit]]"], 0),
         (["token", "list"], 0),
         (["read", "/absent", "--json"], 1),
         (["delete", "/absent"], 1),
@@ -61,8 +62,18 @@ def test_it_writes_what_is_piped_in_and_reads_no_input_unasked(served):
     assert [(note["content"].strip(), note["source"]) for note in notes] == [("釉", "cli"), ("mine", "cli")]
 
 
+def test_a_path_on_disk_is_taken_from_the_clients_working_folder(served):
+    served.client.write("/shelf/top/Jar", "Slip\n")
+    folder = served.root / "shelf"
+    assert served.cli("edit", "./top/Jar.md", "--metadata", "cone=6", cwd=folder).stdout.startswith(
+        "Updated /shelf/top/Jar"
+    )
+    assert run(IN_OWNER, served, "read", str(folder / "top" / "Jar.md")) == (0, b"Slip\n", b"")
+
+
 def test_help_mistakes_and_another_vault_are_left_to_the_commands_own_process(served, root):
     assert "Usage: vault-memory search" in served.cli("search", "--help").stdout
+    assert "Usage: vault-memory search" in served.cli("search", "-h").stdout
     assert "Missing argument" in served.cli("read").stderr
     assert "--token and --cacert are for a served vault" in served.cli("list", "--token", "mem_1").stderr
     # Here `--vault` is a value, so the owner that it seems to name must not act.

@@ -1,10 +1,13 @@
 """The command line. It must start quickly, so anything heavy is imported by the command that needs it."""
 
 import io
+import os
 import sys
 
 import click
 
+from vault_memory.cli.completion import COMPLETE_VARIABLE, completion
+from vault_memory.cli.help import GuidedGroup, add_examples, help_command, show_usage_error
 from vault_memory.cli.install.commands import hooks, mcp_install
 from vault_memory.cli.lifecycle import init, mcp, serve, stop
 from vault_memory.cli.memories import export, extract
@@ -16,18 +19,21 @@ from vault_memory.model.release import VERSION
 
 
 @click.group(
+    cls=GuidedGroup,
     commands=[export, extract, hooks, init, mcp, mcp_install, merge_driver, restore_backup, serve, stop, sync],
+    epilog="`vault-memory help COMMAND` gives a command's options and more examples. Most take --vault PATH to choose"
+    " the vault, and --json.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="vault-memory")
 def cli() -> None:
-    """A Markdown knowledge base that people and AI agents share.
-
-    Start with `serve` for the browser, or `mcp-install` for an agent.
-    """
+    """A Markdown knowledge base that people and AI agents share."""
 
 
+cli.add_command(completion)
+cli.add_command(help_command)
 add_operations(cli)
+add_examples(cli)
 
 
 def main() -> None:
@@ -35,8 +41,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+    if COMPLETE_VARIABLE in os.environ:
+        from vault_memory.cli.shells import register_shells
+
+        register_shells()
     try:
         sys.exit(cli.main(prog_name="vault-memory", standalone_mode=False, windows_expand_args=False))
+    except click.UsageError as error:
+        show_usage_error(error)
     except click.ClickException as error:
         error.show()
     except click.Abort:

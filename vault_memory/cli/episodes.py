@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from vault_memory.bundled import SKILLS
+from vault_memory.cli.help import GuidedGroup
 from vault_memory.cli.options import connected, json_option
 from vault_memory.client.agent_clients import user_path
 from vault_memory.client.connection import Connection
@@ -17,7 +18,7 @@ from vault_memory.errors import Unavailable, VaultError
 _USUAL_PLACES = ("{claude}/projects", "{codex}/sessions", "{codex}/archived_sessions")
 
 
-@click.group()
+@click.group(cls=GuidedGroup)
 def episode() -> None:
     """Record pieces of work, and find the ones that helped."""
 

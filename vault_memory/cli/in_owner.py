@@ -7,6 +7,7 @@ is declined, and so are help and mistakes in the words: the client then loads th
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, cast
 
 import click
@@ -75,7 +76,7 @@ class _InnerLine:
         pass
 
 
-def run_command(fields: str, answer: Callable[[bytes], bytes], is_indexed: Callable[[], bool]) -> str:
+def run_command(fields: str, answer: Callable[[bytes], bytes], is_indexed: Callable[[], bool], root: Path) -> str:
     """`answer` is the owner's for a line of the direct protocol."""
     stage, given_input, terminals, directory, vault, *words = quick_command.unpacked(fields)
     command, given = _parsed(words)
@@ -88,7 +89,7 @@ def run_command(fields: str, answer: Callable[[bytes], bytes], is_indexed: Calla
     line, code = _InnerLine(answer, directory, may_change=stage != FIRST_TRY), 0
     former = CLIENTS_STREAMS.set(Streams(cast(Any, _Input(data, terminals[0] == "1")), output, errors))
     try:
-        command.run(Connection(lambda: line, "cli"), is_indexed=True, **given)
+        command.run(Connection(lambda: line, "cli", root=root), is_indexed=True, directory=directory, **given)
     except _BackToClient as back:
         return quick_command.packed(*back.args)
     except VaultError as error:
@@ -106,7 +107,7 @@ def _parsed(words: list[str]) -> tuple[OperationCommand | None, dict[str, Any]]:
     command: click.Command | None = cli
     while isinstance(command, click.Group) and words:
         command, words = command.get_command(click.Context(command), words[0]), words[1:]
-    if not isinstance(command, OperationCommand) or "--help" in words:
+    if not isinstance(command, OperationCommand) or {"--help", "-h"}.intersection(words):
         return None, {}
     try:
         # With no option for help, nothing can print while it parses.

@@ -17,7 +17,7 @@ from vault_memory.config.vaults import copy_template, default_vault, find_vault
 
 
 @click.command()
-@click.argument("path", required=False)
+@click.argument("path", required=False, shell_complete=click.Path(file_okay=False).shell_complete)
 @vault_option
 @no_url_option
 @json_option

@@ -16,6 +16,7 @@ Callback = Callable[..., None]
 vault_option = click.option(
     "--vault",
     metavar="PATH",
+    shell_complete=click.Path(file_okay=False).shell_complete,
     help="The vault's folder. By default $VAULT_MEMORY_VAULT, else the vault around this folder, else ~/memory-vault.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

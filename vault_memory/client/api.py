@@ -12,11 +12,11 @@ class Client(BaseClient):
 
     def index(
         self,
+        folder: str | None = None,
         *,
         include_snippets: bool | None = None,
         include_tags: bool | None = None,
         include_folders: bool | None = None,
-        folder: str | None = None,
         limit: int | None = None,
         offset: int | None = None,
         include_archived: bool | None = None,
@@ -144,8 +144,8 @@ class Client(BaseClient):
 
     def list(
         self,
-        *,
         folder: str | None = None,
+        *,
         tags: Sequence[str] | None = None,
         properties: Mapping[str, Any] | None = None,
         type: str | None = None,

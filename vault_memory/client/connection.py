@@ -19,17 +19,19 @@ _RUN_GIT = ("memory_sync", "sync_setup", "sync_allow")
 
 
 class Connection:
-    def __init__(self, dial: Callable[[], Line], agent: str, url: str | None = None) -> None:
+    def __init__(self, dial: Callable[[], Line], agent: str, url: str | None = None, root: Path | None = None) -> None:
         self._dial = dial
         self.url = url
         """None for a vault that is reached by its folder."""
+        self.root = root
+        """The real path of that folder, where it is known."""
         self.agent = agent
         self._idle: list[Line] = []
 
     @staticmethod
     def to_folder(root: Path, agent: str) -> "Connection":
         seat = Seat(root, Places.of_user())
-        return Connection(lambda: reach_owner(seat), agent)
+        return Connection(lambda: reach_owner(seat), agent, root=seat.root)
 
     @staticmethod
     def to_url(url: str, token: str | None, agent: str, cacert: str | os.PathLike[str] | None = None) -> "Connection":

@@ -39,7 +39,7 @@ _INDEX = Route("GET", "/api/index", _INCLUDES, defaults={"offset": 0})
 """With an argument the index is every note, and not the map."""
 
 _ROWS = (
-    Operation("memory_index", overview.index, "read", "notes", "index", _INDEX),
+    Operation("memory_index", overview.index, "read", "notes", "index [FOLDER]", _INDEX),
     Operation(
         "memory_search",
         searching.search,
@@ -64,7 +64,7 @@ _ROWS = (
         listing.list_notes,
         "read",
         "notes",
-        "list",
+        "list [FOLDER]",
         Route("GET", _DOCUMENTS, defaults={"recursive": True}),
     ),
     Operation("memory_delete", filing.delete, "write", "notes", "delete PATH", Route("DELETE", _DOCUMENT)),
@@ -154,7 +154,7 @@ _ROWS = (
     Operation("memory_attachments", attachments.list_attachments, "read"),
     Operation("memory_complete", naming.complete, "read"),
     Operation("memory_folders", overview.folder_tree, "read", route=Route("GET", "/api/folders")),
-    Operation("memory_tags", overview.all_tags, "read", route=Route("GET", "/api/tags")),
+    Operation("memory_tags", overview.all_tags, "read", command="tags", route=Route("GET", "/api/tags")),
     Operation("memory_properties", properties.properties, "read"),
     Operation("memory_health", upkeep.health, "read", route=Route("GET", "/api/health")),
     Operation("memory_doctor", upkeep.doctor, "read", command="doctor"),

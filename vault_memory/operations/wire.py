@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from vault_memory.model.days import days_named, local_now
 from vault_memory.model.times import iso, parse_moment, parse_time
 from vault_memory.notes.properties.yaml_writer import require_room
+from vault_memory.operations.pairs import properties_in
 from vault_memory.vault.catalog.catalog import CatalogEntry
 
 
@@ -32,6 +33,14 @@ def decoded(value: Any) -> Any:
 def listed(value: Any) -> Any:
     value = decoded(value)
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def mapped(value: Any, *, may_compare: bool = False) -> Any:
+    """A map may also be given as `name=value`, or as a list of such texts."""
+    texts = [value] if isinstance(value := decoded(value), str) else value
+    if isinstance(texts, list) and texts and all(isinstance(text, str) for text in texts):
+        return properties_in(texts, may_compare=may_compare)
+    return value
 
 
 def _time(text: str) -> str:
@@ -88,7 +97,10 @@ def _not_zero(number: int) -> int:
 
 Texts = Annotated[list[str], BeforeValidator(listed), Field(max_length=1000)]
 Phrases = Annotated[list[str], BeforeValidator(_phrases), Field(max_length=1000)]
-Map = Annotated[dict[str, Any], BeforeValidator(decoded), AfterValidator(_fitting)]
+Map = Annotated[dict[str, Any], BeforeValidator(mapped), AfterValidator(_fitting)]
+Conditions = Annotated[
+    dict[str, Any], BeforeValidator(lambda value: mapped(value, may_compare=True)), AfterValidator(_fitting)
+]
 Time = Annotated[str, AfterValidator(_time)]
 Moment = Annotated[str, AfterValidator(_moment)]
 Day = Annotated[str, AfterValidator(_day)]

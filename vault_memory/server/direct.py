@@ -112,7 +112,7 @@ class DirectServer:
                 from vault_memory.cli.in_owner import run_command
 
                 is_indexed = partial(context.vault.indexer.catch_up, patience=0.25)
-                return run_command(request["fields"], self._answer, is_indexed)
+                return run_command(request["fields"], self._answer, is_indexed, context.vault.root)
             case "sign-in links":
                 return context.sign_in_links()
             case "stop":

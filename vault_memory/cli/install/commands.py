@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from vault_memory.cli.help import GuidedGroup
 from vault_memory.cli.options import json_option, no_url_option, require_one_vault, vault_option
 from vault_memory.client.agent_clients import CLIENTS
 from vault_memory.client.manifest import DEFAULT_TOOLSETS, TOOLSETS
@@ -79,7 +80,7 @@ def _token(given: str | None) -> str | None:
     return given or os.environ.get("VAULT_MEMORY_TOKEN")
 
 
-@click.group()
+@click.group(cls=GuidedGroup)
 def hooks() -> None:
     """Have Claude Code recall from the vault and record its work there."""
 

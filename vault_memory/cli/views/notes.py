@@ -66,6 +66,11 @@ def _index(result: Result) -> Iterator[str]:
     yield ", ".join(counted(*count) for count in counts)
 
 
+def _tags(result: Result) -> Iterator[str]:
+    yield from (f"{tag['count']:>7,}  #{tag['name']}" for tag in result["tags"])
+    yield dim(counted(len(result["tags"]), "tag"))
+
+
 def _history(result: Result) -> Iterator[str]:
     if "diff" in result:
         yield result["diff"].rstrip("\n")
@@ -106,6 +111,7 @@ VIEWS: Views = {
     "memory_search": _search,
     "memory_list": _list,
     "memory_index": _index,
+    "memory_tags": _tags,
     "memory_history": _history,
     "memory_move": _move,
     "memory_links": _links,

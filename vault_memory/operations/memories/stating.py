@@ -1,5 +1,6 @@
 """What a caller may say of a memory."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -9,7 +10,7 @@ from vault_memory.memory.memories.adding import NewMemory
 from vault_memory.memory.sessions.store import require_id
 from vault_memory.memory.taxonomy import KINDS, RELATIONS, Category, Role, Scope, Sensitivity, Severity
 from vault_memory.notes.syntax.inlines import is_tag
-from vault_memory.operations.wire import Map, Phrases, Request, Share, Texts, Time, decoded, listed
+from vault_memory.operations.wire import Map, Phrases, Request, Share, Texts, Time, listed, mapped
 from vault_memory.vault.catalog.memory_notes import VERSION_OF
 
 _OURS = ("type", "id", "agent", VERSION_OF)
@@ -21,12 +22,13 @@ _MOST_RELATIONS = 200
 
 
 def _relations(value: Any) -> Any:
-    """One may also be `kind:target`, as on a command line."""
+    """One may also be `kind:target` or `kind=target`, as on a command line."""
     value = listed(value)
     if not isinstance(value, list):
         return [value]
     return [
-        dict(zip(("kind", "target"), one.split(":", 1), strict=False)) if isinstance(one, str) else one for one in value
+        dict(zip(("kind", "target"), re.split("[:=]", one, maxsplit=1), strict=False)) if isinstance(one, str) else one
+        for one in value
     ]
 
 
@@ -88,7 +90,7 @@ class Stated(Request):
     def _lift(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """A property of ours is checked in the same way if it comes in `metadata`, or by its name in a note."""
         try:
-            metadata = decoded(arguments.get("metadata") or {})
+            metadata = mapped(arguments.get("metadata") or {})
         except ValueError:
             return arguments
         if not isinstance(metadata, dict):

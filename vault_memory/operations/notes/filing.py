@@ -58,6 +58,9 @@ def draft_move(
     updated, warnings = room.take(path.wire for path in moved.relinked), list(moved.warnings)
     if is_private(moved.new) and (shared := [path.wire for path in moved.relinked if not is_private(path)]):
         warnings.append(f"Teammates will see its private name in the links of {', '.join(shared[:5])}.")
+    is_renamed = moved.new.rpartition("/")[2] != moved.old.rpartition("/")[2]
+    if is_renamed and moved.version and vault.names.exactly(folder := moved.new[1:]) and (vault.root / folder).is_dir():
+        warnings.append(f"It was renamed, and is beside the folder {moved.new}. To put it in that, give {moved.new}/.")
     warnings += after_move(vault, moved.old, moved.new)
     return MoveResult(
         path=moved.new,

@@ -5,23 +5,25 @@ from dataclasses import replace
 from pydantic import Field, field_validator
 
 from vault_memory.model.limits import QUERY_CHARACTERS
+from vault_memory.model.text import caseless
 from vault_memory.model.times import parse_moment
 from vault_memory.operations.fitting import to_json
-from vault_memory.operations.wire import Count, Map, Moment, Request, Texts
-from vault_memory.vault.search.selection import Scope
+from vault_memory.operations.wire import Conditions, Count, Moment, Request, Texts
+from vault_memory.vault.catalog.overview import folder_counts
+from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
 
 class Selecting(Request):
     folder: str | None = Field(None, description="Only in this folder, such as /projects")
     tags: Texts | None = Field(None, description="Only notes with all of these tags, or tags nested under them")
-    properties: Map | None = Field(
+    properties: Conditions | None = Field(
         None, description='Only notes with these properties: {"status":"draft","due":"<2031-01-01"}'
     )
 
     @field_validator("properties")
     @classmethod
-    def _no_longer_than_a_query(cls, properties: Map | None) -> Map | None:
+    def _no_longer_than_a_query(cls, properties: Conditions | None) -> Conditions | None:
         """Each value is a pass over the catalog, during which no other search runs."""
         if len(to_json(properties)) > QUERY_CHARACTERS:
             raise ValueError(f"it is over {QUERY_CHARACTERS} characters long as JSON. Filter by fewer values")
@@ -55,4 +57,8 @@ def folder_warning(vault: Vault, scope: Scope) -> list[str]:
         or (vault.names.exactly(scope.folder) and (vault.root / scope.folder).is_dir())
     ):
         return []
-    return [f"There is no folder /{scope.folder}. List its parent to see the folders; their case matters."]
+    with vault.view_lock:
+        folders = folder_counts(vault.catalog, in_scope(vault, Scope()))
+    alike = [f"/{folder}" for folder in folders if caseless(f"/{folder}").endswith(caseless(f"/{scope.folder}"))]
+    step = f"Did you mean {' or '.join(alike[:3])}?" if alike else "List its parent to see the folders."
+    return [f"There is no folder /{scope.folder}. {step}"]

@@ -10,8 +10,9 @@ from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape
 from vault_memory.vault.catalog.links import Linker
-from vault_memory.vault.reading.lookup import find, missing
+from vault_memory.vault.reading.lookup import missing
 from vault_memory.vault.reading.parents import parents_of, path_in_parents
+from vault_memory.vault.reading.references import find_reference
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.search.similar import related
 from vault_memory.vault.vault import Vault
@@ -58,7 +59,7 @@ def links(vault: Vault, caller: Caller, request: LinksRequest) -> LinksResult:
 
 
 def _links(vault: Vault, caller: Caller, request: LinksRequest) -> LinksResult:
-    path = find(vault, request.path)
+    path = find_reference(vault, request.path).path
     if vault.names.exactly(path) and not vault.catalog.entry(path):
         vault.indexer.saved([path])
     warnings = unfinished_warning(vault)

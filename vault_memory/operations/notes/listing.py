@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.index.snippets import plain
 from vault_memory.model.caller import Caller
 from vault_memory.model.collation import natural_key
-from vault_memory.model.text import caseless, nfc
+from vault_memory.model.text import caseless, counted, nfc
 from vault_memory.model.times import iso
 from vault_memory.notes.structure import scan
 from vault_memory.operations import wire
@@ -77,6 +78,8 @@ def list_notes(vault: Vault, caller: Caller, request: ListRequest) -> ListResult
             chosen = ordered[in_scope(vault, scope)[ordered]]
             entries = vault.catalog.entries(chosen[page].tolist())
             total, folders = len(chosen), [f"/{folder}" for folder in subfolders(vault.catalog, scope.folder)]
+            if scope.filters and not (total or request.recursive):
+                warnings += _matches_below(vault, scope)
         documents = [Summary(**summary_of(e), metadata=fields_of(vault, e.path, request.fields)) for e in entries]
     shown_folders = room.take(folders, 0.4)
     if room.cut:
@@ -94,6 +97,12 @@ def list_notes(vault: Vault, caller: Caller, request: ListRequest) -> ListResult
         warnings=warnings or None,
         truncated=room.cut,
     )
+
+
+def _matches_below(vault: Vault, scope: Scope) -> list[str]:
+    """An empty list must not pass for "no note has this tag". The caller holds the view lock."""
+    count = int(in_scope(vault, replace(scope, recursive=True)).sum())
+    return [f"Subfolders hold {counted(count, 'matching note')}. List recursively to get them."] if count else []
 
 
 def _trashed(vault: Vault, scope: Scope, sort: str | None, page: slice) -> tuple[int, list[Summary]]:

@@ -1,5 +1,6 @@
 """Running a query over the notes' properties, and giving its table."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,15 +19,21 @@ from vault_memory.query.files import File
 from vault_memory.query.limits import Budget
 from vault_memory.query.run import Run, Table
 from vault_memory.vault.reading.current import current
-from vault_memory.vault.reading.lookup import find, missing
+from vault_memory.vault.reading.lookup import missing
 from vault_memory.vault.reading.parents import without_parents
 from vault_memory.vault.reading.query_files import FileTable, QueryFiles
+from vault_memory.vault.reading.references import find_reference
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_memory.operations.notes.note_queries import NoteQueries
     from vault_memory.query.bases.definition import Base
+
+_DATAVIEW = re.compile(
+    r"\s*(?:(?:TABLE|LIST|TASK|CALENDAR)(?:\s|$)|(?i:(?:table|list|task)\s(?:.*\s)?(?:from|where)\s))"
+)
+"""How a Dataview query begins that was given in place of a path."""
 
 
 class QueryRequest(Request):
@@ -86,7 +93,7 @@ def started(vault: Vault, request: QueryRequest) -> tuple[QueryFiles, Run]:
         raise InvalidArgument("Give one of path, base and dql.")
     budget = Budget()
     files = vault.kept(FileTable, lambda: FileTable(vault.whole)).seen_in(vault, budget)
-    this = _file_at(vault, files, find(vault, request.this_path)) if request.this_path else None
+    this = _file_at(vault, files, find_reference(vault, request.this_path).path) if request.this_path else None
     return files, Run(files, this, request.offset, request.limit, budget=budget)
 
 
@@ -106,7 +113,9 @@ def answer_to(vault: Vault, files: QueryFiles, request: QueryRequest, run: Run) 
         return _Answer(run_query(parse_query(request.dql), run))
     if request.path is None:
         return _base_answer(Base(request.base or ""), request.view, run)
-    path, view = _path_and_view(vault, request.path)
+    if _DATAVIEW.match(request.path) and not _is_a_file(vault, request.path):
+        return _Answer(run_query(parse_query(request.path), run))
+    path, view, _ = find_reference(vault, request.path)
     run.this = run.this or files.at(path)
     return _file_answer(vault, files, path, request.view or view, run)
 
@@ -138,14 +147,10 @@ def _text_at(vault: Vault, path: NotePath) -> str:
     return stored.text
 
 
-def _path_and_view(vault: Vault, text: str) -> tuple[NotePath, str]:
-    """Reads `Books.base#View`, unless a file has just that name."""
-    if "#" in text:
-        with suppress(InvalidPath, NotFound):
-            if vault.catalog.entry(whole := find(vault, text)):
-                return whole, ""
-    name, _, view = text.partition("#")
-    return find(vault, name), view
+def _is_a_file(vault: Vault, text: str) -> bool:
+    with suppress(InvalidPath, NotFound):
+        return vault.catalog.entry(find_reference(vault, text).path) is not None
+    return False
 
 
 def _base_in(vault: Vault, files: QueryFiles, path: NotePath, view: str) -> tuple["Base", str] | None:

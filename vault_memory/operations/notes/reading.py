@@ -25,8 +25,9 @@ from vault_memory.vault.catalog.records import as_document, created_time, facts_
 from vault_memory.vault.disk.files import decode, reported_for, snapshot
 from vault_memory.vault.history.history import EXTERNAL, Head
 from vault_memory.vault.reading.current import Current, current
-from vault_memory.vault.reading.lookup import find, known_head, missing
+from vault_memory.vault.reading.lookup import known_head, missing
 from vault_memory.vault.reading.readable import ReadableVault
+from vault_memory.vault.reading.references import find_reference
 from vault_memory.vault.reading.versions import changes_with_commits, past_version, version_holder
 from vault_memory.vault.vault import Vault
 
@@ -88,7 +89,10 @@ def read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
 
 
 def _read(vault: Vault, caller: Caller, request: ReadRequest) -> ReadResult:
-    path = find(vault, request.path)
+    path, fragment, line = find_reference(vault, request.path)
+    # An argument says more than the path does, so that `nextLine` continues a read of `Note:12`.
+    place = {"section": request.section or fragment or None, "start_line": request.start_line or line}
+    request = request.model_copy(update=place)
     with reported_for(path.wire):
         return _reading(vault, caller, request, path, _state(vault, caller, path, request))
 

@@ -13,7 +13,8 @@ from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.wire import Count, Request, Result, Shape, VersionNumber
 from vault_memory.vault.history.history import Change
-from vault_memory.vault.reading.lookup import find, known_head
+from vault_memory.vault.reading.lookup import known_head
+from vault_memory.vault.reading.references import find_reference
 from vault_memory.vault.reading.versions import changes_with_commits, earlier_notes, past_version, version_holder
 from vault_memory.vault.vault import Vault
 
@@ -72,7 +73,7 @@ def history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryRes
 
 
 def _history(vault: Vault, caller: Caller, request: HistoryRequest) -> HistoryResult:
-    path, room = find(vault, request.path), Room(caller)
+    path, room = find_reference(vault, request.path).path, Room(caller)
     head = known_head(vault, path)
     changes = changes_with_commits(vault, head)
     versions = [change for change in changes if change.digest]

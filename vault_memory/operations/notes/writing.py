@@ -186,6 +186,9 @@ def draft_write(
             f"It replaced the note, and {counted(removed, 'line')} went. To have them back, undo {draft.writer.change}"
             f" or restore version {saved.previous_version}."
         )
+    name, _, heading = path.removesuffix(".md").partition("#")
+    if heading and saved.action == "created" and vault.names.exactly(f"{name}.md"):
+        warnings.append(f"It made a new note. To write under a heading of /{name}, undo this and edit that section.")
     saved.warnings[:] = [*settler.warnings, *saved.warnings, *warnings]
     result = written(saved)
     result.lines_removed = removed or None

@@ -95,6 +95,8 @@ def missing(vault: ReadableVault, path: NotePath) -> NotFound:
         return NotFound(f"{absent} {way_back}", path=path.wire, details=details)
     if os.path.isdir(vault.root / path.removesuffix(".md")):
         return NotFound(f"{absent} That is a folder: list it.", path=path.wire)
+    if "#" in path.name and vault.catalog.entry(whole := NotePath(f"{path.rpartition('#')[0]}.md")):
+        return NotFound(f"{absent} Give {whole.wire}, and what follows the # as the section.", path=path.wire)
     catalog = vault.catalog
     _, codes, names = catalog.labels("SELECT id, name FROM files WHERE stamp")
     present = (names[code][0] for code in np.unique(codes).tolist())
