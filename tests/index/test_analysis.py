@@ -1,3 +1,4 @@
+import random
 import unicodedata
 from datetime import date
 
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_memory.index.analysis import lead_of, located_terms, terms_of
+from vault_memory.index.analysis import lead_of, located_terms, located_words, terms_of, words_of
 from vault_memory.index.dates import Mention, day_named, mentions
 
 
@@ -74,3 +75,10 @@ def test_a_month_needs_no_year_but_a_verb_is_no_month():
 def test_a_word_starts_with_the_lead_of_its_term(start, ending):
     (term,) = terms_of(word := start + ending)
     assert word.lower().startswith(lead_of(term))
+
+
+def test_the_words_of_a_text_are_the_same_with_and_without_their_offsets():
+    pick = random.Random(1)
+    for _ in range(3000):
+        text = "".join(pick.choices("aCsS19 '+#_-\n\x1f", k=pick.randrange(8)))
+        assert words_of(text) == [word for word, _, _ in located_words(text)]

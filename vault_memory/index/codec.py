@@ -5,6 +5,7 @@ terms and its columns. In the file of postings, each field has a row for each po
 """
 
 import warnings
+import zlib
 from itertools import chain
 from typing import Any
 
@@ -32,13 +33,14 @@ _TERM_INFO = np.dtype(
     ]
 )
 """As Whoosh's `W3TermInfo` packs it."""
-_CRC32 = 1
+_SLOT = np.dtype([("hash", ">u4"), ("position", ">i8")])
+_CRC32, _HASH_TABLES = 1, 256
 
 
 class _Dictionary(OrderedHashWriter):  # type: ignore[misc]
     def __init__(self, file: Any) -> None:
         HashWriter.__init__(self, file, hashtype=_CRC32)
-        self.index = GrowableArray("q")
+        self.index, self._hashes = GrowableArray("q"), list[int]()
 
     def add_sorted(self, keys: list[bytes], values: "np.ndarray[Any, Any]") -> None:
         """As `add` for each key and its value."""
@@ -49,8 +51,25 @@ class _Dictionary(OrderedHashWriter):  # type: ignore[misc]
         entries = zip(lengths.view("V8")[:, 0].tolist(), keys, values.view(f"V{values.itemsize}").tolist(), strict=True)
         self.dbfile.write(b"".join(chain.from_iterable(entries)))
         self.index.array.extend(positions)
-        for slot in zip(map(self.hashfn, keys), positions, strict=True):
-            self.buckets[slot[0] & 255].append(slot)
+        self._hashes += map(zlib.crc32, keys)
+
+    def _write_hashes(self) -> None:
+        """The same tables as Whoosh's, in which a key has the first free slot from the one that its hash names."""
+        hashes = np.array(self._hashes, np.int64)
+        sizes = 2 * np.bincount(tables := hashes % _HASH_TABLES, minlength=_HASH_TABLES)
+        tops, slots = sizes.cumsum() - sizes, np.zeros(2 * len(hashes), _SLOT)
+        waiting, tried = np.arange(len(hashes)), hashes // _HASH_TABLES
+        positions = np.array(self.index.array, np.int64)
+        while len(waiting):
+            wanted = tops[own := tables[waiting]] + tried[waiting] % sizes[own]
+            # Of several keys that want one free slot, one gets it.
+            free = slots["position"][wanted] == 0
+            slots["position"][wanted[free]] = positions[waiting[free]]
+            placed = slots["position"][wanted] == positions[waiting]
+            slots["hash"][wanted[placed]] = hashes[waiting[placed]]
+            waiting, tried = waiting[~placed], tried + 1
+        self.directory += zip((self.tell() + tops * _SLOT.itemsize).tolist(), sizes.tolist(), strict=True)
+        self.dbfile.write(slots.tobytes())
 
 
 class FieldWriter(W3FieldWriter):  # type: ignore[misc]

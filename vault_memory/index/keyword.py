@@ -15,7 +15,7 @@ import numpy as np
 
 from vault_memory.index.cache import Cache
 from vault_memory.index.common import CommonPostings
-from vault_memory.index.damage import Damaged
+from vault_memory.index.damage import Damaged, guarded
 from vault_memory.index.postings import NOTE_SHIFT, Analysed, Counts, Ints, Postings, in_order
 from vault_memory.index.segments import FORMS, TERMS, Segment, Segments
 from vault_memory.index.stored import Stored
@@ -128,7 +128,8 @@ class KeywordIndex:
     def _postings(self, terms: tuple[str, ...], with_places: bool) -> Postings:
         known = self._current.peek(key := (terms, with_places))
         if known is None or (behind := self.changes - known.changes) > _LATEST:
-            found = self._gather(terms, with_places)
+            with guarded():
+                found = self._gather(terms, with_places)
         elif behind:
             latest = list(self._latest)[-behind:]
             found = known.postings.replacing({note: new.places_of(terms) if new else b"" for note, new in latest})
@@ -138,7 +139,8 @@ class KeywordIndex:
 
     def _stored_in(self, terms: tuple[str, ...]) -> dict[int, Stored]:
         """By the number of each segment that has any of them."""
-        found = (segment.stored(terms) for segment in self._segments)
+        keys = sorted(map(str.encode, terms))
+        found = (segment.stored(keys) for segment in self._segments)
         return self._stored.get(terms, lambda: {number: one for number, one in enumerate(found) if one})
 
     def _fresh_among(self, notes: Iterable[int], terms: tuple[str, ...]) -> Postings:
@@ -176,7 +178,7 @@ class KeywordIndex:
 
     def _some(self, terms: tuple[str, ...], notes: Ints) -> Ints:
         """The places in these notes."""
-        with self._lock:
+        with self._lock, guarded():
             homes, parts = self._homes[notes], [self._fresh_among(self._fresh.keys() & notes.tolist(), terms).places]
             held = set(homes.tolist())
             parts += (one.within(notes[homes == n]) for n, one in self._stored_in(terms).items() if n in held)

@@ -9,7 +9,7 @@ import numpy as np
 from vault_memory.index import kinship
 from vault_memory.index.analysis import fold, is_unspaced, terms_of_word, words_of
 from vault_memory.index.keyword import KeywordIndex
-from vault_memory.index.postings import Mask, Postings
+from vault_memory.index.postings import Ints, Mask, Postings
 from vault_memory.index.query import All, AnyOf, Filter, Node, Not, Query, Text
 
 _MOST_EXPANSIONS, _MOST_IN_ALL = 1000, 4000
@@ -82,8 +82,14 @@ class Matcher:
                 return indexed
             case Text():
                 mask = np.zeros_like(indexed)
-                mask[self.find(node).notes] = True
+                first, *rest = self.parts(node)
+                for notes in [self.find(node).notes] if rest else self.notes_with(first):
+                    mask[notes] = True
                 return mask
+
+    def notes_with(self, part: Part) -> list[Ints]:
+        """Those that have it as a word, and those that have it inside one. Scoring reads these postings anyway."""
+        return [self.postings(terms).notes for terms in (part.terms, part.inside) if terms]
 
     def find(self, text: Text) -> Postings:
         """Where the text's words stand side by side: `wood-fired` is a phrase, with or without quotes."""

@@ -55,10 +55,9 @@ class Segment:
             )
         return table
 
-    def stored(self, terms: Collection[str]) -> Stored | None:
-        """None if it has none of them."""
-        with guarded():
-            return Stored(self._files, self.table[0], rows) if (rows := self._files.rows(TERMS, terms)) else None
+    def stored(self, terms: list[bytes]) -> Stored | None:
+        """None if it has none of these sorted terms. Damage may raise any error."""
+        return Stored(self._files, self.table[0], rows) if (rows := self._files.rows(TERMS, terms)) else None
 
     def remaining(self, field: str) -> Table:
         """The postings of the documents that are not deleted."""

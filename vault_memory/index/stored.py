@@ -4,40 +4,37 @@ from functools import cached_property
 
 import numpy as np
 
-from vault_memory.index.damage import guarded
 from vault_memory.index.postings import NOTE_SHIFT, Counts, Ints, Postings, in_order
 from vault_memory.index.term_files import Rows, TermFiles
 
-_MISPLACED = "The places are not those of their postings"
-
 
 class Stored:
-    """It takes in deleted documents too."""
+    """It takes in deleted documents too. Damage to the segment may raise any error."""
 
     def __init__(self, files: TermFiles, notes: Ints, pieces: list[Rows]) -> None:
         """`notes` has the note of each of the segment's documents."""
         self._files, self._notes_by_document, self._pieces = files, notes, pieces
-        self.size = sum(int(rows[-1][1]) - int(rows[0][1]) for rows in pieces)
+        self._spans = [(rows["start"].item(0), rows["start"].item(-1)) for rows in pieces]
+        self.size = sum(end - start for start, end in self._spans)
         """How many places there are."""
         self.postings = sum(map(len, pieces))
+
+    def _notes_of(self, rows: Rows) -> Ints:
+        return self._notes_by_document.take(rows["document"][:-1])
 
     @cached_property
     def _notes(self) -> Ints | None:
         """None unless each comes once and in order, as is so for one term."""
-        with guarded():
-            notes = self._notes_by_document.take(self._pieces[0]["document"][:-1])
+        notes = self._notes_of(self._pieces[0])
         return notes if len(self._pieces) == 1 and (notes[1:] > notes[:-1]).all() else None
 
     def places(self) -> Ints:
         """A term at a time."""
         parts = []
-        with guarded():
-            for rows in self._pieces:
-                starts = rows["start"]
-                parts.append(places := self._files.places([(int(starts[0]), int(starts[-1]))]))
-                owners = places.take(starts[:-1] - starts[0]) >> NOTE_SHIFT
-                if (owners != self._notes_by_document.take(rows["document"][:-1])).any():
-                    raise ValueError(_MISPLACED)
+        for rows, span in zip(self._pieces, self._spans, strict=True):
+            parts.append(places := self._files.places([span]))
+            if (places.take(rows["start"][:-1] - span[0]) >> NOTE_SHIFT).tobytes() != self._notes_of(rows).tobytes():
+                raise ValueError("The places are not those of their postings")
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def counts(self) -> Counts:
@@ -47,16 +44,12 @@ class Stored:
 
     def within(self, notes: Ints) -> Ints:
         """The places in these notes."""
-        with guarded():
-            if self._notes is None:
-                found = [
-                    np.flatnonzero(np.isin(self._notes_by_document.take(rows["document"][:-1]), notes))
-                    for rows in self._pieces
-                ]
-            else:
-                at = self._notes.searchsorted(notes)
-                found = [at[self._notes.take(at, mode="clip") == notes]]
-            spans = []
-            for rows, at in zip(self._pieces, found, strict=True):
-                spans += zip(rows["start"][at].tolist(), rows["start"][at + 1].tolist(), strict=True)
-            return self._files.places(spans)
+        if self._notes is None:
+            found = [np.flatnonzero(np.isin(self._notes_of(rows), notes)) for rows in self._pieces]
+        else:
+            at = self._notes.searchsorted(notes)
+            found = [at[self._notes.take(at, mode="clip") == notes]]
+        spans: list[tuple[int, int]] = []
+        for rows, at in zip(self._pieces, found, strict=True):
+            spans += zip(rows["start"][at].tolist(), rows["start"][at + 1].tolist(), strict=True)
+        return self._files.places(spans)

@@ -4,10 +4,12 @@ Whoosh's own readers go to the file for every few bytes, which a prefix in a lar
 Its version is pinned for this reason. Both files are in the terms' order, so the terms with one prefix lie together.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from struct import Struct
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,10 +44,10 @@ class TermFiles:
     def starting_with(self, field: str, prefix: str) -> list[str]:
         return [term.decode() for term, _ in self._entries(field, prefix.encode(), prefix.encode())]
 
-    def rows(self, field: str, terms: Collection[str]) -> list[Rows]:
-        """The postings of these terms. Those of neighbouring terms are read in one piece."""
+    def rows(self, field: str, terms: list[bytes]) -> list[Rows]:
+        """The postings of these sorted terms. Those of neighbouring terms are read in one piece."""
         extents: list[list[int]] = []
-        for value in filter(None, self._look_up(field, sorted(map(str.encode, terms)))):
+        for value in filter(None, self._look_up(field, terms)):
             offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
             if extents and sum(extents[-1]) == offset:
                 extents[-1][1] += size
@@ -126,8 +128,14 @@ def _reading(part: Any) -> Callable[[int, int], bytes]:
     file, top, length = part.file._file, part.file._offset, part.file._length
 
     def read(offset: int, size: int) -> bytes:
-        file.seek(top + offset)
-        data: bytes = file.read(max(0, min(size, length - offset)))
-        return data
+        return _read_at(file, top + offset, max(0, min(size, length - offset)))
 
     return read
+
+
+def _read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    """Most reads are of a few bytes, for which filling the file's buffer is wasted."""
+    if sys.platform == "win32":
+        file.seek(offset)
+        return file.read(size)
+    return os.pread(file.fileno(), size, offset)

@@ -172,10 +172,10 @@ class _Names(Names):
 
 
 class _Sight:
-    """What one mask leaves of the keyword index, for as long as neither changes."""
+    """What one mask leaves of the keyword index, in one state of the vault."""
 
-    def __init__(self, whole: KeywordIndex, visible: Mask) -> None:
-        self._whole, self.visible, self.changes = whole, visible, whole.changes
+    def __init__(self, whole: KeywordIndex, visible: Mask, state: object) -> None:
+        self._whole, self.visible, self.state = whole, visible, state
         self.postings: dict[tuple[str, ...], Postings] = {}
 
     @cached_property
@@ -188,16 +188,18 @@ class _Sight:
 
 
 class _Keywords(KeywordIndex):
-    def __init__(self, whole: KeywordIndex, visible: Callable[[], Mask]) -> None:
-        self._whole, self._visible = whole, visible
+    def __init__(self, whole: Vault, visible: Callable[[], Mask]) -> None:
+        """The mask that `visible` gives depends only on the catalog."""
+        self._whole, self._catalog, self._visible = whole.keyword, whole.catalog, visible
         self._last: _Sight | None = None
 
     @property
     def _sight(self) -> _Sight:
-        last, visible = self._last, self._visible()
-        if not (last and last.changes == self._whole.changes and np.array_equal(last.visible, visible)):
-            last = self._last = _Sight(self._whole, visible)
-        return last
+        with self._catalog.database.lock:
+            state = (self._catalog.remembered(_Sight, object), self._whole.changes, len(self._whole.stamps))
+            if self._last is None or self._last.state != state:
+                self._last = _Sight(self._whole, self._visible(), state)
+            return self._last
 
     @property
     def stamps(self) -> Ints:  # type: ignore[override]
@@ -237,7 +239,7 @@ class _SeenVault(Vault):
         if not access.is_whole:
             self.catalog, self.supersession = whole.kept(access, lambda: _followers(whole, access))
             self.names, self.history = _Names(whole.names, access), _History(whole, access, is_admin=self.is_admin)
-        self.keyword = _Keywords(whole.keyword, self.visible)
+        self.keyword = _Keywords(whole, self.visible)
 
     def visible(self) -> Mask:
         with self.view_lock:

@@ -47,7 +47,7 @@ def is_memory(note_type: str) -> bool:
 
 def is_export(body: str) -> bool:
     """Whether it holds memories as `export` wrote them, in either format."""
-    return _EXPORTED.search(body) is not None
+    return "memory" in body and _EXPORTED.search(body) is not None
 
 
 def is_untitled(note_type: str, title: str, path: NotePath) -> bool:

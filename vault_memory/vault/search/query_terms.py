@@ -95,7 +95,7 @@ def corrections_of(
 
     Of another language than English we know too few words, so there only what could hardly be one is mended.
     """
-    absent = [one.word for one in parts if not len(matcher.postings(one.terms + one.inside).notes)]
+    absent = [one.word for one in parts if not any(map(len, matcher.notes_with(one)))]
     absent = [word for word in absent if not is_word(word)]
     if not absent:
         return {}
