@@ -1,3 +1,4 @@
+import pickle
 import random
 import threading
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from vault_memory.index.common import CommonPostings
+from vault_memory.index.damage import Damaged
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.index.postings import Postings, analyse
 from vault_memory.index.segments import worth_merging
@@ -104,6 +106,32 @@ def test_a_common_word_whose_places_stay_on_disk_answers_as_if_they_were_read(tm
                 assert np.array_equal(clay.followed_by(ours, 1).places, clay.followed_by(theirs, 1).places)
                 assert np.array_equal(ours.places, theirs.places)
     index.close()
+
+
+def test_postings_that_are_garbled_in_part_are_read_right_or_known_for_damaged(tmp_path):
+    pick, index = random.Random(1), KeywordIndex(tmp_path, threading.RLock())
+    for note in range(1, 60):
+        index.put(note, analyse(note, [], [], [Passage(" ".join(pick.choices(WORDS, k=9) + ["kiln"] * 400), 1, "")]))
+    index.commit()
+
+    def read(index):
+        found = [index.postings(word) for word in WORDS]
+        return [(np.array(one.counts).tolist(), one.within(np.arange(0, 60, 2)).tolist()) for one in found]
+
+    (file,), whole, outcomes = tmp_path.glob("*/*.seg"), read(index), set()
+    index.close()
+    sound = file.read_bytes()
+    parts = pickle.loads(sound[int.from_bytes(sound[:8]) :])
+    first, size = next((part["offset"], part["length"]) for name, part in parts.items() if name.endswith(".pst"))
+    for at in [*range(first, first + 6000, 150), *pick.sample(range(first, first + size - 64), 20)]:
+        file.write_bytes(sound[:at] + pick.choice([bytes(64), pick.randbytes(64)]) + sound[at + 64 :])
+        index = KeywordIndex(tmp_path, threading.RLock())
+        try:
+            outcomes.add(read(index) == whole)
+        except Damaged:
+            outcomes.add("damaged")
+        index.close()
+    assert outcomes == {True, "damaged"}
 
 
 def test_a_term_in_more_notes_than_a_block_of_postings_holds(tmp_path):

@@ -30,11 +30,10 @@ class Stored:
 
     def places(self) -> Ints:
         """A term at a time."""
-        parts = []
-        for rows, span in zip(self._pieces, self._spans, strict=True):
-            parts.append(places := self._files.places([span]))
-            if (places.take(rows["start"][:-1] - span[0]) >> NOTE_SHIFT).tobytes() != self._notes_of(rows).tobytes():
-                raise ValueError("The places are not those of their postings")
+        parts = [
+            _checked(self._files.places([span]), self._notes_of(rows), rows["start"][1:] - rows["start"][:-1])
+            for rows, span in zip(self._pieces, self._spans, strict=True)
+        ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def counts(self) -> Counts:
@@ -49,7 +48,16 @@ class Stored:
         else:
             at = self._notes.searchsorted(notes)
             found = [at[self._notes.take(at, mode="clip") == notes]]
-        spans: list[tuple[int, int]] = []
+        parts = []
         for rows, at in zip(self._pieces, found, strict=True):
-            spans += zip(rows["start"][at].tolist(), rows["start"][at + 1].tolist(), strict=True)
-        return self._files.places(spans)
+            starts, ends = rows["start"][at], rows["start"][at + 1]
+            places = self._files.places(zip(starts.tolist(), ends.tolist(), strict=True))
+            parts.append(_checked(places, self._notes_by_document.take(rows["document"][at]), ends - starts))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _checked(places: Ints, notes: Ints, counts: Ints) -> Ints:
+    """Each place names its note, as its posting does, which shows damage to either."""
+    if counts.sum() != len(places) or (places >> NOTE_SHIFT).tobytes() != notes.repeat(counts).tobytes():
+        raise ValueError("The places are not those of their postings")
+    return places

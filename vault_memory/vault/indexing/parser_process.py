@@ -2,7 +2,6 @@
 
 import gc
 import pickle
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.formats import FORMATS
+from vault_memory.system.processes import start_apart
 from vault_memory.vault.catalog.records import Record, record_of
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -32,7 +32,7 @@ class ParserProcess:
 
     def __init__(self) -> None:
         command = [sys.executable, "-P", "-m", "vault_memory.vault.indexing.parser_process"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = start_apart(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def parse(self, texts: Texts) -> Records:
         """A file that could not be parsed is left out. Raises OSError, EOFError or PickleError if the process died."""
@@ -59,8 +59,6 @@ def _record(path: NotePath, digest: bytes, listed: bool, data: bytes) -> Record 
 
 
 def _serve() -> None:
-    # Ctrl+C in a terminal is meant for the owner.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with suppress(EOFError, OSError, pickle.UnpicklingError), sys.stdout.buffer as answers:
