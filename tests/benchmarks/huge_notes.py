@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import tempfile
 import time
 from itertools import count
@@ -88,6 +89,8 @@ class Trial:
         self._folder = Path(folder)
         os.environ.update(VAULT_MEMORY_HOME=str(self._folder / "home"), VAULT_MEMORY_MODEL="none")
         (self._folder / "vault").mkdir()
+        # As in an owner process.
+        sys.setswitchinterval(0.0005)
 
     def run(self):
         """Until the note is indexed and committed, another is written and sought four times a second."""

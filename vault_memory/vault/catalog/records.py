@@ -182,7 +182,7 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     facets += [Facet(FOREIGN, languages.main)] * languages.is_foreign + [Facet(STEMMED, languages.stemmed)] * bool(
         languages.stemmed
     )
-    problem = problem or analysed.problem or fields_problem or names_problem
+    problem = " ".join(filter(None, (problem, analysed.problem, fields_problem, names_problem))) or None
     return Record(facts, analysed, passages, facets, links, problem, tasks, queried)
 
 

@@ -186,10 +186,10 @@ class Indexer:
         return self.large.wait(large, 0 if self.worker.failure else _PATIENCE_FOR_SAVES) and is_caught_up
 
     def _catch_up(self, patience: float) -> bool:
-        if not (self._saved or self._edited or self.building):
-            return True
-        self.worker.wake()
         with self._changed:
+            if not (self._saved or self._edited or self.building):
+                return True
+            self.worker.wake()
             last = self._tickets
 
             def saves_indexed() -> bool:

@@ -85,8 +85,8 @@ class Reconciler:
                 self._large.add(source, sighting.content.data, partial(self._index, [sighting], heads, urgent))
             else:
                 small.append(sighting)
-        self._large.drop(sighting.path for sighting in small)
         self._index(small, heads, urgent, parsed)
+        self._large.drop(sighting.path for sighting in small)
         return taken
 
     def _large_source(self, path: NotePath, content: Snapshot, parsed: Records) -> Source | None:
