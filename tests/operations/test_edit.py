@@ -50,3 +50,9 @@ def test_a_token_mends_the_links_that_it_cannot_see_and_does_not_learn_of_them(o
     vault.write("/open/Later", "[[Kiln#Air]]")
     assert token.undo(result["changeId"])["paths"] == ["/open/Kiln", "/open/Later"]
     assert (vault.text("Secret.md"), vault.text("open/Later.md")) == ("[[Kiln#Vents]]\n", "[[Kiln#Vents]]")
+
+
+def test_added_tags_join_those_that_a_note_has(open_vault):
+    vault = open_vault({"Celadon.md": "---\ntags: [recipe]\n---\nGreen. #kiln\n"})
+    vault.edit("/Celadon", add_tags=["glaze", "recipe"])
+    assert (vault.root / "Celadon.md").read_bytes() == b"---\ntags: [recipe, glaze]\n---\nGreen. #kiln\n"

@@ -179,6 +179,14 @@ def test_settings_lead_neither_out_of_the_vault_nor_out_of_the_view(open_vault, 
         vault.daily(content="a")
 
 
+@pytest.mark.parametrize("strategy", ["replace", "merge", "append"])
+def test_content_fills_the_sections_that_its_template_has(open_vault, strategy):
+    vault = open_vault({"Templates/Meeting.md": "# {{title}}\n\n## People\n\n## Notes\n\n## Actions\n"})
+    vault.write("/Visit", "## People\n- Me\n\n## Notes\nLate.\n", template="Meeting", merge_strategy=strategy)
+    lines = ["# Visit", "## People", "- Me", "## Notes", "Late.", "## Actions"]
+    assert list(filter(None, vault.read("/Visit")["content"].splitlines())) == lines
+
+
 def test_a_note_is_written_from_a_template(open_vault):
     meeting = "---\nname: {{title}}\nyear: {{date}}\ntags: [meeting]\n---\n# {{title}}\n"
     settings = '{"folder": "Forms", "dateFormat": "[the year]"}'

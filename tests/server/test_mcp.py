@@ -120,6 +120,7 @@ def test_schemas_are_flat_typed_and_small():
     for schema in (tool["inputSchema"] for tool in listed):
         for name, field in schema["properties"].items():
             assert field["description"].lower() != to_snake(name).replace("_", " ")
+            assert all(part["description"] for part in field.get("items", {}).get("properties", {}).values())
             assert field["type"] != "array" or name in ("relations", "steps") or field["items"] == {"type": "string"}
 
 

@@ -214,6 +214,7 @@ class Client(BaseClient):
         heading: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         tags: Sequence[str] | None = None,
+        add_tags: Sequence[str] | None = None,
         base_version: int | None = None,
     ) -> results.WriteResult:
         """Change part of a note and leave every other byte: some text, a section, its heading, properties or tags."""
@@ -231,6 +232,7 @@ class Client(BaseClient):
                 heading=heading,
                 metadata=metadata,
                 tags=tags,
+                addTags=add_tags,
                 baseVersion=base_version,
             ),
         )
@@ -359,7 +361,7 @@ class Client(BaseClient):
         )
 
     def tick(self, path: str, line: int, base_version: int, *, done: bool = True) -> results.WriteResult:
-        """Tick or clear a task, wherever it has moved since baseVersion. A recurring one gets its next."""
+        """Tick or clear a task, wherever it has moved since baseVersion. It may gain a done date, or recur."""
         return cast(
             results.WriteResult, self.call("memory_tick", path=path, line=line, baseVersion=base_version, done=done)
         )
@@ -474,7 +476,7 @@ class Client(BaseClient):
         explain: bool = False,
         format: Literal["json", "context"] = "json",
     ) -> results.RecallResult:
-        """Get the few memories that bear on a question, without those that were superseded or have expired."""
+        """Get the few memories that bear on a question and still hold. To draw on other notes too, get a context."""
         return cast(
             results.RecallResult,
             self.call(
@@ -542,7 +544,7 @@ class Client(BaseClient):
         session_id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> results.AddResult:
-        """Correct a memory by adding one that supersedes it. What you leave out is kept."""
+        """Correct a memory by adding one that supersedes it, and give the new one's id. What you leave out is kept."""
         return cast(
             results.AddResult,
             self.call(

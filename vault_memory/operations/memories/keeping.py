@@ -82,7 +82,7 @@ def add(vault: Vault, caller: Caller, request: AddRequest) -> AddResult:
 
 
 def update(vault: Vault, caller: Caller, request: UpdateRequest) -> AddResult:
-    """Correct a memory by adding one that supersedes it. What you leave out is kept."""
+    """Correct a memory by adding one that supersedes it, and give the new one's id. What you leave out is kept."""
     require_small(request.text)
 
     def here() -> AddResult:

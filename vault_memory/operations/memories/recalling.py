@@ -98,7 +98,7 @@ class RecallResult(Result):
 
 
 def recall(vault: Vault, caller: Caller, request: RecallRequest) -> RecallResult:
-    """Get the few memories that bear on a question, without those that were superseded or have expired."""
+    """Get the few memories that bear on a question and still hold. To draw on other notes too, get a context."""
     expire_idle(vault)
     end, sieve = request.offset + request.limit, request.sieve(vault, caller)
     count = max(end, POOL * request.limit)

@@ -9,11 +9,11 @@ from vault_memory.notes.merge.files import merge_files
 from vault_memory.notes.properties.header import BOM
 from vault_memory.operations.wire import Request
 
-_OF_NOTES = ("title", "tags", "type", "metadata", "template", "section", "heading")
+_OF_NOTES = ("title", "tags", "add_tags", "type", "metadata", "template", "section", "heading")
 
 
 def require_text_only(path: NotePath, request: Request) -> None:
-    given = [name for name in _OF_NOTES if getattr(request, name, None)]
+    given = [name.removeprefix("add_") for name in _OF_NOTES if getattr(request, name, None)]
     if getattr(request, "position", "replace") != "replace":
         given.append("sections")
     if given:

@@ -30,7 +30,10 @@ _OPERATIONS: dict[str, tuple[type[Request], _Drafter]] = {
 }
 _STEP = {
     "type": "object",
-    "properties": {"op": {"type": "string", "enum": [*_OPERATIONS]}, "path": {"type": "string"}},
+    "properties": {
+        "op": {"type": "string", "enum": [*_OPERATIONS], "description": "The tool whose arguments the step has"},
+        "path": {"type": "string", "description": "The note, as the earlier steps leave it"},
+    },
     "required": ["op", "path"],
     "additionalProperties": True,
 }

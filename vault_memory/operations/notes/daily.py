@@ -30,7 +30,9 @@ _SETTINGS = f"/.obsidian/{DailyNoteSettings.FILE}"
 
 class DailyRequest(Request):
     date: Day | None = Field(None, description="Today unless given: 2031-05-04, yesterday, friday")
-    content: str | None = Field(None, description="Markdown to append. A missing note is made from the template")
+    content: str | None = Field(
+        None, description="Markdown to append. A missing note is made, from the daily template if any"
+    )
     section: str | None = Field(None, description="The heading to append under, or to read")
 
 

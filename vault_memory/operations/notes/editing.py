@@ -37,13 +37,14 @@ class EditRequest(Request):
     new_text: str | None = Field(None, description="What replaces oldText")
     replace_all: bool = Field(False, description="Replace oldText wherever it occurs")
     section: str | None = Field(None, description="A heading (Vents, or Kiln#Vents), or a ^block-id")
-    content: str | None = Field(None, description="What to put under that heading")
+    content: str | None = Field(None, description="The section's whole new text, unless position adds it")
     position: Literal["replace", "append", "prepend"] = Field(
         "replace", description="append and prepend keep what is there, and join a list or table"
     )
     heading: str | None = Field(None, max_length=1000, description="A new name for that heading. Links to it follow")
     metadata: Map | None = Field(None, description="Properties to set; null removes one")
     tags: Texts | None = Field(None, description="They replace the tags property")
+    add_tags: Texts | None = Field(None, description="They join the tags property")
     base_version: Count | None = Field(None, description="Refuse if the note has changed since this version")
 
 
@@ -71,7 +72,8 @@ def draft_edit(vault: Vault, caller: Caller, request: EditRequest, draft: Draft)
         if request.section and request.heading is not None:
             renamed.append(HeadingChange(text, text := rename_heading(text, request.section, request.heading)))
             text = with_own_links(draft, path, renamed[0], text)
-        return compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
+        text = compose(text, path.name, ChangeRequest(tags=request.tags, metadata=request.metadata), "replace")
+        return compose(text, path.name, ChangeRequest(tags=request.add_tags), "append") if request.add_tags else text
 
     saved, room, updated = save_checked(draft, path, compute), Room(caller), None
     saved.warnings.extend(mistakes)
@@ -127,9 +129,8 @@ def _require_sense(request: EditRequest) -> None:
         raise InvalidArgument(
             "section and content go together, or section and heading. To replace the whole body, write the note."
         )
-    if all(
-        part is None for part in (request.old_text, request.content, request.heading, request.metadata, request.tags)
-    ):
+    parts = (request.old_text, request.content, request.heading, request.metadata, request.tags, request.add_tags)
+    if all(part is None for part in parts):
         raise InvalidArgument(
             "There is nothing to change. Give oldText and newText, section and content, heading, metadata or tags."
         )

@@ -154,7 +154,7 @@ class TickRequest(Request):
 
 
 def tick(vault: Vault, caller: Caller, request: TickRequest) -> WriteResult:
-    """Tick or clear a task, wherever it has moved since baseVersion. A recurring one gets its next."""
+    """Tick or clear a task, wherever it has moved since baseVersion. It may gain a done date, or recur."""
     settings = settings_of(vault, TasksPluginSettings)
     return change(vault, Writer(caller.agent), partial(_draft_tick, request, settings))
 

@@ -16,6 +16,8 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.compose import ChangeRequest, compose, is_appended_as_text
 from vault_memory.notes.embedded_data import with_marks
 from vault_memory.notes.properties.splice import set_properties
+from vault_memory.notes.sections import heading_key
+from vault_memory.notes.structure import scan
 from vault_memory.operations.notes.base_files import checked_base, composed_base, require_text_only
 from vault_memory.operations.notes.reading import is_cut_short
 from vault_memory.operations.notes.templating import template_text
@@ -52,7 +54,9 @@ class WriteRequest(CreateRequest):
     content: str = Field(
         default_factory=str, description="Markdown; needed unless template is given. Frontmatter sets properties"
     )
-    template: str | None = Field(None, description="A template's name or path. It is filled in, and content follows")
+    template: str | None = Field(
+        None, description="A template's name or path. Content goes under its headings of the same name, else after it"
+    )
     merge_strategy: Literal["replace", "merge", "append"] = Field(
         "replace", description="replace the body; append to its end; merge into it by heading, or from baseVersion"
     )
@@ -214,8 +218,14 @@ def _with_template(draft: Draft, request: WriteRequest, path: NotePath) -> Write
     if note and not is_replacing:
         # As in Obsidian, the note keeps the values that it has.
         text = set_properties(text, dict.fromkeys(parse_document(note.text).properties.keys() - {"tags"}))
-    text = compose(text, path.name, ChangeRequest(request.content, tags=request.tags), "append")
+    fills_sections = _headings(text) & _headings(request.content)
+    wanted = ChangeRequest(request.content, tags=request.tags)
+    text = compose(text, path.name, wanted, "merge" if fills_sections else "append")
     return request.model_copy(update={"content": text, "tags": None})
+
+
+def _headings(text: str) -> set[str]:
+    return {heading_key(heading.text) for heading in scan(parse_document(text).body).headings}
 
 
 def _lines_removed(old: str, new: str) -> int:
