@@ -242,3 +242,18 @@ def test_the_form_of_accents_is_no_change_to_share(team_with):
     assert lin.files() == shared
     assert texts(mac) == {unicodedata.normalize("NFC", path): text for path, text in shared.items()}
     assert is_at_rest(mac)
+
+
+@on("ntfs")
+def test_edits_to_twins_on_both_sides_are_all_kept(team_with):
+    lin, mac = team_with({"Kiln.md": "one\n", "Pot.png": "red", "Glaze.md": "wet\n"})
+    mac.save({"Kiln.md": "one\n\nhere\n", "wheel.md": "ours\n"})
+    lin.commits({"kiln.md": "two\n", "pot.png": "blue", "Wheel.md": "theirs\n", "glaze.md": "dry\n", "Glaze.md": None})
+    mac.sync()
+    lin.commits({"kiln.md": "two\n\nthere\n", "GLAZE.md": "matt\n"})
+    mac.save({"glaze.md": "dry\n\nthin\n"})
+    mac.sync(), mac.sync()
+    kept = {"one\n\nhere\n", "two\n\nthere\n", "red", "blue", "theirs\nours\n", "dry\n\nthin\n", "matt\n"}
+    assert kept <= set(texts(mac).values())
+    assert lin.files() == texts(mac)
+    assert is_at_rest(mac)

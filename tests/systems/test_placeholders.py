@@ -6,11 +6,12 @@ import io
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.harness import PATIENCE, OpenVault, refused, write_files
+from tests.sync.team import Team
 
 
 class Standing:
@@ -132,3 +133,17 @@ def test_a_download_keeps_no_other_note_waiting(open_vault, monkeypatch):
         assert not reading.done()
         cloud.may_answer.set()
         assert reading.result()["content"] == "cobalt"
+
+
+def test_sync_neither_deletes_an_evicted_note_nor_shares_one_unchecked(tmp_path, monkeypatch):
+    with ExitStack() as stack:
+        ann = Team(tmp_path, stack).join("Ann")
+        ann.save({"Kiln.md": "cobalt"}), ann.sync(), ann.save({"Glaze.md": "wet"})
+        (cloud := Cloud(ann.root, ICLOUD, monkeypatch)).evict("Kiln.md", "Glaze.md")
+        cloud.is_online = False
+        result = ann.sync()
+        assert not result["committed"]
+        assert [(one["path"], "not downloaded" in one["message"]) for one in result["held"]] == [("/Glaze", True)]
+        cloud.is_online = True
+        ann.read("/Glaze")
+        assert ann.sync()["committed"]

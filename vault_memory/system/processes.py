@@ -54,7 +54,9 @@ def end_with_helpers(process: "subprocess.Popen[bytes]") -> None:
 
 def usable_cores() -> int:
     """How many of the computer's cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def allow_many_connections() -> None:
