@@ -4,12 +4,10 @@ Whoosh's own readers go to the file for every few bytes, which a prefix in a lar
 Its version is pinned for this reason. Both files are in the terms' order, so the terms with one prefix lie together.
 """
 
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from struct import Struct
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 from vault_memory.index.codec import ROW
 from vault_memory.index.inversion import PLACE_BYTES, Table
 from vault_memory.index.postings import Ints
+from vault_memory.system.files import read_at
 
 Rows = NDArray[np.void]
 """Postings that lie together in the file, and the row after them."""
@@ -128,14 +127,6 @@ def _reading(part: Any) -> Callable[[int, int], bytes]:
     file, top, length = part.file._file, part.file._offset, part.file._length
 
     def read(offset: int, size: int) -> bytes:
-        return _read_at(file, top + offset, max(0, min(size, length - offset)))
+        return read_at(file, top + offset, max(0, min(size, length - offset)))
 
     return read
-
-
-def _read_at(file: BinaryIO, offset: int, size: int) -> bytes:
-    """Most reads are of a few bytes, for which filling the file's buffer is wasted."""
-    if sys.platform == "win32":
-        file.seek(offset)
-        return file.read(size)
-    return os.pread(file.fileno(), size, offset)

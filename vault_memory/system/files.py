@@ -118,3 +118,11 @@ def is_open_for_writing(file: BinaryIO) -> bool | None:
             return True if error.errno == errno.EAGAIN else None
         return False
     return None
+
+
+def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    """Reads a few bytes without filling the file's buffer. Windows has no such call."""
+    if sys.platform == "win32":
+        file.seek(offset)
+        return file.read(size)
+    return os.pread(file.fileno(), size, offset)
