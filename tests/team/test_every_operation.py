@@ -266,7 +266,8 @@ def test_no_operation_is_open_to_a_caller_without_the_right(tmp_path):
                     assert full.request(method, address, given[0], token=token).status == 401, address
             for arguments in given if operation.effect != "read" or operation.local else given[:1]:
                 answer = full.request("POST", f"/api/ops/{name}", arguments, token=reader)
-                assert (answer.status == 403) == (operation.effect != "read") or name == "memory_source", name
+                is_barred = operation.effect != "read" or operation.local
+                assert (answer.status == 403) == is_barred or name == "memory_source", name
         assert full.request("GET", "/api/health", token=None).body.keys() == {"status"}
         assert files_in(full.root) == everything
 
