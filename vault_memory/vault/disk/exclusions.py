@@ -1,5 +1,6 @@
 """Which files the vault leaves out."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,6 +48,12 @@ class Exclusions:
     def ignores(self, path: str, *, folder: bool = False) -> bool:
         """Excluded by `config.toml`, or among installed packages: not even a link's target."""
         return self.matches(path, folder=folder) or bool(self.packages_around(path, folder=folder))
+
+    def ignored_among(self, files: Collection[str]) -> set[str]:
+        """Those that it `ignores`. It asks the disk about each folder once, rather than for each file."""
+        folders = {file.rpartition("/")[0] for file in files}
+        packages = {folder for folder in folders if folder and self.packages_around(folder, folder=True)}
+        return {file for file in files if file.rpartition("/")[0] in packages or self.matches(file)}
 
     def matches(self, path: str, *, folder: bool = False) -> bool:
         """Excluded by `config.toml`. As in git, nothing comes back from an ignored folder."""

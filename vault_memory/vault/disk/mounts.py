@@ -24,12 +24,12 @@ class Mounts:
     def _those_inside(self) -> list[str]:
         return [point.relative_to(self._root).as_posix() for point in self._points if self._root in point.parents]
 
-    def remember(self, file: Path, device: int) -> None:
+    def remember(self, file: Path | str, device: int) -> None:
         """Takes note of where the drive with this file or folder is mounted."""
         if device in self._devices:
             return
         self._devices.add(device)
-        mounted = {folder for folder in (file, *file.parents[:-1]) if os.path.ismount(folder)}
+        mounted = {folder for folder in (Path(file), *Path(file).parents[:-1]) if os.path.ismount(folder)}
         if (points := mounted | {point for point in self._points if not _is_in_other_use(point)}) != self._points:
             self._points = frozenset(points)
             self._inside = self._those_inside()

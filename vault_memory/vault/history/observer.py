@@ -232,9 +232,8 @@ class Observer:
         known = set(self.history.present_files()) if is_first else set(filter(self.history.present, gone | come))
         for file in known - come if is_first else known & gone:
             self._vanished.add(NotePath(file))
-        for file in come - known:
-            if not self._folder.exclusions.ignores(file):
-                self._appeared.add(NotePath(file))
+        for file in (new := come - known) - self._folder.exclusions.ignored_among(new):
+            self._appeared.add(NotePath(file))
 
     def _neighbours(self, head: Head) -> list[bytes]:
         """The notes next to it by name, which are those most likely to come from the same template."""

@@ -71,8 +71,9 @@ class Reconciler:
         """
         sightings, size, taken = [], 0, 0
         with self._folder.disk_lock:
+            ignored = self._folder.exclusions.ignored_among(paths)
             while taken < len(paths) and size <= _BATCH_BYTES:
-                if sighting := self._look(paths[taken]):
+                if sighting := self._look(paths[taken], ignored):
                     sightings.append(sighting)
                     size += len(sighting.content.data) if sighting.content else 0
                 taken += 1
@@ -109,29 +110,29 @@ class Reconciler:
             for sighting, record in zip(sightings, records, strict=True):
                 self._publish(sighting, heads.get(sighting.path), record, urgent)
 
-    def _look(self, path: NotePath) -> _Sighting | None:
+    def _look(self, path: NotePath, ignored: set[str]) -> _Sighting | None:
         """None if it cannot be told whether the file is there. Nothing then changes, and the survey says why."""
-        folder = self._folder
+        folder, file = self._folder, f"{self._folder.root}/{path}"
         try:
-            status = os.stat(folder.root / path) if folder.kind_at(path) == "file" else None
+            status = os.stat(file) if folder.kind_at(path) == "file" else None
         except FileNotFoundError:
-            return self._look(path)
+            return self._look(path, ignored)
         except (OSError, Unavailable):
             return None
         if status is None or not stat.S_ISREG(status.st_mode):
             return _Sighting(path, is_absent=True)
-        if folder.exclusions.ignores(path):
+        if path in ignored:
             return _Sighting(path)
-        folder.mounts.remember(folder.root / path.folder, status.st_dev)
+        folder.mounts.remember(file.rpartition("/")[0], status.st_dev)
         if kind_of(path) == "file":
             return _Sighting(path, status)
         if is_placeholder(status):
             return _Sighting(path, status, problem=IN_THE_CLOUD, is_passing=True)
         try:
             with reported_for(path.wire):
-                content = snapshot(folder.root / path)
+                content = snapshot(file)
             if content is None:
-                return self._look(path)
+                return self._look(path, ignored)
             if path.is_versioned:
                 decode(content.data)
         except VaultError as error:
