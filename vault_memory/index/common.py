@@ -22,7 +22,9 @@ class CommonPostings(Postings):
         return self._whole().places
 
     def within(self, notes: Ints) -> Ints:
-        if len(notes) > _FEW or not len(self.notes):
+        if not len(self.notes):
+            return self.notes
+        if len(notes) > _FEW:
             return self._whole().within(notes)
         return self._some(notes[self.notes.take(self.notes.searchsorted(notes), mode="clip") == notes])
 
