@@ -65,6 +65,10 @@ def test_secret_and_private_text_stays_here_and_is_found_by_keywords(open_vault,
             vault.add(text, kind="fact")
         vault.add("The zebra sleeps in the garage.", sensitivity="secret")
         vault.add("A zebra eats hay by the garage.", scope="user")
+        vault.session_start(session_id="s")
+        vault.session_add("s", "The zebra got out.")
+        cleared = vault.session_clear("s", summarize=True)
+        assert not llm.requests and "llm.send_private" in cleared["warnings"][0]
         assert len(vault.settled().recall("garage", limit=9)["memories"]) == 4
         assert vault.recent(summarize=True)["summary"] == "Short."
         for path, head in (("/plan", "---\nsensitivity: secret\n---\n"), ("/private/plan", "")):

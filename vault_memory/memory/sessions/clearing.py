@@ -1,6 +1,8 @@
 """Emptying a session, and keeping what matters of it."""
 
+from vault_memory.config.settings import LlmSettings
 from vault_memory.errors import Unavailable
+from vault_memory.llm.disclosure import may_send
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.adding import Added, NewMemory, add
 from vault_memory.memory.memories.memory_table import memory_table
@@ -8,8 +10,10 @@ from vault_memory.memory.memories.note import read_memories
 from vault_memory.memory.places import sessions_folder
 from vault_memory.memory.sessions import store
 from vault_memory.memory.sessions.items import Item
+from vault_memory.memory.sessions.note import SessionNote
 from vault_memory.memory.taxonomy import RELATIONS
 from vault_memory.model.caller import Caller
+from vault_memory.vault.catalog.markings import privacy_given
 from vault_memory.vault.vault import Vault
 
 IMPORTANT = 0.7
@@ -20,7 +24,8 @@ def clear(
     vault: Vault, caller: Caller, session_id: str, *, checkpoint: bool, summarize: bool, warnings: list[str]
 ) -> tuple[int, list[Added]]:
     """How many items went, and the memories that were made first. They are as private as the session was."""
-    items = [item for item in store.read(vault, caller, session_id).items if not item.loose]
+    session = store.read(vault, caller, session_id)
+    items = [item for item in session.items if not item.loose]
     common = {"scope": "user", "role": "checkpoint", "session": session_id}
     drafts = [NewMemory(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
     own = store.memories_of(vault, sessions_folder(caller), session_id)
@@ -34,16 +39,25 @@ def clear(
         warnings.append(f"Memories of the scope session that went to the trash with it: {dropped:,}.")
     if summarize and items:
         try:
-            summary = assistant.summarise(vault.settings.user.llm, [item.content for item in items], _SUMMARY_TOKENS)
+            summary = _summary(vault.settings.user.llm, session, items)
         except Unavailable as error:
             warnings.append(f"{error.message} No summary was saved.")
         else:
             drafts.append(NewMemory(summary, common | {"kind": "summary", "role": "summary"}))
     memories = [add(vault, caller, draft) for draft in drafts]
     # What was added meanwhile has not been weighed, and stays.
-    store.change(vault, caller, session_id, lambda session: session.changed(without=items))
+    store.change(vault, caller, session_id, lambda latest: latest.changed(without=items))
     store.drop_memories(vault, caller.agent, sessions_folder(caller), session_id)
     return len(items), memories
+
+
+def _summary(llm: LlmSettings, session: SessionNote, items: list[Item]) -> str:
+    """Raises Unavailable if the LLM fails, or may not be sent the session, which lies in `private/`."""
+    if privacy_given(session.properties) == "secret" and not may_send(llm, "secret"):
+        raise Unavailable("The session is marked secret, so none of it was sent to the LLM.")
+    if not may_send(llm, "private"):
+        raise Unavailable("A session is private, so none of it was sent to the LLM. To send it, set llm.send_private.")
+    return assistant.summarise(llm, [item.content for item in items], _SUMMARY_TOKENS)
 
 
 def _is_worth_keeping(item: Item) -> bool:
