@@ -9,6 +9,7 @@ from tests.harness import files_in, git
 from tests.memory.recalled import by_hand, properties, recalled
 from vault_memory.config.vaults import copy_template
 from vault_memory.memory.context.fitted import fitted
+from vault_memory.memory.memories.exchange import Packed, import_memories
 
 CHECK, LINT = "Always run `just check` before committing", "Run `npm run lint` before committing"
 PINNED = "Whoosh must stay pinned at 2.7.4"
@@ -123,6 +124,26 @@ def test_the_same_rule_can_be_added_to_each_project_and_an_update_stays_in_its_o
     assert "project" not in properties(vault, vault.update(general["id"], text="Whoosh must stay pinned at 2.7"))
     assert "project" not in properties(vault, vault.add("I prefer short answers"))
     assert recalled(working_in(vault, shop), "committing") == [LINT]
+
+
+def test_one_projects_rule_is_updated_and_imported_without_the_same_rule_of_another(open_vault, tmp_path):
+    vault = open_vault({"typed.md": by_hand(PINNED, project="shop")})
+    first, _ = (vault.add(CHECK, project=name) for name in ("shop", "site"))
+    vault.update(first["id"], text=LINT)
+    assert [recalled(vault, "committing", project=name) for name in ("shop", "site")] == [[LINT], [CHECK]]
+    arriving = [Packed(path="/other", properties={"project": name}, text=PINNED) for name in ("Shop", "site")]
+    assert [import_memories(vault.vault, vault.caller, [one]).skipped for one in arriving] == [1, 0]
+
+
+def test_a_corrected_project_moves_an_episode_or_a_memory_out_of_its_repository(open_vault, tmp_path):
+    shop, site = repository(tmp_path / "shop"), repository(tmp_path / "site", "other")
+    vault = working_in(open_vault(), shop)
+    vault.edit(vault.episode_capture("Stop the glaze running")["path"], metadata={"project": "site"})
+    path = vault.add(CHECK)["path"]
+    text = vault.text(f"{path[1:]}.md").replace("project: shop", "project: site").replace(CHECK, LINT)
+    vault.save(path, text, base_version=1, revise=True)
+    assert [len(given(working_in(vault, folder), "the glaze is running")) for folder in (shop, site)] == [0, 1]
+    assert [recalled(working_in(vault, folder), "committing") for folder in (shop, site)] == [[], [LINT]]
 
 
 def test_the_vault_is_no_project_and_a_remote_caller_has_no_folder_looked_at(open_vault, tmp_path):

@@ -55,13 +55,25 @@ def note_text(
     intact = next((mark for mark in marks if digest(note.body[: mark.start()]) == mark[1]), None)
     text = current
     if mark := intact or next(reversed(marks), None):
-        for name, captured in zip(_CORRECTABLE, re.findall("....", mark[2]), strict=False):
+        for name, captured in _captured(mark).items():
             if name in settled or _short(note.properties.get(name)) != captured:
                 del properties[name]
                 digests[name] = captured
         above = with_newline(body, note.newline) if intact else note.body[: mark.start()]
         text = note.head + above + _mark(digest(body) if intact else mark[1], digests) + note.body[mark.end() :]
     return set_properties(text, properties), intact is not None
+
+
+def is_corrected(text: str, name: str) -> bool:
+    """Whether a person has changed this property of an episode's note since it was captured."""
+    note = parse_document(text)
+    marks = list(_MARKED.finditer(note.body))
+    return bool(marks) and _captured(marks[-1]).get(name) != _short(note.properties.get(name))
+
+
+def _captured(mark: re.Match[str]) -> dict[str, str]:
+    """Returns the digest that each correctable property had when it was captured."""
+    return dict(zip(_CORRECTABLE, re.findall("....", mark[2]), strict=False))
 
 
 def _short(value: object) -> str:

@@ -1,21 +1,27 @@
 """The episodes that are most likely to help with a task."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from vault_memory.errors import VaultError
 from vault_memory.index.postings import Mask
 from vault_memory.index.ranking import top
 from vault_memory.memory.episodes.episode_table import EpisodeRow, episodes_among, scope_of
+from vault_memory.memory.episodes.note import TYPE, is_corrected
 from vault_memory.memory.projects import PROJECT, REPOSITORY, Workplace
 from vault_memory.memory.utility.arithmetic import NEUTRAL
 from vault_memory.memory.utility.service import rank
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import QUERY_CHARACTERS
 from vault_memory.model.text import caseless
+from vault_memory.vault.catalog.catalog import CatalogEntry
+from vault_memory.vault.disk.files import snapshot
 from vault_memory.vault.search.search import Search, search
-from vault_memory.vault.search.selection import in_scope
+from vault_memory.vault.search.selection import in_scope, mask_of
 from vault_memory.vault.vault import Vault
 
 
@@ -64,17 +70,40 @@ def matches(
 
 
 def _of_no_other_project(vault: Vault, workplace: Workplace) -> Mask:
-    """Where both have a first commit that decides, and otherwise the name."""
-    mask, names = np.ones(len(vault.keyword.stamps), bool), filter(None, (*workplace.names, workplace.folder))
-    for name, own in (
-        (PROJECT, list(names)),
-        *[(REPOSITORY, list(workplace.repositories))] * bool(workplace.repositories),
-    ):
-        sql = f"SELECT note FROM facets WHERE kind = ':{name}' AND value"
-        mask[vault.catalog.numbers(f"{sql} != ''")] = False
-        for value in own:
-            mask[vault.catalog.numbers(f"{sql} = ?", caseless(value))] = True
-    return mask
+    """Marks the files that are of this project or of none.
+
+    Clones may have other names, so the first commit decides where both sides have one. The name decides otherwise, and
+    also where a person has corrected it.
+    """
+    vault.keyword.reserve(vault.whole.catalog.last_number + 1)
+    by_name, _ = _matching(vault, PROJECT, filter(None, (*workplace.names, workplace.folder)))
+    if not workplace.repositories:
+        return by_name
+    by_commit, has_commit = _matching(vault, REPOSITORY, workplace.repositories)
+    for entry in vault.catalog.entries(np.flatnonzero(has_commit & (by_name != by_commit)).tolist()):
+        if not _has_corrected_project(vault, entry):
+            by_name[entry.id] = by_commit[entry.id]
+    return by_name
+
+
+def _matching(vault: Vault, name: str, values: Iterable[str]) -> tuple[Mask, Mask]:
+    """Returns the files in which this property is missing or has one of these values, and the files that have it."""
+    sql = f"SELECT note FROM facets WHERE kind = ':{name}' AND value"
+    stated = mask_of(vault, vault.catalog.numbers(f"{sql} != ''"))
+    matching = ~stated
+    for value in values:
+        matching[vault.catalog.numbers(f"{sql} = ?", caseless(value))] = True
+    return matching, stated
+
+
+def _has_corrected_project(vault: Vault, entry: CatalogEntry) -> bool:
+    """Reads each text of an episode only once, since a clone of another name may have made thousands."""
+    known = vault.kept(_has_corrected_project, dict[bytes | None, bool])
+    if entry.digest not in known and caseless(entry.type) == TYPE:
+        with suppress(OSError, VaultError):
+            if found := snapshot(vault.root / entry.path):
+                known[found.digest] = is_corrected(found.data.decode(errors="replace"), PROJECT)
+    return known.get(entry.digest, False)
 
 
 def by_utility(vault: Vault, found: list[Match], limit: int) -> list[Match]:

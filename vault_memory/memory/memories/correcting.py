@@ -11,6 +11,7 @@ from vault_memory.memory.memories.note import create, must_stay_private, new_id,
 from vault_memory.memory.memories.retiring import Successor, retirement, write_marks
 from vault_memory.memory.memories.revising import first_version, inherited_properties, latest_after, own_card
 from vault_memory.memory.memories.twins import repeats_of
+from vault_memory.memory.projects import PROJECT, REPOSITORY
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import iso
@@ -69,6 +70,8 @@ def correct(vault: Vault, draft: Draft, note: Current, text: str) -> Saved:
     inherited, now = inherited_properties(old, trimmed(words), NewMemory(words)), time_after([old.card.entry])
     changes: dict[str, Any] = {name: inherited.get(name) or None for name in _FOLLOWING_THE_TEXT}
     changes |= dict.fromkeys(_OF_THE_OLD_ONE)
+    if typed.get(PROJECT) != before.get(PROJECT):
+        changes[REPOSITORY] = None
     changes = {name: value for name, value in changes.items() if typed.get(name) == before.get(name)}
     kind = old.card.label("kind")
     changes |= {"id": new_id(kind, now), "created": iso(now), "agent": draft.writer.agent, SUPERSEDED: None}

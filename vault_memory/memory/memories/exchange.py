@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from vault_memory.errors import InvalidArgument, InvalidPath
 from vault_memory.memory.memories.adding import NewMemory, add
+from vault_memory.memory.memories.cards import items_in
 from vault_memory.memory.memories.memory_table import is_id, memory_table, writing_lock
 from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
 from vault_memory.memory.memories.twins import same_text
@@ -141,10 +142,12 @@ def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None], warn
 
 
 def _is_same(twin: Memory, one: Packed, title: str) -> bool:
-    """Two sections may say the same of different things, and two empty notes have only their names."""
+    """Two sections or projects may say the same of different things, and two empty notes have only their names."""
     if not one.text.strip():
         return twin.path.name.startswith(NotePath(one.path or "").name)
-    return caseless(str(twin.properties.get("title") or title)) == title
+    projects = {caseless(name) for name in items_in(Stated(one.properties).texts(PROJECT)) if not name.startswith("[[")}
+    is_elsewhere = projects and twin.card.project and not projects <= set(twin.card.labels[PROJECT])
+    return not is_elsewhere and caseless(str(twin.properties.get("title") or title)) == title
 
 
 def _note_of(vault: Vault, caller: Caller, one: Packed, given: str) -> tuple[NotePath, str]:

@@ -8,7 +8,7 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.memories.note import Memory, read_memories
 from vault_memory.memory.memories.sieve import Sieve
-from vault_memory.memory.projects import Workplace
+from vault_memory.memory.projects import PROJECT, REPOSITORY, Workplace
 from vault_memory.model.caller import Caller
 from vault_memory.vault.catalog.memory_notes import TEXT, text_key, time_in
 from vault_memory.vault.vault import Vault
@@ -32,11 +32,13 @@ def repeats_of(vault: Vault, memory: Memory) -> list[Memory]:
 
     def statement(one: Memory) -> tuple[object, ...]:
         dates = (time_in(one.properties.get(name)) for name in ("valid_from", "valid_to", "event_time"))
-        return one.title, one.card.label("scope"), one.card.is_shared, *dates
+        return one.title, one.card.label("scope"), one.card.is_shared, set(one.card.labels[PROJECT]), *dates
 
     with memory_table(vault) as table:
         cards = same_text(vault, memory.document.body) if memory.card.is_shared and memory.document.body.strip() else []
         cards = [card for card in cards if card != memory.card and table.state_of(card) == "current"]
+    if repository := memory.card.label(REPOSITORY):
+        cards = [card for card in cards if card.label(REPOSITORY) in ("", repository)]
     return [one for one in read_memories(vault, cards) if statement(one) == statement(memory)]
 
 
