@@ -12,8 +12,9 @@ from tests.harness import OpenVault, write_files
 from tests.memory.recalled import chatter
 from vault_memory.memory.inference.entities import entities_in
 from vault_memory.memory.inference.kinds import infer
-from vault_memory.memory.memories.note import new_id, note_text
+from vault_memory.memory.memories.note import new_id
 from vault_memory.model.times import iso
+from vault_memory.notes.properties.splice import new_note_text
 
 _ROUNDS = 100
 _SUPERSEDING = 0.2
@@ -28,7 +29,7 @@ def _files(made, pick):
         if earlier and pick.random() < _SUPERSEDING:
             stated["supersedes"] = [f"[[{earlier}]]"]
         earlier = f"memory/{kind}/{number}-{stated['id'][-8:]}"
-        files[f"{earlier}.md"] = note_text(stated, f"{text}\n")
+        files[f"{earlier}.md"] = new_note_text(stated, f"{text}\n")
     return files
 
 

@@ -14,6 +14,8 @@ from pydantic.alias_generators import to_camel
 from vault_memory.errors import InvalidArgument
 
 _MOST_BYTES = 2**20
+_UNREADABLE = (OSError, ValueError, RuntimeError)
+"""A loop of symbolic links and JSON that nests too deeply both raise a RuntimeError."""
 
 
 class ObsidianSettings(BaseModel):
@@ -31,7 +33,7 @@ class ObsidianSettings(BaseModel):
         """The settings of the vault at `root`. It never raises."""
         try:
             stored = _stored(root / ".obsidian" / cls.FILE)
-        except (OSError, ValueError, RecursionError, RuntimeError) as error:
+        except _UNREADABLE as error:
             reason = error.strerror if isinstance(error, OSError) else error
             return cls(fault=f"/.obsidian/{cls.FILE} cannot be read: {reason}. Mend it, or save it again in Obsidian.")
         values = {key: value for key, value in (stored or {}).items() if value != ""}
@@ -109,7 +111,7 @@ def settings_named(root: Path, name: str) -> dict[str, Any]:
     """Returns a settings file such as `bookmarks` as it is stored, or nothing if it cannot be read."""
     try:
         return _stored(root / ".obsidian" / f"{name}.json") or {}
-    except (OSError, ValueError, RecursionError, RuntimeError):
+    except _UNREADABLE:
         return {}
 
 

@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
+from vault_memory.git.identity import checkout_at
+
 _BRANCH, _ELSEWHERE = "ref: refs/heads/", "gitdir: "
 _NOT_IN_FILES = ".invalid"
 
 
-def branch_at(folder: str) -> str | None:
+def branch_at(folder: str | None) -> str | None:
     """None outside a repository, on no branch, or where git keeps its references in tables."""
+    if not (top := folder and checkout_at(Path(folder))):
+        return None
     try:
-        store = next(filter(Path.exists, (place / ".git" for place in (Path(folder), *Path(folder).parents))))
-        if store.is_file():
+        if (store := top / ".git").is_file():
             store = store.parent / store.read_text(encoding="utf-8").removeprefix(_ELSEWHERE).strip()
         head = (store / "HEAD").read_text(encoding="utf-8").strip()
-    except (StopIteration, OSError, ValueError):
+    except (OSError, ValueError):
         return None
     branch = head.removeprefix(_BRANCH)
     return None if branch in (head, _NOT_IN_FILES) else branch

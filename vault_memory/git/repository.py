@@ -1,6 +1,5 @@
 """A repository's state, its commits and its index."""
 
-import os
 import shutil
 import tempfile
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from vault_memory.errors import Conflict, Unavailable
 from vault_memory.git.command import Git
+from vault_memory.git.identity import checkout_at
 
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -22,11 +22,6 @@ _UNDER_WAY = {
     "BISECT_LOG": "bisect",
 }
 _LOCK_SECONDS = 3
-
-
-def may_be_in_repository(folder: Path) -> bool:
-    """Without running git."""
-    return any(os.path.lexists(above / ".git") for above in (folder, *folder.parents))
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,7 @@ class Repository:
     @staticmethod
     def around(git: Git) -> "Repository | None":
         """The repository that holds the folder, unless it ignores the folder."""
-        if not may_be_in_repository(git.folder):
+        if checkout_at(git.folder) is None:
             return None
         top, own, prefix = git.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix").text.split(
             "\n"

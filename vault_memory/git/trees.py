@@ -87,14 +87,18 @@ def entries(git: Git, tree: str, pathspec: str = ".") -> Files:
 
 def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
     """Without those that git no longer has."""
-    output = (
-        git.run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode()).output if blobs else b""
-    )
+    asked = "".join(f"{blob}\n" for blob in blobs).encode()
+    return objects_in_batch(git.run("cat-file", "--batch", stdin=asked).output if blobs else b"")
+
+
+def objects_in_batch(output: bytes) -> dict[str, bytes]:
+    """Returns the content of each object that `git cat-file --batch` has printed, by its id."""
     found, at = {}, 0
-    for blob in blobs:
-        header = output[at : (at := output.index(b"\n", at) + 1)].split()
+    while (end := output.find(b"\n", at)) > 0:
+        header, at = output[at:end].split(), end + 1
         if header[-1].isdigit():
-            found[blob] = output[at : (at := at + int(header[-1]) + 1) - 1]
+            found[header[0].decode()] = output[at : at + int(header[-1])]
+            at += int(header[-1]) + 1
     return found
 
 

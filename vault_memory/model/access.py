@@ -1,4 +1,4 @@
-"""Which paths a caller may see. `vault.seen` applies it to every store."""
+"""Which paths a caller may see. `vault/access.py` applies it to every store."""
 
 import unicodedata
 from dataclasses import dataclass

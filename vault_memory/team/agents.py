@@ -24,10 +24,6 @@ from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "disabled"]
-_DISABLED = """
-SELECT file FROM facets JOIN files ON id = note WHERE kind = 'type' AND value = ?
-AND EXISTS (SELECT 1 FROM facets f WHERE f.note = id AND +f.kind = ':status' AND trim(f.value) = 'disabled')
-"""
 
 
 @dataclass(frozen=True)
@@ -119,9 +115,9 @@ def status_of(vault: Vault, agent: str) -> Status:
     catalog = vault.whole.catalog
 
     def by_their_notes() -> set[str]:
-        return {
-            nfc(NotePath(file).name) for file in catalog.database.column(_DISABLED, AGENT) if not may_be_private(file)
-        }
+        statuses = catalog.facets_of(catalog.numbers_having("type", AGENT), [":status"])
+        disabled = catalog.entries(note for note, _, status in statuses if status.strip() == "disabled")
+        return {nfc(entry.path.name) for entry in disabled if not may_be_private(entry.path)}
 
     is_off = vault.tokens.is_disabled(agent)
     return "disabled" if is_off or agent in catalog.remembered("disabled agents", by_their_notes) else "active"

@@ -8,8 +8,7 @@ from vault_memory.converters.logseq.graph import BLOCK_REFERENCE, Graph, names_i
 from vault_memory.converters.logseq.outline import Block
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
-from vault_memory.notes.document import parse_document
-from vault_memory.notes.properties.splice import with_properties
+from vault_memory.notes.properties.splice import new_note_text
 
 _BOXES = dict.fromkeys(("TODO", "LATER", "WAIT", "WAITING"), " ") | {"DONE": "x", "CANCELED": "-", "CANCELLED": "-"}
 _BOXES |= dict.fromkeys(("NOW", "DOING", "IN-PROGRESS", "STARTED"), "/")
@@ -36,8 +35,8 @@ _LABEL_CHARACTERS = 200
 
 def page_text(graph: Graph, file: NotePath) -> str:
     writer = _Writer(graph, graph.paths[file])
-    head = with_properties(parse_document(""), writer.properties(graph.pages[file].properties, graph.titles[file]))
-    return head + "".join(map(writer.block, graph.pages[file].blocks)).strip("\n") + "\n"
+    properties = writer.properties(graph.pages[file].properties, graph.titles[file])
+    return new_note_text(properties, "".join(map(writer.block, graph.pages[file].blocks)).strip("\n") + "\n")
 
 
 class _Writer:

@@ -182,7 +182,7 @@ def from_notes(vault: Vault, query: str, budget: int, focus: Sequence[str], warn
 def _opening(vault: Vault, note: int, title: str, headings: str) -> str:
     """The note's title and the headings, with the day that the note is about unless they name it."""
     names = BELOW.join(dict.fromkeys(name[:_LONGEST_NAME] for name in (title, *headings.split(BELOW)) if name))
-    day = vault.catalog.database.value("SELECT value FROM facets WHERE note = ? AND +kind = 'day'", note)
+    day = next((value for _, _, value in vault.catalog.facets_of([note], ["day"])), None)
     return redact(f"# {names}")[0] + (f" ({date.fromordinal(int(day))})" if day and not day_named(names) else "")
 
 

@@ -36,7 +36,7 @@ def bearing_on(
     found = bearings(vault, caller, task, sieve, warnings)
     if not (chosen := worth_telling(task, found, fitted(), is_asked=is_asked)):
         return []
-    bonuses = Bonuses(task, branch_at(caller.directory) if caller.directory else None, time.time())
+    bonuses = Bonuses(task, branch_at(caller.directory), time.time())
     scale = max(_SURE, _OFFSET + chosen[0][1])
     best = [
         Recalled(one.card, (_OFFSET + own) / scale, bonuses.of(one.card), {}, one.similarity) for one, own in chosen

@@ -1,6 +1,5 @@
 """The episodes of a vault, as the catalog knows them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -20,10 +19,7 @@ from vault_memory.vault.reading import lookup
 from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
 
-_FACETS = (
-    "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?))"
-    " AND +kind IN ('type', ':id', ':outcome', ':project', ':task_type')"
-)
+_FACETS = ("type", ":id", ":outcome", ":project", ":task_type")
 _SAID_OTHERWISE = {"succeeded": "success", "successful": "success", "failed": "failure", "fail": "failure"}
 
 
@@ -61,12 +57,12 @@ def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
 def episodes_among(vault: Vault, entries: Sequence[CatalogEntry]) -> list[EpisodeRow]:
     """Those that are episodes, in the order given."""
     facets: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    for note, kind, value in vault.catalog.database.rows(_FACETS, json.dumps([entry.id for entry in entries])):
-        facets[note][kind] = value or ""
-    return [_shelved(entry, facets[entry.id]) for entry in entries if facets[entry.id].get("type") == TYPE]
+    for note, kind, value in vault.catalog.facets_of((entry.id for entry in entries), _FACETS):
+        facets[note][kind] = value
+    return [_row(entry, facets[entry.id]) for entry in entries if facets[entry.id].get("type") == TYPE]
 
 
-def _shelved(entry: CatalogEntry, facets: dict[str, str]) -> EpisodeRow:
+def _row(entry: CatalogEntry, facets: dict[str, str]) -> EpisodeRow:
     name = facets.get(":id", "")
     return EpisodeRow(
         entry,

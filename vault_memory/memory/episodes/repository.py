@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_memory.git.command import Done, Git
+from vault_memory.git.trees import objects_in_batch
 
 FILE_BYTES = 2**19
 _SECONDS = 20
@@ -70,14 +71,7 @@ class ProjectRepository:
 
     def contents(self, blobs: Sequence[str]) -> dict[str, bytes]:
         output = self._ask("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs)).output if blobs else b""
-        found, at = {}, 0
-        while (end := output.find(b"\n", at)) > 0:
-            name, *rest = output[at:end].decode().split()
-            at = end + 1
-            if len(rest) == 2:
-                found[name] = output[at : at + int(rest[1])]
-                at += int(rest[1]) + 1
-        return found
+        return objects_in_batch(output)
 
     def _look_up(self, names: Sequence[str]) -> list[tuple[str, str, int] | None]:
         asked = "".join(f"{name}\n" for name in names)

@@ -132,8 +132,7 @@ def _document(vault: Vault, entry: CatalogEntry) -> Document | None:
     with suppress(OSError, VaultError):
         if (content := snapshot(vault.root / entry.path)) and content.digest == entry.digest:
             return parse_document(decode(content.data))
-    # History fails so for a content that it does not have.
-    with suppress(TypeError):
+    if vault.history.has_content(entry.digest):
         return parse_document(decode(vault.history.content(entry.digest)))
     return None
 

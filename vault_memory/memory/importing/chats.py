@@ -17,7 +17,6 @@ from vault_memory.memory.importing.origins import origin_key
 from vault_memory.memory.importing.run import Run, Write
 from vault_memory.memory.importing.source import Source
 from vault_memory.memory.importing.uploads import UPLOAD, Uploads
-from vault_memory.memory.memories.note import note_text
 from vault_memory.memory.places import private_folder
 from vault_memory.model.limits import CONTENT_BYTES
 from vault_memory.model.paths import NotePath
@@ -26,7 +25,7 @@ from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
 from vault_memory.notes.document import newline_of, parse_document
 from vault_memory.notes.endings import on_fresh_line, with_newline
-from vault_memory.notes.properties.splice import set_properties
+from vault_memory.notes.properties.splice import new_note_text, set_properties
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.vault.reading.current import current
 
@@ -136,7 +135,7 @@ class ChatImport:
             state = {_ENDS: held.ends, _TIME: iso(held.time) if held.time else None}
             if path and at:
                 held.path, held.part, held.size = path, held.part + 1, 0
-                text = note_text(_header(chat, name, title, held.part, state), text.lstrip("\n"))
+                text = new_note_text(_header(chat, name, title, held.part, state), text.lstrip("\n"))
             held.size += len(data := text.encode())
             if path:
                 revise = None if at else partial(_appended, text, state)

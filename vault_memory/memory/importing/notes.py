@@ -12,7 +12,6 @@ from vault_memory.memory.importing.layouts import PICTURES, Layout
 from vault_memory.memory.importing.origins import origin_key
 from vault_memory.memory.importing.run import Run, Write
 from vault_memory.memory.importing.source import Source
-from vault_memory.memory.memories.note import note_text
 from vault_memory.model.limits import FILE_BYTES, IMPORT_BYTES
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import PRIVATE, is_private, may_be_private
@@ -21,6 +20,7 @@ from vault_memory.notes.endings import with_newline
 from vault_memory.notes.formats import FORMATS
 from vault_memory.notes.links.relink import apply_edits, links_in
 from vault_memory.notes.links.resolve import link_name, resolve
+from vault_memory.notes.properties.splice import new_note_text
 from vault_memory.notes.secrets import find_secrets
 from vault_memory.notes.structure import scan
 from vault_memory.vault.reading.current import current
@@ -114,7 +114,7 @@ class NoteImport:
         if file not in self._layout.documents:
             text = self._layout.text_of(file)
         elif isinstance(converted := convert_all([Original(file, data)])[0], Converted):
-            text = note_text(converted.properties, converted.markdown)
+            text = new_note_text(converted.properties, converted.markdown)
         else:
             return None
         return there if _without_targets(text) == _without_targets(note.text) else None
@@ -150,7 +150,7 @@ class NoteImport:
                 with run.leaving_out(name):
                     if origins := self._place_attachment(name, data := data or self._source.read(name)):
                         run.write(Write(name, self._places[name], data, origins))
-        return note_text(converted.properties, converted.markdown)
+        return new_note_text(converted.properties, converted.markdown)
 
     def _write_note(self, file: NotePath, text: str, origins: tuple[str, ...]) -> None:
         run, name = self._run, self._layout.names[file]

@@ -19,7 +19,6 @@ from vault_memory.memory.memories.note import (
     must_stay_private,
     new_id,
     new_path,
-    note_text,
     read_memories,
     trimmed,
 )
@@ -34,6 +33,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso, to_milliseconds
+from vault_memory.notes.properties.splice import new_note_text
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.catalog import CatalogEntry
 from vault_memory.vault.catalog.markings import privacy_given
@@ -76,7 +76,7 @@ def add(
     vault: Vault, caller: Caller, new: NewMemory, *, even_if_known: bool = False, version_of: str | None = None
 ) -> Added:
     """`even_if_known` stores a duplicate too. An update gives `version_of`, which names the first version."""
-    branch = branch_at(caller.directory) if caller.directory else None
+    branch = branch_at(caller.directory)
     stated = {name: value for name, value in new.properties.items() if value is not None}
     (text, given, origin), secrets = redact_values([new.text, stated, {"branch": branch}])
     if not (text := trimmed(text)):
@@ -131,7 +131,7 @@ def add(
             properties[kind] = list(dict.fromkeys([*properties.get(kind, ()), link]))
 
         def fill(draft: Draft) -> list[str]:
-            saved = create(draft, path, note_text(_arranged(properties), f"{text}\n"))
+            saved = create(draft, path, new_note_text(_arranged(properties), f"{text}\n"))
             return saved.warnings + write_marks(draft, retired.marks)
 
         warnings += change(vault, Writer(caller.agent), fill)

@@ -1,6 +1,5 @@
 """What recall needs to know of a memory, without opening its file."""
 
-import json
 import math
 import sys
 from collections import defaultdict
@@ -27,10 +26,6 @@ KEY = "key"
 """The label by which a card is found from its key."""
 _ORIGINS = ("branch", "agent", "session", VERSION_OF, REPOSITORY)
 _READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, PROJECT, ALWAYS, "id", "valid_from", "valid_to", "event_time")
-_FACETS = (
-    "SELECT note, kind, value FROM facets WHERE note IN (SELECT value FROM json_each(?)) AND value != ''"
-    f" AND +kind IN ({', '.join(repr(f':{name}') for name in _READ)})"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +67,7 @@ def cards_of(catalog: Catalog, notes: Collection[int]) -> Iterator[Card]:
     """Of those that are memories."""
     entries = [entry for entry in catalog.entries(notes) if entry.stamp and is_memory(entry.type)]
     stated: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for note, kind, value in catalog.database.rows(_FACETS, json.dumps([entry.id for entry in entries])):
+    for note, kind, value in catalog.facets_of((entry.id for entry in entries), (f":{name}" for name in _READ)):
         stated[note][kind[1:]].append(value.strip())
     return (_card(catalog, entry, stated[entry.id]) for entry in entries)
 

@@ -12,7 +12,7 @@ from vault_memory.errors import InvalidArgument, InvalidPath
 from vault_memory.memory.memories.adding import NewMemory, add
 from vault_memory.memory.memories.cards import items_in
 from vault_memory.memory.memories.memory_table import is_id, memory_table, writing_lock
-from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, note_text, read_memories
+from vault_memory.memory.memories.note import Memory, create, must_stay_private, new_id, read_memories
 from vault_memory.memory.memories.twins import same_text
 from vault_memory.memory.places import private_folder
 from vault_memory.memory.projects import EVERY, PROJECT
@@ -22,6 +22,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.model.text import caseless
 from vault_memory.model.times import iso
+from vault_memory.notes.properties.splice import new_note_text
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import redact_values
 from vault_memory.vault.catalog.memory_notes import NAME_END, TEXT, TYPE, is_memory, text_key
@@ -156,4 +157,4 @@ def _note_of(vault: Vault, caller: Caller, one: Packed, given: str) -> tuple[Not
         raise InvalidPath(f"{path.wire} is no note, so nothing was imported. Mend that path in the file.")
     if must_stay_private(one.properties) and not is_private(path):
         path = NotePath(f"{private_folder(caller)}/{path}")
-    return path, note_text(one.properties | ({} if is_memory(stated.get("type", "")) else {"type": TYPE}), one.text)
+    return path, new_note_text(one.properties | ({} if is_memory(stated.get("type", "")) else {"type": TYPE}), one.text)

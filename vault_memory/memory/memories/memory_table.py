@@ -47,8 +47,8 @@ class _SeenCards(Mapping[int, Card]):
 class MemoryTable:
     """Masks and `columns` are by the catalog's file numbers."""
 
-    def __init__(self, catalog: Catalog, succession: Supersession) -> None:
-        self._catalog, self._succession, self._changes = catalog, succession, catalog.follow()
+    def __init__(self, catalog: Catalog, supersession: Supersession) -> None:
+        self._catalog, self._supersession, self._changes = catalog, supersession, catalog.follow()
         self._cards: dict[int, Card] = {}
         self.cards: Mapping[int, Card] = self._cards
         self.columns = np.zeros(0, _COLUMNS)
@@ -61,7 +61,7 @@ class MemoryTable:
     def seen_in(self, vault: Vault) -> "MemoryTable":
         """The same cards, less those that are out of sight."""
         seen, visible = copy.copy(self), vault.visible()
-        seen._succession, seen.held = vault.supersession, self.held & visible
+        seen._supersession, seen.held = vault.supersession, self.held & visible
         seen.cards = _SeenCards(self._cards, seen.held)
         return seen
 
@@ -91,25 +91,25 @@ class MemoryTable:
         moment, columns = time.time() if as_of is None else as_of, self.columns
         begun = columns["valid_from" if as_of is None else "start"] <= moment
         mask: Mask = self.held & begun & (moment < columns["valid_to"])
-        retired = self._succession.retired(moment) if as_of is None else self._succession.retired_as_of(moment)
+        retired = self._supersession.retired(moment) if as_of is None else self._supersession.retired_as_of(moment)
         mask[np.fromiter(retired, np.int64)] = False
         return mask
 
     def valid_for_team(self) -> list[Card]:
         """What holds for a teammate, whom no private memory reaches."""
         now, kept = time.time(), {note for note, card in self.cards.items() if not card.is_shared}
-        gone = kept.union(self._succession.retired_without(kept, now))
+        gone = kept.union(self._supersession.retired_without(kept, now))
         return [c for note, c in self.cards.items() if note not in gone and (c.valid_from or 0) <= now < c.valid_to]
 
     def state_of(self, card: Card) -> State:
         now = time.time()
-        if fate := self._succession.retired(now).get(card.entry.id):
+        if fate := self._supersession.retired(now).get(card.entry.id):
             return fate
         return "expired" if card.valid_to <= now else "pending" if (card.valid_from or 0) > now else "current"
 
     def conflicts(self) -> list[tuple[Card, Card]]:
         """Each conflicting memory, with the one that is preferred to it."""
-        pairs = self._succession.verdict(time.time()).preferred.items()
+        pairs = self._supersession.verdict(time.time()).preferred.items()
         return [(self.cards[a], self.cards[b]) for a, b in pairs if a in self.cards and b in self.cards]
 
     def rivals_of(self, card: Card) -> list[Card]:
@@ -128,9 +128,7 @@ class MemoryTable:
             self._cards.clear()
             self._holders.clear()
             self.columns = np.zeros(0, _COLUMNS)
-            changed = set(
-                self._catalog.database.column("SELECT note FROM facets WHERE kind = 'type' AND value = ?", TYPE)
-            )
+            changed = set(self._catalog.numbers_having("type", TYPE))
         for note in changed & self.cards.keys() if changed else ():
             self._remove(note)
         if size != len(self.columns):

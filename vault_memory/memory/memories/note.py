@@ -20,7 +20,6 @@ from vault_memory.model.privacy import agent_folder, is_private
 from vault_memory.model.text import nfc
 from vault_memory.notes.document import Document, parse_document
 from vault_memory.notes.endings import with_newline
-from vault_memory.notes.properties.splice import with_properties
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.notes.secrets import REDACTED, redact, redact_values
 from vault_memory.vault.catalog.memory_notes import NAME_END, VERSION_OF, private_marking
@@ -127,11 +126,6 @@ def new_path(vault: Vault, home: str, properties: Mapping[str, Any], text: str) 
     return vault.names.file(
         f"{home}/{properties['kind']}/{name or properties['kind']}-{properties['id'][-NAME_END:]}.md"
     )
-
-
-def note_text(properties: Mapping[str, Any], body: str) -> str:
-    """The header is made first, so that a body which starts like one stays a body."""
-    return with_properties(parse_document(""), properties) + body
 
 
 def link_to(target: Memory | NotePath, *, from_private: bool) -> str:

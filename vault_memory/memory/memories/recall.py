@@ -68,7 +68,7 @@ def recall(
         raise InvalidQuery(f"The query is empty. Give some words, or {EVERYTHING} for all that pass the filters.")
     parsed = parse_query(query)
     is_plain = parsed.is_plain and all(text.kind == "word" for text in parsed.wanted)
-    branch = branch_at(caller.directory) if caller.directory else None
+    branch = branch_at(caller.directory)
     bonuses = Bonuses(query, branch, time.time() if sieve.as_of is None else sieve.as_of)
     warnings, ranking = unfinished_warning(vault), None
     if query.strip() != EVERYTHING and sieve.passing(vault, caller).any():

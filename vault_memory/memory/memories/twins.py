@@ -21,9 +21,8 @@ _MOST_TERMS, _MOST_COMPARED = 64, 16
 
 def same_text(vault: Vault, text: str) -> list[Card]:
     """Whether or not they still hold."""
-    sql = "SELECT note FROM facets WHERE kind = ? AND value = ?"
     with memory_table(vault) as table:
-        notes = vault.catalog.database.column(sql, TEXT, text_key(text))
+        notes = vault.catalog.numbers_having(TEXT, text_key(text))
         return sorted((table.cards[note] for note in notes if note in table.cards), key=lambda card: card.path)
 
 

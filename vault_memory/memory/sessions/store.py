@@ -24,12 +24,11 @@ from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.save import save
 from vault_memory.vault.changes.trash import trash
 from vault_memory.vault.history.journal import Writer
-from vault_memory.vault.history.sessions import FACET, is_session
+from vault_memory.vault.history.sessions import is_session
 from vault_memory.vault.reading.current import Current, current
 from vault_memory.vault.vault import Vault
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}(?<!\.)")
-_IDLE = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND updated < ?"
 
 
 def require_id(session_id: str) -> None:
@@ -126,8 +125,9 @@ def drop_memories(vault: Vault, agent: str, folder: str, session_id: str, *other
 
 def expire_idle(vault: Vault) -> None:
     cutoff = time.time() - 3600 * vault.settings.user.sessions.idle_hours
-    for file in vault.catalog.database.column(_IDLE, FACET, cutoff):
-        _expire(vault, NotePath(file))
+    for entry in vault.catalog.entries(vault.catalog.sessions().tolist()):
+        if entry.updated < cutoff:
+            _expire(vault, entry.path)
 
 
 def _expire(vault: Vault, path: NotePath) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from vault_memory.errors import InvalidArgument
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.properties.header import BOM
-from vault_memory.notes.properties.splice import with_properties
+from vault_memory.notes.properties.splice import new_note_text
 
 _NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 _LONGEST = {"description": 1024, "compatibility": 500}
@@ -43,7 +43,7 @@ def markdown_of(content: str) -> str:
     if len(parts) > 1 or not all(isinstance(part, str) for part in parts):
         raise InvalidArgument("A skill in JSON has its Markdown as one text, under instructions.")
     properties = {"allowed-tools" if name == "allowedTools" else name: value for name, value in fields.items()}
-    return with_properties(parse_document(""), {k: v for k, v in properties.items() if v is not None}) + "".join(parts)
+    return new_note_text({k: v for k, v in properties.items() if v is not None}, "".join(parts))
 
 
 def json_of(text: str) -> str:

@@ -15,7 +15,7 @@ from vault_memory.model.times import iso
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.fences import fence_for
-from vault_memory.notes.properties.splice import with_properties
+from vault_memory.notes.properties.splice import new_note_text
 from vault_memory.notes.properties.stated import Stated
 from vault_memory.team.signatures import encoded
 from vault_memory.vault.changes.protected import SKILL_VERSION, VERSIONS
@@ -67,7 +67,7 @@ def new_version(skill: NotePath, name: str, number: int, content: str, writer: W
     fence = fence_for(content)
     body = f"{fence}{'json' if is_json(content) else 'markdown'}\n{content}\n{fence}\n"
     path = NotePath(f"{_folder_of(skill)}/{number}-{os.urandom(4).hex()}.md")
-    return path, with_properties(parse_document(""), properties) + body
+    return path, new_note_text(properties, body)
 
 
 def versions_of(vault: Vault, skill: NotePath, *, last: bool = False) -> list[Version]:

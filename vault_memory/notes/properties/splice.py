@@ -55,6 +55,11 @@ def with_properties(document: Document, properties: Mapping[str, Any], *, is_new
     return text
 
 
+def new_note_text(properties: Mapping[str, Any], body: str) -> str:
+    """Returns the text of a note. The header is made first, so a body that starts like one stays a body."""
+    return with_properties(parse_document(""), properties) + body
+
+
 def require_readable(document: Document) -> None:
     """Raise the error behind `document.problem`, if there is one."""
     if document.problem and (header := find_header(document.text)) and header.error:

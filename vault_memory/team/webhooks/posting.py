@@ -4,13 +4,14 @@ import http.client
 import ipaddress
 import socket
 import ssl
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult
 
 from standardwebhooks import Webhook
 
 from vault_memory.errors import InvalidArgument
+from vault_memory.llm.calling import web_address
 from vault_memory.model.release import VERSION
 
 _SECONDS = 15
@@ -20,13 +21,10 @@ _METADATA = {ipaddress.ip_address(address) for address in ("fd00:ec2::254", "100
 
 
 def parts_of(url: str) -> SplitResult:
-    try:
-        parts = urlsplit(url)
-        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.hostname.encode("idna")
-        if is_whole and parts.port != 0 and parts.username is None and all("!" <= letter <= "~" for letter in url):
+    with suppress(ValueError):
+        parts = web_address(url)
+        if (parts.hostname or "").encode("idna") and all("!" <= letter <= "~" for letter in url):
             return parts
-    except ValueError:
-        pass
     raise InvalidArgument("The url must be like https://host/path, in ASCII, with no spaces and no user name in it.")
 
 

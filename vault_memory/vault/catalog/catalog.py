@@ -292,6 +292,16 @@ class Catalog:
         sql = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND value = ? ORDER BY file"
         return self.database.column(sql, kind, value)
 
+    def numbers_having(self, kind: str, value: str) -> list[int]:
+        """Returns the numbers of the files that have this facet, in no order."""
+        return self.database.column("SELECT note FROM facets WHERE kind = ? AND value = ?", kind, value)
+
+    def facets_of(self, notes: Iterable[int], kinds: Iterable[str]) -> list[tuple[int, str, str]]:
+        """Returns the file number, kind and value of each facet of these kinds that these files have and fill."""
+        each = "(SELECT value FROM json_each(?))"
+        sql = f"SELECT note, kind, value FROM facets WHERE note IN {each} AND value != '' AND +kind IN {each}"
+        return self.database.rows(sql, json.dumps(list(notes)), json.dumps(list(kinds)))
+
     def problems(self) -> dict[str, str]:
         return dict(self.database.rows("SELECT file, problem FROM files WHERE problem NOT NULL ORDER BY file"))
 

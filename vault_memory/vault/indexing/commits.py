@@ -9,9 +9,10 @@ from pathlib import Path
 
 from vault_memory.errors import VaultError
 from vault_memory.git.command import Git, without_credentials
+from vault_memory.git.identity import checkout_at
 from vault_memory.git.log import changes_between
 from vault_memory.git.remote import Remote
-from vault_memory.git.repository import Repository, may_be_in_repository
+from vault_memory.git.repository import Repository
 from vault_memory.git.trees import blob_names, entries
 from vault_memory.model.paths import has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
@@ -66,7 +67,7 @@ class Commits:
     def _current_stamp(self) -> object:
         if self.home is None:
             root = self._root
-            return may_be_in_repository(root), os.path.lexists(root / ".git" / "config")
+            return checkout_at(root) is not None, os.path.lexists(root / ".git" / "config")
         found = (self.home.repository.own_folder / name for name in _WATCHED)
         return [os.path.exists(file) and file.stat().st_mtime_ns for file in found]
 
