@@ -133,7 +133,8 @@ def main():
         measure_calls(notes_in(given.source), given.seed, given.peer, given.against, given.keep)
         return
     if given.kind == "speed":
-        compare_speed(notes_in(given.source), given.seed, given.peer, given.against, vectors=not given.no_vectors)
+        notes = notes_in(given.source)
+        compare_speed(notes, given.seed, given.peer, given.against, given.keep, vectors=not given.no_vectors)
         return
     if given.kind == "replicas":
         measure_replicas(notes_in(given.source), given.seed)

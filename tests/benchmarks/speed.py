@@ -3,12 +3,15 @@
 import asyncio
 import random
 import re
+import shutil
 from statistics import median, quantiles
 from time import perf_counter
 
 from tests.benchmarks.servers import contenders, copy_of, show_side_by_side
+from tests.harness import write_files
 
 _CALLS, _WRITES, _EDITS = 100, 30, 5
+_WRITTEN = "written"
 
 
 def word_runs(notes, length, pick):
@@ -32,12 +35,22 @@ async def timed(name, call, inputs):
     return {f"{name} ms": median(times), f"{name} p95 ms": p95} | {f"{name} empty": empty}
 
 
-def compare_speed(notes, seed, peer, against, *, vectors):
+def compare_speed(notes, seed, peer, against, keep, *, vectors):
+    """Only the peer's vault is kept, whose vectors take twenty minutes. It then has no figures for a cold start."""
     columns = {}
     for name, make in contenders(peer, against).items():
-        with copy_of(notes, name, None) as folders:
-            columns[name] = asyncio.run(measure_speed(make(*folders, vectors=vectors), notes, seed, vectors=vectors))
+        with copy_of(notes, name, keep if name == "peer" and vectors else None) as (vault, home):
+            is_cold = not any(home.iterdir())
+            _take_back_changes(vault, notes)
+            figures = asyncio.run(measure_speed(make(vault, home, vectors=vectors), notes, seed, vectors=vectors))
+            columns[name] = {row: value for row, value in figures.items() if is_cold or not row.startswith("cold")}
     show_side_by_side(columns)
+
+
+def _take_back_changes(vault, notes):
+    """Those of an earlier run."""
+    shutil.rmtree(vault / _WRITTEN, ignore_errors=True)
+    write_files(vault, {path: data for path, data in notes.items() if (vault / path).read_bytes() != data})
 
 
 def ordinary_sample(notes, pick, count):
@@ -81,7 +94,7 @@ async def measure_speed(server, notes, seed, *, vectors):
         report["memory MB"] = sum(process.memory_info().rss for process in await server.processes()) / 2**20
         report |= await timed("edit to hit", edit_then_find, sample[:_EDITS])
         report |= await timed(
-            "write", lambda n: server.write(f"written/{n}.md", f"# Note {n}\n\n{long[n]}\n"), range(_WRITES)
+            "write", lambda n: server.write(f"{_WRITTEN}/{n}.md", f"# Note {n}\n\n{long[n]}\n"), range(_WRITES)
         )
     return {
         name: value for name, value in report.items() if name.startswith(("keyword", "hybrid")) or "empty" not in name
