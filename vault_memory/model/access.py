@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from vault_memory.errors import Forbidden
 from vault_memory.model.caller import Caller
@@ -22,8 +23,7 @@ class Access:
     def of(caller: Caller) -> "Access":
         if caller.token is None and caller.folders is None:
             return Access()
-        folders = None if caller.folders is None else tuple(map(nfc, caller.folders))
-        return Access(folders, nfc(agent_folder(caller.agent)))
+        return _of_token(caller.agent, caller.folders)
 
     @property
     def is_whole(self) -> bool:
@@ -56,6 +56,11 @@ class Access:
         path = f"/{given.lstrip('/')}"
         shared = "what is outside /private" if self.folders is None else ", ".join(f"/{f}" for f in self.folders)
         return Forbidden(f"{path} is out of this token's reach. It may use {shared}, and /{self.own}.", path=path)
+
+
+@lru_cache(4096)
+def _of_token(agent: str, folders: tuple[str, ...] | None) -> Access:
+    return Access(None if folders is None else tuple(map(nfc, folders)), nfc(agent_folder(agent)))
 
 
 def _below(column: str, *folders: str) -> str:

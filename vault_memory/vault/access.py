@@ -16,7 +16,8 @@ from vault_memory.index.postings import Ints, Mask, Postings
 from vault_memory.model.access import Access
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry, Changes
+from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
+from vault_memory.vault.catalog.change_log import Changes
 from vault_memory.vault.catalog.links import Linker
 from vault_memory.vault.catalog.memory_notes import is_memory
 from vault_memory.vault.catalog.supersession import Supersession, entry_named

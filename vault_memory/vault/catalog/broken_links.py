@@ -41,7 +41,7 @@ class BrokenLinks:
             try:
                 self._check(self._rows_in_doubt())
             except BaseException:
-                self._changes.notes = None
+                self._changes.start_afresh()
                 raise
             return sorted(self._broken.values(), key=lambda edge: (edge.source, edge.line, edge.row))
 

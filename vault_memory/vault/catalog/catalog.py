@@ -16,6 +16,7 @@ from vault_memory.model.paths import DOCUMENTS, NotePath
 from vault_memory.model.privacy import Privacy
 from vault_memory.model.text import caseless
 from vault_memory.notes.links.resolve import link_name
+from vault_memory.vault.catalog.change_log import ChangeLog, Changes
 from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.catalog.markings import PRIVACY
 from vault_memory.vault.catalog.records import Record, created_time
@@ -80,18 +81,6 @@ def under(folder: str) -> tuple[str, str]:
     return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
 
 
-class Changes:
-    """The files that have changed since one follower last looked."""
-
-    def __init__(self) -> None:
-        self.notes: set[int] | None = None
-
-    def take(self) -> set[int] | None:
-        """Their numbers, or None if any may have: at first, and after a reset. The caller holds the view lock."""
-        notes, self.notes = self.notes, set()
-        return notes
-
-
 class Catalog:
     def __init__(self, folder: Path, lock: threading.RLock, history: str) -> None:
         self.database = Database.cache(folder / "catalog.sqlite", _SCHEMA, _FORMAT, lock)
@@ -99,7 +88,7 @@ class Catalog:
         """In a caller's view of the catalog, the real one."""
         self._remembered: dict[Hashable, Any] = {}
         self._extracts = Extracts(self.database)
-        self._followers: list[Changes] = []
+        self._log = ChangeLog()
         # A file that the catalog has is not read again, so a new history would never learn of it.
         self.is_new = self.database.value("SELECT history FROM basis") != history
         if self.is_new:
@@ -111,23 +100,18 @@ class Catalog:
             self.database.run("INSERT INTO basis VALUES (?, NULL)", history)
             self._remembered.clear()
             self._extracts.clear()
-            for follower in self._followers:
-                follower.notes = None
+            self._log.start_afresh()
 
     def follow(self) -> Changes:
         """For what is too costly to work out again at every change."""
-        with self.database.lock:
-            self._followers.append(changes := Changes())
-        return changes
+        return Changes(self._log)
 
     def _changed(self, note: int | None) -> None:
         if note is None:
             return
         self._remembered.clear()
         self._extracts.changed(note)
-        for follower in self._followers:
-            if follower.notes is not None:
-                follower.notes.add(note)
+        self._log.add(note)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         """`work()`, done once until the catalog next changes. What reads every file belongs in `extract` instead."""
