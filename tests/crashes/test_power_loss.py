@@ -39,6 +39,6 @@ def test_a_file_that_is_not_synced_is_noticed(tmp_path, monkeypatch):
             patch.setattr(os, "fsync", lambda descriptor: None)
             return staging.stage(*arguments)
 
-    monkeypatch.setattr("vault_memory.vault.changes.steps.stage", stage)
+    monkeypatch.setattr("vault_memory.vault.changes.steps.put.stage", stage)
     with pytest.raises(AssertionError, match="acknowledged, and is lost"):
         PowerCuts(Random(3)).run(tmp_path, ["edit"], share=0)

@@ -133,7 +133,7 @@ def test_links_in_excluded_files_are_mended_unless_they_mean_another_excluded_fi
 
 
 @pytest.mark.parametrize(
-    "phase", ["vault_memory.notes.links.relink.link_edits", "vault_memory.vault.changes.steps.stage"]
+    "phase", ["vault_memory.notes.links.relink.link_edits", "vault_memory.vault.changes.steps.put.stage"]
 )
 def test_writes_to_other_notes_go_on_while_a_move_is_worked_out_and_written(open_vault, monkeypatch, phase):
     vault = open_vault({"f/a.md": "", "b.md": "[[f/a]]\n", "other.md": "one"})

@@ -60,10 +60,10 @@ def modules_that_change_files(folder):
     return sorted(found)
 
 
-def test_one_module_changes_the_vault_s_files(tmp_path):
+def test_one_package_changes_the_vault_s_files(tmp_path):
     source = """
         import pathlib, sys, tests.vault.test_one_committer as test
         print(*test.modules_that_change_files(pathlib.Path(sys.argv[1])))
     """
     done = script(source, tmp_path)
-    assert done.stdout == "vault/changes/steps.py\n", done.stderr
+    assert {module.rpartition("/")[0] for module in done.stdout.split()} == {"vault/changes/steps"}, done.stderr
