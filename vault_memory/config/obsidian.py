@@ -45,7 +45,7 @@ class ObsidianSettings(BaseModel):
             return cls.model_validate({key: value for key, value in values.items() if key not in faulty})
 
     def sound(self) -> Self:
-        """For what must not be done by defaults in place of the user's settings."""
+        """Returns these settings, or raises InvalidArgument if their file is unreadable and they are mere defaults."""
         if self.fault:
             raise InvalidArgument(self.fault)
         return self
@@ -70,14 +70,14 @@ class TemplateSettings(ObsidianSettings):
 
 
 class TemplaterSettings(ObsidianSettings):
-    """Of the Templater plugin we need only to know which notes are templates."""
+    """The Templater plugin's folder, which tells which notes are templates."""
 
     FILE = "plugins/templater-obsidian/data.json"
     folder: str = Field("", alias="templates_folder")
 
 
 class PropertyTypes(ObsidianSettings):
-    """By a property's name: text, multitext, number, checkbox, date, datetime, tags or aliases.
+    """The type of each property, by its name: text, multitext, number, checkbox, date, datetime, tags or aliases.
 
     The names come from every note, also those that a caller may not see.
     """

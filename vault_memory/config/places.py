@@ -36,7 +36,7 @@ class Places:
         return self.data / "settings.toml"
 
     def seat(self, root: Path) -> Path:
-        """The folder with the lock, address and log of whoever owns the vault at this path."""
+        """Returns the folder with the lock, address and log of the process that owns the vault at this path."""
         return private_folder(self.data / "owners" / path_digest(root))
 
 

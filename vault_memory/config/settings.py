@@ -96,7 +96,7 @@ class EmbeddingSettings(Section):
 
 class LlmSettings(Section):
     url: str | None = None
-    """Of an OpenAI-compatible endpoint. Without one, no LLM is used."""
+    """The address of an OpenAI-compatible endpoint. Without one, no LLM is used."""
     model: str = ""
     key: str | None = Field(default=None, repr=False)
     timeout: float = Field(default=30, gt=0)
@@ -139,7 +139,7 @@ class WebSettings(Section):
 
 class VectorSettings(Section):
     url: str | None = None
-    """Of a Chroma server. Without one, the vectors are kept in the cache folder."""
+    """The address of a Chroma server. Without one, the vectors are kept in the cache folder."""
     key: str | None = Field(default=None, repr=False)
     tenant: str = "default_tenant"
     database: str = "default_database"
@@ -147,9 +147,9 @@ class VectorSettings(Section):
 
 class ServerSettings(Section):
     allowed_hosts: tuple[str, ...] = ()
-    """Names and addresses, as a browser sends them but with no port."""
+    """The host names and addresses that the server answers to, as a browser sends them but with no port."""
     trusted_proxies: tuple[str, ...] = ()
-    """Addresses and networks."""
+    """The addresses and networks of the proxies whose forwarding headers are believed."""
 
     @field_validator("allowed_hosts")
     @classmethod
@@ -205,7 +205,7 @@ class Settings:
     user: UserSettings
     obsidian_excluded: tuple[str, ...] = ()
     attachment_folder: str = "attachments"
-    """As Obsidian has it: from the root, or from the note's own folder if it starts with `./`."""
+    """Where attachments go: from the root, or from the note's own folder if it starts with `./`."""
     faults: dict[str, str] = field(default_factory=dict)
     """What is wrong, by settings file. A faulty setting keeps its default."""
     parsed: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
@@ -217,7 +217,7 @@ def _files(root: Path, places: Places) -> tuple[Path, Path, Path]:
 
 
 def settings_stamp(root: Path, places: Places) -> list[tuple[int, int] | None]:
-    """Changes when a settings file does."""
+    """Returns a value that changes whenever one of the settings files does."""
     found = (path.stat() if os.path.isfile(path) else None for path in _files(root, places))
     return [status and (status.st_mtime_ns, status.st_size) for status in found]
 
@@ -225,7 +225,7 @@ def settings_stamp(root: Path, places: Places) -> list[tuple[int, int] | None]:
 def load_settings(
     root: Path, places: Places, environment: Mapping[str, str] = os.environ, previous: Settings | None = None
 ) -> Settings:
-    """A file that cannot be parsed counts as it was in `previous`, so that a typo lifts no exclusion."""
+    """Reads all settings. A file that cannot be parsed counts as in `previous`, so a typo lifts no exclusion."""
     faults: dict[str, str] = {}
     parsed = dict(previous.parsed) if previous else {}
     shared_file, user_file, obsidian_file = _files(root, places)

@@ -25,7 +25,7 @@ _OF_RULES = re.compile(
 )
 """The words above a numbered list whose items each stand alone. Any other may be steps, which must stay together."""
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*]+\*\*|\A[^.!?。\n]{1,80})\Z")
-"""It ends in a colon, or is a caption and no sentence."""
+"""A text leads into what follows if it ends in a colon, or is a caption and no sentence."""
 _SAYS_NOTHING = re.compile(
     r"\s*+(?:<!--(?:(?!-->).)*+-->|</?[\w-]+>|(?:@\S++\s*+)++|(?:[-*+] )?\[[^]]*\]\(#[^)]*\))?\s*", re.DOTALL
 )
@@ -52,14 +52,20 @@ class _Part(NamedTuple):
 
 
 def is_rule_file(path: str, *, in_any_case: bool) -> bool:
-    """Among notes the case counts, since `Claude.md` and `agents.md` are notes about those subjects."""
+    """Whether a file holds agents' rules.
+
+    Among notes the case counts, since `Claude.md` is a note about that subject.
+    """
     name, path = path.rpartition("/")[2], path.lower()
     is_named = name.lower() in map(str.lower, _NAMES) if in_any_case else name in _NAMES
     return is_named or path.endswith(".mdc") or bool(_RULES_FOLDER.search(path))
 
 
 def rules_in(text: str) -> RuleFile:
-    """Cursor's header looks like YAML, but a bare `globs: *.ts` is none, so it is read by its lines."""
+    """Parses a file of rules.
+
+    Cursor's header looks like YAML, but `globs: *.ts` is none, so it is read by its lines.
+    """
     body, settings = with_newline(text.removeprefix("\ufeff")), dict[str, str]()
     # Cursor puts a second header above one that was pasted in.
     while (header := _HEADER.match(body)) and (stated := _SETTING.findall(header[1])):
@@ -145,7 +151,10 @@ def _with_numbers_decided(parts: list[_Part], heading: str) -> Iterator[_Part]:
 
 
 def _joined(parts: list[_Part]) -> Iterator[str]:
-    """The words that lead into a list stand before each of its items, which may mean the opposite without them."""
+    """Yields each rule's text.
+
+    The words that lead into a list stand before each of its items, which may mean the opposite without them.
+    """
     rules, lead, is_open = list[list[str]](), "", False
     for part, following in zip(parts, [*parts[1:], None], strict=False):
         leads_in = part.kind == "prose" and bool(_LEADS_IN.search(part.text[-200:]))

@@ -18,7 +18,7 @@ from vault_memory.system.processes import GIT_OPTIONS, end_with_helpers, start_a
 
 _SECONDS, _TICK = 300, 0.5
 _NAMES = (sys.getfilesystemencoding(), "surrogateescape")
-"""A teammate's file name can be any bytes, which `os.fsdecode` refuses on Windows."""
+"""How file names are encoded. A teammate's can be any bytes, which `os.fsdecode` refuses on Windows."""
 # A git hook that starts us has these set for its own repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _UNATTENDED = {
@@ -33,7 +33,7 @@ _UNATTENDED = {
 
 
 def joined(items: Iterable[str]) -> bytes:
-    """As input to a command that is given `-z`."""
+    """Returns these items as the input of a command that is given `-z`."""
     return "".join(f"{item}\0" for item in items).encode(*_NAMES)
 
 
@@ -49,7 +49,7 @@ class Done:
 
     @property
     def items(self) -> list[str]:
-        """Of a command that was given `-z`."""
+        """The items in the output of a command that was given `-z`."""
         return self.output.decode(*_NAMES).split("\0")[:-1]
 
 
@@ -68,13 +68,13 @@ class Git:
         return replace(self, environment={**self.environment, **variables})
 
     def run(self, *arguments: str, stdin: bytes = b"", seconds: float = _SECONDS) -> Done:
-        """Raises Unavailable, with git's own words, unless it succeeds."""
+        """Runs a command. If it fails, this raises Unavailable with git's own words."""
         if (done := self.attempt(*arguments, stdin=stdin, seconds=seconds)).code:
             raise Unavailable(f"git {arguments[0]} failed: {done.complaint}")
         return done
 
     def value(self, *arguments: str) -> str | None:
-        """What it prints, or None if it fails."""
+        """Returns what a command prints, or None if it fails."""
         done = self.attempt(*arguments)
         return None if done.code else done.text
 

@@ -9,7 +9,10 @@ _NOT_IN_FILES = ".invalid"
 
 
 def branch_at(folder: str | None) -> str | None:
-    """None outside a repository, on no branch, or where git keeps its references in tables."""
+    """Returns a folder's branch.
+
+    It is None outside a repository, on no branch, or if git keeps references in tables.
+    """
     if not (top := folder and checkout_at(Path(folder))):
         return None
     try:

@@ -16,9 +16,9 @@ _MOST_CLONES = 4
 
 class Identity(NamedTuple):
     names: tuple[str, ...]
-    """That of its `origin`, if it has one, and then that of its folder."""
+    """The name of the repository's `origin`, if it has one, and then the name of its folder."""
     first_commits: tuple[str, ...]
-    """Those of all its branches, the oldest first. None if its history is shallow or too long to walk."""
+    """The root commits of all branches, oldest first. It is empty if history is shallow or too long to walk."""
 
 
 def checkout_at(folder: Path) -> Path | None:
@@ -40,7 +40,10 @@ def main_checkout(root: Path) -> Path:
 
 
 def identity_of(root: Path) -> Identity:
-    """Git is asked again only once the repository's settings have changed, or while it has no commit."""
+    """Returns a checkout's identity.
+
+    Git is asked again only once its settings have changed, or while it has no commit.
+    """
     main = main_checkout(root)
     stamps = tuple(_stamp(main / ".git" / name) for name in ("config", "shallow"))
     known = _identity(main, stamps)
@@ -62,7 +65,7 @@ def _identity(main: Path, stamps: object) -> Identity:
 
 
 def _origin_name(folder: Path) -> str:
-    """A clone of a clone on this machine has the name of the first."""
+    """Returns the name of a repository's `origin`. A clone of a clone on this machine has the name of the first."""
     name = ""
     for _ in range(_MOST_CLONES):
         if not (url := _asked(folder, "config", "--local", "--get", "remote.origin.url")):

@@ -18,7 +18,10 @@ def is_within(places: set[str], path: str) -> bool:
 
 
 def exclude(repository: Repository, folders: Iterable[str]) -> None:
-    """In this clone alone, whether or not the folders exist yet. They count from the prefix."""
+    """Has git ignore these folders in this clone alone, also before they exist.
+
+    They count from the repository's prefix.
+    """
     git = repository.git
     file = git.folder / git.run("rev-parse", "--git-path", "info/exclude").text
     prefix = re.sub(r"[\\*?\[]", r"\\\g<0>", repository.prefix)

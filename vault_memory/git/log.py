@@ -20,11 +20,11 @@ class Commit(NamedTuple):
     author: str
     message: str
     changes: list[Difference]
-    """Empty unless they were asked for."""
+    """The files that the commit changed. The list is empty unless the changes were asked for."""
 
     @property
     def stated_moves(self) -> Moves | None:
-        """Those since its first parent."""
+        """The moves since the first parent that the commit's message states, or None if it states nothing."""
         statement = stated_in(self.message).get(self.parents[0]) if self.parents else None
         return statement.moves if statement else None
 
@@ -51,7 +51,7 @@ def _log(git: Git, *arguments: str) -> list[Commit]:
 
 
 def commits_in(git: Git, *revisions: str) -> list[Commit]:
-    """Each comes after its parents."""
+    """Returns the commits that these revisions select, each after its parents."""
     return _log(git, "--reverse", "--topo-order", *revisions, "--")
 
 
@@ -65,7 +65,10 @@ def changes_between(git: Git, old: str | None, new: str, pathspec: str) -> Itera
 
 
 def touches_of(git: Git, path: str, most: int, start: str = "HEAD") -> list[Touch]:
-    """Newest first, through its renames. Git follows those by likeness, and is put right by what a commit states."""
+    """Returns the commits' changes to one file, newest first and through its renames.
+
+    Git follows renames by likeness, and is put right by what a commit states.
+    """
     touches = []
     for commit in _log(git, *_CHANGES, "--follow", f"--max-count={most}", start, "--", path) if most > 0 else ():
         for change in commit.changes:

@@ -21,7 +21,7 @@ class Restored(NamedTuple):
     """The origin of a file that had been deleted."""
 
     blob: str
-    """What it held then."""
+    """The id of the content that the file had when it was deleted."""
 
 
 Origin = str | Restored | None
@@ -42,11 +42,11 @@ class Statement(NamedTuple):
 
     moves: Moves
     deletions: dict[str, Deletion]
-    """By their paths in that parent, the files that a merge's other side changed before it deleted them."""
+    """The files that a merge's other side changed and then deleted, by their paths in that parent."""
 
 
 def moves_in(changes: list[Difference]) -> Moves:
-    """What has to be stated for `paired` to give these changes."""
+    """Returns the moves that a commit must state for `paired` to give these changes."""
     deleted = {change.path for change in changes if not change.new}
     moves: Moves = {change.path: change.old_path for change in changes if change.is_move}
     for change in changes:
@@ -56,7 +56,10 @@ def moves_in(changes: list[Difference]) -> Moves:
 
 
 def paired(before: Files, after: Files, moves: Mapping[str, Origin]) -> list[Difference]:
-    """How these files have changed. A move from a path that had no file, or whose file is taken, counts as none."""
+    """Returns how these files have changed.
+
+    A move from a path that had no file, or whose file is taken, counts as none.
+    """
     left, changes = dict(before), []
     for path in sorted(after, key=lambda path: path not in moves):
         origin = moves.get(path, path)
@@ -89,7 +92,7 @@ def _quoted(path: str) -> str:
 
 
 def stated_in(message: str) -> dict[str, Statement]:
-    """By parent, for each of which the message says anything."""
+    """Returns what a commit's message states, for each parent that it names."""
     stated: dict[str, Statement] = {}
     moves, deletions = Statement({}, {})
     for line in filter(None, map(_LINE.fullmatch, message.split("\n"))):

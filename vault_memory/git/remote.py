@@ -13,7 +13,7 @@ _AGREED = "vaultMemorySyncsWith"
 _SECONDS = 900
 _CUT_OFF = re.compile(r"hung up|disconnect|[Cc]onnect(ion| to)|Broken pipe|curl \d+|SSL|TLS|Empty reply|no answer in")
 _IMPATIENT_SSH = "ssh -o ConnectTimeout=60 -o ServerAliveInterval=20"
-"""It gives up on a line that has been silent for a minute, as `_STALLED` does for HTTP."""
+"""An SSH command that gives up on a line that has been silent for a minute, as `_STALLED` does for HTTP."""
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
@@ -37,7 +37,7 @@ def _unreachable(done: Done) -> Unavailable:
 
 
 def default_branch(git: Git, url: str) -> str | None:
-    """None if the repository there is empty. Raises Unavailable if there is none."""
+    """Returns the default branch at this URL, or None for an empty repository. Raises Unavailable if there is none."""
     if (done := _over_network(git, "ls-remote", "--symref", "--", url, "HEAD")).code:
         raise _unreachable(done)
     first = done.text.partition("\t")[0]
@@ -66,7 +66,7 @@ class Remote:
             raise _unreachable(done)
 
     def fetch_all_history(self) -> None:
-        """Only a shallow clone lacks any."""
+        """Fetches the history that a shallow clone lacks."""
         git = self.repository.git
         if git.value("rev-parse", "--is-shallow-repository") == "true":
             self.fetch("--unshallow")
@@ -78,13 +78,13 @@ class Remote:
         return last if last and last != theirs and self.repository.common_ancestor(last, theirs) != last else None
 
     def forget_branches(self) -> None:
-        """What was fetched from another address says nothing of this one."""
+        """Drops the tracking branches, since what was fetched from another address says nothing of this one."""
         git = self.repository.git
         names = git.run("for-each-ref", "--format=delete %(refname)", f"refs/remotes/{self.name}/").output
         git.run("update-ref", "--no-deref", "--stdin", stdin=names)
 
     def shared(self) -> tuple[str, str | None]:
-        """Its branch that ours goes with, and that branch's commit as last fetched."""
+        """Returns the remote's branch that the local one goes with, and its commit as last fetched."""
         configured = self.repository.config(f"branch.{self.local_branch}.merge") or self.local_branch
         name = configured.removeprefix("refs/heads/")
         # Those who clone an empty repository each get their own default name for the one branch.
@@ -94,7 +94,7 @@ class Remote:
         return name, None
 
     def require_intended(self) -> None:
-        """A branch that was merely started from another one follows it, but `git push` would not send it there."""
+        """Refuses a branch that follows another only because it was started from it. `git push` would refuse too."""
         local, name = self.local_branch, self.shared()[0]
         if name not in (local, self.repository.config(f"branch.{local}.{_AGREED}")) and not {name, local} <= {*_USUAL}:
             raise Conflict(
@@ -114,7 +114,10 @@ class Remote:
             )
 
     def push(self, commit: str, branch: str) -> Forbidden | Unavailable | None:
-        """Gives the error to raise if it fails, unless that was because someone pushed first."""
+        """Pushes a commit, and returns the error if that fails.
+
+        The caller raises it unless someone else pushed first.
+        """
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
         done = _over_network(self.repository.git, "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
         if done.code and _CUT_OFF.search(done.complaint) and "rejected]" not in done.complaint:
@@ -123,7 +126,7 @@ class Remote:
         return Forbidden(message) if done.code else None
 
     def track(self, branch: str) -> None:
-        """So that a plain `git pull` and `git push` work too."""
+        """Has the local branch follow this one, so that a plain `git pull` and `git push` work too."""
         for key, value in (("remote", self.name), ("merge", f"refs/heads/{branch}"), (_AGREED, branch)):
             if self.repository.config(key := f"branch.{self.local_branch}.{key}") != value:
                 self.repository.configure("config", key, value)

@@ -27,9 +27,9 @@ _LOCK_SECONDS = 3
 @dataclass(frozen=True)
 class Repository:
     git: Git
-    """It runs in the top folder, and paths count from there."""
+    """The git that runs in the repository's top folder, from which paths count."""
     own_folder: Path
-    """`.git`, or this work tree's part of it."""
+    """The `.git` folder, or this work tree's part of it."""
     prefix: str
     """The way from the top to the folder that it was found from, ending with a slash; empty if that is the top."""
 
@@ -54,7 +54,7 @@ class Repository:
         return self.git.value("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Returns the present commit, or None before the first one."""
         return self.commit_at("HEAD")
 
     def branch(self) -> str | None:
@@ -63,13 +63,13 @@ class Repository:
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        """Read once, since a sync asks for many. One `Repository` serves one job."""
+        """Git's settings, which are read once since a sync asks for many. One `Repository` serves one job."""
         return {
             key: value for key, _, value in (i.partition("\n") for i in self.git.run("config", "--list", "-z").items)
         }
 
     def config(self, key: str) -> str | None:
-        """The last part of the key may be in any case."""
+        """Returns one of git's settings. The last part of the key may be in any case."""
         section, _, name = key.rpartition(".")
         return self._settings.get(f"{section}.{name.lower()}")
 
@@ -82,7 +82,7 @@ class Repository:
         return sorted({key[7:].rpartition(".")[0] for key in self._settings if key.startswith("remote.")} - {""})
 
     def tree_of(self, commit: str | None) -> str:
-        """The empty tree for None."""
+        """Returns a name for the commit's tree, or for the empty tree if there is no commit."""
         return f"{commit}^{{tree}}" if commit else self.git.run("mktree").text
 
     def common_ancestor(self, first: str, second: str) -> str | None:
@@ -144,7 +144,7 @@ class Repository:
         return git.run("commit-tree", *options, tree, stdin=message.encode(errors="replace")).text
 
     def move_branch(self, branch: str, old: str | None, new: str) -> None:
-        """Fails if the branch is no longer at `old`."""
+        """Points the branch at `new`. It fails if the branch is no longer at `old`."""
         self.git.run("update-ref", "-m", "vault-memory sync", f"refs/heads/{branch}", new, old or "")
 
     @contextmanager

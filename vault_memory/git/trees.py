@@ -16,7 +16,7 @@ class TreeEntry(NamedTuple):
 
     @property
     def is_file(self) -> bool:
-        """It is no symbolic link or submodule."""
+        """Whether the entry is a regular file, and no symbolic link or submodule."""
         return self.mode.startswith("100")
 
 
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """One file. Its two paths differ if it was renamed."""
+    """The change to one file. Its two paths differ if it was renamed."""
 
     old_path: str
     path: str
@@ -56,13 +56,16 @@ def difference_in(header: str, items: Iterator[str]) -> Difference:
 
 
 def differences(git: Git, old: str | None, new: str) -> list[Difference]:
-    """Path by path, with no renames. None stands for the empty tree."""
+    """Returns how two trees differ, path by path and with no renames. None stands for the empty tree."""
     items = iter(git.run("diff-tree", "-r", "-z", "--no-renames", old or git.run("mktree").text, new).items)
     return [difference_in(header, items) for header in items]
 
 
 def differences_of_each(git: Git, pairs: Sequence[tuple[str | None, str]]) -> list[list[Difference]]:
-    """As `differences`, for many commits with one run of git. The first of a pair is None only for a root commit."""
+    """Returns the `differences` of many pairs with one run of git.
+
+    The first of a pair is None only for a root commit.
+    """
     lines = "".join(f"{new} {old or ''}".strip() + "\n" for old, new in pairs).encode()
     options = ("--stdin", "--always", "--root", "-r", "-z", "--no-renames")
     items, found = iter(git.run("diff-tree", *options, stdin=lines).items if pairs else ()), list[list[Difference]]()
@@ -86,7 +89,7 @@ def entries(git: Git, tree: str, pathspec: str = ".") -> Files:
 
 
 def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
-    """Without those that git no longer has."""
+    """Returns the content of each of these blobs that git still has."""
     asked = "".join(f"{blob}\n" for blob in blobs).encode()
     return objects_in_batch(git.run("cat-file", "--batch", stdin=asked).output if blobs else b"")
 
@@ -103,7 +106,7 @@ def objects_in_batch(output: bytes) -> dict[str, bytes]:
 
 
 def blob_sizes(git: Git, blobs: Collection[str]) -> dict[str, int]:
-    """Without those that git does not have."""
+    """Returns the size of each of these blobs that git has."""
     return _sizes(git, blobs, "blob")
 
 
@@ -133,7 +136,7 @@ def write_blob(git: Git, data: bytes) -> str:
 
 
 def set_entries(git: Git, changes: Mapping[str, TreeEntry | None]) -> None:
-    """In the index. None removes a path."""
+    """Sets these paths in git's index. None removes a path."""
     if removed := [path for path, entry in changes.items() if entry is None]:
         git.run("update-index", "--force-remove", "-z", "--stdin", stdin=joined(removed))
     if lines := [f"{entry.mode} {entry.blob}\t{path}" for path, entry in changes.items() if entry]:

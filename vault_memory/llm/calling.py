@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def web_address(url: str) -> SplitResult:
-    """Raises ValueError unless it is http(s), with a host and no login."""
+    """Parses a URL. Raises ValueError unless it is http or https, with a host and no login."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or "@" in parts.netloc:
         raise ValueError
@@ -55,7 +55,10 @@ def http_client(address: SplitResult, headers: Mapping[str, str]) -> "httpx.Clie
 
 
 def begun(name: str, work: Callable[[], T]) -> Future[T]:
-    """A socket's time-out covers neither the name look-up nor a reply that keeps dripping. Waiting on a thread does."""
+    """Starts work in a thread, so that the caller can stop waiting.
+
+    A socket's time-out would cover neither the name look-up nor a reply that keeps dripping.
+    """
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -69,7 +72,7 @@ def begun(name: str, work: Callable[[], T]) -> Future[T]:
 
 
 def quoted(words: object, *secrets: str) -> str:
-    """A server's words, cut to one line. Servers echo a key that they refuse."""
+    """Returns a server's words on one line and without these secrets, since servers echo a key that they refuse."""
     text = str(words)
     for secret in filter(None, secrets):
         text = text.replace(secret, "[REDACTED]")

@@ -47,7 +47,7 @@ def _experience(settings: LlmSettings) -> _Experience:
 
 
 def ask(settings: LlmSettings, instruction: str, material: Any, shape: type[Shape], *, max_tokens: int) -> Shape:
-    """The validated answer, within `settings.timeout`. Raises `Unavailable` for any failure.
+    """Returns the LLM's validated answer, within `settings.timeout`. Raises `Unavailable` for any failure.
 
     `instruction` is ours alone. Whatever a user wrote goes in `material`, which is sent as JSON, of 16,000 bytes at
     most. After the endpoint itself fails, calls with the same settings fail at once for 30 seconds, or as long as
@@ -107,7 +107,10 @@ def _first_choice(endpoint: Endpoint, request: dict[str, Any], deadline: float) 
 
 
 def _ran_out_thinking(choice: dict[str, Any]) -> bool:
-    """Servers give the reasoning in a field of its own, in the answer, or not at all."""
+    """Whether the model spent all its tokens on reasoning.
+
+    Servers give that in a field of its own, in the answer, or not at all.
+    """
     message = choice["message"]
     content = str(message.get("content") or "").strip()
     thought = message.get("reasoning") or message.get("reasoning_content") or content.startswith("<think>")
@@ -115,7 +118,11 @@ def _ran_out_thinking(choice: dict[str, Any]) -> bool:
 
 
 def _adapted(request: dict[str, Any], refused: frozenset[str], *, thinks: bool) -> dict[str, Any]:
-    """Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it, and count their reasoning in its heir."""
+    """Returns the request without the refused parameters, and with room for reasoning where that is needed.
+
+    Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it, and count their reasoning in
+    `max_completion_tokens`.
+    """
     kept = {name: value for name, value in request.items() if name not in refused}
     if thinks or "max_tokens" in refused:
         limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"

@@ -8,7 +8,10 @@ from vault_memory.model.privacy import Privacy
 
 
 def may_send(settings: EmbeddingSettings | LlmSettings, privacy: Privacy) -> bool:
-    """A model in our own process reads everything. No endpoint gets a secret, since even a local one may be a relay."""
+    """Whether this model may be sent a note of this privacy.
+
+    A model in our own process reads everything. No endpoint gets a secret, since even a local one may be a relay.
+    """
     if not settings.url or privacy == "shared":
         return True
     if privacy == "secret":

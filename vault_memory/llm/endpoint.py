@@ -129,7 +129,7 @@ class Endpoint:
         return failure
 
     def _quoted(self, words: object) -> str:
-        """Some endpoints take their key in the URL."""
+        """Returns a server's words without the key and the URL's query, where some endpoints take their key."""
         return quoted(words, self._key, self._query)
 
 
@@ -148,7 +148,7 @@ def _is_passing(reply: _Reply) -> bool:
 
 
 def _wait_asked(headers: Mapping[str, str]) -> float:
-    """Seconds. `Retry-After` is either those or a date."""
+    """Returns the seconds that a reply asks us to wait. `Retry-After` holds either seconds or a date."""
     with suppress(ValueError):
         return max(0, float(headers.get("Retry-After-Ms", "")) / 1000)
     with suppress(ValueError):

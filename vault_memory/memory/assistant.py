@@ -97,7 +97,10 @@ def classify(settings: LlmSettings, text: str) -> Classified:
 
 
 def summarise(settings: LlmSettings, texts: list[str], most_tokens: int) -> str:
-    """Never more than `most_tokens`. If the texts do not fit in one request, the longest lose their ends."""
+    """Returns a summary of at most `most_tokens`.
+
+    If the texts do not fit in one request, the longest lose their ends.
+    """
     if not (texts := [text for text in texts if text.strip()]):
         return ""
     most_tokens = min(most_tokens, _SUMMARY_TOKENS)
@@ -109,7 +112,7 @@ def summarise(settings: LlmSettings, texts: list[str], most_tokens: int) -> str:
 
 
 def extract(settings: LlmSettings, text: str) -> list[Proposal]:
-    """Reads a long text in parts, a request for each. A proposal is kept if half of its words are in its part."""
+    """Proposes memories from a text, with a request for each part. One is kept if half of its words are in its part."""
     rest, parts = redact(text)[0].strip(), list[str]()
     while rest:
         if len(parts) == _PARTS:
@@ -129,7 +132,10 @@ def extract(settings: LlmSettings, text: str) -> list[Proposal]:
 
 
 def rerank(settings: LlmSettings, query: str, texts: list[str]) -> list[int]:
-    """Every index of `texts` once, best first. The LLM sees the first 20; what it leaves out follows in order."""
+    """Returns every index of `texts` once, best first.
+
+    The LLM sees the first 20; what it leaves out follows in order.
+    """
     if len(texts) < 2:
         return list(range(len(texts)))
     shown = _fitted(texts[:_RERANKED], _ROOM - _QUERY_TOKENS)
@@ -144,7 +150,10 @@ def rerank(settings: LlmSettings, query: str, texts: list[str]) -> list[int]:
 
 
 def _fitted(texts: list[str], room: int) -> list[str]:
-    """Redacted first, since half a secret is not recognised. Short texts leave their share of the room to the rest."""
+    """Redacts texts and then cuts them to fit, since half a secret is not recognised.
+
+    Short texts leave their share of the room to the rest.
+    """
     if len(texts) * _LEAST_SHARE > room:
         raise Unavailable(f"{len(texts)} texts are too many for the LLM. Give it {room // _LEAST_SHARE} at most.")
     texts = [redact(text)[0] for text in texts]

@@ -22,7 +22,7 @@ def is_global(vault: Vault) -> bool:
 
 
 def is_worth_asking(vault: Vault, caller: Caller) -> bool:
-    """Asking starts its owner, so it must have a folder of memories."""
+    """Whether to recall from the global vault. That starts its owner, so it must have a folder of memories."""
     root = default_vault()
     if caller.token or caller.children or not root.is_dir() or is_global(vault):
         return False
@@ -36,7 +36,7 @@ class GlobalVault:
     name = GLOBAL
 
     def ask(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The result in its wire form. The vault is made on first use."""
+        """Runs an operation in the global vault, which is made on first use. The result is in its wire form."""
         if self.caller.token:
             raise Forbidden("Global memories are the user's own, and no token reaches them. Use another scope.")
         if not (root := default_vault()).exists():
@@ -57,7 +57,7 @@ class Source(NamedTuple):
 
 
 def sources_of(vault: Vault, caller: Caller, *, as_of: float | None = None, scope: str | None = None) -> list[Source]:
-    """The parents, then the global vault."""
+    """Returns the other vaults that a recall asks: the parents, then the global vault."""
     sources = [Source(one, {}, 1) for one in parents_to_search(vault, caller, archived=False, as_of=as_of)]
     if scope in (None, GLOBAL) and is_worth_asking(vault, caller):
         sources.append(Source(GlobalVault(caller), {"scope": GLOBAL}, _WEIGHT))

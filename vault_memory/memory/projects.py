@@ -20,19 +20,19 @@ EVERY = "*"
 @dataclass(frozen=True)
 class Workplace:
     names: tuple[str, ...] = ()
-    """All that its project goes by, the usual one first. None outside any project."""
+    """All the names that the project goes by, the usual one first. It is empty outside any project."""
     repositories: tuple[str, ...] = ()
-    """Its first commits, which tell it from another project of the same name."""
+    """The project's first commits, which tell it from another project of the same name."""
     folder: str | None = None
     """The name of a folder that is in no project. Episodes are filed under it."""
 
     def properties(self) -> dict[str, str | None]:
-        """Those of a memory that is added here."""
+        """Returns the `project` and `repository` properties of a memory that is added here."""
         return {PROJECT: next(iter(self.names), None), REPOSITORY: next(iter(self.repositories), None)}
 
 
 def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Workplace | None:
-    """That of the name or folder `given`, or else of the caller's folder. None if that is unknown, or for `EVERY`.
+    """Returns the project of the name or folder `given`, or else of the caller's folder. None is unknown, or `EVERY`.
 
     Only a caller on this machine has its folders looked at. The vault and the home folder are no projects.
     """
@@ -52,7 +52,10 @@ def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Work
 
 
 def workplace_for_task(vault: Vault, caller: Caller, given: str | None) -> Workplace | None:
-    """None only for `EVERY`. A task of no known project gets no project's rules, since they may be another's."""
+    """Returns the project whose rules a task gets, or None for `EVERY`.
+
+    A task of no known project gets no project's rules, since they may be another's.
+    """
     return None if (given or "").strip() == EVERY else workplace_of(vault, caller, given) or Workplace()
 
 
@@ -62,7 +65,10 @@ def is_unplaced(caller: Caller, given: object) -> bool:
 
 
 def _with_former_names(vault: Vault, root: Path, now: Workplace) -> Workplace:
-    """History remembers each checkout, so that it keeps its memories through a rename or a rewritten first commit."""
+    """Adds the names and first commits that history remembers of a checkout.
+
+    It thus keeps its memories through a rename or a rewritten first commit.
+    """
     history = vault.whole.history
     with suppress(sqlite3.Error):
         if store := file_id_at(main_checkout(root) / ".git" / "description"):

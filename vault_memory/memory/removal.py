@@ -64,7 +64,7 @@ def _name_revived(vault: Vault, superseded: list[int]) -> None:
 
 
 def bring_back(draft: Draft, item: Trashed, to: NotePath) -> Saved:
-    """From the trash. An episode's diff comes with it."""
+    """Restores a file from the trash. An episode's diff comes with it."""
     saved = restore(draft, item, to)
     text = data.decode() if to.is_note and (file := draft.file(to)) and (data := file.data) else ""
     if caseless(type_of(parse_document(text))) == EPISODE and (link := Told(text).text("diff")):

@@ -50,7 +50,7 @@ def _vocabulary() -> tuple[dict[str, bool], frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def _most_tokens(character: str) -> int:
-    """Its bytes, or the characters that a tokenizer which normalises it would see."""
+    """Returns the most that a character can cost: its bytes, or the characters that NFKC makes of it."""
     return max(len(character.encode(errors="surrogatepass")), len(unicodedata.normalize("NFKC", character)))
 
 
@@ -79,7 +79,7 @@ def _price(piece: str) -> tuple[int, int]:
 
 
 def count_tokens(text: str) -> int:
-    """0 for the empty text. Half a word can count more than the whole word does."""
+    """Estimates a text's tokens. The empty text has none, and half a word can count more than the whole word does."""
     spelled = byte_level = 0
     for found in _PIECES.finditer(text):
         one, other = _price(found[0])
@@ -88,7 +88,7 @@ def count_tokens(text: str) -> int:
 
 
 def _fitting(text: str, tokens: int) -> int:
-    """How many characters from the start fit."""
+    """Returns how many characters from the start of the text fit in so many tokens."""
     spelled = byte_level = (tokens - 1) * _WHOLE
     for found in _PIECES.finditer(text):
         piece = found[0]

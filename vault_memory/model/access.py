@@ -12,12 +12,12 @@ from vault_memory.model.text import nfc
 
 @dataclass(frozen=True)
 class Access:
-    """Paths are from the vault's root, with no leading slash."""
+    """The paths that one caller may see. They count from the vault's root, with no leading slash."""
 
     folders: tuple[str, ...] | None = None
-    """None for all that is shared."""
+    """The shared folders that the caller sees, or None for all that is shared."""
     own: str | None = None
-    """The one folder that it sees in `private/`. None for the vault's own user, who sees all."""
+    """The one folder that the caller sees in `private/`. It is None for the vault's own user, who sees all."""
 
     @staticmethod
     def of(caller: Caller) -> "Access":
@@ -30,7 +30,7 @@ class Access:
         return self.own is None
 
     def sees(self, path: str) -> bool:
-        """A file, or a folder with all that is in it."""
+        """Whether the caller sees this file, or this folder with all that is in it."""
         if self.own is None or (inside := f"{nfc(path)}/").startswith(f"{self.own}/"):
             return True
         return not may_be_private(path) and (
@@ -38,12 +38,12 @@ class Access:
         )
 
     def reaches(self, path: str) -> bool:
-        """Also true of the folders on the way to what it sees."""
+        """Whether the caller sees this path, or it is a folder on the way to something that the caller sees."""
         homes = (self.own, *(self.folders or ()))
         return not path or self.sees(path) or any(f"{home}/".startswith(f"{nfc(path)}/") for home in homes)
 
     def condition(self, column: str) -> str:
-        """`sees`, in SQL."""
+        """Returns an SQL condition that is true where the caller sees the path in this column."""
         if self.own is None:
             return "1"
         shared = f"{column} || '/' NOT LIKE '{PRIVATE}/%'"
@@ -52,7 +52,7 @@ class Access:
         return f"({shared} OR {_below(column, self.own)})"
 
     def refusal(self, given: str) -> Forbidden:
-        """The same whether or not anything is there."""
+        """Returns the error for a path out of sight, which is the same whether or not a file is there."""
         path = f"/{given.lstrip('/')}"
         shared = "what is outside /private" if self.folders is None else ", ".join(f"/{f}" for f in self.folders)
         return Forbidden(f"{path} is out of this token's reach. It may use {shared}, and /{self.own}.", path=path)

@@ -10,7 +10,7 @@ BUILT_IN_SOURCES = ("web", "cli", "mcp", "python", "external", "parent", "sync",
 
 
 def token_source(name: str) -> str:
-    """What history calls a token that goes by this name, so that it never passes for a built-in source."""
+    """Returns the name that history gives a token's agent, which never passes for a built-in source."""
     return f"{name} (token)" if name.strip().casefold() in BUILT_IN_SOURCES else name
 
 
@@ -19,7 +19,7 @@ class Shadowed(NamedTuple):
 
     paths: frozenset[str]
     targets: frozenset[str]
-    """Of its notes' `supersedes` and `invalidates`, as written."""
+    """The values of `supersedes` and `invalidates` in the child's notes, as they are written."""
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,22 @@ class Caller:
     local: bool = False
     """It runs as the vault's own user, on this machine."""
     token: str | None = None
-    """The name of the token that it came with. Without one it is the vault's own user."""
+    """The name of the token that the caller came with. A caller without one is the vault's own user."""
     result_bytes: int | None = None
     """The largest result it can take; None for any."""
     children: tuple[str, ...] = ()
     """The roots of the child vaults that passed the request on."""
     shadowed: Shadowed | None = None
     environment: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
-    """A local client's own, in which git finds that user's identity and credentials."""
+    """A local client's environment variables, in which git finds that user's identity and credentials."""
 
     @property
     def source(self) -> str:
-        """What the journal calls it."""
+        """The name by which the journal records this caller."""
         return token_source(self.agent) if self.token else self.agent
 
     def to_wire(self) -> dict[str, Any]:
-        """For another vault's owner, which is to answer as it would answer this caller."""
+        """Returns the caller as JSON for another vault's owner, which then answers as it would answer this caller."""
         shadowed = self.shadowed and [list(names) for names in self.shadowed]
         return vars(self) | {"environment": None, "shadowed": shadowed}
 

@@ -25,7 +25,10 @@ def local_now() -> datetime:
 
 
 def days_named(text: str, today: date) -> Days:
-    """Weeks start on Monday, and a weekday is the next one from today on. Raises ValueError for other words."""
+    """Returns the day or period that a text names, or raises ValueError.
+
+    Weeks start on Monday, and a weekday's name means the next such day from today on.
+    """
     words = " ".join(text.lower().replace("_", " ").split())
     if period := _PERIOD.fullmatch(words):
         return _period(period[2], _STEPS[period[1]], today)

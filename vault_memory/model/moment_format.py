@@ -21,7 +21,7 @@ MONTHS = (
     "December",
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-"""In the order of `date.weekday()`."""
+"""The names are in the order of `date.weekday()`."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SHORTHANDS = {
@@ -94,7 +94,7 @@ def _ordinal(number: _Number) -> _Writer:
 
 
 def _counted(token: str, number: _Number) -> dict[str, _Writer]:
-    """The three tokens of a number: bare, in two digits and as an ordinal."""
+    """Returns the three tokens that write a number: bare, in two digits and as an ordinal."""
     return {token: _padded(number, 1), token * 2: _padded(number, 2), f"{token}o": _ordinal(number)}
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 BELOW = " › "
-"""It stands between a heading and one under it."""
+"""The separator between a heading and a heading under it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    """A slice of the note, as written. That of an Excalidraw drawing lacks what the plugin wrote."""
+    """A slice of the note, as written. In an Excalidraw drawing it lacks what the plugin wrote."""
     line: int
     """The line of the file on which it starts."""
     heading: str
@@ -43,7 +43,7 @@ class Passage:
         return offset
 
     def headings_at(self, offset: int) -> str:
-        """As `heading_at`, after the headings that it lies under."""
+        """Returns the heading in force at this offset, after the headings that it lies under."""
         outer = self.outer[sum(start <= offset for start, _, _ in self.headings)] if self.outer else ""
         return BELOW.join(filter(None, (outer, self.heading_at(offset))))
 

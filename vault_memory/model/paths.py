@@ -19,9 +19,9 @@ KINDS = {".md": "note", ".markdown": "note", ".mdx": "note", ".canvas": "canvas"
 """The kind of file that each extension stands for, in any case. A file with another extension is an attachment."""
 NOTE_EXTENSIONS = tuple(extension for extension, kind in KINDS.items() if kind == "note")
 _VERSIONED_KINDS = ("note", "canvas", "base")
-"""History keeps their text. Each has an entry in `notes/formats.py`."""
+"""The kinds of file whose text history keeps. Each has an entry in `notes/formats.py`."""
 _WRITTEN_KINDS = ("note", "base")
-"""Callers write their text, so a path with such an extension names that very file even before it exists."""
+"""The kinds of file that callers write. A path with such an extension names that very file, even a new one."""
 
 
 class NotePath(str):
@@ -31,7 +31,7 @@ class NotePath(str):
 
     @property
     def extension(self) -> str:
-        """In lower case and with its dot; empty if the name has none."""
+        """The extension in lower case and with its dot, or an empty text if the name has none."""
         _, dot, last = self.rpartition(".")
         return dot + last.lower() if dot and "/" not in last else ""
 
@@ -79,7 +79,7 @@ class NotePath(str):
         return "/" + (self[:-3] if droppable else self)
 
     def renamed(self, to: str) -> str:
-        """`to` with this file's extension, unless it has that. A note may take any of a note's extensions."""
+        """Returns `to` with this file's extension, unless it has that. A note may take any of a note's extensions."""
         return to if to.lower().endswith(NOTE_EXTENSIONS if self.is_note else self.extension) else to + self.extension
 
 
@@ -103,7 +103,7 @@ def is_hidden(path: str) -> bool:
 
 
 def segments_of(text: str) -> list[str]:
-    """The segments of a path given by a client; none for the root."""
+    """Returns the segments of a client's path, or none for the root. Raises InvalidPath for an unsafe path."""
     if len(text) > _PATH_CHARACTERS:
         raise InvalidPath(f"The path is over {_PATH_CHARACTERS} characters long. Use a shorter one.")
     if has_control_characters(text):
@@ -119,7 +119,7 @@ def segments_of(text: str) -> list[str]:
 
 
 def has_control_characters(text: str) -> bool:
-    """Also true of a file name that is not UTF-8."""
+    """Whether the text has a control character, or comes from a file name that is not UTF-8."""
     return _CONTROL.search(text) is not None
 
 

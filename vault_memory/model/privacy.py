@@ -13,12 +13,12 @@ Privacy = Literal["shared", "private", "secret"]
 
 
 def is_private(path: str) -> bool:
-    """Of a file's path or its wire form."""
+    """Whether a file is in `private/`. The path may be in its wire form, with a leading slash."""
     return path.removeprefix("/").startswith(f"{PRIVATE}/")
 
 
 def may_be_private(path: str) -> bool:
-    """In any case, since the disk may ignore it."""
+    """Whether a path is `private` or lies in it, in upper or lower case, since the disk may ignore case."""
     return f"{path}/".lower().startswith(f"{PRIVATE}/")
 
 
@@ -28,5 +28,5 @@ def agent_folder(agent: str) -> str:
 
 
 def agent_folder_of(path: str) -> str | None:
-    """The one that holds this file, if one does."""
+    """Returns the agent's private folder that holds this file, if there is one."""
     return nfc("/".join(path.split("/")[:3])) if path.startswith(f"{AGENTS}/") else None

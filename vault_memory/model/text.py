@@ -34,7 +34,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def first_lines(text: str, count: int) -> list[str]:
-    """As `lines_of`, but it stops after so many."""
+    """Returns the first `count` lines, split as `lines_of` splits them."""
     return [line[0] for line in islice(_LINE.finditer(text), count)]
 
 

@@ -10,7 +10,7 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DAYS = {"today": 0, "yesterday": -1}
 _LAST_INSTANT_OF_DAY = 86_399.9999
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999
-"""The years 1 to 9999. A file system may hold a time outside them."""
+"""The bounds of the years 1 to 9999, in milliseconds. A file system may hold a time outside them."""
 
 
 def iso(seconds: float) -> str:
@@ -19,12 +19,12 @@ def iso(seconds: float) -> str:
 
 
 def to_milliseconds(seconds: float) -> float:
-    """Still in seconds, at the wire's precision: a time read from a result compares equal when it is sent back."""
+    """Cuts seconds to whole milliseconds, so that a time from a result compares equal when it is sent back."""
     return int(seconds * 1000) / 1000
 
 
 def parse_moment(text: str, *, end_of_day: bool = False) -> float:
-    """As `parse_time`, and also `today`, `yesterday`, and a while ago such as `30m`, `2h`, `7d` or `2w`.
+    """Parses what `parse_time` does, and `today`, `yesterday`, or a while ago such as `30m`, `2h`, `7d` or `2w`.
 
     Those two days are this computer's.
     """

@@ -30,12 +30,12 @@ Status = Literal["active", "disabled"]
 class Agent:
     id: str
     path: NotePath | None
-    """None if it has a token but no note."""
+    """The agent's note, or None if it has a token but no note."""
     properties: Stated = field(default_factory=Stated)
 
 
 def notes_by_agent(vault: Vault) -> dict[str, NotePath]:
-    """Of two notes with one name, that in the agents' folder counts."""
+    """Returns each agent's note. Of two notes with one name, the one in the agents' folder counts."""
     vault.indexer.catch_up(patience=0)
     folder, paths = vault.settings.shared.folders.agents, map(NotePath, vault.catalog.having("type", AGENT))
     return {nfc(p.name): p for p in sorted(paths, key=lambda p: p.folder == folder) if not may_be_private(p)}
@@ -46,7 +46,7 @@ def _home(vault: Vault, agent: str) -> NotePath:
 
 
 def read_agent(vault: Vault, agent: str) -> Agent | None:
-    """By its id alone. Its usual place is tried on the disk, since indexing may not have reached it."""
+    """Finds an agent by its id alone. Its usual place is tried on the disk, since indexing may not have reached it."""
     for path in filter(None, (_home(vault, agent), notes_by_agent(vault).get(nfc(agent)))):
         if (note := current(vault, path)) and caseless(type_of(document := parse_document(note.text))) == AGENT:
             return Agent(nfc(path.name), path, Stated(document.properties))
@@ -54,12 +54,12 @@ def read_agent(vault: Vault, agent: str) -> Agent | None:
 
 
 def token_holders(vault: Vault) -> set[str]:
-    """Only an admin learns of them."""
+    """Returns the agents that have tokens. Only an admin learns of them."""
     return {token.agent for token in vault.tokens.all()} if vault.is_admin else set()
 
 
 def find_agent(vault: Vault, name: str) -> Agent:
-    """By its id or an alias."""
+    """Finds an agent by its id or an alias, or raises NotFound."""
     if agent := read_agent(vault, name):
         return agent
     if nfc(name) in token_holders(vault):
@@ -72,7 +72,7 @@ def find_agent(vault: Vault, name: str) -> Agent:
 
 
 def require_distinct(vault: Vault, agent: str) -> None:
-    """Two agents must not share a private folder, on any disk."""
+    """Refuses a name that is built in, or that would share a private folder with another agent on some disk."""
     if agent_folder(agent).rpartition("/")[2] != agent:
         raise InvalidArgument(f"{agent} cannot be a folder's name, so no agent can have it. Choose a plainer name.")
     if caseless(agent) in BUILT_IN_SOURCES:
@@ -86,7 +86,7 @@ def require_distinct(vault: Vault, agent: str) -> None:
 
 
 def change_agent(vault: Vault, caller: Caller, agent: str, changes: Mapping[str, Any]) -> Saved:
-    """Makes its note if need be."""
+    """Sets properties in an agent's note, which is made if need be."""
     path = (known.path if (known := read_agent(vault, agent)) else None) or vault.names.file(_home(vault, agent))
     if not known:
         require_distinct(vault, agent)
@@ -104,7 +104,7 @@ def change_agent(vault: Vault, caller: Caller, agent: str, changes: Mapping[str,
 
 
 def set_status(vault: Vault, caller: Caller, agent: str, status: Status) -> None:
-    """On this server. The note should say the same."""
+    """Disables or enables an agent on this server. The caller has the agent's note say the same."""
     if (status == "disabled") != vault.tokens.is_disabled(agent):
         vault.tokens.set_disabled(agent, disabled=status == "disabled")
         action = "agent.disabled" if status == "disabled" else "agent.enabled"
@@ -124,6 +124,6 @@ def status_of(vault: Vault, agent: str) -> Status:
 
 
 def require_enabled(vault: Vault, caller: Caller) -> None:
-    """The vault's own user is never locked out."""
+    """Refuses a token whose agent is disabled. The vault's own user is never locked out."""
     if caller.token and status_of(vault, caller.agent) == "disabled":
         raise Forbidden(f"The agent {caller.agent} is disabled. Ask an admin to enable it.")

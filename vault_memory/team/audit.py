@@ -13,7 +13,7 @@ class Fault(NamedTuple):
 
 
 def faults_in(journal: Journal) -> Iterator[Fault]:
-    """Of the entries up to the present head, in order. The work does not depend on how large a gap is."""
+    """Yields the faults of the journal's entries, in order. The work does not depend on how large a gap is."""
     with journal.database.lock:
         head, head_hash = journal.head
         beyond = journal.entries("number > ? OR number < 1", head, limit=1)

@@ -30,7 +30,10 @@ def _key_named(vault: Vault, agent: Agent, text: str) -> str | None:
 
 
 def accept_key(vault: Vault, caller: Caller, agent: Agent, text: str) -> str:
-    """`text` is a public key, or the id of one that the agent's note lists."""
+    """Trusts a key on this server, and returns it.
+
+    `text` is a public key, or the id of one that the agent's note lists.
+    """
     if (key := _key_named(vault, agent, text)) is None:
         cause = "That is a private key, which stays with its agent" if "PRIVATE" in text else "That is no Ed25519 key"
         raise InvalidArgument(f"{cause}. Give the public key: its 32 bytes in Base64, or PEM.")

@@ -12,7 +12,7 @@ from vault_memory.errors import InvalidArgument
 
 
 def signed_digest(path: str, content: str) -> bytes:
-    """What an agent signs."""
+    """Returns the bytes that an agent signs for a note of this path and content."""
     return hashlib.sha256(path.encode() + b"\0" + content.encode()).digest()
 
 
@@ -21,7 +21,7 @@ def encoded(data: bytes) -> str:
 
 
 def _decoded(text: str, size: int) -> bytes | None:
-    """From Base64, which a tool may have wrapped, or hexadecimal."""
+    """Decodes Base64, which a tool may have wrapped, or hexadecimal. Returns None unless that gives `size` bytes."""
     text = "".join(text.split())
     with suppress(ValueError):
         is_hex = re.fullmatch(f"[0-9a-fA-F]{{{2 * size}}}", text)

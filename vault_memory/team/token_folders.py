@@ -16,7 +16,7 @@ from vault_memory.vault.history.journal import Entry, Writer
 from vault_memory.vault.vault import Vault
 
 _STATE = "token folders"
-"""The last journal entry that was looked at, and the inode that each folder had then."""
+"""The key under which history keeps the last journal entry that was looked at, and each folder's inode then."""
 _LOST = (
     "This folder of the token {} has gone, so the token sees nothing there. Bring it back, or revoke the token and"
     " make one for where its notes are now."
@@ -73,7 +73,10 @@ class _Follower:
                 self._history.journal.append(writer, "token.moved", subject=f"{name}: from /{folder} to /{place}")
 
     def _renamed(self, folder: str, inode: int | None, entries: list[Entry]) -> str | None:
-        """Where another program has put that very folder. Its notes alone may have gone where the token must not."""
+        """Returns where another program has put that very folder.
+
+        Its notes alone may have gone where the token must not.
+        """
         places = (place for place in dict.fromkeys(_destinations(folder, entries)) if place)
         return next((place for place in places if inode and self._inode(place) == inode), None)
 

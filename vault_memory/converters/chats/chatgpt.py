@@ -117,7 +117,7 @@ def _with_citations(text: str, metadata: dict[str, Any]) -> str:
 
 
 def _with_dollars(text: str) -> str:
-    """ChatGPT writes formulas between LaTeX's brackets, which Markdown takes for escapes."""
+    """Puts formulas between dollars. ChatGPT writes them between LaTeX's brackets, which Markdown takes for escapes."""
 
     def replaced(found: re.Match[str]) -> str:
         if found["inline"]:

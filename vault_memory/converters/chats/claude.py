@@ -30,7 +30,7 @@ _LANGUAGES["application/vnd.ant.react"] = "jsx"
 
 
 def conversation_of(item: dict[str, Any]) -> Conversation:
-    """Earlier exports name no parents, and their messages follow one another."""
+    """Reads one of Claude's conversations. Earlier exports name no parents, and their messages follow one another."""
     messages, previous = dict[str, Message](), None
     for number, one in enumerate(maps_in(item["chat_messages"])):
         name, parent = text_of(one.get("uuid")) or str(number), text_of(one.get("parent_message_uuid")) or previous
@@ -42,7 +42,7 @@ def conversation_of(item: dict[str, Any]) -> Conversation:
 
 
 def project_of(item: dict[str, Any]) -> Conversation:
-    """A project's instructions and documents stand in for messages, so that a later export adds the new ones."""
+    """Reads a project as a conversation of its instructions and documents, so that a later export adds the new ones."""
     about = paragraphs([text_of(item.get("description")), text_of(item.get("prompt_template"))])
     messages = {(previous := "about"): Message("about", None, "Instructions", None, lambda: about)}
     for one in sorted(maps_in(item.get("docs")), key=lambda one: time_of(one.get("created_at")) or 0):
@@ -69,7 +69,10 @@ def _markdown(message: dict[str, Any]) -> str:
 
 
 def _block(block: dict[str, Any]) -> str:
-    """Thinking, searches and tools' results were folded away, and are left out. What a tool wrote is kept."""
+    """Converts one block of a message.
+
+    Thinking, searches and tools' results are left out, and what a tool wrote is kept.
+    """
     if block.get("type") == "tool_use":
         return _artifact(map_of(block.get("input"))) if block.get("name") in _WRITING_TOOLS else ""
     if block.get("type") not in ("text", "voice_note"):

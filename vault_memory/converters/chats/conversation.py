@@ -11,7 +11,7 @@ from vault_memory.notes.fences import fence_for
 
 USER = "You"
 _EARLIEST, _LATEST = 10**5, 10**10
-"""In seconds. Every system has a local time for what lies between."""
+"""The bounds of a believable time, in seconds. Every system has a local time for what lies between."""
 PictureLink = Callable[[str], str | None]
 """Gives the embed or link for the export's file of this id, if it has one."""
 
@@ -62,7 +62,7 @@ def newest(messages: Collection[Message]) -> str | None:
 
 
 def time_of(value: object) -> float | None:
-    """Of seconds or milliseconds since 1970, or of an ISO time."""
+    """Returns Unix seconds for seconds or milliseconds since 1970, or for an ISO time. Anything else gives None."""
     with suppress(ValueError):
         seconds = parse_time(value) if isinstance(value, str) else value
         if isinstance(seconds, int | float) and _EARLIEST < seconds < _LATEST * 1000:
@@ -71,7 +71,10 @@ def time_of(value: object) -> float | None:
 
 
 def text_of(value: object) -> str:
-    """Half of a surrogate pair, which no file can hold, becomes a question mark."""
+    """Returns the value if it is a text, else an empty one.
+
+    Half a surrogate pair, which no file can hold, becomes `?`.
+    """
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 

@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 
 
 def conversation_in(item: Any, picture: PictureLink) -> Conversation | None:
-    """None for what neither service exports as one."""
+    """Reads an item of an export, or returns None if it is no conversation or project of either service."""
     if not isinstance(item, dict):
         return None
     if "mapping" in item:
@@ -52,7 +52,7 @@ def cleaned(text: str, secrets: dict[str, None]) -> str:
 
 
 def pieces_of(messages: Sequence[Message], most_bytes: int, secrets: dict[str, None]) -> Iterator[Piece]:
-    """Each turn has a heading with its speaker and time, and the headings in it go below that one."""
+    """Yields the messages as Markdown. Each turn has a heading with its speaker and time, above its own headings."""
     speaker = None
     for message in messages:
         if text := cleaned(message.markdown(), secrets).rstrip():
@@ -80,7 +80,7 @@ def _with_nothing_open(text: str) -> str:
 
 
 def _without_tags(text: str) -> str:
-    """A chat has no tags, so `#include` and `#ff00aa` are escaped."""
+    """Escapes what would be read as a tag, such as `#include` and `#ff00aa`, since a chat has no tags."""
     starts = sorted(start for start, _ in scan(text).tag_spans) if _TAG.search(text) else []
     return "\\".join(text[start:end] for start, end in pairwise([0, *starts, len(text)]))
 

@@ -15,9 +15,9 @@ from vault_memory.notes.isolation import IsolatedFailure, limit_this_process, ru
 
 _SECONDS = 60
 _BATCH_FILES, _BATCH_BYTES = 50, 2**20
-"""Starting a process costs more than converting a small file."""
+"""The most that one process converts. Starting a process costs more than converting a small file."""
 _ADVICE = {"pdf": "Export it in parts, or without a password.", "word": "Save it again.", "html": "Save it again."}
-"""By the kinds of document. Each kind has a module of its name in this package."""
+"""What to do about a failure, for each kind of document. Each kind has a module of its name in this package."""
 
 
 class Original(NamedTuple):
@@ -26,7 +26,7 @@ class Original(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """A web page may have been saved under any extension."""
+        """The kind of document. An unknown extension means a web page, which may have been saved under any."""
         return DOCUMENTS.get(self.path.extension, "html")
 
 
@@ -55,7 +55,7 @@ def convert_all(batch: Sequence[Original], *, pictures: bool = False) -> list[Co
 
 
 def document_text(original: Original) -> str:
-    """Raises InvalidArgument if there is no reading it."""
+    """Returns one document's Markdown, or raises InvalidArgument if it cannot be read."""
     if isinstance(outcome := convert_all([original])[0], InvalidArgument):
         raise outcome
     return outcome.markdown

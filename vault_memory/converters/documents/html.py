@@ -46,7 +46,7 @@ _BLOCK_START = re.compile(r"\A( ?\d{1,9}(?=[.)](?: |\Z))| ?(?=>|[-+](?:[ -]|\Z))
 
 
 def convert(data: bytes) -> Converted:
-    """The page is read in the encoding that it declares, and else as UTF-8."""
+    """Converts a web page, which is read in the encoding that it declares, and else as UTF-8."""
     declared = EncodingDetector.find_declared_encoding(data, is_html=True, search_entire_document=True)
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     encoding = webencodings.lookup((declared or "").replace("utf-16", "utf-8")) or webencodings.UTF8
@@ -67,7 +67,7 @@ def convert(data: bytes) -> Converted:
 
 
 def from_markup(markup: str, address: str = "") -> Converted:
-    """`address` is where the page was on the web, if that is known."""
+    """Converts HTML that is already decoded. `address` is where the page was on the web, if that is known."""
     # nh3 closes the tags that a browser would close, which Python's parser does not.
     schemes = {"http", "https", "mailto", "tel", "ftp", "data"}
     sound = nh3.clean(markup, _TAGS, _UNSEEN, _ATTRIBUTES, link_rel=None, url_schemes=schemes)
@@ -118,7 +118,7 @@ class _Writer(MarkdownConverter):
         return ""
 
     def _destination(self, target: str, base: str) -> str:
-        """Empty for one that would lead nowhere from a note."""
+        """Returns a link's destination for Markdown, or an empty text if it would lead nowhere from a note."""
         if not (target := target.strip()) or target.startswith(("#", "data:")):
             return ""
         with suppress(ValueError):

@@ -29,7 +29,10 @@ def simplify(tree: BeautifulSoup) -> None:
 
 
 def _gather_footnotes(tree: BeautifulSoup) -> None:
-    """A raised link to an item of a list is a footnote, in Word's, pandoc's and Wikipedia's pages alike."""
+    """Marks footnotes and moves them to the end.
+
+    A raised link to an item of a list is a footnote, in Word's, pandoc's and Wikipedia's pages alike.
+    """
     texts = {f"#{tag['id']}": tag for tag in tree.select("li[id], aside[id]")}
     numbers: dict[str, str] = {}
     links = tree.select("a[href^='#']")

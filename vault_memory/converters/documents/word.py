@@ -21,12 +21,12 @@ r[style-name='Verbatim Char'] => code
 r[style-name='HTML Code'] => code
 """
 _LOSSES = {"oMath": "equations", "external image": "linked pictures"}
-"""By a word of the converter's message."""
+"""The kinds of content that are lost, by a word of the converter's message about them."""
 _COMMENTS = "word/comments.xml"
 
 
 def convert(data: bytes) -> Converted:
-    """Tracked changes count as accepted. No file that the document links to is opened."""
+    """Converts a Word file. Tracked changes count as accepted, and no file that the document links to is opened."""
     names = (archive := open_zip(stream := io.BytesIO(data))).namelist()
     result = mammoth.convert_to_html(
         stream, style_map=_STYLES, include_embedded_style_map=False, external_file_access=False

@@ -29,7 +29,7 @@ def names_in(value: Any) -> list[str]:
 
 
 def path_for_page(name: str) -> str:
-    """A namespace is a folder."""
+    """Returns the path, without an extension, for a page of this name. A namespace becomes a folder."""
     return "/".join(name_for_title(part) for part in name.split("/", 8) if part.strip()) or "Untitled"
 
 
@@ -71,7 +71,7 @@ class Graph:
         return path_for_page(name)
 
     def _place_of(self, file: NotePath, page: Page) -> tuple[str, str, str]:
-        """The folder of its note, its path in that, and its title."""
+        """Returns the folder of a page's note, the note's path in that folder, and the page's title."""
         if not file.startswith("pages/") and (numbers := _DAY.fullmatch(file.name)):
             with suppress(ValueError):
                 day = datetime.fromisoformat("-".join(numbers.groups()))

@@ -16,9 +16,9 @@ _HEADING = re.compile(r"#{1,6} ")
 @dataclass
 class Block:
     depth: int | None
-    """None for text that is in no list."""
+    """How deep the block is nested, or None for text that is in no list."""
     lines: list[tuple[str, bool]] = field(default_factory=list)
-    """Each without the block's indentation, and with whether it is code."""
+    """Each line without the block's indentation, and whether it is code."""
     properties: dict[str, str] = field(default_factory=dict)
 
 

@@ -44,7 +44,10 @@ class _Writer:
         self._graph, self._path = graph, path
 
     def properties(self, stated: dict[str, Any], title: str) -> dict[str, Any]:
-        """A title is written down only where the file's name cannot say it."""
+        """Returns a page's properties as Obsidian has them.
+
+        A title is written only where the file's name cannot say it.
+        """
         is_named = title == self._path.name or self._path.startswith("journals/")
         written: dict[str, Any] = {} if is_named else {"title": title}
         for name, value in stated.items():
@@ -130,7 +133,7 @@ class _Writer:
 
 
 def _date_field(found: re.Match[str]) -> str:
-    """For a block that is no task."""
+    """Writes a scheduled date or a deadline as an inline field, for a block that is no task."""
     repeat = f" [repeat:: {_rule(*found.groups()[3:])}]" if found[6] else ""
     return f"[{'scheduled' if found[1] == 'SCHEDULED' else 'due'}:: {found[2]}]{found[3] or ''}{repeat}"
 

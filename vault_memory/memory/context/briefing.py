@@ -28,7 +28,7 @@ _TASK_CHARACTERS = 300
 _ALIKE = (0.45, 0.35, 0.3)
 """The least cosine, by the default model, for texts that share no telling word, one, and more."""
 _OVERLAP = 0.4
-"""Of the words of the shorter text, where there is no model."""
+"""With no model, two texts must share this part of the words of the shorter one."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Briefing:
 
 
 def _bears_on(asked: set[str], text: str, similarity: float | None) -> bool:
-    """The less alike their meaning, the more words two texts must share."""
+    """Whether a text bears on a prompt. The less alike their meaning, the more words they must share."""
     held = telling_terms(text)
     shared = len(asked & held)
     if similarity is None:
@@ -47,7 +47,7 @@ def _bears_on(asked: set[str], text: str, similarity: float | None) -> bool:
 
 
 def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> Iterator[episodes.Match]:
-    """The prompt is compared with each task alone, since the rest of an episode is much like any other's."""
+    """Yields the episodes whose task is like the prompt. The rest of an episode is much like any other's."""
     asked, model, vector = telling_terms(prompt), vault.meaning.model, None
     for one in found:
         task, cosine = task_of(one.episode, read_episode(vault, one.episode))[:_TASK_CHARACTERS], one.similarity
@@ -62,7 +62,10 @@ def _similar_tasks(vault: Vault, prompt: str, found: list[episodes.Match]) -> It
 
 
 def briefing(vault: Vault, caller: Caller, prompt: str, session: str | None, workplace: Workplace | None) -> Briefing:
-    """Without the session's own episodes. What the session was given before keeps its place, but is not repeated."""
+    """Chooses the memories and other sessions' episodes to tell of.
+
+    What the session was given before keeps its place among the best, but is not repeated.
+    """
     prompt = prompt[:QUERY_CHARACTERS]
     given = set(given_to(vault, session)) if session else set()
     sieve = Sieve(session=session, workplace=workplace)

@@ -8,17 +8,17 @@ from vault_memory.memory.inference.intent import intent_of
 from vault_memory.memory.memories.bearing import Bearing, Bearings
 
 _LOWEST, _HIGHEST = 2.0, 8.0
-"""However a task sounds, a memory needs the one strength, and the other is enough."""
+"""The bounds of a task's bar. However a task sounds, a memory needs the lowest strength, and the highest is enough."""
 _HIGHEST_BY_WORDS = 5.5
-"""What is enough with no model, where meaning adds nothing: a memory that has two rare words of a task's three."""
+"""The strength that is enough with no model. A memory with two rare words of a task's three has it."""
 _ASKED = 3.3
 """The strength that is enough if the agent has asked."""
 _FOREIGN = 4.1
 """The bar for a task that is not in English, the language that the weights were fitted on."""
 _BESIDE, _BEHIND = 2.0, 4.0
-"""Once one passes the bar, others may be this much below it, unless they are this far behind the best."""
+"""Once a memory passes the bar, others may be `_BESIDE` below the bar, unless they are `_BEHIND` below the best."""
 _USUAL = 12
-"""Past so many, a memory must be nearly as strong as the best."""
+"""After this many memories, a further one must be nearly as strong as the best."""
 _HOW = 1.0
 """What a procedure gains for a task that asks how."""
 _PETTY = 2.5
@@ -26,7 +26,7 @@ _PETTY = 2.5
 
 
 def strengths_for(task: str, memories: list[Bearing]) -> list[float]:
-    """Before anything that was fitted."""
+    """Returns each memory's strength for the task, before the fitted weights are applied."""
     asks_how = intent_of(task) == "how_to"
     return [
         one.strength + _HOW * (asks_how and one.card.label("kind") == "procedure") - _PETTY * one.is_beside_petty_task
@@ -35,7 +35,7 @@ def strengths_for(task: str, memories: list[Bearing]) -> list[float]:
 
 
 def worth_telling(task: str, found: Bearings, weights: Fitted, *, is_asked: bool) -> list[tuple[Bearing, float]]:
-    """Each memory with its strength, the strongest first. There are none unless that one passes the task's bar."""
+    """Returns memories with their strengths, strongest first. There are none unless the first passes the task's bar."""
     if not found.memories:
         return []
     strengths, is_foreign = strengths_for(task, found.memories), languages_of(task).is_foreign

@@ -44,9 +44,9 @@ class Quoted:
     entry: CatalogEntry
     statement: Statement
     place: tuple[int, int]
-    """Its stretch of the note, and its number in that."""
+    """The number of the statement's stretch, and the statement's number within that stretch."""
     relevance: float
-    """That of the best note, for the likeliest statement, and less for the others."""
+    """The likeliest statement has the relevance of the best note, and the others have less."""
 
 
 class _Stretch(NamedTuple):
@@ -58,7 +58,10 @@ class _Stretch(NamedTuple):
 
 
 def evidence_in(vault: Vault, question: str, ranking: Ranking, budget: int) -> list[Quoted]:
-    """The best first. None at all unless one of them is near the question by its meaning or by its words."""
+    """Returns the likeliest statements, best first.
+
+    There are none unless one is near the question in meaning or words.
+    """
     with vault.view_lock:
         stretches = list(_stretches(vault, ranking, budget))
     if not stretches:
@@ -80,7 +83,10 @@ def evidence_in(vault: Vault, question: str, ranking: Ranking, budget: int) -> l
 
 
 def _stretches(vault: Vault, ranking: Ranking, budget: int) -> Iterator[_Stretch]:
-    """Round the most promising passages of the best notes, so that a long note costs little more than a short one."""
+    """Yields the statements around the best notes' most promising passages.
+
+    A long note thus costs little more than a short one.
+    """
     found = np.flatnonzero(ranking.found & (vault.keyword.stamps[: len(ranking.found)] != 0))
     notes, sense = np.sort(top(ranking.scores, found, vault.keyword.stamps, _NOTES)), ranking.evidence.sense
     vectors = sense.vectors_of(notes.tolist()) if sense else {}
@@ -108,7 +114,7 @@ def _groups(numbers: Ints, gap: int) -> list[Ints]:
 
 
 def _signals(question: str, ranking: Ranking, stretches: Sequence[_Stretch]) -> tuple[dict[str, Floats], Floats]:
-    """By statement, its signals, and whether it is near enough to the question to be an answer."""
+    """Returns the signals of each statement, and whether each is near enough to the question to be an answer."""
     terms, sizes = ranking.evidence.terms, [len(one.statements) for one in stretches]
     statements = [(one.entry, statement) for one in stretches for statement in one.statements]
     texts, owners = [statement.text for _, statement in statements], np.repeat(np.arange(len(sizes)), sizes)

@@ -20,14 +20,17 @@ ANY = ""
 
 
 def cues_of(task: str) -> dict[str, float]:
-    """Its terms, the first of them as such, and a question mark. The more there are, the less each counts."""
+    """Returns a task's cues with their shares: its terms, its opening term and a question mark.
+
+    The more cues there are, the less each counts.
+    """
     terms = terms_of(task)
     cues = {*terms, *(f"^{term}" for term in terms[:1]), *{"?"}.intersection(task)}
     return dict.fromkeys(sorted(cues), 1 / math.sqrt(max(len(cues), 1))) | {ANY: 1}
 
 
 def centred(vectors: Vectors, centre: Vectors) -> Vectors:
-    """Of unit length, and without what all tasks, or all memories, have in common."""
+    """Returns the vectors at unit length, and without what all tasks, or all memories, have in common."""
     apart = vectors - centre
     unit: Vectors = apart / np.maximum(np.linalg.norm(apart, axis=-1, keepdims=True), 1e-9)
     return unit
@@ -35,7 +38,7 @@ def centred(vectors: Vectors, centre: Vectors) -> Vectors:
 
 @dataclass(frozen=True)
 class Fitted:
-    """Every weight is on the scale of a memory's strength."""
+    """The fitted weights, all of which are on the scale of a memory's strength."""
 
     cues: NDArray[np.str_]
     alone: Vectors
@@ -47,7 +50,7 @@ class Fitted:
     memory_centre: Vectors
     task_side: Vectors
     memory_side: Vectors
-    """The two project tasks and memories onto the same few areas of work. The first has a last row for any task."""
+    """This and `task_side` project onto the same few areas of work. `task_side` has a last row for any task."""
 
     @cached_property
     def _places(self) -> dict[str, int]:

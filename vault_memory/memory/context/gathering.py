@@ -44,7 +44,7 @@ from vault_memory.vault.vault import Vault
 
 FOCUS = 0.3
 _WORTH_GIVING = 0.5
-"""Of the best candidate's relevance. Room in the budget is no reason to fill it."""
+"""The share of the best candidate's relevance that another needs. Room in the budget is no reason to fill it."""
 _EPISODES, _FOCUSED = 9, 10
 _GIVEN_EPISODES = 3
 _LONGEST_NAME = 100
@@ -101,7 +101,7 @@ def _of_memory(memory: Memory, recalled: Recalled, focus: Sequence[str], floor: 
 def from_other_vaults(
     vault: Vault, caller: Caller, asked: Mapping[str, Any], focus: Sequence[str], warnings: list[str]
 ) -> list[Candidate]:
-    """What the parents' contexts have of memories and notes, and the global vault's of global memories."""
+    """Returns the memories and notes in the parents' contexts, and the global memories in the global vault's."""
     candidates = []
     for other, filters, weight in sources_of(vault, caller):
         try:
@@ -187,7 +187,7 @@ def _opening(vault: Vault, note: int, title: str, headings: str) -> str:
 
 
 def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focus: Sequence[str]) -> list[Candidate]:
-    """Every item, newest first, scored by its stated relevance and by the query's words that it holds."""
+    """Returns every item of a session, newest first, scored by its stated relevance and the query's words in it."""
     path, candidates = f"/{sessions_folder(caller)}/{session_id}", []
     asked = content_terms(query)
     for item in reversed(store.read(vault, caller, session_id).items):
@@ -203,7 +203,7 @@ def from_session(vault: Vault, caller: Caller, session_id: str, query: str, focu
 
 
 def conflicts_among(vault: Vault, chosen: Iterable[Candidate]) -> list[str]:
-    """A warning for each of these that another memory is at odds with."""
+    """Returns a warning for each chosen memory that another memory is at odds with."""
     with memory_table(vault) as table:
         entries = (vault.catalog.entry(note_file(one.path)) for one in chosen if one.record and one.source == "memory")
         cards = [table.cards[entry.id] for entry in entries if entry and entry.id in table.cards]
@@ -211,14 +211,17 @@ def conflicts_among(vault: Vault, chosen: Iterable[Candidate]) -> list[str]:
 
 
 def worth_giving(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """An episode must be near the best. The rest have passed bars of their own, as has what is about a focus entity."""
+    """Drops the episodes that are far behind the best candidate, unless they are about a focus entity.
+
+    The other candidates have passed bars of their own.
+    """
     best, idle = max((one.score for one in candidates if not one.focused), default=0), score_of(0, _ORDINARY)
     floor = min(best, idle + _WORTH_GIVING * (best - idle))
     return [one for one in candidates if one.focused or one.source != "episode" or one.score >= floor]
 
 
 def with_utility(vault: Vault, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Only the most useful episodes stay, since each is long."""
+    """Weighs memories and episodes by their utility. Only the most useful episodes stay, since each is long."""
     records = sorted((one for one in candidates if one.record), key=lambda one: -one.score)
     weighed = []
     for placed in rank(vault, [one.record or "" for one in records], [one.score for one in records], len(records)):

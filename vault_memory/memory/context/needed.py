@@ -18,11 +18,14 @@ from vault_memory.model.caller import Caller
 from vault_memory.vault.vault import Vault
 
 _OFFSET, _SURE = 5, 16
-"""They put a strength on the scale of a search's scores."""
+"""These two put a memory's strength on the scale of a search's scores."""
 
 
 def always_holding(vault: Vault, caller: Caller, sieve: Sieve) -> list[Card]:
-    """The most important first. A caller whose project is unknown gets only those of no project."""
+    """Returns the memories marked `always`, most important first.
+
+    A caller of no known project gets only those of none.
+    """
     with memory_table(vault) as table:
         mask = sieve.passing(vault, caller) & table.holding(ALWAYS, ["true"])
         notes = np.flatnonzero(mask & table.holding_in(sieve.workplace or Workplace())).tolist()
@@ -32,7 +35,7 @@ def always_holding(vault: Vault, caller: Caller, sieve: Sieve) -> list[Card]:
 def bearing_on(
     vault: Vault, caller: Caller, task: str, sieve: Sieve, warnings: list[str], *, is_asked: bool
 ) -> list[Recalled]:
-    """The best first. There are none unless one bears on the task clearly."""
+    """Returns the memories that bear on a task, best first. There are none unless one bears on it clearly."""
     found = bearings(vault, caller, task, sieve, warnings)
     if not (chosen := worth_telling(task, found, fitted(), is_asked=is_asked)):
         return []

@@ -25,7 +25,7 @@ SHARES: dict[Intent, dict[str, int]] = {
         "user": 5,
     },
 }
-"""In percent of the budget, by subtype."""
+"""For each intent, the percentage of the budget that each subtype gets."""
 _MUST_SHARE = 0.5
 _LEAST_CUT = 24
 """Fewer tokens of a text than this would say nothing."""
@@ -40,7 +40,7 @@ class Candidate:
     content: str
     score: float
     share: str
-    """Whose share of the budget it draws on."""
+    """The key in `SHARES` whose part of the budget the candidate draws on."""
     why: tuple[str, ...]
     id: str | None = None
     line: int | None = None
@@ -51,11 +51,11 @@ class Candidate:
     cut: bool = False
     vault: str | None = None
     record: str | None = None
-    """Its key in this vault's feedback logs."""
+    """The candidate's key in this vault's feedback logs."""
     openings: tuple[tuple[int, str], ...] = ()
     """What a note's statement needs above it, such as its heading, each with its line. Each is given once."""
     place: tuple[int, int] | None = None
-    """A statement's stretch of its note, and its number in that."""
+    """The number of a statement's stretch, and the statement's number within that stretch."""
 
     @cached_property
     def tokens(self) -> int:
@@ -67,13 +67,13 @@ class Candidate:
         return f" {' '.join(self.content.split())} "
 
     def repeats(self, other: "Candidate") -> bool:
-        """For two of which at most one is a statement."""
+        """Whether one candidate's words lie within the other's. At most one of the two may be a note's statement."""
         shorter, longer = (self, other) if len(self.words) < len(other.words) else (other, self)
         return shorter.words in longer.words and not (shorter.place and shorter.words.count(" ") <= _FEW_WORDS)
 
 
 def pack(candidates: Sequence[Candidate], budget: int, intent: Intent) -> list[Candidate]:
-    """What always holds first, then rules that must hold, then what is pinned, then the rest by score.
+    """Chooses what fits: what always holds, then rules that must hold, then what is pinned, then the rest by score.
 
     The best match is sure of its place. After it each share is filled, and the room that is left goes to the best.
     """

@@ -17,7 +17,10 @@ def _digests() -> dict[str, bytes]:
 
 
 def starter_notes_beside(catalog: Catalog, task: str) -> list[int]:
-    """The numbers of those that have nothing to do with this task. An example that has been edited is the user's."""
+    """Returns the file numbers of the starter notes, unless the task is about them.
+
+    An example that has been edited is the user's, and is not among them.
+    """
     if _NAMES_US.search(task) or _ASKS_OF_NOTES.match(task):
         return []
     entries = filter(None, map(catalog.entry, _digests()))

@@ -15,7 +15,7 @@ _LINK_MARKS = re.compile(r"(?<=\[)(?=\[)|(?<=\])(?=\()")
 
 
 def fit_to_keep(episode: Episode, scrubber: Scrubber) -> Episode:
-    """Every text is redacted and then cut, so that a note stays small however long the session was."""
+    """Redacts every text of an episode and then cuts it, so that its note stays small however long the session was."""
     line = scrubber.line
 
     def names(paths: Sequence[str], most: int) -> tuple[str, ...]:
@@ -58,5 +58,5 @@ def _headline(prompt: str) -> str:
 
 
 def _unlinked(text: str) -> str:
-    """A property has no way to escape a link."""
+    """Breaks up what would be read as a link, since a property has no way to escape one."""
     return _LINK_MARKS.sub(" ", text)

@@ -68,7 +68,7 @@ def capture_transcript(
 
 
 def _capture(episode: Episode, tally: Tally, project: Project, others: list[str], *, fresh: bool) -> Capture:
-    """`others` are the files that earlier tasks of the session changed."""
+    """Captures one task with its diff. `others` are the files that earlier tasks of the session changed."""
     diff, warnings = Diff(scrubber := Scrubber()), []
     ignored, remark = set[str](), _FROM_TRANSCRIPT
     if project.root and (project.root / ".git").exists():
@@ -86,7 +86,10 @@ def _capture(episode: Episode, tally: Tally, project: Project, others: list[str]
 
 
 def _judged_by_its_work(episode: Episode, tally: Tally) -> Episode:
-    """Tests say nothing of a task that changed nothing, unless it was to change something and they are still red."""
+    """Makes the outcome unknown if the task changed nothing.
+
+    A task that asked for a change and whose tests are still red keeps its outcome.
+    """
     has_worked = episode.files_changed or episode.commits or tally.has_mended
     is_undone = episode.outcome != "success" and _ASKS_FOR_CHANGE.match(episode.prompt)
     if has_worked or is_undone or episode.outcome == "unknown":

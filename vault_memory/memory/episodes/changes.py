@@ -20,11 +20,11 @@ _CLOCK_SLACK = 2
 class Work:
     started: float
     files: Sequence[str]
-    """Those that the transcript shows being changed."""
+    """The files that the transcript shows being changed."""
     commits: Sequence[str]
-    """Those that it made, by their full ids."""
+    """The full ids of the commits that the task made."""
     base: str | None
-    """The commit that it started from, if the transcript tells."""
+    """The commit that the task started from, if the transcript tells."""
     ran_commands: bool
     others: Sequence[str] = ()
     """The files that the session's earlier tasks changed."""
@@ -37,7 +37,10 @@ def add_commits(diff: Diff, repository: ProjectRepository, commits: Sequence[str
 
 
 def add_working_tree(diff: Diff, repository: ProjectRepository, work: Work, head: str | None) -> None:
-    """For a session that has only just ended. It takes in what commands changed, but not what was dirty before."""
+    """Adds the working tree's changes, for a session that has only just ended.
+
+    That takes in what commands changed, but not what was dirty before.
+    """
     named = _usable(work.files)
     ignored = repository.ignored(named)
     own = _usable([*(path for path in named if path not in ignored), *repository.changed_by(work.commits)])
@@ -64,7 +67,7 @@ def _touched(repository: ProjectRepository, since: float) -> list[str]:
 
 
 def _modified(path: str) -> float:
-    """Of the nearest folder, if the file is gone."""
+    """Returns when a file was last changed, or its nearest folder if the file is gone."""
     while True:
         try:
             return os.lstat(path).st_mtime
@@ -107,7 +110,7 @@ def _compare(
 
 
 def _size(root: Path, path: str) -> int | None:
-    """None unless it is a regular file, reached through no link."""
+    """Returns a file's size, or None unless it is a regular file that is reached through no link."""
     try:
         status = os.lstat(root / path)
     except (OSError, ValueError):
@@ -121,5 +124,5 @@ def _read(path: Path) -> bytes:
 
 
 def _text(data: bytes | None) -> str | None:
-    """Git may keep LF where the checkout has CRLF."""
+    """Decodes a file with LF endings, since git may keep LF where the checkout has CRLF."""
     return None if data is None else data.decode(errors="replace").replace("\r\n", "\n")

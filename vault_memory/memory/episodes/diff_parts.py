@@ -18,7 +18,7 @@ class DiffPart(NamedTuple):
 
     text: str
     path: str | None
-    """None for text that names no file."""
+    """The file's path, or None for text that names no file."""
     previous_path: str | None
     event: str | None
     """`added`, `deleted`, `renamed` or `copied`."""
@@ -43,7 +43,10 @@ def _part(text: str) -> DiffPart:
 
 
 def _names_in(line: str) -> tuple[str | None, str | None]:
-    """Names may hold spaces, but unless the file was renamed the two are the same, and so are the line's halves."""
+    """Returns the two paths in a `diff --git` line.
+
+    Names may hold spaces, but unless the file was renamed the two are the same, and so are the line's halves.
+    """
     names = line.rstrip("\r").removeprefix("diff --git ")
     old, new = _unquoted(names[: len(names) // 2]), _unquoted(names[len(names) // 2 + 1 :])
     if line.startswith("diff --git ") and old[1:] == new[1:]:
@@ -52,7 +55,7 @@ def _names_in(line: str) -> tuple[str | None, str | None]:
 
 
 def _unquoted(name: str) -> str:
-    """Git quotes a name that is not plain ASCII as C does, with its bytes in octal."""
+    """Undoes git's quoting of a name that is not plain ASCII, which is C's, with the bytes in octal."""
     if not re.fullmatch(_QUOTED, name):
         return name
     data = re.sub(rb'\\([0-3][0-7]{2}|[abfnrtv"\\])', _unescaped, name[1:-1].encode())

@@ -31,7 +31,10 @@ class Diff:
         """Every file that differs, whether or not it is shown."""
 
     def add(self, path: str, before: str | None, after: str | None) -> None:
-        """None is a file that is not there. Each side is redacted whole, since a hunk may begin inside a key."""
+        """Adds one file's change.
+
+        None stands for a file that is not there. Each side is redacted whole, since a hunk may begin inside a key.
+        """
         if before != after and self._admits(path):
             name, old, new = (self._scrubber.whole(text or "") for text in (" ".join(path.split()), before, after))
             labels = ("/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}")
@@ -40,7 +43,10 @@ class Diff:
             self._append(path, header, unified_diff(old, new, *labels))
 
     def add_made(self, path: str, part: str, previous_path: str | None = None) -> None:
-        """One file's part of a finished diff, whose marks at the start of each line would hide a key's shape."""
+        """Adds one file's part of a finished diff.
+
+        The marks that start its lines would hide a private key from redaction.
+        """
         if _KEY_MARK in part:
             self.leave_out(path, "it holds a private key")
         elif self._admits(previous_path or path) and self._admits(path):
@@ -72,7 +78,7 @@ class Diff:
 
     @property
     def text(self) -> str:
-        """Remarks come first, where `git apply` passes over them."""
+        """The whole diff. Remarks come first, where `git apply` passes over them."""
         if not self._parts and not self._left_out:
             return ""
         listed = list(self._left_out.items())[:_MOST_REMARKS]
@@ -83,7 +89,7 @@ class Diff:
 
 
 def bounded(given: str, scrubber: Scrubber) -> str:
-    """A diff that an agent made itself, under the same rules."""
+    """Redacts and bounds a diff that an agent made itself, by the same rules as a captured one."""
     diff = Diff(scrubber)
     for part in parts_of(given):
         diff.add_made(part.path or "the change", part.text, part.previous_path)
@@ -96,12 +102,12 @@ def left_out_in(remarks: str) -> tuple[list[tuple[str, str]], str]:
 
 
 def sealed(text: str) -> str:
-    """With a first line that tells whether it has been edited since."""
+    """Returns the diff with a first line from which `unsealed` can tell whether it has been edited since."""
     return f"# A new capture rewrites this file, unless you have edited it. {digest(text)}\n{text}"
 
 
 def unsealed(text: str) -> tuple[str, bool]:
-    """The diff, and whether it is as it was captured."""
+    """Returns the diff without its seal, and whether it is as it was captured."""
     if found := _SEAL.match(text):
         return text[found.end() :], found[1] == digest(text[found.end() :])
     return text, False

@@ -23,7 +23,7 @@ class Command:
     text: str
     runs: int = 1
     code: int | None = None
-    """Of its last run."""
+    """The exit code of the command's last run."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,14 @@ class Episode:
     tests_after: str = ""
     outcome: Outcome = "unknown"
     evidence: str = ""
-    """Why that is the outcome."""
+    """The reason for the outcome, in words."""
     commits: tuple[Commit, ...] = ()
-    """Those that it made."""
+    """The commits that the task made."""
     commit: str = ""
-    """The project's, when it ended."""
+    """The project's commit when the task ended."""
     pull_request: str = ""
 
 
 def episode_id(session: str) -> str:
-    """The same for every capture of a session, on any machine."""
+    """Returns an id that is the same for every capture of a session, on any machine."""
     return "episode:" + hashlib.sha256(session.encode(errors="replace")).hexdigest()[:20]

@@ -27,10 +27,10 @@ _SAID_OTHERWISE = {"succeeded": "success", "successful": "success", "failed": "f
 class EpisodeRow:
     entry: CatalogEntry
     id: str
-    """Its wire path, if it was written by hand and has none."""
+    """The episode's id, or its wire path if it was written by hand and has none."""
     outcome: Outcome
     project: str
-    """Caseless."""
+    """The project's name in its caseless form."""
     task_type: str
 
     @property
@@ -49,13 +49,13 @@ def outcome_named(text: object) -> Outcome:
 
 
 def scope_of(project: str | None = None, directory: str | None = None) -> Scope:
-    """`project` is a name or a folder."""
+    """Returns the search scope of all episodes, or of those of `project`, which is a name or a folder."""
     name = project and project_named(project, directory).name.replace('"', '\\"')
     return Scope(type=TYPE, properties={"project": f'"{name}"'} if name else {})
 
 
 def episodes_among(vault: Vault, entries: Sequence[CatalogEntry]) -> list[EpisodeRow]:
-    """Those that are episodes, in the order given."""
+    """Returns the entries that are episodes, in the order given."""
     facets: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for note, kind, value in vault.catalog.facets_of((entry.id for entry in entries), _FACETS):
         facets[note][kind] = value
@@ -74,7 +74,7 @@ def _row(entry: CatalogEntry, facets: dict[str, str]) -> EpisodeRow:
 
 
 def all_episodes(vault: Vault, caller: Caller, project: str | None = None) -> list[EpisodeRow]:
-    """Newest first."""
+    """Returns the episodes that the caller sees, newest first."""
     scope = scope_of(project, caller.directory)
     vault.indexer.catch_up()
     with vault.view_lock:

@@ -21,7 +21,7 @@ _NO_RUN = frozenset(("--version", "--help", "-h", "--collect-only", "--co", "--l
 _FILTERS = frozenset(("-k", "-m", "-t", "-run", "-g", "-e", "--grep", "--filter", "--testNamePattern", "--package"))
 _WITH_VALUES = frozenset(("-n", "-p", "-c", "-o", "-j", "-W", "-s", "--tb", "--maxfail", "--timeout", "--reporter"))
 _NOT_A_VERDICT = frozenset((124, 126, 127, 130, 137, 143))
-"""The runner was not found, or was stopped."""
+"""The exit codes that mean that the runner was not found, or was stopped."""
 _MOST_SUITES = 50
 
 
@@ -30,7 +30,7 @@ class Run:
     runners: frozenset[str]
     """The command's name, and that of what it turned out to run."""
     selection: frozenset[str]
-    """The files and filters that narrow it; empty for the whole suite."""
+    """The files and filters that narrow the run. It is empty for the whole suite."""
     green: bool
     totals: tuple[Totals, ...] = ()
     failures: tuple[str, ...] = ()
@@ -149,7 +149,7 @@ class Evidence:
         self._standing = [*kept, (run, next((origin for origin in origins if origin.totals), run))]
 
     def outcome(self, *, changed_since: bool) -> tuple[Outcome, str]:
-        """With the reason for it. `changed_since` says that code was edited after the last run."""
+        """Returns the outcome and the reason for it. `changed_since` says that code was edited after the last run."""
         red = [(run, origin) for run, origin in self._standing if not run.green]
         if self.last is None:
             return "unknown", "No test result was seen."

@@ -13,12 +13,12 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uf
 
 
 def plain(text: str) -> str:
-    """Without a terminal's colours, and with LF endings."""
+    """Returns the text without a terminal's colours, and with LF endings."""
     return _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def roughly(text: str) -> str:
-    """Far more than will be kept, ending between words: half a secret would no longer be known for one."""
+    """Cuts a text to far more than will be kept. It ends between words, since half a secret would not be recognised."""
     if len(text) <= _ROUGH:
         return text
     return text[: max(text.rfind("\n", 0, _ROUGH), text.rfind(" ", 0, _ROUGH), 0)] + " …"
@@ -27,7 +27,7 @@ def roughly(text: str) -> str:
 class Scrubber:
     def __init__(self) -> None:
         self.kinds: dict[str, None] = {}
-        """Of the secrets that it has taken out."""
+        """The kinds of the secrets that have been taken out so far."""
 
     def whole(self, text: str) -> str:
         text, kinds = redact(_UNPRINTABLE.sub("\ufffd", plain(text)))
@@ -46,7 +46,7 @@ class Scrubber:
 
 
 def cut(text: str, most: int) -> str:
-    """At most so many characters, ending between words where that costs little."""
+    """Cuts a text to at most so many characters, between words where that costs little."""
     if len(text) <= most:
         return text
     space = text.rfind(" ", most * 3 // 4, most)
@@ -54,5 +54,5 @@ def cut(text: str, most: int) -> str:
 
 
 def digest(value: object) -> str:
-    """Shows whether a person has edited what was captured. Line endings and outer space are no edit."""
+    """Returns a short hash that shows whether a person has edited a value. Line endings and outer space are no edit."""
     return hashlib.sha256(with_newline(str(value)).strip().encode()).hexdigest()[:8]

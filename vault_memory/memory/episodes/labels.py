@@ -55,7 +55,7 @@ _MOST_LANGUAGES = 3
 
 
 def task_type_of(episode: Episode) -> str:
-    """The first telling word decides, since a request tends to open with its verb."""
+    """Returns the type of the task. The first telling word decides, since a request tends to open with its verb."""
     found = [match.lastgroup or "" for match in _TASK_TYPE.finditer(episode.prompt[:500])]
     # A question that led to changes was a request.
     asked = [name for name in found if name != "research" or not episode.files_changed]

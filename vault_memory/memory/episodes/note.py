@@ -22,16 +22,16 @@ _CORRECTABLE = (
     *("title", "outcome", "project", "branch", "intent", "task_type", "domains", "files_changed"),
     *("tests_before", "tests_after", "commit", "pull_request"),
 )
-"""New ones go at the end, since a note's mark lists their digests in this order."""
+"""The properties that a person may correct. New ones go at the end, since a note's mark lists them in this order."""
 _MARK = "<!-- A new capture rewrites the text above, unless you have edited it. Your notes can go below. {} -->"
 _MARKED = re.compile(r"^<!-- A new capture [^\n]{0,200} ([0-9a-f]{8}):([0-9a-f]{0,200}) -->", re.MULTILINE)
-"""It holds a digest of the text and of each correctable property, as they were captured."""
+"""The mark holds a digest of the text and of each correctable property, as they were captured."""
 _WORDS = re.compile(r"[^\W_]+")
 _NAME_BYTES = 60
 
 
 def file_name(episode: Episode) -> str:
-    """From the episodes' folder, without an extension. The same for every capture of a session."""
+    """Returns the note's path in the episodes' folder, without an extension. It is the same for every capture."""
     words = _WORDS.findall(unicodedata.normalize("NFC", episode.prompt[:300].lower()))[:8]
     slug = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-")
     return f"{iso(episode.started)[:10]}/{slug or TYPE}-{episode.id[-6:]}"
@@ -85,7 +85,7 @@ def _mark(of_text: str, of_properties: dict[str, str]) -> str:
 
 
 def own_words(body: str) -> tuple[str, str]:
-    """What was captured, and what a person wrote below it. A note with no mark is all a person's."""
+    """Splits a body into what was captured and what a person wrote below it. A note with no mark is all a person's."""
     marks = list(_MARKED.finditer(body))
     return (body[: marks[-1].start()], body[marks[-1].end() :]) if marks else ("", body)
 
@@ -95,7 +95,7 @@ def without_mark(body: str) -> str:
 
 
 def _properties(episode: Episode, diff: str | None, recalled: Sequence[str]) -> dict[str, Any]:
-    """None removes one that an earlier capture set."""
+    """Returns the note's properties. None removes a property that an earlier capture set."""
     values = {
         "type": TYPE,
         "title": episode.title,

@@ -18,13 +18,13 @@ class Project:
 
     @property
     def repository(self) -> str:
-        """What tells it from another project of its name, alike in all its clones."""
+        """The start of the project's first commit, which is alike in all clones and tells it from a namesake."""
         is_checkout = self.root is not None and checkout_at(self.root) == self.root
         return next(iter(identity_of(self.root).first_commits), "") if self.root and is_checkout else ""
 
 
 def project_of(folder: str) -> Project:
-    """Every worktree of a repository is the same project. Anything but the path of a folder gives only a name."""
+    """Returns a folder's project, the same for every worktree. Anything but the path of a folder gives only a name."""
     if not (os.path.isabs(folder) and os.path.isdir(folder)):
         return Project(PureWindowsPath(folder).name)
     start = Path(folder).resolve()
@@ -48,7 +48,7 @@ def within(project: Project, start: str, path: str) -> str | None:
 
 
 def project_named(name_or_folder: str, directory: str | None) -> Project:
-    """A relative folder, such as `.`, starts from `directory`."""
+    """Returns the project of a name or a folder. A relative folder, such as `.`, starts from `directory`."""
     given = name_or_folder.strip()
     is_relative = given in (".", "..") or "/" in given
     return project_of(os.path.join(directory, given) if directory and is_relative else given)

@@ -46,7 +46,7 @@ def matches(
     project: str | None = None,
     workplace: Workplace | None = None,
 ) -> list[Match]:
-    """By relevance alone. The task is plain text, in which `--flags` and quotes are no operators.
+    """Finds episodes by relevance alone. The task is plain text, in which `--flags` and quotes are no operators.
 
     `project` takes only the episodes of that project, and `workplace` those of its own and of none.
     """

@@ -20,14 +20,14 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 class ProjectRepository:
-    """What git cannot answer comes back empty."""
+    """The read-only questions that a capture asks a project's git. What git cannot answer comes back empty."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._git = Git(root, _OFFLINE)
 
     def commits(self, names: Sequence[str]) -> list[str]:
-        """The full id of each that exists here."""
+        """Returns the full id of each of these commits that exists here."""
         asked = [f"{name}^{{commit}}" for name in names if _COMMIT.fullmatch(name)]
         return [found[0] for found in self._look_up(asked) if found]
 
@@ -45,7 +45,7 @@ class ProjectRepository:
         return self._ask("diff-tree", *options, stdin="".join(f"{commit}\n" for commit in commits)).items
 
     def tracked(self) -> list[str]:
-        """Without those that a sparse checkout leaves out."""
+        """Returns the tracked files, without those that a sparse checkout leaves out."""
         return [item[2:] for item in self._ask("ls-files", "-t", "-z").items if item.startswith("H ")]
 
     def staged(self) -> list[str]:
@@ -58,7 +58,7 @@ class ProjectRepository:
         return {path[2:] for path in self._ask("check-ignore", "--stdin", "-z", stdin=stdin, git=git).items}
 
     def filtered(self, paths: Sequence[str]) -> set[str]:
-        """Those that git stores otherwise than they are on disk: encrypted, or as a pointer."""
+        """Returns the files that git stores otherwise than they are on disk: encrypted, or as a pointer."""
         items = self._ask("check-attr", "--stdin", "-z", "filter", stdin="".join(f"{path}\0" for path in paths)).items
         return {
             path for path, value in zip(items[::3], items[2::3], strict=False) if value not in ("unspecified", "unset")

@@ -48,7 +48,7 @@ class Step(NamedTuple):
 
     @property
     def only_shows(self) -> bool:
-        """What it prints was made elsewhere, so it is no evidence about the project."""
+        """Whether the step only prints what was made elsewhere, and so is no evidence about the project."""
         return self.program in _ONLY_SHOW
 
     @property

@@ -39,7 +39,7 @@ class Kept:
 
 
 def keep(vault: Vault, caller: Caller, capture: Capture, *, skip_deleted: bool = False) -> list[Kept]:
-    """An episode for each task, the last one last. What the session was given counts for the task that it came in."""
+    """Stores an episode for each task, in order. What the session was given counts for the task that it came in."""
     kept = [_keep(vault, caller, one, [], skip_deleted=skip_deleted) for one in capture.earlier]
     spent = {key for one in kept for key in used_by(vault, one.id)}
     given = given_to(vault, capture.episode.session) if capture.episode.session else []
@@ -103,7 +103,7 @@ def _write(
 
 
 def _write_diff(draft: Draft, path: NotePath, data: bytes) -> None:
-    """One that a person has edited stays."""
+    """Drafts the episode's diff, unless a person has edited the one that is there."""
     before = draft.content(file) if (file := draft.file(path)) else None
     if before is None or (before != data and unsealed(before.decode(errors="replace"))[1]):
         save_attachment(draft, path, data)

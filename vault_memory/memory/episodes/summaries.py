@@ -85,7 +85,7 @@ _FAILED_FILE = re.compile(r"^ ?(?:FAILED|ERROR|FAIL)[ \t]+([\w@.-]*[/.][\w@./-]*
 
 
 def totals_in(output: str, *, of_tests: bool) -> list[Totals]:
-    """One for each runner that has reported. `of_tests` says that a test command printed this."""
+    """Returns the totals of each runner that has reported. `of_tests` says that a test command printed this."""
     if not _HINT.search(output):
         return []
     found = []
@@ -103,7 +103,7 @@ def failures_in(output: str) -> tuple[str, ...]:
 
 
 def _is_pytest(line: str, *, of_tests: bool) -> bool:
-    """A compiler, too, may report `2 errors in 0.4s`."""
+    """Whether a line of totals is pytest's. A compiler, too, may report `2 errors in 0.4s`."""
     return bool(_PYTEST_WORDS.search(line)) and (of_tests or line.startswith("=") or "ed" in line)
 
 

@@ -33,7 +33,7 @@ def is_code(path: str) -> bool:
 
 
 class Tally:
-    """Paths are as the transcript has them, made absolute and with `/`. No text in it is redacted yet."""
+    """What one task has done so far. Paths are absolute and have `/`, and no text is redacted yet."""
 
     def __init__(self) -> None:
         self.setting = events.Setting("")
@@ -57,12 +57,12 @@ class Tally:
         self.evidence = Evidence()
         self.troubles = Troubles()
         self.worked: float | None = None
-        """When it last did more than look and talk."""
+        """When the agent last did more than look and talk."""
         self.has_mended = False
         """A command that is no test ran while the tests were red, and so may be what turned them green."""
         self._edited = 0
         self._stashed = False
-        """A test run then shows how things were before."""
+        """Whether the work is stashed, so that a test run shows how things were before."""
 
     @property
     def task(self) -> list[str]:
@@ -79,7 +79,7 @@ class Tally:
         return self.evidence.outcome(changed_since=any(map(is_code, self.untested)))[0] == "success"
 
     def following(self) -> "Tally":
-        """An empty one for the session's next task, which starts from a commit that the transcript does not tell."""
+        """Returns an empty tally for the session's next task, which starts from a commit that is not known."""
         tally = Tally()
         tally.setting, tally.first_folder = replace(self.setting, commit=""), self.first_folder
         return tally
@@ -209,14 +209,14 @@ def _slashed(path: str) -> str:
 
 
 def _ends(output: str) -> str:
-    """The whole lines at each end."""
+    """Returns the whole lines at each end of a long output."""
     if len(output) <= 2 * _OUTPUT_EDGE:
         return output
     return output[:_OUTPUT_EDGE].rpartition("\n")[0] + "\n" + output[-_OUTPUT_EDGE:].partition("\n")[2]
 
 
 def _without_our_own(command: str, steps: tuple[Step, ...]) -> str:
-    """What was put in the vault may be private."""
+    """Drops the arguments of vault-memory's own commands, since what was put in the vault may be private."""
     if not any(step.program in _OURS for step in steps):
         return command
     words = ((s.program, *(s.operands[:1] if s.program in _OURS else s.arguments), s.then) for s in steps)
@@ -224,7 +224,7 @@ def _without_our_own(command: str, steps: tuple[Step, ...]) -> str:
 
 
 def _is_worth_listing(step: Step) -> bool:
-    """Looking around is not: the files that were read tell of that."""
+    """Whether a step belongs among the episode's commands. Looking around does not, since the files read tell of it."""
     if step.program == "git":
         return not {"status", "diff", "log", "show", "grep", "blame"}.intersection(step.operands[:2])
     return not step.only_shows or step.program in ("gh", "glab", "curl", "wget") or bool(step.files_changed)

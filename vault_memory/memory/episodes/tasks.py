@@ -26,10 +26,13 @@ _OF_THE_TASK, _OF_THE_REPLY = 1 / 3, 0.6
 
 
 def tasks_in(timed: Iterable[Timed]) -> list[Tally]:
-    """At least one. Only a prompt's own turn decides on it, so the division stays as the session goes on."""
+    """Returns a session's tasks, at least one.
+
+    Only a prompt's own turn decides on it, so the division stays as the session goes on.
+    """
     tasks = [Tally()]
     joined: Tally | None = None
-    """While it is in doubt whether the last is a task of its own: the one before it, with that turn added."""
+    """The last task but one with the latest turn added, while it is in doubt whether that turn is a task of its own."""
 
     def end_turn() -> None:
         if joined and not tasks[-2].changed.keys().isdisjoint(filter(is_code, tasks[-1].changed)):

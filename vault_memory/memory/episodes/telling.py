@@ -34,14 +34,17 @@ class Told(Stated):
 
 
 def read_episode(vault: Vault, episode: EpisodeRow) -> Told:
-    """Empty if the note has only just gone."""
+    """Reads an episode's note. The result is empty if the note has only just gone."""
     with files.reported_for(episode.path.wire):
         found = files.snapshot(vault.root / episode.path)
     return Told(found.data.decode(errors="replace") if found else "")
 
 
 def diff_path_of(vault: Vault, episode: EpisodeRow, told: Told) -> NotePath | None:
-    """Its `diff` property may have been edited, or come from a teammate, so only a `.diff` file counts."""
+    """Returns the path of an episode's diff.
+
+    Its `diff` property may have been edited, or come from a teammate, so only a `.diff` file counts.
+    """
     with vault.view_lock:
         found = Linker(vault.catalog)(targets_in(told.text("diff"))[0], episode.path) if told.text("diff") else None
     return NotePath(found) if found and found.endswith(".diff") else None
@@ -54,13 +57,13 @@ def read_diff(vault: Vault, path: NotePath) -> str | None:
 
 
 def task_of(episode: EpisodeRow, told: Told) -> str:
-    """What it was about."""
+    """Returns what an episode was about: its captured task, or else its title and a person's notes."""
     captured, notes = own_words(told.body[:_READ_CHARACTERS])
     return _sections(captured).get("task") or f"{episode.entry.title}\n{notes}"
 
 
 def brief_of(episode: EpisodeRow, told: Told) -> str:
-    """A few lines for a prompt."""
+    """Sums up an episode in a few lines for a prompt."""
     title = episode.entry.title
     facts = [iso(episode.entry.created)[:10], told.text("project"), f"outcome: {episode.outcome}"]
     lines = [f"{cut(title, 120)} ({cut(', '.join(filter(None, facts)), 160)})"]

@@ -10,7 +10,7 @@ from vault_memory.memory.episodes.shell import Step
 
 _MOST, _MOST_FILES = 200, 8
 _ASK = frozenset(("grep", "egrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which", "type", "pgrep", "ls"))
-"""Their failure is an answer."""
+"""The programs whose failure is an answer, and no error."""
 _BYSTANDERS = frozenset(("cd", "echo", "printf", "export", "set", "source", ".", "sleep", "true"))
 _TELLING = [
     re.compile(pattern, re.MULTILINE)

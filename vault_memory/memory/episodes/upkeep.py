@@ -13,7 +13,7 @@ _DAY = 86_400
 
 
 def log_corrections(vault: Vault, caller: Caller) -> int:
-    """How many episodes had an outcome in their note that the logs did not know."""
+    """Logs each outcome that an episode's note has and the logs did not know, and returns how many there were."""
     return sum(log_outcome(vault, Record.of_episode(one), one.outcome, ()) for one in all_episodes(vault, caller))
 
 

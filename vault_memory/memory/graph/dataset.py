@@ -67,7 +67,7 @@ class _Dataset:
         self._view, self._latest = view, None
 
     def _resolver_for(self, sight: Access) -> _Resolver:
-        """Where a link means a hidden file, it means what it would if that were not there."""
+        """Returns a resolver for which a link to a hidden file means what it would if that file were not there."""
 
         @cache
         def without_hidden() -> _Resolver:
@@ -115,7 +115,7 @@ class _Dataset:
 
 
 def _resolver(view: _View) -> _Resolver:
-    """From a target and the folder in which it is written."""
+    """Returns a function that finds a link's file from its target and the folder in which it is written."""
     named, aliased = _lookup(view.names), _lookup(view.aliases)
     return cache(lambda target, folder: resolve(target, f"{folder}/-" if folder else "-", named, aliased))
 
@@ -128,7 +128,10 @@ def _lookup(pairs: _Pairs) -> Callable[[str], list[str]]:
 
 
 def _document(vault: Vault, entry: CatalogEntry) -> Document | None:
-    """As the catalog knows it, since that is what a filter passed. None if that text is nowhere any more."""
+    """Returns the text of a note that the catalog knows, since a filter passed that one.
+
+    None if it is nowhere any more.
+    """
     with suppress(OSError, VaultError):
         if (content := snapshot(vault.root / entry.path)) and content.digest == entry.digest:
             return parse_document(decode(content.data))
@@ -138,7 +141,7 @@ def _document(vault: Vault, entry: CatalogEntry) -> Document | None:
 
 
 def notes_in_graph(vault: Vault) -> Mask:
-    """All that are in sight but working-memory sessions."""
+    """Marks all documents that are in sight, except working-memory sessions."""
     with vault.view_lock:
         return in_scope(vault, Scope()) & ~mask_of(vault, vault.catalog.sessions())
 

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 
 
 class OfflineQuery:
-    """`text` is for the engine. Raises InvalidQuery if the query uses `SERVICE`."""
+    """A query whose `text` is safe to give the engine. Making one raises InvalidQuery if it uses `SERVICE`."""
 
     def __init__(self, query: str) -> None:
         self._namespaces = dict(PREFIXES)
@@ -38,7 +38,7 @@ class OfflineQuery:
             raise InvalidQuery("SERVICE is not allowed, because a query never uses the network. Remove that clause.")
 
     def variable(self, name: str) -> str:
-        """As the query spelled it."""
+        """Returns the name of one of the engine's variables as the user's query spelled it."""
         return re.sub(f"(?i)(?<=ser){self._gap}(?=vice)", "", name)
 
     def _respelled(self, token: re.Match[str]) -> str:
@@ -66,5 +66,5 @@ class OfflineQuery:
 
 
 def _escaped(text: str) -> str:
-    """The engine expands such escapes only in strings and IRIs."""
+    """Hides the word `service` behind a Unicode escape, which the engine expands only in strings and IRIs."""
     return _WORD.sub(lambda word: f"{word[1]}\\u{ord(word[2]):04X}{word[3]}", text)

@@ -21,7 +21,7 @@ SECONDS = 10.0
 MOST_ROWS = 10_000
 RESULT_BYTES = 4 * 2**20
 MEMORY_BYTES = 2**30
-"""For the query's own work. The triples get room besides."""
+"""The memory for the query's own work. The triples get room besides."""
 _ROOM_PER_BYTE = 10
 _GRACE = 2
 """The seconds after which the engine ends itself, if nobody has ended it."""
@@ -34,7 +34,7 @@ _engines = threading.Semaphore(2)
 class Rows(NamedTuple):
     rows: list[engine.Row]
     cut: bool
-    """Whether there were more."""
+    """Whether there were more rows than these."""
 
 
 def rows_of(vault: Vault, query: str, visible: Mask, limit: int) -> Rows:

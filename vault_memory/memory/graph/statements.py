@@ -22,7 +22,7 @@ class Linking(NamedTuple):
     text: str
     """The value as a term."""
     is_bare: bool
-    """There is no more to it than one link."""
+    """Whether the value is one link and nothing more."""
 
 
 class Statements(NamedTuple):
@@ -32,7 +32,7 @@ class Statements(NamedTuple):
 
 
 def statements_of(entry: CatalogEntry, document: Document | None) -> Statements:
-    """Without a document, only what the catalog knows."""
+    """Returns the triples about one note. Without a document, they say only what the catalog knows."""
     pairs = [
         (IS_A, class_term(entry.type)),
         (mem("path"), text_term(entry.path.wire)),

@@ -22,7 +22,7 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9_./~\u00a1-\ud7ff\uf900-\ufdcf\U00010000-\U000
 _SEPARATORS = re.compile(r"[\s_-]+")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII)
 _DECIMAL = re.compile(r"-?\d{1,18}\.\d{1,18}")
-"""What the engine's decimals hold exactly."""
+"""The numbers that the engine's decimals hold exactly."""
 
 
 def _escaped(name: str) -> str:
@@ -30,7 +30,7 @@ def _escaped(name: str) -> str:
 
 
 def note_term(path: NotePath) -> str:
-    """`<note:/team/Our%20plan>`."""
+    """Returns a note's IRI, such as `<note:/team/Our%20plan>`."""
     return f"<note:{_escaped(path.wire)}>"
 
 
@@ -40,7 +40,7 @@ def mem(name: str) -> str:
 
 
 def class_term(name: str) -> str:
-    """`mem:TaskComplete` for `task-complete`."""
+    """Returns the class for a type or kind, such as `mem:TaskComplete` for `task-complete`."""
     return mem("".join(word.capitalize() for word in _SEPARATORS.split(name)))
 
 
@@ -50,7 +50,7 @@ def text_term(text: str) -> str:
 
 
 def value_term(value: str | float | bool) -> str:
-    """Typed, if it is a number, a boolean, or an ISO date or time. A time with no zone is UTC."""
+    """Returns a literal, typed if it is a number, a boolean, or an ISO date or time. A time with no zone is UTC."""
     if isinstance(value, bool):
         return _typed(str(value).lower(), "boolean")
     if isinstance(value, int):

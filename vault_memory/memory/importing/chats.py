@@ -46,7 +46,7 @@ class _Held:
     ends: list[str] = field(default_factory=list)
     time: float | None = None
     path: NotePath | None = None
-    """That of its last part."""
+    """The path of the conversation's last part."""
     part: int = 0
     size: int = 0
 
@@ -142,7 +142,10 @@ class ChatImport:
                 self._run.write(Write(label, path, data, (origin_key(name),), revise))
 
     def _in_vault(self, name: str) -> _Held:
-        """History also knows a note that is excluded from the catalog, or whose header is broken."""
+        """Finds what the vault has of a conversation.
+
+        History also knows a note that is excluded, or whose header is broken.
+        """
         run, notes, original = self._run, [], self._run.note_from(origin_key(name))
         for path in {*run.vault.catalog.having(f":{_ID}", caseless(name)), original or ""}:
             if path and (note := current(run.vault, NotePath(path))):
@@ -173,7 +176,7 @@ def _precedence(path: str, original: str | None) -> tuple[bool, bool, int, str]:
 
 
 def _parts(pieces: list[Piece], room: int) -> list[list[Piece]]:
-    """First what fits in the room that is left in the last note, and then what each new note gets."""
+    """Divides pieces among notes. The first part is what fits in the `room` left in the last note, and may be empty."""
     parts: list[list[Piece]] = [[]]
     for piece in pieces:
         if (size := len(piece.text.encode())) > room:

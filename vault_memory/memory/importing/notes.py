@@ -99,7 +99,7 @@ class NoteImport:
         return None if here else (by_content, by_place)
 
     def _wanted(self, name: str) -> str:
-        """What was private where it comes from stays private."""
+        """Returns the path that a file should get. What was private where it comes from stays private."""
         if may_be_private(NotePath(name).folder) and not is_private(f"{self._folder}/"):
             return f"{PRIVATE}/{self._folder}/{name.partition('/')[2]}"
         return f"{self._folder}/{name}"
@@ -120,7 +120,7 @@ class NoteImport:
         return there if _without_targets(text) == _without_targets(note.text) else None
 
     def _place_attachment(self, name: str, data: bytes) -> tuple[str] | None:
-        """Returns its origin if the vault lacks it."""
+        """Gives an attachment its place. Returns its origin if the vault lacks it."""
         origin = origin_key(file_name := name_for_file(posixpath.basename(name)), data)
         here = self._run.note_from(origin) or self._run.copy_of(file_name, data)
         self._place(name, here or self._run.paths.take(self._wanted(name)))

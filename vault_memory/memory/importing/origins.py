@@ -11,7 +11,7 @@ from vault_memory.vault.history.history import History
 
 
 def origin_key(*parts: str | bytes) -> str:
-    """It gives away nothing of a note that is erased later."""
+    """Returns the key for an origin. It is a hash, so that it gives away nothing of a note that is erased later."""
     encoded = (part if isinstance(part, bytes) else part.encode(errors="replace") for part in parts)
     return "import " + hashlib.sha256(b"\0".join(encoded)).hexdigest()[:32]
 

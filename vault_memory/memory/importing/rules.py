@@ -61,7 +61,10 @@ def import_rules(run: Run, source: Source, files: list[NotePath]) -> None:
 
 
 def _memories(run: Run, source: Source, name: NotePath, found: RuleFile) -> list[tuple[NewMemory, Workplace]]:
-    """A rule for some files only says so in its text, which is all that an agent is given of it."""
+    """Makes a memory of each rule.
+
+    A rule for only some files says so in its text, which is all that an agent is given.
+    """
     governed = Path(_OWN_FOLDER.sub("", (source.place / name).parent.as_posix()) + "/")
     is_users = governed == Path.home().resolve()
     top, workplace = _project_of(run, source, governed, is_users)
@@ -98,7 +101,7 @@ def _project_of(run: Run, source: Source, governed: Path, is_users: bool) -> tup
 
 
 def _is_known(run: Run, text: str, title: str, workplace: Workplace) -> bool:
-    """Also if it was superseded since. The same words under another heading are another rule."""
+    """Whether the project has this rule, even if superseded. The same words under another heading are another rule."""
     if not (twins := same_text(run.vault, text)):
         return False
     with memory_table(run.vault) as table:

@@ -21,7 +21,7 @@ from vault_memory.vault.reading.current import Current
 from vault_memory.vault.vault import Vault
 
 _MOST_WRITES, _MOST_BYTES = 250, 8 * 2**20
-"""What one change set takes, which bounds the memory. All those of a request are undone as one."""
+"""The most that one change set takes, which bounds the memory. All those of a request are undone as one."""
 
 
 class Write(NamedTuple):
@@ -53,12 +53,12 @@ class Run:
         self.into = None if into is None else vault.names.folder(into)
         self.outcome, self.paths = Outcome(), FreePaths(vault.root)
         self.done, self.total = 0, 0
-        """How far it has read, in bytes or in rules."""
+        """How far the import has read, and how much there is to read, in bytes or in rules."""
         self._waiting: list[Write] = []
 
     @contextmanager
     def leaving_out(self, name: str) -> Iterator[None]:
-        """What is wrong with one file is reported, and does not stop the others."""
+        """Reports what is wrong with the file that the block handles, so that it does not stop the others."""
         try:
             yield
         except (InvalidArgument, InvalidPath, TooLarge) as error:

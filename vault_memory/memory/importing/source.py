@@ -26,7 +26,7 @@ _NAMED_IN_UTF8 = 0x800
 
 
 class Source:
-    """A file's name is its path from the top, with `/`."""
+    """The files to import. A file's name is its path from the top, with `/`."""
 
     def __init__(self, place: Path, title: str) -> None:
         self.place, self.title = place, title
@@ -43,7 +43,10 @@ class Source:
 
     @contextmanager
     def opened(self, name: str) -> Iterator[IO[bytes]]:
-        """Raises InvalidArgument for what goes wrong in reading, and so no other file is to be used in the block."""
+        """Opens a file.
+
+        Any error of reading in the block becomes an InvalidArgument about it, so use no other file there.
+        """
         try:
             with self._open(name) as stream:
                 yield stream
@@ -61,7 +64,7 @@ class Source:
         return data
 
     def text(self, name: str, most: int = FILE_BYTES) -> str:
-        """With its byte-order mark, if it has one."""
+        """Returns a file's text, with its byte-order mark if it has one."""
         try:
             return self.read(name, most).decode()
         except UnicodeDecodeError as error:
@@ -79,7 +82,10 @@ class FileSource(Source):
         self.sizes[NotePath(file.name)] = file.stat().st_size
 
     def has(self, name: str) -> bool:
-        """Also true of the files beside and below it, where a saved web page has its pictures."""
+        """Whether the file exists.
+
+        Files beside and below the given one count, since a saved page has its pictures there.
+        """
         with suppress(OSError, ValueError):
             real = (self.place / name).resolve()
             return not is_hidden(name) and real.is_relative_to(self.place) and real.is_file()
@@ -145,7 +151,10 @@ class ZipSource(Source):
 
     @contextmanager
     def zip_at(self, name: str) -> Iterator[Source]:
-        """A zip is read from its end, which inside another would mean unpacking it again and again, so it is copied."""
+        """Opens a zip within this one.
+
+        It is copied out first, since reading it from its end would unpack it again and again.
+        """
         with tempfile.TemporaryFile() as copy:
             with self.opened(name) as stream:
                 shutil.copyfileobj(stream, copy)
@@ -154,12 +163,12 @@ class ZipSource(Source):
 
 
 def _is_unseen(name: str) -> bool:
-    """Agents keep their rules in hidden files. Word marks a file as open with one that starts with `~$`."""
+    """Whether a file is hidden and holds no agent's rules, or is the `~$` file that Word keeps for an open one."""
     return (is_hidden(name) and not _FOR_AGENTS.fullmatch(name)) or "/~$" in f"/{name}"
 
 
 def _name_of(entry: ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so, and PowerShell writes backslashes."""
+    """Returns an entry's path. macOS writes names in UTF-8 without saying so, and PowerShell writes backslashes."""
     name = entry.filename
     with suppress(UnicodeError):
         name = name if entry.flag_bits & _NAMED_IN_UTF8 else name.encode("cp437").decode()

@@ -14,9 +14,9 @@ from vault_memory.model.paths import NotePath
 from vault_memory.notes.links.resolve import link_name
 
 UPLOAD = re.compile(r"file[-_][A-Za-z0-9]+")
-"""The id with which such a file's name starts."""
+"""The id with which the name of an uploaded file starts."""
 _KEPT = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx")
-"""A text file may hold credentials, which would reach the vault as they are."""
+"""The kinds of upload that are imported. A text file may hold credentials, which would reach the vault as they are."""
 _REAL_NAMES = "conversation_asset_file_names.json"
 """Later exports call every upload `.dat`, and list the real names in this file."""
 

@@ -59,5 +59,5 @@ def chores_among(terms: set[str]) -> list[tuple[str, ...]]:
 
 
 def petty_terms(task: str) -> set[str]:
-    """Those that show that it changes how code looks, and not what it does."""
+    """Returns the terms that show that a task changes how code looks, and not what it does."""
     return set(terms_of(" ".join(_PETTY.findall(task))))

@@ -12,7 +12,7 @@ from vault_memory.memory.inference.ordinary import NOT_NAMES, NOT_PEOPLE, NOT_SE
 from vault_memory.memory.inference.software import ALIASES, ALSO_WORDS, RUNNERS, SUBCOMMANDS, software_named
 
 _Found = Iterator[tuple[int, str]]
-"""Each entity, after its offset."""
+"""Pairs of an offset in the text and the entity that is named there."""
 
 _MOST = 20
 
@@ -113,7 +113,7 @@ _COMMAND = re.compile(
 
 
 def entities_in(text: str) -> list[str]:
-    """The first 20, each as `type:name`, in the order of the text."""
+    """Returns the first 20 entities that a text names, each as `type:name`, in the order of the text."""
     text = _without_addresses(text)
     found = [
         *((at, f"file:{path}") for at, path in _files(text)),

@@ -35,7 +35,10 @@ _COMPILED = [(intent, re.compile(pattern)) for intent, pattern in _RULES]
 
 
 def intent_of(query: str) -> Intent:
-    """By the first rule that fits the start of the query; `general` if none does, as in other languages."""
+    """Returns the intent of the first rule that fits the query's start.
+
+    It is `general` if none does, as in other languages.
+    """
     query = query[:_READ].strip().replace("’", "'")
     if _ERROR_NAME.search(query):
         return "debug"

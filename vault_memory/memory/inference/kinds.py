@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 _READ = 1000
 _FACT = 1.0
-"""What another kind's score must pass."""
+"""The head start of the usual kind, which another kind's score must pass."""
 _SURE = 2.0
 """The lead at which the embedder is not asked."""
 _LIKENESS = 3.0
@@ -58,7 +58,7 @@ def infer(
     category: str | None = None,
     vector: Vectors | None = None,
 ) -> Inferred:
-    """From the first 1,000 characters. A given kind or category stands, and the subtype is always in the category.
+    """Classes a text by its first 1,000 characters. A given kind or category stands, and the subtype fits it.
 
     `vector` is the text's, by this embedder. If the embedder fails, the rules decide alone. Text that is not English is
     a fact. Raises InvalidArgument for an unknown kind or category.
@@ -108,7 +108,10 @@ def _likeness(text: str, embedder: Embedder, vector: Vectors | None) -> dict[str
 
 
 def _subtype(text: str, lowered: str, kind: str, category: str | None) -> str:
-    """If the category is not the kind's own, the subtype is the one that its usual kind would get."""
+    """Chooses a subtype.
+
+    If the category is not the kind's own, it is the one that the category's usual kind would get.
+    """
     if category and CATEGORIES[_DEFAULT_SUBTYPES[kind]] != category:
         kind = _USUAL_KINDS[category]
     if kind == "procedure" and cues.SEQUENCE.search(lowered):

@@ -78,7 +78,7 @@ def _is_step(block: Block, lines: list[str]) -> bool:
 
 
 def _without_comments(body: str, muted: list[Span]) -> str:
-    """With the same lines. Other muted spans, such as a link's address, are part of a statement."""
+    """Blanks comments and block ids, and keeps the lines. Other muted spans, such as a link's address, stay."""
     kept, at = [], 0
     for start, end in muted:
         if body.startswith(("%%", "<!--", "^", " ^"), start):

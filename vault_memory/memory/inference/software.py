@@ -24,7 +24,7 @@ ALSO_WORDS = {
     **dict.fromkeys(words("Go Rust Ruby Swift Node Bun Poetry Black Prettier Slack Stripe Snowflake Spark"), "tool"),
     **dict.fromkeys(words("React Express Rails Spring Flutter Electron Bootstrap"), "library"),
 }
-"""These count only with their capital, and not where a sentence would give them one anyway."""
+"""Names that are ordinary words too. They count only with a capital that a sentence would not give them anyway."""
 
 ALIASES = {
     "postgresql": "postgres",

@@ -12,5 +12,5 @@ def content_terms(text: str) -> set[str]:
 
 
 def telling_terms(text: str) -> set[str]:
-    """Without the words that any task has."""
+    """Returns a text's terms, without function words and without the words that any task has."""
     return content_terms(text) - ANY_TASK

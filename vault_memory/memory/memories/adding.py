@@ -56,9 +56,9 @@ _EVERYWHERE = "Your project is unknown, so this holds in all. If it is about one
 class NewMemory:
     text: str
     properties: Mapping[str, Any] = field(default_factory=dict)
-    """By their names in the note. None is no value."""
+    """The properties, by their names in the note. None counts as not given."""
     relations: Sequence[tuple[str, str]] = ()
-    """Each a kind, and the id or path of its target."""
+    """Each relation as its kind and the id or path of its target."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Added:
     id: str
     path: NotePath
     classes: dict[str, Any]
-    """Its kind, category, subtype, entities and project."""
+    """The memory's kind, category, subtype, entities and project."""
     action: Literal["created", "duplicate", "superseded"]
     similar: list[tuple[Memory, float]]
     warnings: list[str]
@@ -75,7 +75,10 @@ class Added:
 def add(
     vault: Vault, caller: Caller, new: NewMemory, *, even_if_known: bool = False, version_of: str | None = None
 ) -> Added:
-    """`even_if_known` stores a duplicate too. An update gives `version_of`, which names the first version."""
+    """Stores a memory.
+
+    `even_if_known` stores a duplicate too, and an update names the first version in `version_of`.
+    """
     branch = branch_at(caller.directory)
     stated = {name: value for name, value in new.properties.items() if value is not None}
     (text, given, origin), secrets = redact_values([new.text, stated, {"branch": branch}])
@@ -90,7 +93,7 @@ def add(
     home = home_of(vault, caller, properties)
 
     def looked_up() -> tuple[list[tuple[str, CatalogEntry]], list[tuple[str, str]], Added | None]:
-        """Its relations to notes here and in parents, and the result if it is a duplicate."""
+        """Returns the relations to notes here, those to notes in parents, and the result if this is a duplicate."""
         targets = [(kind, _target(vault, caller, kind, target)) for kind, target in new.relations]
         related = [(kind, target) for kind, target in targets if isinstance(target, CatalogEntry)]
         inherited = [(kind, target) for kind, target in targets if not isinstance(target, CatalogEntry)]
@@ -159,7 +162,7 @@ def as_duplicate(memory: Memory, warnings: list[str]) -> Added:
 
 
 def _is_for_all(properties: Mapping[str, Any]) -> bool:
-    """How the user likes to be answered, and what is global, holds in every project unless one is named."""
+    """Whether a memory holds in every project unless one is named: it is global, or says how to answer the user."""
     return bool(properties["scope"] == "global" or properties["subtype"] == "communication")
 
 
@@ -174,7 +177,7 @@ def _workplace(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> W
 
 
 def _is_given_freely(name: str) -> bool:
-    """A property that acts on other memories is the vault's to write, however the caller has spelled it."""
+    """Whether a caller may set this property. One that acts on other memories is the vault's, however it is spelled."""
     return name == "id" or caseless(name) not in ("id", "supersedes", "invalidates", SUPERSEDED, VERSION_OF)
 
 
@@ -187,7 +190,7 @@ def _require_sound(given: Mapping[str, Any]) -> None:
 
 
 def _target(vault: Vault, caller: Caller, kind: str, target: str) -> CatalogEntry | str:
-    """Of a note in a parent vault, the link to it."""
+    """Returns the catalog's entry for a relation's target, or the link to it if the note is in a parent vault."""
     try:
         return find_note(vault, target)
     except NotFound as error:
@@ -198,7 +201,7 @@ def _target(vault: Vault, caller: Caller, kind: str, target: str) -> CatalogEntr
 
 
 def _is_in(card: Card, home: str, given: Mapping[str, Any]) -> bool:
-    """Whether it has the audience that the new one would. A shared one may be filed anywhere."""
+    """Whether a memory has the audience that the new one would. A shared memory may be filed anywhere."""
     if card.label("scope") != given.get("scope", "repo"):
         return False
     return card.path.startswith(f"{home}/") if is_private(home) else not is_private(card.path)
@@ -212,7 +215,10 @@ def _twin(
     related: list[tuple[str, CatalogEntry]],
     workplace: Workplace,
 ) -> Memory | None:
-    """The same words about another time, or that retire another memory, say something new."""
+    """Finds the memory that a new one would duplicate.
+
+    The same words say something new if they are about another time, or retire another memory.
+    """
     retired = {entry.id for kind, entry in related if kind in ("supersedes", "invalidates")}
     with memory_table(vault) as table:
         allowed = ("current", *(("pending", "expired") if given.keys() & _DATES else ()))
@@ -239,7 +245,7 @@ def _unapplied(twin: Memory, given: Mapping[str, Any], related: list[tuple[str, 
 
 
 def time_after(predecessors: list[CatalogEntry]) -> float:
-    """Now, but never the very millisecond of what it supersedes, which `asOf` could then not reach."""
+    """Returns the time now, but never the very millisecond of a predecessor, which `asOf` could then not reach."""
     while (now := to_milliseconds(time.time())) in [round(entry.created, 3) for entry in predecessors]:
         time.sleep(0.001)
     return now
@@ -265,7 +271,7 @@ def link_relations(
 
 
 def _arranged(properties: Mapping[str, Any]) -> dict[str, Any]:
-    """In the order that a person would read them, without the empty ones."""
+    """Returns the properties in the order that a person would read them, without the empty ones."""
     last = ("created", *_DATES, "agent", PROJECT, REPOSITORY, "branch", "session", VERSION_OF, *RELATIONS)
     names = [*_ORDER, *(name for name in properties if name not in last), *last]
     return {name: properties[name] for name in names if properties.get(name) not in (None, "", [])}

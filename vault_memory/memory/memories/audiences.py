@@ -16,7 +16,7 @@ Audience = Literal[Scope, "secret"]
 
 
 def audience_of(card: Card) -> Audience:
-    """It is the memory's scope, unless the memory is secret or lies in `private/`, which keeps it from the team."""
+    """Returns the memory's scope, unless the memory is secret or lies in `private/`, which keeps it from the team."""
     if card.label("sensitivity") == "secret":
         return "secret"
     return "user" if card.label("scope") == "repo" and not card.is_shared else cast(Scope, card.label("scope"))

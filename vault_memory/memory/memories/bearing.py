@@ -28,7 +28,7 @@ from vault_memory.vault.search.selection import Scope
 from vault_memory.vault.vault import Vault
 
 _FEW = 20
-"""Memories. Among more, a word that several share is still rare, and chance gives better matches."""
+"""A small number of memories. Among more, a word that several share is still rare, and chance gives better matches."""
 _USUAL_WORDS = 12
 _ALL_WORDS = 4.8
 _FILE = re.compile(r"(?<![\w./-])(?:[\w.-]{0,80}/){1,20}([\w-]+)\.\w{1,5}(?::\d+)*")
@@ -42,22 +42,22 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 class Bearing:
     card: Card
     relevance: float
-    """As the search has it."""
+    """The memory's score in the search."""
     similarity: float | None
     vector: Vectors | None
     words: int
-    """How many telling words of the task it has."""
+    """How many of the task's telling words the memory has."""
     rare_words: float
-    """The same, where a word that many memories have counts for little."""
+    """The same count as `words`, but a word that many memories have counts for little."""
     shared: float
     """The share of the task's telling words that it has."""
     chores: float
     """How much it speaks of the task's chores: 1 for a word of one, and more for more."""
     covered: float
-    """As `shared`, with the words of the chores that both speak of."""
+    """The same share as `shared`, but counting the words of the chores that both speak of."""
     names_its_file: bool
     is_its_occasion: bool
-    """It says when it applies, as in "To add an operation, …", and the task has those words."""
+    """The memory says when it applies, as in "To add an operation, …", and the task has those words."""
     is_beside_petty_task: bool
     """The task is a petty one, such as a typo, and the memory is not about that."""
     chance: float
@@ -65,7 +65,7 @@ class Bearing:
 
     @property
     def strength(self) -> float:
-        """About 4 where it is as likely to matter as not."""
+        """How strongly the memory bears on the task. At about 4, it is as likely to matter as not."""
         rare = math.log1p(self.rare_words)
         words = (
             2.1 * rare
@@ -84,13 +84,13 @@ class Bearing:
 
 class Bearings(NamedTuple):
     memories: list[Bearing]
-    """The strongest first."""
+    """The weighed memories, the strongest first."""
     vector: Vectors | None = None
-    """The task's, if the default model made it."""
+    """The task's vector, if the default model made it."""
 
 
 def bearings(vault: Vault, caller: Caller, task: str, sieve: Sieve, warnings: list[str]) -> Bearings:
-    """Of the memories that pass the sieve and are anywhere near the task."""
+    """Weighs the memories that pass the sieve and are anywhere near the task."""
     vault.indexer.catch_up()
     if not (words_of(task[:QUERY_CHARACTERS]) and sieve.passing(vault, caller).any()):
         return Bearings([])

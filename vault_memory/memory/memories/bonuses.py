@@ -10,7 +10,7 @@ from vault_memory.memory.memories.cards import Card
 from vault_memory.model.text import caseless
 
 WORTH = {"tag": 0.10, "ref": 0.08, "kind": 0.06, "branch": 0.03, "recent": 0.02, "importance": 0.10, "confidence": 0.10}
-"""The most that each adds to a relevance of at most 1."""
+"""The most that each bonus adds to a relevance of at most 1."""
 _DAY = 86_400
 _OTHER_NAMES = {
     "decision": "decided",
@@ -28,7 +28,7 @@ def _terms(label: str) -> frozenset[str]:
 
 
 class Bonuses:
-    """For one query."""
+    """Works out the bonuses that memories get for one query."""
 
     def __init__(self, query: str, branch: str | None, moment: float) -> None:
         self._terms, self._branch, self._moment = set(terms_of(query)), caseless(branch or ""), moment
@@ -37,7 +37,7 @@ class Bonuses:
         }
 
     def of(self, card: Card) -> dict[str, float]:
-        """Those that apply, by name."""
+        """Returns the bonuses that apply to a memory, by name."""
         age = self._moment - card.entry.created
         shares = {
             "tag": any(self.names(tag) or self.names(tag.rpartition("/")[2]) for tag in card.entry.tags),
@@ -62,5 +62,5 @@ class Bonuses:
 
 
 def score_of(relevance: float, bonuses: Iterable[float]) -> float:
-    """From 0 to 1."""
+    """Combines a relevance and its bonuses into a score from 0 to 1."""
     return (relevance + sum(bonuses)) / (1 + sum(WORTH.values()))

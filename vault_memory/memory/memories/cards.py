@@ -32,15 +32,18 @@ _READ = (*LISTS, *CLASSES, *_ORIGINS, *SHARES, PROJECT, ALWAYS, "id", "valid_fro
 class Card:
     entry: CatalogEntry
     key: str
-    """Its caseless id, or its wire path if it has none."""
+    """The memory's caseless id, or its wire path if it has none."""
     labels: dict[str, tuple[str, ...]]
-    """Caseless, by property. Every card has a kind, category, subtype, role, scope, sensitivity and project."""
+    """The caseless values, by property.
+
+    Every card has a kind, category, subtype, role, scope, sensitivity and project.
+    """
     importance: float
     confidence: float
     valid_from: float | None
     valid_to: float
     happened: float
-    """Its `event_time`, or else when it was created."""
+    """The memory's `event_time`, or else when it was created."""
 
     @property
     def path(self) -> NotePath:
@@ -56,7 +59,7 @@ class Card:
 
     @property
     def project(self) -> str | None:
-        """None if it holds in every project."""
+        """The names of the memory's projects, or None if it holds in every project."""
         return None if self.label(PROJECT) == EVERY else ", ".join(self.labels[PROJECT])
 
     def label(self, name: str) -> str:
@@ -64,7 +67,7 @@ class Card:
 
 
 def cards_of(catalog: Catalog, notes: Collection[int]) -> Iterator[Card]:
-    """Of those that are memories."""
+    """Makes a card for each of these files that is a memory."""
     entries = [entry for entry in catalog.entries(notes) if entry.stamp and is_memory(entry.type)]
     stated: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for note, kind, value in catalog.facets_of((entry.id for entry in entries), (f":{name}" for name in _READ)):
@@ -73,7 +76,7 @@ def cards_of(catalog: Catalog, notes: Collection[int]) -> Iterator[Card]:
 
 
 def items_in(values: Collection[str]) -> list[str]:
-    """A list may be typed on one line, with commas."""
+    """Splits values at their commas, since a list may be typed on one line."""
     return [item for value in values for part in value.split(",") if (item := part.strip())]
 
 

@@ -14,7 +14,7 @@ from vault_memory.vault.vault import Vault
 
 
 def classed(vault: Vault, text: str, given: Mapping[str, Any], warnings: list[str]) -> dict[str, Any]:
-    """`given`, with a kind, category, subtype, importance, and any severity, entities and refs."""
+    """Adds to `given` a kind, category, subtype and importance, and any severity, entities and refs."""
     kind, category, subtype = given.get("kind"), given.get("category"), given.get("subtype")
     if subtype and (subtype not in CATEGORIES or category not in (None, CATEGORIES[subtype])):
         allowed = ", ".join(SUBTYPES[category] if category else CATEGORIES)

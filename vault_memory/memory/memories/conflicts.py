@@ -21,7 +21,7 @@ class MemoryConflict(NamedTuple):
 
     holding: NotePath
     other: NotePath
-    """The earlier one, which no agent is given."""
+    """The earlier of the two updates, which no agent is given."""
 
     @property
     def message(self) -> str:
@@ -32,14 +32,17 @@ class MemoryConflict(NamedTuple):
 
 
 def memory_conflicts(vault: Vault) -> list[MemoryConflict]:
-    """Those that the caller sees, as far as the catalog has caught up. Conflict copies are reported as files are."""
+    """Returns the conflicts that the caller sees in the catalog.
+
+    Conflict copies are left out, being reported as files.
+    """
     with memory_table(vault) as table:
         found = [MemoryConflict(holding.path, other.path) for other, holding in table.conflicts()]
     return sorted(one for one in found if not is_conflict_copy(one.other))
 
 
 def conflict_warnings(vault: Vault, given: Iterable[Card]) -> list[str]:
-    """What an agent must know of the memories that it is given."""
+    """Returns a warning for each of the given memories that is in conflict, or has a sibling that may disagree."""
     cards = {card.path: card for card in given}
     with memory_table(vault) as table:
         rivals = {other.path: (other, holding) for other, holding in table.conflicts() if holding.path in cards}

@@ -29,7 +29,7 @@ from vault_memory.vault.reading.current import Current
 from vault_memory.vault.vault import Vault
 
 _FOLLOWING_THE_TEXT = ("entities", "refs", "title", "valid_from", "valid_to", "session")
-"""An update works these out afresh. So does a correction, unless it has changed them itself."""
+"""The properties that an update works out afresh. So does a correction, unless it has changed them itself."""
 _OF_THE_OLD_ONE = ("branch", "aliases", "source_episode")
 
 

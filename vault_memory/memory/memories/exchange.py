@@ -35,7 +35,7 @@ _FORMAT, _VERSION = "vault-memory", 1
 
 
 class Packed(BaseModel):
-    """One memory on its way. Without a path it is a text to be added."""
+    """One memory in an export or an import. Without a path it is a text to be added."""
 
     path: str | None = None
     properties: dict[str, Any] = {}
@@ -57,18 +57,21 @@ class Imported:
     skipped: int
     warnings: list[str]
     texts: list[str]
-    """In a dry run, those of the memories that would get their paths when added."""
+    """In a dry run, the texts of the memories that would get their paths only when added."""
 
 
 def all_memories(vault: Vault, *, everything: bool) -> list[Memory]:
-    """Oldest first. Without `everything`, only those that hold now and may be shared."""
+    """Returns the memories, oldest first. Without `everything`, it gives only those that hold now and may be shared."""
     with memory_table(vault) as table:
         cards = list(table.cards.values()) if everything else table.valid_for_team()
     return read_memories(vault, sorted(cards, key=lambda card: (card.start, card.path)))
 
 
 def packed(memory: Memory) -> Packed:
-    """When a hand-written memory was first seen is known to this vault alone, so it is written down."""
+    """Packs a memory for export.
+
+    It gets a `created` if it has none, since only this vault knows when it was first seen.
+    """
     created = {} if "created" in memory.properties else {"created": iso(memory.card.entry.created)}
     return Packed(path=memory.path.wire, properties=memory.document.properties | created, text=memory.document.body)
 
@@ -94,7 +97,7 @@ def from_json(text: str) -> list[Packed]:
 
 
 def import_memories(vault: Vault, caller: Caller, arriving: list[Packed], *, dry_run: bool = False) -> Imported:
-    """Overwrites nothing. A memory is skipped if its id is here, or, having none, its text is."""
+    """Adds memories, and overwrites nothing. One is skipped if its id is here or, having no id, its text is."""
     paths, secrets, warnings = list[NotePath](), dict[str, None](), list[str]()
     with writing_lock(vault):
         vault.indexer.catch_up_with_disk()
@@ -143,7 +146,10 @@ def _unseen(vault: Vault, arriving: list[Packed], secrets: dict[str, None], warn
 
 
 def _is_same(twin: Memory, one: Packed, title: str) -> bool:
-    """Two sections or projects may say the same of different things, and two empty notes have only their names."""
+    """Whether an arriving memory without an id is this one, which has the same text.
+
+    Two sections or projects may say the same of different things, and two empty notes have only their names.
+    """
     if not one.text.strip():
         return twin.path.name.startswith(NotePath(one.path or "").name)
     projects = {caseless(name) for name in items_in(Stated(one.properties).texts(PROJECT)) if not name.startswith("[[")}

@@ -31,7 +31,7 @@ def opened(vault: Vault, card: Card) -> Memory:
 
 
 def chain_of(vault: Vault, card: Card) -> list[Card]:
-    """What it supersedes, itself, and what supersedes it, oldest first."""
+    """Returns the memories that this one supersedes, itself, and those that supersede it, oldest first."""
     steps = {card.entry.id: 0}
 
     def walk(neighbours: Callable[[int], list[int]], direction: int) -> None:
@@ -50,7 +50,7 @@ def chain_of(vault: Vault, card: Card) -> list[Card]:
 
 
 def cards_behind(vault: Vault, card: Card) -> list[Card]:
-    """What it supersedes, and what that supersedes, newest first."""
+    """Returns all the memories that this one supersedes, directly or not, newest first."""
     with memory_table(vault) as table:
         notes = _reached([card.entry.id], vault.supersession.predecessors) - {card.entry.id}
         cards = [table.cards[note] for note in notes if note in table.cards]
@@ -79,7 +79,7 @@ def relations_to(vault: Vault, memory: Memory) -> list[Tie]:
 
 
 def bundle_of(vault: Vault, memory: Memory) -> list[Tie]:
-    """What it links to, then the memories just before and after it in its session. Each note once."""
+    """Returns the notes that a memory links to, then its neighbours in its session. Each note comes once."""
     ties = relations_from(vault, memory)
     with memory_table(vault) as table:
         edges = Linker(vault.catalog).leaving(memory.path)

@@ -23,7 +23,7 @@ _STATEMENT_WORDS = 3
 
 
 def as_markdown(memories: list[Memory]) -> tuple[str, list[str]]:
-    """It is made to be shared, so credentials typed by hand are redacted. Also gives their kinds."""
+    """Returns the memories as one file to share, and the kinds of the credentials that were redacted from it."""
     secrets: dict[str, None] = {}
     return "\n".join(["# Memory\n", *(_section(memory, secrets) for memory in memories)]), list(secrets)
 

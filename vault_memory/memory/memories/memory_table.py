@@ -45,7 +45,10 @@ class _SeenCards(Mapping[int, Card]):
 
 
 class MemoryTable:
-    """Masks and `columns` are by the catalog's file numbers."""
+    """The cards of a vault's memories, by their labels.
+
+    Masks and `columns` are indexed by the catalog's file numbers.
+    """
 
     def __init__(self, catalog: Catalog, supersession: Supersession) -> None:
         self._catalog, self._supersession, self._changes = catalog, supersession, catalog.follow()
@@ -59,14 +62,14 @@ class MemoryTable:
         """Held from deciding on a change to saving it, so that two agents cannot both add one text."""
 
     def seen_in(self, vault: Vault) -> "MemoryTable":
-        """The same cards, less those that are out of sight."""
+        """Returns the table without the memories that are out of this caller's sight."""
         seen, visible = copy.copy(self), vault.visible()
         seen._supersession, seen.held = vault.supersession, self.held & visible
         seen.cards = _SeenCards(self._cards, seen.held)
         return seen
 
     def values_of(self, name: str) -> list[str]:
-        """That a property has. Some may be of no memory in sight."""
+        """Returns every value that a property has. Some may belong to no memory in sight."""
         return list(self._holders[name])
 
     def cards_with(self, name: str, value: str) -> list[Card]:
@@ -80,14 +83,14 @@ class MemoryTable:
         return mask & self.held
 
     def holding_in(self, workplace: Workplace) -> Mask:
-        """The memories of its project, and those of none."""
+        """Marks the memories of the workplace's project, and those of no project."""
         own = self.holding(PROJECT, workplace.names)
         if workplace.repositories:
             own &= ~self.holding(REPOSITORY, set(self.values_of(REPOSITORY)).difference(workplace.repositories))
         return own | self.holding(PROJECT, [EVERY])
 
     def valid(self, as_of: float | None = None) -> Mask:
-        """What is not superseded, invalidated, conflicting, expired or yet to hold."""
+        """Marks the memories that are not superseded, invalidated, conflicting, expired or yet to hold."""
         moment, columns = time.time() if as_of is None else as_of, self.columns
         begun = columns["valid_from" if as_of is None else "start"] <= moment
         mask: Mask = self.held & begun & (moment < columns["valid_to"])
@@ -96,7 +99,7 @@ class MemoryTable:
         return mask
 
     def valid_for_team(self) -> list[Card]:
-        """What holds for a teammate, whom no private memory reaches."""
+        """Returns the memories that hold for a teammate, whom no private memory reaches."""
         now, kept = time.time(), {note for note, card in self.cards.items() if not card.is_shared}
         gone = kept.union(self._supersession.retired_without(kept, now))
         return [c for note, c in self.cards.items() if note not in gone and (c.valid_from or 0) <= now < c.valid_to]
@@ -113,14 +116,14 @@ class MemoryTable:
         return [(self.cards[a], self.cards[b]) for a, b in pairs if a in self.cards and b in self.cards]
 
     def rivals_of(self, card: Card) -> list[Card]:
-        """The other versions of it in a conflict, whichever of them holds."""
+        """Returns the other versions of a memory that is in a conflict, whichever of them holds."""
         conflicts = self.conflicts()
         holding = next((holding for other, holding in conflicts if other == card), card)
         sides = [holding, *(other for other, preferred in conflicts if preferred == holding)]
         return [side for side in sides if side != card]
 
     def card_keyed(self, key: str) -> Card | None:
-        """Of a memory and its copies, the first by path."""
+        """Returns the card with this key. Of a memory and its copies, that is the first by path."""
         return min((card for card in self.cards_with(KEY, key) if card.key == key), key=lambda c: c.path, default=None)
 
     def refresh(self, size: int) -> None:
@@ -213,7 +216,7 @@ def find_card(vault: Vault, text: str) -> Card:
 
 
 def counts_by(vault: Vault, name: str) -> dict[str, int]:
-    """Of the memories that hold now, the commonest value first."""
+    """Counts the memories that hold now by their values of a property, the commonest value first."""
     with memory_table(vault) as table:
         valid = table.valid()
         counts = {value: int((valid & table.holding(name, [value])).sum()) for value in table.values_of(name)}

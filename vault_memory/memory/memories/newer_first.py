@@ -11,7 +11,7 @@ from vault_memory.vault.vault import Vault
 
 _COMPARED = 8
 _ALIKE, _SAME = 0.4, 0.75
-"""The similarity of two texts whose sentences have the same subject, and that of any two."""
+"""The least similarity of two texts on one subject: `_ALIKE` if their sentences share a subject, else `_SAME`."""
 _SUBJECT = re.compile(r"(.{1,100}?)\s(?:is|are|was|were|has|have|uses?|must|should|runs?|lives?)\s", re.IGNORECASE)
 
 
@@ -25,7 +25,7 @@ class _Text:
 
 
 def lifted(vault: Vault, query: str, cards: Sequence[Card], scores: Sequence[float], branch: str) -> dict[int, float]:
-    """By their places among these, which come best first, the scores that newer memories take from older ones."""
+    """Returns the scores that newer memories take from older ones, by place in `cards`, which come best first."""
     cards, asked, model = cards[:_COMPARED], telling_terms(query), vault.meaning.model
     pairs = [(a, b) for a, b in combinations(range(len(cards)), 2) if cards[b].start > cards[a].start]
     # What was learnt on the caller's own branch is not outdated by another's.

@@ -33,17 +33,17 @@ from vault_memory.vault.vault import Vault
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _NAME_CHARACTERS = 48
 _NAMING = ("id", VERSION_OF, *RELATIONS)
-"""These name notes, and a name's random end may look like a credential."""
+"""The properties that name notes. They are not redacted, since a name's random end may look like a credential."""
 
 
 @dataclass(frozen=True)
 class Memory:
-    """What it gives of a note has its credentials redacted, since a person may have typed some. `document` has not."""
+    """A memory's card and note. All but `document` has its credentials redacted, since a person may have typed some."""
 
     card: Card
     document: Document
     is_copy: bool = False
-    """Its file was copied from another memory's, id and all."""
+    """Whether the file was copied from another memory's, id and all."""
 
     @property
     def path(self) -> NotePath:
@@ -62,18 +62,18 @@ class Memory:
 
     @cached_property
     def text(self) -> str:
-        """A note with nothing under its header says it all in its name."""
+        """The memory's body, or its title if the note has nothing under its header."""
         return redact(trimmed(self.document.body) or self.card.entry.title)[0]
 
     @property
     def title(self) -> str | None:
-        """One that a person chose, and that may be all that says what the text is about."""
+        """The title if a person chose it and the text lacks it. It may be all that says what the text is about."""
         title = redact(self.card.entry.title)[0]
         is_named = self.id == self.path.wire or title != self.path.name
         return title if is_named and title not in self.text else None
 
     def items(self, name: str) -> list[str]:
-        """A list of labels as written, or else as inferred."""
+        """Returns a list of labels, such as `entities`, as it is written or else as it was inferred."""
         return items_in(self.properties.texts(name)) or list(self.card.labels.get(name, ()))
 
 
@@ -82,12 +82,12 @@ def titled(title: str | None, text: str) -> str:
 
 
 def trimmed(text: str) -> str:
-    """The first line keeps its indentation, which may make it code."""
+    """Strips blank lines and outer space. The first line keeps its indentation, which may make it code."""
     return re.sub(r"\A\s*\n", "", with_newline(text.removeprefix("\ufeff")).rstrip())
 
 
 def read_memories(vault: Vault, cards: Iterable[Card]) -> list[Memory]:
-    """Without those that have gone, or become unreadable, since they were indexed."""
+    """Reads the notes of these cards, without those that have gone or become unreadable since they were indexed."""
     memories = []
     for card in cards:
         with suppress(OSError, VaultError):
@@ -99,7 +99,7 @@ def read_memories(vault: Vault, cards: Iterable[Card]) -> list[Memory]:
 
 
 def new_id(kind: str, now: float) -> str:
-    """It ends in a ULID: 48 bits of time, and 80 of chance."""
+    """Returns a new memory's id, which ends in a ULID: 48 bits of time, and 80 of chance."""
     number = int(now * 1000) << 80 | secrets.randbits(80)
     return f"{ID_PREFIX}{kind}-" + "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))
 
@@ -129,7 +129,10 @@ def new_path(vault: Vault, home: str, properties: Mapping[str, Any], text: str) 
 
 
 def link_to(target: Memory | NotePath, *, from_private: bool) -> str:
-    """A shared note names a private memory by its id, since the file's name gives away its first words."""
+    """Returns a link to a note.
+
+    A shared note names a private memory by its id, since the file's name gives away its first words.
+    """
     path = target.path if isinstance(target, Memory) else target
     if isinstance(target, Memory) and is_id(target.id) and is_private(path) and not from_private:
         return target.id
@@ -139,7 +142,7 @@ def link_to(target: Memory | NotePath, *, from_private: bool) -> str:
 
 
 def create(draft: Draft, path: NotePath, text: str) -> Saved:
-    """The text's id and relations must be the vault's own, or its own user's."""
+    """Drafts a new memory's note. The id and relations in the text must be the vault's own, or its own user's."""
 
     def compute(note: Current | None) -> str:
         if note:

@@ -40,7 +40,7 @@ class Recalled:
     """What each signal of the search adds to the relevance."""
     similarity: float | None = None
     placed: Placed | None = None
-    """Once its utility has been weighed."""
+    """The memory's place and score, once its utility has been weighed."""
 
     @property
     def score(self) -> float:
@@ -63,7 +63,10 @@ def recall(
     *,
     min_similarity: float = 0,
 ) -> Recall:
-    """The first `count` at least. Bonuses go to the `POOL` most relevant, so that all pages share one order."""
+    """Finds at least the `count` best memories.
+
+    Bonuses go to the `POOL` most relevant, so that all pages share one order.
+    """
     if not query.strip():
         raise InvalidQuery(f"The query is empty. Give some words, or {EVERYTHING} for all that pass the filters.")
     parsed = parse_query(query)
@@ -104,7 +107,7 @@ def recall(
 
 
 def newer_first(vault: Vault, query: str, best: list[Recalled]) -> list[Recalled]:
-    """Of two on one subject. What that adds to a score is the bonus `newer`."""
+    """Puts the newer of two memories on one subject first. What that adds to its score is the bonus `newer`."""
     branch = next((one.card.label("branch") for one in best if "branch" in one.bonuses), "")
     raised = lifted(vault, query, [one.card for one in best], [one.score for one in best], branch)
     best = [
@@ -117,7 +120,10 @@ def newer_first(vault: Vault, query: str, best: list[Recalled]) -> list[Recalled
 
 
 def _is_on_the_subject(ranking: Ranking, size: int) -> Mask:
-    """Sharing a word that any sentence has, such as `use`, is not enough."""
+    """Marks the memories that are about the query.
+
+    Sharing a word that any sentence has, such as `use`, is not enough.
+    """
     mask, evidence = np.zeros(size, bool), ranking.evidence
     telling = [term for term in evidence.terms if telling_terms(term.label)]
     for term in telling if telling or evidence.absent_weight else evidence.terms:
@@ -148,13 +154,19 @@ def _named(vault: Vault, bonuses: Bonuses) -> Mask:
 
 
 def by_utility(vault: Vault, best: list[Recalled], limit: int) -> list[Recalled]:
-    """An LLM may have chosen the order given, so the scores are dealt out by place."""
+    """Reorders memories by their utility.
+
+    An LLM may have chosen the order given, so the scores are dealt out by place.
+    """
     scores = sorted((one.score for one in best), reverse=True)
     return [replace(best[p.index], placed=p) for p in rank(vault, [one.card.key for one in best], scores, limit)]
 
 
 def reranked(vault: Vault, query: str, best: list[Recalled], warnings: list[str]) -> list[Recalled]:
-    """In the LLM's order, if one is set to rerank. Memories that it must not be sent keep their places."""
+    """Returns the memories in the LLM's order, if one is set to rerank.
+
+    Those that it must not be sent keep their places.
+    """
     llm = vault.settings.user.llm
     if not (llm.url and llm.rerank):
         return best

@@ -71,14 +71,17 @@ class Retirement(NamedTuple):
     """What a new memory does to those before it."""
 
     targets: list[Card]
-    """All that it must name. One that is only behind another, and unmarked, would return if that were deleted."""
+    """The memories that the new one must name.
+
+    One that is only behind another, and unmarked, would return if that were deleted.
+    """
     marks: dict[NotePath, Mark]
     unnamed: set[NotePath]
     """Private memories that have no id for a shared one to name them by. Their marks alone retire them."""
 
 
 def retirement(vault: Vault, new: Successor, text: str, named: Sequence[Card]) -> Retirement:
-    """`named` are the memories that it was told to supersede. It settles the conflicts that they are in."""
+    """Works out what a new memory retires: the memories `named` for it to supersede, and their rivals."""
     marks, unnamed = dict[NotePath, Mark](), set[NotePath]()
     with memory_table(vault) as table:
         targets = {card.path: card for one in named for card in (one, *table.rivals_of(one))}
@@ -100,7 +103,7 @@ def retirement(vault: Vault, new: Successor, text: str, named: Sequence[Card]) -
 
 
 def _unmarked_behind(vault: Vault, table: MemoryTable, cards: list[Card], moment: float) -> Iterator[tuple[Card, Card]]:
-    """Each memory in the chains behind these that no mark retires by then, after the one that supersedes it."""
+    """Yields each memory behind these that no mark retires by then, as the pair of its successor and itself."""
     seen = {card.entry.id for card in cards}
     for later in (waiting := list(cards)):
         for note in vault.supersession.predecessors(later.entry.id):
@@ -117,7 +120,10 @@ def _with_successors(vault: Vault, steps: list[tuple[Card, Card]]) -> Iterator[t
 
 
 def write_marks(draft: Draft, marks: Mapping[NotePath, Mark]) -> list[str]:
-    """Returns a warning for each note that cannot be changed."""
+    """Writes into each of these memories that it is superseded.
+
+    Returns a warning for each note that cannot be changed.
+    """
     warnings = []
     for path, mark in marks.items():
         try:
@@ -128,7 +134,7 @@ def write_marks(draft: Draft, marks: Mapping[NotePath, Mark]) -> list[str]:
 
 
 def keep_retired(vault: Vault, draft: Draft, card: Card) -> list[str]:
-    """Before a memory is deleted: what it has replaced stays retired, and what it has not goes on holding."""
+    """Prepares a memory's deletion, so that what it has replaced stays retired and what it has not goes on holding."""
     now = time.time()
     with memory_table(vault) as table:
         steps = [
@@ -152,7 +158,7 @@ def _is_by(item: object, key: str) -> bool:
 
 
 def _change_marks(draft: Draft, origin: NotePath, changed: Callable[[list[Any]], list[Any]]) -> None:
-    """An earlier step of the draft may have moved or deleted the note."""
+    """Rewrites a note's `superseded` property. An earlier step of the draft may have moved or deleted the note."""
     if (file := draft.from_disk(origin)).is_gone or (note := draft.current(file.path)) is None:
         return
     properties = parse_document(note.text).properties

@@ -34,7 +34,7 @@ _REASONS = ("rationale", "alternatives")
 
 
 def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, changes: NewMemory) -> Added:
-    """A new memory with the old one's properties and relations, but for the changes.
+    """Adds a memory that supersedes the old one, with the old one's properties and relations but for the changes.
 
     It also supersedes what is in conflict with the old one, which settles that, and what only repeats it.
     """
@@ -84,7 +84,10 @@ def update(vault: Vault, caller: Caller, memory_id: str, text: str | None, chang
 
 
 def first_version(vault: Vault, old: Memory, *, is_shared: bool) -> str | None:
-    """What the new memory is a version of. A shared one never names a private one so."""
+    """Returns the name of the first version of the memory that is updated.
+
+    A shared memory never names a private one so.
+    """
     if is_shared and not old.card.is_shared:
         shared = read_memories(vault, [card for card in cards_behind(vault, old.card) if card.is_shared][:1])
         return first_version(vault, shared[0], is_shared=True) if shared else None
@@ -94,7 +97,7 @@ def first_version(vault: Vault, old: Memory, *, is_shared: bool) -> str | None:
 
 
 def own_card(vault: Vault, caller: Caller, memory_id: str) -> Card:
-    """A branch first takes over a memory that only its parent has."""
+    """Finds a memory that this vault may change. A branch first takes over a memory that only its parent has."""
     try:
         return find_card(vault, memory_id)
     except NotFound:
@@ -120,7 +123,7 @@ def latest_after(vault: Vault, card: Card) -> Card | None:
 
 
 def _require_latest(vault: Vault, old: Memory) -> None:
-    """Two successors of one memory would both be recalled."""
+    """Refuses to update a superseded memory, since both of its successors would then be recalled."""
     for latest in read_memories(vault, filter(None, [latest_after(vault, old.card)])):
         message = f"{old.id} has been superseded by {latest.id}, which says {latest.text[:200]!r}. Update that one."
         raise Conflict(message, details={"latest": latest.id})
@@ -175,13 +178,13 @@ def inherited_properties(old: Memory, text: str, changes: NewMemory) -> dict[str
 
 
 def _lasting_title(old: Memory, text: str) -> str | None:
-    """One that names the subject stays. One that repeats what the new text takes back does not."""
+    """Returns the old title if it only names the subject, and None if it repeats what the new text takes back."""
     outdated = set(terms_of(old.text)).difference(terms_of(" ".join([text, *FUNCTION_WORDS])))
     return old.title if old.title and outdated.isdisjoint(terms_of(old.title)) else None
 
 
 def forget(vault: Vault, caller: Caller, memory_id: str, warnings: list[str], *, permanent: bool) -> NotePath:
-    """As deleting its note, but by its id too."""
+    """Deletes a memory's note, as the operation `delete` does, but finds it by its id too."""
     with writing_lock(vault):
         card = own_card(vault, caller, memory_id)
 

@@ -27,11 +27,11 @@ class Sieve:
     min_importance: float = 0
     min_confidence: float = 0
     session: str | None = None
-    """Leaves out the memories that go with other sessions."""
+    """The caller's session. The memories that go with other sessions are left out."""
     archived: bool = False
-    """Takes in what no longer holds."""
+    """Whether memories that no longer hold pass too."""
     workplace: Workplace | None = None
-    """Leaves out the memories of other projects."""
+    """The caller's project. The memories of other projects are left out."""
 
     def passing(self, vault: Vault, caller: Caller) -> Mask:
         with memory_table(vault) as table:

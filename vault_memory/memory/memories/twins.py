@@ -20,14 +20,17 @@ _MOST_TERMS, _MOST_COMPARED = 64, 16
 
 
 def same_text(vault: Vault, text: str) -> list[Card]:
-    """Whether or not they still hold."""
+    """Returns the memories that have this text, whether or not they still hold."""
     with memory_table(vault) as table:
         notes = vault.catalog.numbers_having(TEXT, text_key(text))
         return sorted((table.cards[note] for note in notes if note in table.cards), key=lambda card: card.path)
 
 
 def repeats_of(vault: Vault, memory: Memory) -> list[Memory]:
-    """The memories that hold and that `add` would have called duplicates, had two clones or a branch not added them."""
+    """Returns the current memories of the same project that say just what this one does.
+
+    `add` would have called them duplicates, had two clones or a branch not added them.
+    """
 
     def statement(one: Memory) -> tuple[object, ...]:
         dates = (time_in(one.properties.get(name)) for name in ("valid_from", "valid_to", "event_time"))

@@ -23,7 +23,10 @@ _SUMMARY_TOKENS = 400
 def clear(
     vault: Vault, caller: Caller, session_id: str, *, checkpoint: bool, summarize: bool, warnings: list[str]
 ) -> tuple[int, list[Added]]:
-    """How many items went, and the memories that were made first. They are as private as the session was."""
+    """Empties a session.
+
+    Returns how many items went, and the memories that were made first, which are as private as the session was.
+    """
     session = store.read(vault, caller, session_id)
     items = [item for item in session.items if not item.loose]
     common = {"scope": "user", "role": "checkpoint", "session": session_id}

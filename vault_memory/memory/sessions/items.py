@@ -32,13 +32,16 @@ def total_tokens(items: Iterable[Item]) -> int:
 
 
 def by_worth(items: Sequence[Item]) -> list[Item]:
-    """From items in the order of their arrival: the pinned first, then the most relevant, then the newest."""
+    """Sorts items from the order of their arrival: the pinned first, then the most relevant, then the newest."""
     newest_first = reversed(items)
     return sorted(newest_first, key=lambda item: (not item.pinned, -item.relevance))
 
 
 def evictions(items: Sequence[Item], new: Item, budget: int) -> list[Item]:
-    """What must go for `new` to join `items`, least worth first. If that takes in `new`, nothing goes for its sake."""
+    """Returns the items that must go for `new` to fit, least worth first.
+
+    If `new` is among them, no other goes for its sake.
+    """
     going = _beyond([*items, new], budget)
     return [new, *_beyond(items, budget)] if new in going else going
 
@@ -54,7 +57,7 @@ def _beyond(items: Sequence[Item], budget: int) -> list[Item]:
 
 
 def within(items: Sequence[Item], budget: int) -> list[Item]:
-    """Those that fit whole, most worth first."""
+    """Returns the items that fit whole in the budget, most worth first."""
     kept = []
     for item in by_worth(items):
         if item.tokens <= budget:

@@ -43,7 +43,7 @@ def new_note(session_id: str, now: float) -> str:
 
 
 class SessionNote:
-    """A change gives the new text, in which every other byte is as it was."""
+    """The parsed note of a session. A change gives the new text, in which every other byte is as it was."""
 
     def __init__(self, text: str) -> None:
         self._document = document = parse_document(text)
@@ -58,7 +58,7 @@ class SessionNote:
 
     @property
     def items(self) -> list[Item]:
-        """In the note's order, which is that of their arrival."""
+        """The items in the note's order, which is that of their arrival."""
         return list(self._spans)
 
     @property
@@ -117,7 +117,7 @@ class SessionNote:
             self._spans[Item(self._free_id(None, content), content, "scratchpad", True, loose=True)] = start, end
 
     def _free_id(self, given: str | None, content: str) -> str:
-        """A person may leave it out, or copy an item with it."""
+        """Returns an id that no earlier item has. A person may leave the id out, or copy an item with it."""
         name = given or hashlib.sha256(content.encode()).hexdigest()[:8]
         if name in self._ids:
             name = next(f"{name}-{n}" for n in count(len(self._ids)) if f"{name}-{n}" not in self._ids)

@@ -52,13 +52,13 @@ def _parsed(path: NotePath, note: Current | None) -> SessionNote:
 
 
 def _touch(vault: Vault, path: NotePath) -> None:
-    """Reading a session is using it."""
+    """Keeps a session from expiring, since reading it is using it."""
     with suppress(OSError):
         os.utime(vault.root / path)
 
 
 def start(vault: Vault, caller: Caller, session_id: str | None, properties: dict[str, Any]) -> tuple[str, bool]:
-    """Its id, and whether it is new."""
+    """Starts or resumes a session. Returns its id, and whether it is new."""
     expire_idle(vault)
     now = time.time()
     session_id = session_id or f"{time.strftime('%Y-%m-%d', time.gmtime(now))}-{secrets.token_hex(5)}"
@@ -105,7 +105,7 @@ def add_item(vault: Vault, caller: Caller, session_id: str, item: Item) -> list[
 
 
 def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
-    """Those that go with the session whose note is in this folder."""
+    """Returns the memories that go with the session whose note is in this folder."""
     vault.indexer.catch_up()
     with memory_table(vault) as table:
         cards = table.cards_with("session", session_id)
@@ -113,7 +113,7 @@ def memories_of(vault: Vault, folder: str, session_id: str) -> list[Card]:
 
 
 def drop_memories(vault: Vault, agent: str, folder: str, session_id: str, *others: NotePath) -> None:
-    """Moves them to the trash, with any other notes that are named."""
+    """Moves a session's memories to the trash, with any other notes that are named."""
     paths = [*(card.path for card in memories_of(vault, folder, session_id)), *others]
 
     def fill(draft: Draft) -> None:
@@ -131,7 +131,7 @@ def expire_idle(vault: Vault) -> None:
 
 
 def _expire(vault: Vault, path: NotePath) -> None:
-    """An idle session goes to the trash, so that nothing typed into it is lost. A read-only vault keeps it."""
+    """Moves a session to the trash if it is idle, so that nothing typed into it is lost. A read-only vault keeps it."""
     with suppress(OSError, VaultError):
         if time.time() - (vault.root / path).stat().st_mtime < 3600 * vault.settings.user.sessions.idle_hours:
             return

@@ -20,7 +20,7 @@ _BODY = ("instructions", "content", "body")
 class Definition:
     name: str
     text: str
-    """As `SKILL.md`."""
+    """The skill in the form of a `SKILL.md`."""
 
 
 def is_json(content: str) -> bool:
@@ -52,7 +52,7 @@ def json_of(text: str) -> str:
 
 
 def definition_of(content: str) -> Definition:
-    """Refuses what an agent's client would not load."""
+    """Parses a skill in Markdown or JSON, and refuses one that an agent's client would not load."""
     document = parse_document(text := markdown_of(content))
     if fault := document.problem or fault_in(document.properties):
         raise InvalidArgument(fault)

@@ -30,9 +30,9 @@ class Skill:
     path: NotePath
     text: str
     version: Version | None
-    """None for one that was written by hand and never uploaded."""
+    """The skill's version, or None if it was written by hand and never uploaded."""
     rivals: tuple[Version, ...] = ()
-    """Others of that number, from other clones."""
+    """The versions of the same number that other clones have made."""
 
     @property
     def status(self) -> Status:
@@ -40,7 +40,7 @@ class Skill:
 
     @property
     def is_edited(self) -> bool:
-        """Its note is no longer what that version says."""
+        """Whether the skill's note no longer says what its version does."""
         return self.version is not None and with_newline(self.text) != with_newline(self.version.markdown)
 
 
@@ -49,7 +49,10 @@ def _home(vault: Vault, name: str) -> NotePath:
 
 
 def skill_notes(vault: Vault) -> dict[str, NotePath]:
-    """By name. Of two with one name, that in the skills' folder counts, then one that is shared."""
+    """Returns each skill's note, by name.
+
+    Of two with one name, that in the skills' folder counts, then a shared one.
+    """
     vault.indexer.catch_up()
     paths = [NotePath(file) for file in vault.catalog.named("skill") if file.endswith(f"/{_FILE}")]
     paths.sort(key=lambda path: (path == _home(vault, path.split("/")[-2]), not may_be_private(path)))
@@ -57,12 +60,12 @@ def skill_notes(vault: Vault) -> dict[str, NotePath]:
 
 
 def path_of(vault: Vault, name: str) -> NotePath:
-    """Where it is, or else where it would go."""
+    """Returns where a skill's note is, or else where it would go."""
     return vault.names.file(skill_notes(vault).get(name) or _home(vault, name))
 
 
 def skill_at(vault: Vault, name: str, path: NotePath, number: int | None = None) -> Skill | None:
-    """As its note is now, or as one version has it."""
+    """Reads a skill as its note is now, or as the version of this number has it."""
     versions = [one for one in versions_of(vault, path, last=not number) if number in (None, one.number)]
     if number:
         return Skill(name, path, versions[-1].markdown, versions[-1], tuple(versions[:-1])) if versions else None
@@ -121,7 +124,10 @@ def _add(vault: Vault, draft: Draft, skill: NotePath, name: str, content: str, l
 def draft_withdrawal(
     vault: Vault, draft: Draft, skill: Skill, status: Status, reason: str | None, *, every: bool
 ) -> list[int]:
-    """Marks its version, or every one so far, and gives their numbers. A revoked one stays revoked."""
+    """Sets the status of the skill's version, or of every one so far, and returns their numbers.
+
+    A revoked version stays revoked.
+    """
 
     def marked(path: NotePath, note: Current | None) -> str:
         if note is None:

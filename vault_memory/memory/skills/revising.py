@@ -31,7 +31,10 @@ def is_skill(vault: Vault, path: NotePath) -> bool:
 
 
 def is_revision(vault: Vault, note: Current, text: str) -> bool:
-    """False for a note that is only called SKILL: it has no version, and no skill's header before or after."""
+    """Whether an edit is a skill's next version.
+
+    It is not for a note that is only called SKILL, with no version and no skill's header before or after.
+    """
     has_header = any(not fault_in(parse_document(one).properties) for one in (note.text, text))
     return has_header or bool(versions_of(vault, note.path, last=True))
 
@@ -90,7 +93,7 @@ def _with_edits(last: Version, note: Current, text: str) -> str:
 
 
 def renamed_path(old: Skill, name: str) -> NotePath:
-    """The new folder lies beside the old one, so that a private skill stays private."""
+    """Returns a renamed skill's path. Its folder lies beside the old one, so that a private skill stays private."""
     return NotePath(f"{old.path.folder.removesuffix(old.name)}{name}/SKILL.md")
 
 

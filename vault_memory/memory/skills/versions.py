@@ -26,7 +26,7 @@ from vault_memory.vault.vault import Vault
 
 Status = Literal["active", "deprecated", "revoked"]
 _FILE = re.compile(r"([1-9][0-9]{0,8})-[0-9a-f]{8}\.md")
-"""Its number, and enough chance that two clones never write the same file."""
+"""A version's file name has its number, and enough chance that two clones never write the same file."""
 _FENCED = re.compile(r"\s*(`{3,})\w*\r?\n(.*)\n\1\s*", re.DOTALL)
 
 
@@ -36,7 +36,7 @@ class Version:
     path: NotePath
     properties: Stated
     content: str
-    """As it was uploaded, unless the note has been tampered with."""
+    """The skill as it was uploaded, unless the note has been tampered with."""
 
     @property
     def status(self) -> Status:
@@ -59,7 +59,7 @@ def _sum(content: str) -> str:
 
 
 def new_version(skill: NotePath, name: str, number: int, content: str, writer: Writer) -> tuple[NotePath, str]:
-    """Its path and its text."""
+    """Returns the path and the text of a new version's note."""
     properties = {"type": SKILL_VERSION, "title": f"{name} {number}", "skill": name, "version": number}
     properties |= {"status": "active", "agent": writer.agent, "created": iso(time.time()), "digest": _sum(content)}
     if writer.signature:
@@ -71,7 +71,7 @@ def new_version(skill: NotePath, name: str, number: int, content: str, writer: W
 
 
 def versions_of(vault: Vault, skill: NotePath, *, last: bool = False) -> list[Version]:
-    """Oldest first. Two clones may each have made one of the same number."""
+    """Returns a skill's versions, oldest first, or only the `last`. Two clones may each have made one of a number."""
     folder = _folder_of(skill)
     names = os.listdir(vault.root / folder) if vault.names.exactly(folder) and (vault.root / folder).is_dir() else []
     numbered = {NotePath(f"{folder}/{name}"): int(found[1]) for name in names if (found := _FILE.fullmatch(name))}
@@ -84,7 +84,7 @@ def versions_of(vault: Vault, skill: NotePath, *, last: bool = False) -> list[Ve
 
 
 def next_number(vault: Vault, skill: NotePath, last: Version | None) -> int:
-    """A number is never given twice, though its version has been undone, deleted or erased."""
+    """Returns the next version's number. None is given twice, though its version has been undone, deleted or erased."""
     once = (_FILE.fullmatch(file.rpartition("/")[2]) for file in files_once_in(vault.whole.history, _folder_of(skill)))
     return 1 + max([last.number if last else 0, *(int(found[1]) for found in once if found)])
 

@@ -4,7 +4,7 @@ import math
 
 NEUTRAL = 0.5
 REWARDS = {"success": 1.0, "partial": 0.5, "failure": 0.0}
-"""An unknown outcome has none."""
+"""The reward for each outcome of a task. An unknown outcome has none."""
 
 _Z = 1.96
 _RATE = 0.1
@@ -22,12 +22,15 @@ def wilson(successes: float, trials: float) -> float:
 
 
 def wilson_upper(successes: float, trials: float) -> float:
-    """The upper end of that interval; 1 with no trials."""
+    """The upper end of the 95% Wilson interval of a rate; 1 with no trials."""
     return 1 - wilson(trials - successes, trials)
 
 
 def vote_score(helpful: int, unhelpful: int) -> float:
-    """Both bounds count, since the bare one would put a first helpful vote (0.21) below none at all."""
+    """Scores a record's votes by both Wilson bounds.
+
+    The lower alone would put a first helpful vote (0.21) below none.
+    """
     votes = helpful + unhelpful
     return NEUTRAL + (wilson(helpful, votes) - wilson(unhelpful, votes)) / 2
 
@@ -61,5 +64,5 @@ def decayed(value: float, days: int) -> float:
 
 
 def blend(votes: float, value: float) -> float:
-    """Their odds multiplied, so that where one is neutral the other stands undiluted."""
+    """Multiplies the odds of the votes' score and of the value, so a neutral one leaves the other undiluted."""
     return votes * value / (votes * value + (1 - votes) * (1 - value))

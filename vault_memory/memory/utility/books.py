@@ -30,7 +30,7 @@ class Books:
         self._last = 0.0
 
     def ledger(self) -> Ledger:
-        """A move counts at once, and is logged with the next vote or outcome."""
+        """Returns the ledger as of now. A note's move counts at once, and is logged with the next vote or outcome."""
         ledger = self.logs.ledger()
         if ledger.names_paths:
             self._follow_moves(ledger)
@@ -52,12 +52,12 @@ class Books:
         self._followed = (ledger, len(ledger.entries), len(self._moves))
 
     def new_entry(self, event: str, verdict: str = "", task: str = "", *, after: float = 0) -> LogEntry:
-        """Later than this checkout's last, however quickly it follows, since the later verdict stands."""
+        """Makes an entry that is always later than this checkout's last, since the later verdict stands."""
         self._last = parse_time(iso(max(time.time(), self._last + 0.001, after + 0.001)))
         return LogEntry(self._last, secrets.token_hex(6), event, verdict, task)
 
     def publish(self, entry: LogEntry, records: Sequence[str] = (), *, private: bool) -> None:
-        """Logs it, with the retrievals of these records that no line holds yet."""
+        """Logs an entry, with the retrievals of these records that no line holds yet."""
         self.ledger()
         for move in list(self._unlogged):
             self.logs.append(move, private=is_private(move.task) or is_private(move.records[0][0]))
@@ -69,6 +69,6 @@ class Books:
 
 @contextmanager
 def books_of(vault: Vault) -> Iterator[Books]:
-    """For this thread alone, until the block ends."""
+    """Gives the vault's books to this thread alone, until the block ends."""
     with (books := vault.kept(Books, lambda: Books(vault.whole))).lock:
         yield books

@@ -21,7 +21,7 @@ class NewerFormat(ValueError):
 
 
 class LogEntry(NamedTuple):
-    """Entries sort into the order in which they count."""
+    """One event in a feedback log. Entries sort into the order in which they count."""
 
     at: float
     id: str
@@ -41,7 +41,7 @@ class LogEntry(NamedTuple):
 
 
 def parse_entry(line: bytes) -> LogEntry:
-    """Raises ValueError unless the line is whole and sound. Fields that it does not know are passed over."""
+    """Parses a line, or raises ValueError unless it is whole and sound. Unknown fields are passed over."""
     try:
         fields = json.loads(line)
         if fields["format"] > FORMAT:
@@ -66,5 +66,5 @@ def _is_count(value: Any) -> bool:
 
 
 def anonymous(task: str) -> str:
-    """Stands for a session or a private episode, in a log that others read."""
+    """Returns a name that stands for a session or a private episode in a log that others read."""
     return "task:" + hashlib.sha256(task.encode()).hexdigest()[:16]

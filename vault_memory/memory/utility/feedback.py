@@ -20,7 +20,7 @@ from vault_memory.vault.vault import Vault
 
 
 def vote(vault: Vault, records: Sequence[Record], *, helpful: bool, session: str | None) -> None:
-    """It replaces the session's earlier vote on each."""
+    """Logs a vote on each record, which replaces the session's earlier vote on it."""
     with books_of(vault) as books:
         task = anonymous(session_key(vault, session)) if session else ""
         entry = books.new_entry("vote", "helpful" if helpful else "unhelpful", task)
@@ -40,7 +40,10 @@ def hand_over_votes(vault: Vault, records: Container[str], to: Elsewhere) -> Non
 
 
 def log_outcome(vault: Vault, episode: Record, outcome: Outcome, used: Sequence[Record]) -> bool:
-    """`used` adds to what is already logged for the episode. Returns whether anything was new."""
+    """Logs an episode's outcome, and returns whether anything was new.
+
+    `used` adds to the records already logged for it.
+    """
     used = [*used, *records_among(vault, used_by(vault, episode.key))]
     ours, own = ({one.key for one in used if one.shared == shared} - {episode.key} for shared in (True, False))
     with books_of(vault) as books:
@@ -51,7 +54,7 @@ def log_outcome(vault: Vault, episode: Record, outcome: Outcome, used: Sequence[
 
 
 def _log(books: Books, task: str, outcome: Outcome, lines: list[tuple[set[str], bool]]) -> bool:
-    """Each line is its records, and whether it is private."""
+    """Logs an outcome unless it is known. Each of `lines` is a set of records, and whether their line is private."""
     earlier = books.ledger().outcome_of(task)
     known = {key for line in earlier for key, _ in line.records}
     if outcome == (earlier[0].verdict if earlier else "unknown") and all(keys <= known for keys, _ in lines):

@@ -53,7 +53,7 @@ def day_of(at: float) -> int:
 
 
 def _after_moves(ordered: list[LogEntry]) -> list[LogEntry]:
-    """The other entries, each naming its notes by the paths that they went on to have."""
+    """Returns the entries that are no moves, each naming its notes by the paths that they went on to have."""
     final: dict[str, str] = {}
     renamed = []
     for entry in reversed(ordered):
@@ -92,7 +92,7 @@ class Ledger:
         return replace(known, value=known.value_on(day), day=day) if known else Standing()
 
     def standing_of_versions(self, records: Sequence[str], now: float) -> Standing:
-        """As if these versions of a memory, newest first, were one record."""
+        """Returns the standing that these versions of a memory, newest first, would have as one record."""
         total = self.standing(records[0], now)
         voters = set(self._votes.get(records[0], ()))
         for record in records[1:]:
@@ -209,7 +209,11 @@ class Ledger:
         standing.revalue(value, day)
 
     def _carry_back(self, day: int) -> None:
-        """Newest task first, so that one pass runs the length of a chain; each task once, so that a loop ends."""
+        """Passes each episode's gain on to the records that helped it.
+
+        The newest task comes first, so that one pass runs the length of a chain. Each task comes once, so that a loop
+        ends.
+        """
         queue = sorted((-self._helpers[task][0], task) for task in self._gains)
         queued = set(self._gains)
         while queue:

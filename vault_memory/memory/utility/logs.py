@@ -34,7 +34,7 @@ class _Read:
 
 
 class Logs:
-    """Not for several threads at once."""
+    """Reads and appends to a vault's feedback logs. It is not for several threads at once."""
 
     def __init__(self, root: Path, checkout: str) -> None:
         self._root, self._name = root, f"{checkout}.jsonl"
@@ -42,7 +42,10 @@ class Logs:
         self._ledger = Ledger()
 
     def ledger(self) -> Ledger:
-        """Of the logs as they are on disk now. Only what was appended since the last call is parsed."""
+        """Returns the ledger of the logs as they are on disk now.
+
+        Only what was appended since the last call is parsed.
+        """
         found = self._signatures()
         rewritten, added = bool(self._read.keys() - found.keys()), []
         self._read = {name: self._read.get(name) or _Read() for name in found}
@@ -69,7 +72,7 @@ class Logs:
         return []
 
     def append(self, entry: LogEntry, *, private: bool) -> None:
-        """It is on the disk when this returns."""
+        """Adds an entry to this checkout's log. It is on the disk when this returns."""
         name = f"{PRIVATE_LOGS if private else SHARED_LOGS}/{self._name}"
         path = self._root / name
         with files.reported_for(f"/{name}"):
@@ -99,7 +102,7 @@ class Logs:
 
 
 def _add(file: FileIO, data: bytes, wire: str) -> None:
-    """What the disk does not confirm is taken off again, or a retry would count twice."""
+    """Appends and syncs a line. What the disk does not confirm is taken off again, or a retry would count twice."""
     end = file.tell()
     try:
         while data:

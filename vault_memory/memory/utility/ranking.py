@@ -15,11 +15,11 @@ _FLOOR = 0.5
 @dataclass(frozen=True)
 class Placed:
     index: int
-    """Its place by relevance alone."""
+    """The record's place by relevance alone."""
     score: float
     utility: float
     on_trial: bool = False
-    """It has this place so that it can prove itself."""
+    """Whether the record has this place only so that it can prove itself."""
 
 
 def reorder(

@@ -16,7 +16,7 @@ from vault_memory.vault.vault import Vault
 @dataclass(frozen=True)
 class Record:
     key: str
-    """Its name in the logs: its caseless id, or its wire path if it has none."""
+    """The record's name in the logs: its caseless id, or its wire path if it has none."""
     path: NotePath
     shared: bool
 
@@ -42,7 +42,7 @@ def find_record(vault: Vault, id_or_path: str) -> Record:
 
 
 def records_among(vault: Vault, names: list[str]) -> list[Record]:
-    """Each once, without what is gone or is an ordinary note."""
+    """Returns the records that these ids and paths name, each once, without what is gone or is an ordinary note."""
     found: dict[str, Record] = {}
     for name in dict.fromkeys(names):
         with suppress(InvalidArgument, InvalidPath, NotFound):
@@ -52,7 +52,7 @@ def records_among(vault: Vault, names: list[str]) -> list[Record]:
 
 
 def every_record(vault: Vault, caller: Caller) -> set[str]:
-    """Their keys."""
+    """Returns the keys of all the memories and episodes that the caller sees."""
     episodes = all_episodes(vault, caller)
     with memory_table(vault) as table:
         return {card.key for card in table.cards.values()} | {episode.id for episode in episodes}

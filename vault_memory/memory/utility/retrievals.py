@@ -36,7 +36,7 @@ class Retrievals:
             self._add(counts, anonymous(session) if session else "")
 
     def end_task(self, session: str) -> None:
-        """A session's line with no counts says so."""
+        """Forgets what a session was given so far. In the file, a session's line with no counts says so."""
         self._add({}, anonymous(session))
 
     def published(self, counts: Mapping[str, int]) -> None:
@@ -76,5 +76,5 @@ class Retrievals:
 
 
 def _line(at: float, session: str, counts: Mapping[str, int]) -> bytes:
-    """It starts with its line break, so that one cut short costs only itself."""
+    """Returns a line of the file. It starts with its line break, so that one cut short costs only itself."""
     return b"\n" + json.dumps([at, session, counts], separators=(",", ":")).encode()

@@ -18,7 +18,7 @@ def used_by(vault: Vault, episode: str) -> list[str]:
 
 
 def tasks_using(vault: Vault, record: str) -> set[str]:
-    """The tasks that it was retrieved for, some of them by their anonymous names."""
+    """Returns the tasks that a record was retrieved for, some of them by their anonymous names."""
     with books_of(vault) as books:
         lines = [line for lines in books.ledger().outcomes.values() for line in lines]
     return {line.task for line in lines if any(key == record for key, _ in line.records)}

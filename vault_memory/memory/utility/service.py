@@ -43,12 +43,15 @@ def rank(vault: Vault, records: Sequence[str], relevances: Sequence[float], limi
 
 
 def session_key(vault: Vault, session_id: str) -> str:
-    """Two tokens' agents may give their sessions the same name."""
+    """Returns a session's name within the vault, since two tokens' agents may give their sessions the same id."""
     return f"{vault.access.own}/{session_id}" if vault.access.own else session_id
 
 
 def count_retrievals(vault: Vault, records: Iterable[str], session_id: str | None = None) -> None:
-    """Writes nothing in the vault. What a session was given shares in the outcome of its episode."""
+    """Counts a retrieval of each record, outside the vault.
+
+    What a session was given shares in its episode's outcome.
+    """
     with books_of(vault) as books:
         books.retrievals.count(records, session_id and session_key(vault, session_id))
 
@@ -59,13 +62,13 @@ def given_to(vault: Vault, session_id: str) -> list[str]:
 
 
 def end_task(vault: Vault, session_id: str) -> None:
-    """What the session has been given so far takes no share in its next task."""
+    """Ends a session's task, so that what it has been given so far takes no share in its next one."""
     with books_of(vault) as books:
         books.retrievals.end_task(session_key(vault, session_id))
 
 
 def standings(vault: Vault, records: Iterable[str]) -> dict[str, Standing]:
-    """Their retrievals take in those that this checkout has not published yet."""
+    """Returns each record's standing, with the retrievals that this checkout has not published yet."""
     versions = _versions_of(vault, records)
     with books_of(vault) as books:
         ledger, now, unpublished = books.ledger(), time.time(), books.retrievals.unpublished

@@ -41,12 +41,12 @@ def content_of(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
 
 
 def path_in_vault(member: tarfile.TarInfo) -> str | None:
-    """None for what is ours, and not the vault's."""
+    """Returns a member's path in the vault, or None for the backup's own files and for history."""
     return member.name.partition("/")[2] if member.name.startswith(f"{layout.NOTES}/") else None
 
 
 def check(archive: Path, tar: tarfile.TarFile, room: int) -> None:
-    """`room` is how many bytes the disk can take."""
+    """Refuses an archive that is damaged, unsafe or larger than `room`, the bytes that the disk can take."""
     sums: dict[str, str] = {}
     lists: dict[str, Any] = {}
     folders: set[str] = set()

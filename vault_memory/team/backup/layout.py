@@ -8,9 +8,9 @@ from vault_memory.vault.history import history
 
 FORMAT = 1
 MARK = "vault-memory-backup.json"
-"""The first member: the format, and when it was made."""
+"""The archive's first member, which gives the format and when the backup was made."""
 SUMS = "sha256.json"
-"""The last: the hash of every other file."""
+"""The archive's last member, which gives the hash of every other file."""
 NOTES = "vault"
 HISTORY, RETRIEVALS, SETTINGS = f"data/{history.FILE}", "data/retrievals-1.jsonl", "data/settings.toml"
 
@@ -21,7 +21,7 @@ _RULE_FILES = (".gitignore", ".gitattributes", ".gitkeep")
 
 
 def is_backed_up(path: str) -> bool:
-    """Of a file or folder in the vault. Hidden ones such as `.git` and `.env` may hold credentials, or run code."""
+    """Whether a backup takes this file or folder. Hidden ones such as `.git` may hold credentials, or run code."""
     ours = _OUR_FOLDER.match(path)
     *folders, name = path[ours.end() if ours else 0 :].split("/")
     is_hidden = any(folder.startswith(".") for folder in folders) or (name.startswith(".") and name not in _RULE_FILES)

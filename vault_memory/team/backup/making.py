@@ -46,7 +46,7 @@ class Backup:
 
 
 def back_up(vault: Vault, target: Path) -> Backup:
-    """The file appears whole or not at all, and only its owner may read it."""
+    """Writes a backup of the vault. The file appears whole or not at all, and only its owner may read it."""
     _require_usable(vault, target)
     vault.folder.require_present()
     vault.indexer.catch_up_with_disk()
@@ -72,7 +72,10 @@ def back_up(vault: Vault, target: Path) -> Backup:
 
 
 def _shared_commit(vault: Vault) -> str | None:
-    """From which a restored vault can sync again, so that its old notes are not taken for new ones."""
+    """Returns the commit from which a restored vault can sync again.
+
+    Without it, old notes would be taken for new ones.
+    """
     home, restored_from = vault.commits.home, vault.syncer.state.restored_from
     if restored_from is not None or home is None or home.repository.prefix:
         return restored_from
@@ -134,7 +137,7 @@ class _Writer:
         return self._backup
 
     def _walk(self, folder: str) -> Iterator[str]:
-        """The trash comes last, so that a file which is deleted meanwhile is found in one place or the other."""
+        """Yields a folder's files. The trash comes last, so a file that is deleted meanwhile is not missed."""
         try:
             with os.scandir(self._vault.root / folder) as listing:
                 items = sorted(listing, key=lambda item: (item.name == TRASH, item.name))

@@ -42,7 +42,7 @@ class Restored:
 
 
 def require_clear_way(tar: tarfile.TarFile, root: Path) -> None:
-    """Nothing is written through a symbolic link that is already there."""
+    """Refuses to restore if a symbolic link, or a file in place of a folder or the reverse, is in the way."""
     wanted = {Path(name): member.isdir() for member in tar if (name := path_in_vault(member))}
     wanted |= {folder: True for path in (*wanted, Path(TRASH, "-")) for folder in path.parents}
     for path, is_folder in wanted.items():
@@ -52,7 +52,7 @@ def require_clear_way(tar: tarfile.TarFile, root: Path) -> None:
 
 
 def restore(tar: tarfile.TarFile, root: Path, places: Places, *, overwrite: bool) -> Restored:
-    """The caller has checked the archive and the way, and holds the vault's lock."""
+    """Puts a backup in place. The caller has run `check` and `require_clear_way`, and holds the vault's lock."""
     root.mkdir(parents=True, exist_ok=True)
     done, data = Restored(), claim_checkout(root, places).data
     label = f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
@@ -134,7 +134,7 @@ def _has_history(data: Path) -> bool:
 def _place(
     tar: tarfile.TarFile, member: tarfile.TarInfo, root: Path, path: str, aside: Path | None, done: Restored
 ) -> None:
-    """With nowhere to put it `aside`, an existing file stays."""
+    """Unpacks one file into the vault. A different file at its path is moved to `aside`, or stays if that is None."""
     (target := root / path).parent.mkdir(parents=True, exist_ok=True)
     with staged(target, b"") as temporary:
         _unpack(tar, member, temporary)

@@ -42,7 +42,10 @@ def create_branch(vault: Vault, root: Path) -> None:
 
 
 def add_parent(vault: Vault, root: Path, *, as_origin: bool) -> bool:
-    """Whether that changed anything. `as_origin` makes this vault its branch, in place of any other's."""
+    """Adds a parent, and returns whether that changed anything.
+
+    `as_origin` makes this vault a branch of that parent, in place of any other.
+    """
     if not root.is_dir():
         raise NotFound(f"There is no folder at {root}. Check the path.")
     _require_apart(vault, root)

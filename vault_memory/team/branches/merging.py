@@ -31,23 +31,23 @@ from vault_memory.vault.vault import Vault
 class Report:
     parent: str
     changes: list[tuple[NotePath, str]] = field(default_factory=list)
-    """Each with what happened to it in the parent."""
+    """Each changed file, with what happened to it in the parent."""
     conflicts: list[tuple[NotePath, NotePath]] = field(default_factory=list)
-    """Each original and its copy."""
+    """Each file that is in conflict, with the path of its conflict copy."""
     left: list[NotePath] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
 class _Taken:
-    """A note that the branch took over, with where each side has it now. None is deleted."""
+    """A note that the branch took over, with its present path on each side. None means that the side has deleted it."""
 
     path: NotePath
     base: bytes
     ours: NotePath | None
     theirs: NotePath | None
     is_untouched: bool
-    """In the parent, before the merge began."""
+    """Whether the parent's note was unchanged when the merge began."""
 
 
 def merge_branch(vault: Vault, caller: Caller) -> Report:
@@ -71,7 +71,11 @@ class _Merge:
         self._report = Report(origin.name)
 
     def run(self) -> Report:
-        """Deletions free paths for moves. Texts go in last, since their links expect the notes at their new paths."""
+        """Merges the branch.
+
+        Deletions come first, since they free paths for moves. Texts go in last, since their links expect the notes at
+        their new paths.
+        """
         taken = [self._located(*one) for one in heirlooms(self._vault.history)]
         for one in taken:
             if one.ours is None:
@@ -92,7 +96,10 @@ class _Merge:
         return self._report
 
     def _ancestor(self, path: NotePath, ours: bytes) -> bytes | None:
-        """Of a note that was not taken over. It has one only if it can be a person's copy of the parent's."""
+        """Returns the merge base of a note that was not taken over.
+
+        It has one only if it can be a person's copy of the parent's note.
+        """
         if not ours.strip() or (theirs := self._origin.text_as_of(path, self._since)) is None:
             return None
         history = self._vault.history
@@ -110,7 +117,7 @@ class _Merge:
         return _Taken(path, base, ours, theirs, now is not None and now.data == base)
 
     def _move(self, waiting: list[_Taken]) -> None:
-        """One move may free the path for another."""
+        """Makes the branch's moves in the parent, in rounds, since one move may free the path for another."""
         while arrived := [one for one in waiting if one.ours and self._origin.move(one.path, one.ours)]:
             for one in arrived:
                 one.theirs = one.ours
@@ -176,7 +183,7 @@ class _Merge:
         *,
         is_untouched: bool = False,
     ) -> None:
-        """Into `theirs`, the parent's note at `place`."""
+        """Merges the branch's note into `theirs`, the parent's note at `place`."""
         files.decode(ours)
         if theirs is None:
             self._add(path, ours)
@@ -204,7 +211,10 @@ class _Merge:
         self._report.conflicts.append((path, name))
 
     def _fold_other(self, path: NotePath, ours: bytes) -> None:
-        """A branch inherits no such file, so one that differs is a conflict."""
+        """Gives the parent a file that is no note.
+
+        A branch inherits no such file, so one that differs is a conflict.
+        """
         if (theirs := self._origin.file(path)) is None:
             self._report.changes.append((self._origin.attach(path, ours), "created"))
         elif theirs != ours:

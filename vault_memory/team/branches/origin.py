@@ -33,7 +33,7 @@ class Origin:
         return found.data if (found := files.snapshot(Path(self.name, path))) else None
 
     def text_as_of(self, path: NotePath, moment: float) -> bytes | None:
-        """None if the note has only come to this path since. Its own dates may be older."""
+        """Returns a note's text at that moment, or None if it came to this path later, whatever its own dates say."""
         for action in ("created", "moved"):
             asked = {"path": f"/{path}", "action": action, "since": iso(moment)}
             if any(entry["path"] == path.wire for entry in self._ask("journal_list", asked)["entries"]):
@@ -44,7 +44,10 @@ class Origin:
         return None
 
     def place_of(self, path: NotePath, version: int, text: bytes) -> NotePath | None:
-        """Where the note is now whose version at this path had this text. Another may have taken the path since."""
+        """Returns the present path of the note that had this version and text here.
+
+        Another may have taken the path since.
+        """
         places = [path]
         for place in places:
             if (now := self.note(place)) and text in (now.data, (self.note(place, version) or now).data):
@@ -69,7 +72,7 @@ class Origin:
         return False
 
     def delete(self, path: NotePath, text: bytes) -> bool:
-        """Only if it still has this text."""
+        """Deletes the parent's note only if it still has this text, and returns whether it did."""
         if (now := self.note(path)) is None or now.data != text:
             return False
         self._ask("memory_delete", {"path": f"/{path}"})

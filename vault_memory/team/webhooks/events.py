@@ -9,13 +9,16 @@ from vault_memory.vault.history.journal import Entry, Journal
 Event = Literal["document.created", "document.updated", "document.moved", "document.deleted"]
 EVENTS: tuple[Event, ...] = get_args(Event)
 GRACE_MS = 2000
-"""An editor renames and saves by way of a file's going. One that comes back so soon was never deleted."""
+"""A file that is back within this time was never deleted, since editors remove files to rename and save them."""
 _GOING = ("trashed", "deleted", "erased")
 _TOUCHING = "(file = ?1 OR previous_file = ?1) AND number {} ?2"
 
 
 def event_of(journal: Journal, entry: Entry) -> dict[str, Any] | None:
-    """None for what a receiver would see no change in. An entry `deleted` must be older than the grace."""
+    """Returns an entry's event, or None if a receiver would see no change.
+
+    An entry of a deletion must be older than `GRACE_MS`.
+    """
     if entry.file is None or entry.version is None or (action := _action_of(journal, entry)) is None:
         return None
     moved = {"previousPath": NotePath(entry.previous_file or "").wire} if action == "moved" else {}

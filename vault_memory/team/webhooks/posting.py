@@ -29,7 +29,10 @@ def parts_of(url: str) -> SplitResult:
 
 
 def addresses_of(parts: SplitResult) -> list[str]:
-    """Raises InvalidArgument if any is forbidden, and OSError if the host is not known."""
+    """Returns the host's addresses.
+
+    Raises InvalidArgument if any is forbidden, and OSError if the host is not known.
+    """
     found = [str(one[4][0]) for one in socket.getaddrinfo(parts.hostname, None, type=socket.SOCK_STREAM)]
     for address in map(ipaddress.ip_address, found):
         plain = address
@@ -43,7 +46,10 @@ def addresses_of(parts: SplitResult) -> list[str]:
 
 
 def post(url: str, secret: str, message_id: str, body: str) -> int:
-    """The status of the answer. It goes to an address that was just checked, through no proxy and no redirect."""
+    """Sends a signed event, and returns the HTTP status.
+
+    It goes to an address that was just checked, through no proxy and no redirect.
+    """
     parts, now = parts_of(url), datetime.now(UTC)
     headers = {
         "Content-Type": "application/json",

@@ -40,7 +40,7 @@ class Webhooks:
                 self._start(hook)
 
     def all(self) -> list[tuple[Hook, int]]:
-        """Each with the number of its events that wait."""
+        """Returns each webhook with the number of its events that wait."""
         sql = "SELECT *, (SELECT count(*) FROM deliveries WHERE hook = id) FROM hooks ORDER BY created"
         return [(Hook(*row[:-1]), row[-1]) for row in self._database.rows(sql)]
 
@@ -72,7 +72,7 @@ class Webhooks:
             sender.worker.wake()
 
     def _close(self) -> None:
-        """A delivery under way is not waited for. It is made again at the next start."""
+        """Stops the senders. A delivery under way is not waited for, and is made again at the next start."""
         for wait in (0, 0.5):
             for sender in list(self._senders.values()):
                 sender.worker.stop(wait)
@@ -84,7 +84,7 @@ def webhooks_of(vault: Vault) -> Webhooks:
 
 
 def end_webhooks_of(vault: Vault, caller: Caller, token: str) -> list[Hook]:
-    """Deletes those that this token registered, and returns them."""
+    """Deletes the webhooks that this token registered, and returns them."""
     if not (vault.checkout.data / _FILE).exists():
         return []
     hooks = [hook for hook, _ in webhooks_of(vault).all() if hook.token == token]
@@ -94,6 +94,6 @@ def end_webhooks_of(vault: Vault, caller: Caller, token: str) -> list[Hook]:
 
 
 def resume_webhooks(vault: Vault) -> None:
-    """When the owner starts."""
+    """Starts the senders of the stored webhooks. The owner calls this when it starts."""
     if (vault.checkout.data / _FILE).exists():
         webhooks_of(vault)

@@ -22,11 +22,11 @@ class Hook(NamedTuple):
     id: str
     url: str
     events: str
-    """With spaces between."""
+    """The names of the events that the receiver wants, with spaces between."""
     secret: str
     agent: str
     token: str | None
-    """It is told what that token could see."""
+    """The token that registered the webhook. The receiver is told only of what that token could see."""
     created: float
     position: int
     """The last journal entry that was looked at."""
@@ -37,7 +37,7 @@ class Hook(NamedTuple):
 
 
 class Sender:
-    """Each has a thread of its own, so that a slow receiver holds up no other."""
+    """Delivers one webhook's events in a thread of its own, so that a slow receiver holds up no other."""
 
     def __init__(self, vault: Vault, database: Database, hook: Hook) -> None:
         self._vault, self._database, self._hook, self._position = vault, database, hook, hook.position
@@ -65,7 +65,7 @@ class Sender:
         return 0
 
     def _queue_new_events(self) -> float | None:
-        """Returns the seconds until there are more, if it knows of any."""
+        """Queues the events of new journal entries. Returns the seconds until there are more, if it knows of any."""
         hook, whole = self._hook, self._vault.history.journal
         if (head := whole.head[0]) == self._position:
             return None

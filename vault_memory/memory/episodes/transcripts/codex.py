@@ -31,7 +31,7 @@ class _Call:
     folder: str = ""
     patch: str = ""
     output: str = ""
-    """So far, of a command that is still running."""
+    """The output so far of a command that is still running."""
     scripted: bool = False
 
     @property
@@ -48,7 +48,7 @@ class CodexReader:
         self._last_prompt = ""
 
     def events(self, line: dict[str, Any]) -> Iterator[Event]:
-        """The oldest rollouts have no envelope around their items."""
+        """Yields the events of one line. The oldest rollouts have no envelope around their items."""
         kind, item = line.get("type"), mapping(line.get("payload")) or line
         if kind == "session_meta" or (kind is None and "id" in line and "instructions" in line):
             yield from self._session(item)

@@ -49,7 +49,7 @@ class Ran:
     command: str
     output: str
     code: int | None
-    """None if it was not seen to end."""
+    """The exit code, or None if the command was not seen to end."""
     folder: str = ""
 
 

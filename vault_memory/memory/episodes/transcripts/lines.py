@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 _CHUNK = 2**20
 _MOST_KEPT = 2 * 2**20
-"""Of one line. Parsed, JSON can take 25 times its size."""
+"""The most bytes that are kept of one line. Parsed, JSON can take 25 times its size."""
 _EDGE = 2**15
 """What is kept of each end of a long string, in a line longer than a chunk."""
 _IN_STRING = re.compile(rb'(?:[^"\\]+|\\.){0,4096}', re.DOTALL)
@@ -15,7 +15,7 @@ _BREAK = rb"\n"
 
 
 def objects_in(file: BinaryIO) -> Iterator[dict[str, Any]]:
-    """One for each line that holds a whole JSON object."""
+    """Yields the object on each line that holds a whole JSON object."""
     while line := file.readline(_CHUNK):
         if len(line) == _CHUNK and not line.endswith(b"\n"):
             line = _shortened(line, file)
@@ -24,7 +24,7 @@ def objects_in(file: BinaryIO) -> Iterator[dict[str, Any]]:
 
 
 def decoded(value: object) -> dict[str, Any]:
-    """The object that this is, or is the JSON of; else an empty one."""
+    """Returns the value if it is a dict, or the object that it is the JSON of, or else an empty dict."""
     if isinstance(value, str):
         try:
             value = json.loads(value, strict=False)
@@ -46,7 +46,7 @@ def string(value: object) -> str:
 
 
 def texts(content: object) -> list[str]:
-    """Of content that is one string, or a list of blocks."""
+    """Returns the texts of a message's content, which is one string or a list of blocks."""
     return [content] if isinstance(content, str) else [string(block.get("text")) for block in mappings(content)]
 
 
@@ -97,7 +97,10 @@ class _Shortener:
 
 
 def _whole_lines(ends: bytearray) -> bytearray:
-    """A cut anywhere else could split an escape, or part a secret from what marks it as one."""
+    """Joins a long string's two ends at line breaks.
+
+    A cut elsewhere could split an escape, or part a secret from what marks it as one.
+    """
     head, tail = ends[:_EDGE], ends[_EDGE:]
     last, first = head.rfind(_BREAK), tail.find(_BREAK)
     head = head[: last + len(_BREAK)] if last >= 0 else head[: head.rfind(b" ") + 1]

@@ -13,14 +13,14 @@ _MOST = 500
 
 
 def requested_changes(patch: str) -> Iterator[Changed]:
-    """Of the text that `apply_patch` takes."""
+    """Yields the changes in the text that `apply_patch` takes."""
     parts = _FILE.split(patch.partition(BEGIN)[2].partition("\n*** End Patch")[0], _MOST)
     for path, hunks in zip(parts[1::2], parts[2::2], strict=True):
         yield Changed(path.strip(), _edits(hunks))
 
 
 def reported_changes(changes: object) -> Iterator[Changed]:
-    """Of the map from path to change that is logged once a patch is applied."""
+    """Yields the changes in the map from path to change that is logged once a patch is applied."""
     for path, given in list(mapping(changes).items())[:_MOST]:
         change = mapping(given)
         content, edits = string(change.get("content")), _edits(string(change.get("unified_diff")))

@@ -8,7 +8,7 @@ _KEY_CHARACTERS = 200
 
 
 class Pending(Generic[T]):
-    """Forgets the oldest, so that calls which are never answered cannot fill the memory."""
+    """A map that forgets its oldest entries, so that calls which are never answered cannot fill the memory."""
 
     def __init__(self) -> None:
         self._held: dict[str, tuple[T, int]] = {}

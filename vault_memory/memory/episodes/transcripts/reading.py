@@ -15,7 +15,7 @@ Timed = tuple[float | None, Event]
 
 
 def events_of(transcript: Path) -> Iterator[Timed]:
-    """Each with its time, if its line has one. What a subagent did comes in where it began."""
+    """Yields each event with its time, if its line has one. What a subagent did comes in where it began."""
     waiting = sorted(_subagents(transcript), reverse=True)
     for at, event in _events(transcript):
         while waiting and at is not None and waiting[-1][0] < at:
