@@ -8,7 +8,7 @@ from tests.fake_llm import FakeLlm, Reply, error
 from tests.harness import eventually, paths, write_files
 from vault_memory.config.places import Places
 from vault_memory.config.settings import EmbeddingSettings
-from vault_memory.errors import Conflict
+from vault_memory.errors import Conflict, Forbidden
 from vault_memory.llm.disclosure import may_send
 
 NOTES = {"car.md": "The garage replaced the brake pads.", "bread.md": "Bake the loaf with steam."}
@@ -67,8 +67,9 @@ def test_secret_and_private_text_stays_here_and_is_found_by_keywords(open_vault,
         vault.add("A zebra eats hay by the garage.", scope="user")
         vault.session_start(session_id="s")
         vault.session_add("s", "The zebra got out.")
-        cleared = vault.session_clear("s", summarize=True)
-        assert not llm.requests and "llm.send_private" in cleared["warnings"][0]
+        with pytest.raises(Forbidden, match=r"llm\.send_private"):
+            vault.session_clear("s", summarize=True)
+        assert "The zebra got out." in vault.text("private/sessions/s.md")
         assert len(vault.settled().recall("garage", limit=9)["memories"]) == 4
         assert vault.recent(summarize=True)["summary"] == "Short."
         for path, head in (("/plan", "---\nsensitivity: secret\n---\n"), ("/private/plan", "")):

@@ -1,7 +1,7 @@
 """Emptying a session, and keeping what matters of it."""
 
 from vault_memory.config.settings import LlmSettings
-from vault_memory.errors import Unavailable
+from vault_memory.errors import Forbidden, Unavailable
 from vault_memory.llm.disclosure import may_send
 from vault_memory.memory import assistant
 from vault_memory.memory.memories.adding import Added, NewMemory, add
@@ -29,6 +29,8 @@ def clear(
     """
     session = store.read(vault, caller, session_id)
     items = [item for item in session.items if not item.loose]
+    if summarize and items:
+        _require_sendable(vault.settings.user.llm, session)
     common = {"scope": "user", "role": "checkpoint", "session": session_id}
     drafts = [NewMemory(item.content, common) for item in items if checkpoint and _is_worth_keeping(item)]
     own = store.memories_of(vault, sessions_folder(caller), session_id)
@@ -42,7 +44,7 @@ def clear(
         warnings.append(f"Memories of the scope session that went to the trash with it: {dropped:,}.")
     if summarize and items:
         try:
-            summary = _summary(vault.settings.user.llm, session, items)
+            summary = assistant.summarise(vault.settings.user.llm, [item.content for item in items], _SUMMARY_TOKENS)
         except Unavailable as error:
             warnings.append(f"{error.message} No summary was saved.")
         else:
@@ -54,13 +56,15 @@ def clear(
     return len(items), memories
 
 
-def _summary(llm: LlmSettings, session: SessionNote, items: list[Item]) -> str:
-    """Raises Unavailable if the LLM fails, or may not be sent the session, which lies in `private/`."""
+def _require_sendable(llm: LlmSettings, session: SessionNote) -> None:
+    """Refuses to summarise a session that the LLM may not be sent. Every session lies in `private/`."""
     if privacy_given(session.properties) == "secret" and not may_send(llm, "secret"):
-        raise Unavailable("The session is marked secret, so none of it was sent to the LLM.")
+        raise Forbidden("No LLM is sent a session that is marked secret, so nothing was cleared. Omit summarize.")
     if not may_send(llm, "private"):
-        raise Unavailable("A session is private, so none of it was sent to the LLM. To send it, set llm.send_private.")
-    return assistant.summarise(llm, [item.content for item in items], _SUMMARY_TOKENS)
+        raise Forbidden(
+            "A session is private, and this LLM is not sent private notes, so nothing was cleared. Omit summarize, or"
+            " set llm.send_private."
+        )
 
 
 def _is_worth_keeping(item: Item) -> bool:
