@@ -35,7 +35,7 @@ CREATE TABLE notes (
 """
 _DIGEST_BYTES = 16
 _SAMPLES = 20
-_RECENT_BYTES = 20 * 2**20
+_RECENT_BYTES = 8 * 2**20
 _STAMPS = "CREATE INDEX IF NOT EXISTS stamps ON notes (stamp, passages)"
 """With it, opening a store reads no vectors. It is no part of the format, so that none has to be embedded again."""
 _FEWEST_TO_FIT, _MOST_TO_FIT = 2000, 8000

@@ -25,6 +25,7 @@ from vault_memory.llm.endpoint import Busy
 from vault_memory.model.passage import Passage
 from vault_memory.notes.passages import LONGEST_HEADING
 from vault_memory.notes.secrets import redact
+from vault_memory.system.memory import release_freed_memory
 from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.memory_notes import is_untitled
 from vault_memory.vault.disk.folder import VaultFolder
@@ -311,6 +312,7 @@ class Meaning:
         with self._changed:
             if purge and asked == self._purges:
                 self._purge_mark.unlink(missing_ok=True)
+        release_freed_memory()
         return 3600
 
     def _sample_to_condense_by(self, model: Model) -> list[int]:
