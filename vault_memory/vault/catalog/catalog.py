@@ -10,16 +10,13 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from vault_memory.index.postings import Ints, Mask
-from vault_memory.model.collation import natural_key
 from vault_memory.model.passage import Passage
 from vault_memory.model.paths import DOCUMENTS, NotePath
 from vault_memory.model.privacy import Privacy
-from vault_memory.model.text import caseless
-from vault_memory.notes.links.resolve import link_name
 from vault_memory.vault.catalog.change_log import ChangeLog, Changes
 from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.catalog.markings import PRIVACY
-from vault_memory.vault.catalog.records import Record, created_time
+from vault_memory.vault.catalog.rows import DESCRIBED, Rows
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
@@ -124,35 +121,20 @@ class Catalog:
             return self._remembered[key]  # type: ignore[no-any-return]
 
     def put(
-        self, path: NotePath, record: Record, digest: bytes | None, signature: str, updated: float, first_seen: float
+        self, path: NotePath, rows: Rows, digest: bytes | None, signature: str, updated: float, first_seen: float
     ) -> int:
         """Returns the file's number, which stays the same for as long as the file is there."""
-        facts, database = record.facts, self.database
-        created = created_time(facts)
-        with database.transaction():
-            note = database.run(
-                "INSERT INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-                *(self.remove(path), path, facts.title, json.dumps(facts.tags), facts.type, updated),
-                *(first_seen if created is None else created, digest, record.analysed.stamp if record.analysed else 0),
-                *(record.problem, signature, path.folder, link_name(path), caseless(path.wire), caseless(facts.title)),
-                *(created, first_seen, natural_key(path.wire), natural_key(facts.title)),
+        columns = "id, file, digest, stamp, problem, signature, updated, first_seen, stated_created, created"
+        stamp, stated = rows.analysed.stamp if rows.analysed else 0, rows.stated_created
+        with self.database.transaction():
+            values = (self.remove(path), path, digest, stamp, rows.problem, signature, updated, first_seen, stated)
+            note = self.database.run(
+                f"INSERT INTO files ({columns}, {DESCRIBED}) VALUES (?{',?' * 18})",
+                *(*values, first_seen if stated is None else stated, *rows.described),
             )
-            if record.queried and any(record.queried):
-                database.run("INSERT INTO properties VALUES (?,?,?,?)", note, *map(json.dumps, record.queried))
-            database.run_each("INSERT INTO facets VALUES (?,?,?,?)", ((note, *facet) for facet in record.facets))
-            database.run_each(
-                "INSERT INTO links VALUES (?,?,?,?,?,?,?,?,?,?,?)",
-                ((note, *link, link_name(link.target)) for link in record.links),
-            )
-            database.run_each(
-                "INSERT INTO passages VALUES (?,?,?,?,?,?)",
-                (
-                    (note, number, p.text, p.line, p.heading, json.dumps([p.headings, p.muted, p.outer]))
-                    for number, p in enumerate(record.passages)
-                ),
-            )
-            if record.tasks:
-                database.run_each(f"INSERT INTO tasks VALUES (?{',?' * 12})", ((note, *task) for task in record.tasks))
+            for table, own in rows.tables.items():
+                sql = f"INSERT INTO {table} VALUES (?{',?' * len(own[0])})"
+                self.database.run_each(sql, ((note, *row) for row in own))
             self._changed(note)
         return note
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.formats import FORMATS
 from vault_memory.system.processes import start_apart
-from vault_memory.vault.catalog.records import Record, record_of
+from vault_memory.vault.catalog.records import record_of
+from vault_memory.vault.catalog.rows import Rows, rows_of
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -24,7 +25,7 @@ class Source(NamedTuple):
 
 
 Texts = dict[Source, bytes]
-Records = dict[Source, Record]
+Records = dict[Source, Rows]
 
 
 class ParserProcess:
@@ -51,10 +52,10 @@ class ParserProcess:
             self.kill()
 
 
-def _record(path: NotePath, digest: bytes, listed: bool, data: bytes) -> Record | None:
+def _record(path: NotePath, digest: bytes, listed: bool, data: bytes) -> Rows | None:
     # The owner tries such a file itself, and says what is wrong with it.
     with suppress(Exception):
-        return record_of(path, FORMATS[path.kind].as_markdown(data.decode()), digest, listed=listed)
+        return rows_of(path, record_of(path, FORMATS[path.kind].as_markdown(data.decode()), digest, listed=listed))
     return None
 
 

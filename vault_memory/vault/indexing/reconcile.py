@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from vault_memory.errors import Unavailable, VaultError
@@ -16,7 +16,8 @@ from vault_memory.notes.formats import FORMATS
 from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.markings import marking_in
-from vault_memory.vault.catalog.records import Record, bare_record, kind_of, record_of
+from vault_memory.vault.catalog.records import bare_record, kind_of, record_of
+from vault_memory.vault.catalog.rows import Rows, rows_of
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import Snapshot, decode, reported_for, snapshot
 from vault_memory.vault.disk.folder import VaultFolder
@@ -147,27 +148,26 @@ class Reconciler:
             stamp = self._keyword.stamps[entry.id] if source.listed else 0
         return (entry.stamp, entry.digest, bool(entry.stamp)) == (stamp, source.digest, source.listed)
 
-    def _record(self, sighting: _Sighting, parsed: Records) -> Record | None:
+    def _record(self, sighting: _Sighting, parsed: Records) -> Rows | None:
         """None if the catalog already has this content, or the file is gone."""
         path, content = sighting.path, sighting.content
         if content is None:
-            return sighting.status and bare_record(
-                path, sighting.problem or (_CONFLICT if is_conflict_copy(path) else None)
-            )
+            return sighting.status and _bare(path, sighting.problem or (_CONFLICT if is_conflict_copy(path) else None))
         listed = not self._folder.exclusions.hides(path)
         if self.is_indexed(source := Source(path, content.digest, listed)):
             return None
         try:
             if not (record := parsed.get(source)):
                 text = self._text_of(path, content) if listed or not path.is_document else None
-                record = bare_record(path) if text is None else record_of(path, text, content.digest, listed=listed)
+                made = bare_record(path) if text is None else record_of(path, text, content.digest, listed=listed)
+                record = rows_of(path, made)
         except VaultError as error:
-            return bare_record(path, error.message if listed else None)
+            return _bare(path, error.message if listed else None)
         except Exception as error:
             # One file that trips a parser must not stop the rest from being indexed.
             log.exception("Cannot index %s", path)
-            return bare_record(path, f"It could not be indexed ({error!r}). Please report this.")
-        return replace(record, problem=_CONFLICT) if is_conflict_copy(path) and not record.problem else record
+            return _bare(path, f"It could not be indexed ({error!r}). Please report this.")
+        return record._replace(problem=_CONFLICT) if is_conflict_copy(path) and not record.problem else record
 
     def _text_of(self, path: NotePath, content: Snapshot) -> str | None:
         """None for a document whose text is still being extracted."""
@@ -175,7 +175,7 @@ class Reconciler:
             return self._documents.text(path, content.digest)
         return FORMATS[path.kind].as_markdown(decode(content.data))
 
-    def _publish(self, sighting: _Sighting, head: Head | None, record: Record | None, urgent: bool) -> None:
+    def _publish(self, sighting: _Sighting, head: Head | None, record: Rows | None, urgent: bool) -> None:
         path, status, catalog = sighting.path, sighting.status, self._catalog
         if status is None:
             note = catalog.remove(path)
@@ -197,6 +197,10 @@ class Reconciler:
             if analysed or self._keyword.stamps[note]:
                 self._keyword.put(note, analysed)
                 self._meaning.changed(note, urgent=urgent)
+
+
+def _bare(path: NotePath, problem: str | None) -> Rows:
+    return rows_of(path, bare_record(path, problem))
 
 
 def _for_history(sightings: list[_Sighting]) -> Sightings:
