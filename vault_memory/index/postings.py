@@ -97,7 +97,9 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
             position += _GAP
     by_place = np.array(row, np.int64)
     places, counts = np.array(shifts, np.int64).repeat(sizes) + np.arange(len(row)), np.bincount(by_place)
-    joined, ends = places[np.lexsort((places, by_place))].tobytes(), (counts.cumsum() * places.itemsize).tolist()
+    # The bits of the note's number are free to sort by.
+    joined = (np.sort(by_place << NOTE_SHIFT | places) & (1 << NOTE_SHIFT) - 1).tobytes()
+    ends = (counts.cumsum() * places.itemsize).tolist()
     packed = {term: joined[start:end] for term, start, end in zip(codes, [0, *ends], ends, strict=False) if term}
     if (step := len(passages) // _SAMPLED_PASSAGES) > 1:
         sample = " ".join(passage.text for passage in passages[::step])

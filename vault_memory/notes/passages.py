@@ -99,19 +99,19 @@ def _outer_headings(headings: Sequence[Heading]) -> Iterator[str]:
 
 
 def _cuts(body: str, blocks: list[int], headings: set[int], muted: _Spans) -> Iterator[int]:
-    opened = 0
+    opened = shown_before = 0
     for block_start, block_end in pairwise(blocks):
         for start, end in _pieces(body, block_start, block_end, muted):
-            held = muted.outside(start) - muted.outside(opened)
-            overfull = muted.outside(end) - muted.outside(opened) > TARGET
-            if (held >= SMALLEST and (overfull or start in headings)) or start - opened > _MOST_HIDDEN:
+            held = muted.outside(start) - shown_before
+            is_due = held >= SMALLEST and (start in headings or muted.outside(end) - shown_before > TARGET)
+            if is_due or start - opened > _MOST_HIDDEN:
                 yield start
-                opened = start
+                opened, shown_before = start, shown_before + held
 
 
 def _pieces(body: str, start: int, end: int, muted: _Spans, level: int = 0) -> Iterator[tuple[int, int]]:
     """A block whole if it fits a passage; else its lines, sentences, words or, at worst, slices."""
-    if muted.outside(end) - muted.outside(start) <= TARGET and end - start <= _MOST_HIDDEN:
+    if end - start <= TARGET or (end - start <= _MOST_HIDDEN and muted.outside(end) - muted.outside(start) <= TARGET):
         yield start, end
     elif level == len(_BREAKS):
         yield from pairwise([*range(start, end, TARGET), end])

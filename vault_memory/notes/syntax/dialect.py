@@ -55,6 +55,13 @@ class Dialect(MarkdownIt):
         """Every destination makes a link. Which ones a browser may follow is decided when the HTML is cleaned."""
         return True
 
+    def normalizeLink(self, url: str) -> str:
+        """Scanning reads a destination as it is written, so it is spared this slow step."""
+        return url if self is BARE else super().normalizeLink(url)
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link if self is BARE else super().normalizeLinkText(link)
+
     def blocks_of(self, source: str, env: dict[str, Any]) -> list[Token]:
         """The block tokens of `source` (see `Source`), with their inline content still unparsed."""
         tokens: list[Token] = []
