@@ -135,7 +135,7 @@ class Evaluator:
         raise TypeError(f"{node!r} is no expression")
 
     def constant(self, compiled: Compiled) -> Compiled:
-        """Notes that this gives the same value for every row, so that what is made of it is worked out only once."""
+        """Marks an expression as the same for every row, so that what is made of it is worked out only once."""
         self._constants.add(compiled)
         return compiled
 

@@ -30,7 +30,7 @@ class Heading:
     summary: str | None = None
     """The summary's name, such as Sum."""
     summary_key: str | None = None
-    """Under which the table and its groups have that summary."""
+    """The key under which the table and its groups have that summary."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Layout:
 
 
 def link_cell(files: Files, link: Link, text: str) -> Cell:
-    """The link is looked up here, since the page does not know which note it was written in."""
+    """Makes a link's cell. Its file is looked up here, since the page does not know which note it was written in."""
     file = files.resolve(link)
     place = {"target": link.target, "fragment": link.fragment, "file": file and file.path}
     return {"kind": "link", "text": text, "embed": link.embed, **place}

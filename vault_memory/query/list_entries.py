@@ -14,7 +14,7 @@ _LONGEST_HEADING = 200
 
 
 class ListEntry(NamedTuple):
-    """As `ListItem`, with its marker, the marker's column, and each link as its target, fragment and embedding."""
+    """A `ListItem` with its marker and that marker's column. A link is its target, fragment and whether it embeds."""
 
     line: int
     line_count: int

@@ -71,7 +71,7 @@ class Row:
     line: int | None = None
     group: Any = None
     cover: Cell = None
-    """The image of its card."""
+    """The image of the row's card, in a view of cards."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class Group:
     total: int
     summaries: dict[str, Any]
     shown: int
-    """How many of its rows are on the page."""
+    """How many of the group's rows are on the page."""
 
 
 @dataclass(frozen=True)

@@ -109,3 +109,9 @@ def test_decomposed_letters_equal_composed_ones():
     path, text = (unicodedata.normalize("NFD", text) for text in ("Café/é.md", "Größe:: Zoë #été"))
     query = 'LIST WITHOUT ID 1 FROM "Café" AND #été WHERE startswith(größe, "Zoë") AND file.name = "é"'
     assert values(query, files=TextFiles({path: text})) == [[1]]
+
+
+def test_a_tag_of_endless_levels_has_only_so_many_parents():
+    tag = "a/" * 20_000 + "b"
+    query = f'LIST WITHOUT ID [length(file.tags), file.tags[0] = "#{tag}"] FROM #a/a'
+    assert values(query, files=TextFiles({"Deep.md": f"#{tag}"})) == [[[501, True]]]

@@ -89,11 +89,11 @@ class Base:
         return caseless(name) in map(caseless, self.view_names)
 
     def formula_name(self, wanted: str) -> str | None:
-        """A name in another case counts if no formula has just this case."""
+        """Returns the name as the base spells it. Another case counts only if no formula has this very case."""
         return wanted if wanted in self.formulas else self._formula_names.get(caseless(wanted))
 
     def value_of(self, column: Property) -> tree.Expression:
-        """The app leaves a deleted formula in the views that showed it, where it is empty and no mistake."""
+        """Returns a column's expression. The app leaves a deleted formula in its views, as an empty column."""
         member = column.expression
         is_gone = member.target == tree.Name("formula") and self.formula_name(member.name) is None
         return tree.Literal(None) if is_gone and self.is_saved else member
@@ -216,7 +216,7 @@ class Base:
         return list(map(self._unaliased, node.children)) if node else []
 
     def _unaliased(self, node: Node) -> Node:
-        """An alias has the value of what it names, but not its parts. They are all placed at the alias."""
+        """Gives a YAML alias the child nodes that it lacks. They all have the alias's place in the text."""
         if node.style != "*" or node.children or not isinstance(node.value, list | dict):
             return node
         parts = node.value if isinstance(node.value, list) else [part for pair in node.value.items() for part in pair]

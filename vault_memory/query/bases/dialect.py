@@ -41,7 +41,7 @@ class BasesDialect(Dialect):
         self._compiling: list[str] = []
 
     def name(self, name: str) -> Callable[[Any], Value]:
-        """Only `note` is left to this. Every other name has a shortcut, which saves a call for each row."""
+        """Reads the name `note`. Every other name has a shortcut, which saves a call for each row."""
         return lambda row: row and row.derived(note_properties)
 
     def shortcut(self, node: tree.Expression, bound: frozenset[str]) -> Compiled | None:

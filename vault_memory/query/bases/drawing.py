@@ -35,7 +35,7 @@ def layout_of(base: Base, view: View, run: Run) -> Layout:
 
 
 def drawn_title(base: Base, column: Property) -> str:
-    """The app leaves out `note.` and `formula.`, and words a file's fields."""
+    """Returns a column's title as the app shows it: without `note.` or `formula.`, and a file's field in words."""
     name = column.expression.name
     usual = _FILE_TITLES.get(name, f"file {name}") if column.expression.target == tree.Name("file") else name
     return base.display_name(column) or usual
@@ -56,7 +56,7 @@ def drawn_cell(run: Run, value: Value) -> Cell:
 
 
 def _property_in(name: str, file: File) -> str:
-    """As a base reads it: a name in another case counts if none has just this case."""
+    """Returns the property's name as this file spells it. Another case counts only if none has this very case."""
     if name in file.properties:
         return name
     return next((own for own in file.properties if caseless(own) == caseless(name)), name)

@@ -57,13 +57,13 @@ _VARIABLES = {
 }
 """The functions whose first argument is evaluated for each item, and the names that it can use."""
 _OF_THE_ROW = ("link", "file", "image", "random")
-"""These differ from row to row, so they get the row's file where a method gets its subject. The others get null."""
+"""These functions differ by row, so they get the row's file where a method gets its subject. Others get null."""
 _NAMESPACES = tuple(map(tree.Name, ("note", "file", "formula", "this")))
 
 
 @lru_cache(256)
 def parse_expression(text: str) -> tree.Expression:
-    """Raises `SyntaxProblem`. A blank text is null."""
+    """Parses a filter or a formula, or raises `SyntaxProblem`. A blank text is the value null."""
     try:
         return parse(_parser(), text) if text.strip() else tree.Literal(None)
     except SyntaxProblem as problem:

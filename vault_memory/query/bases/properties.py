@@ -56,7 +56,7 @@ def file_name(file: File) -> str:
 
 
 def _tags(file: File) -> list[Markup]:
-    """The app lists the body's tags before those of the properties."""
+    """Returns the file's tags in the app's order: those of the body, then those of the properties."""
     stated = {tag for name, value in file.properties.items() if name.lower() == "tags" for tag in property_tags(value)}
     return [_tag(name) for name in sorted(file.tags, key=stated.__contains__)]
 

@@ -5,14 +5,13 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from vault_memory.query.values.dates import Date, Duration
+from vault_memory.query.values.dates import UNITS, Date, Duration
 from vault_memory.query.values.numbers import number_text, round_half_up
 
-_UNITS = {"y": "years", "M": "months", "w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
+_LETTERS = {"y": "years", "M": "months", "w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
 _AMOUNT = re.compile(r"(-?[0-9]{1,15}) ?([A-Za-z]{1,7})")
 _ISO_DURATION = re.compile("P{0}Y)?{0}M)?{0}W)?{0}D)?T{0}H)?{0}M)?{0}S)?".format("(?:([0-9]{1,15})"))
 _COMPACT_DATE = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(?:([0-9]{2})([0-9]{2}))?")
-_MILLISECONDS = {unit: Duration(**{unit: 1}).total_milliseconds for unit in Duration._fields}
 _WORDING = (("minutes", "a minute", 45), ("hours", "an hour", 22), ("days", "a day", 26), ("months", "a month", 11))
 """Moment's units, each with its wording for one and the count from which the next unit is used."""
 _LONGEST = 200
@@ -36,8 +35,8 @@ def parse_duration(text: str) -> Duration | None:
 @lru_cache(256)
 def _parse_duration(text: str) -> Duration | None:
     if found := _AMOUNT.fullmatch(text):
-        unit = _UNITS.get(found[2]) or found[2].removesuffix("s") + "s"
-        return Duration(**{unit: float(found[1])}) if unit in _UNITS.values() else None
+        unit = _LETTERS.get(found[2]) or found[2].removesuffix("s") + "s"
+        return Duration(**{unit: float(found[1])}) if unit in _LETTERS.values() else None
     found = _ISO_DURATION.fullmatch(text)
     return Duration(*(float(amount or 0) for amount in found.groups())) if found else None
 
@@ -65,8 +64,8 @@ def measured(duration: Duration, unit: str, now: Date) -> float:
             end = shifted(now, duration).when
             if in_months:
                 return _months_between(now.when, end) / (12 if unit == "years" else 1)
-            return (end - now.when) / timedelta(milliseconds=_MILLISECONDS[unit])
-    return duration.total_milliseconds / _MILLISECONDS[unit]
+            return (end - now.when) / timedelta(milliseconds=UNITS[unit])
+    return duration.total_milliseconds / UNITS[unit]
 
 
 def _months_between(start: datetime, end: datetime) -> float:

@@ -55,7 +55,7 @@ class _Running:
             run.advise(f"{key} is ignored at the top of a base. The keys there are filters, formulas and views.")
 
     def _values(self, column: Property, rows: Sequence[File]) -> list[Value]:
-        """A column is worked out once for each row, so that a row that fails is counted once."""
+        """Returns a column's values. Each is worked out only once, so that a row that fails is counted once."""
         evaluate, known = self._columns[column.expression]
         fresh = list(filterfalse(known.__contains__, rows))
         self._run.budget.hold(len(fresh) * limits.ITEM_SIZE)
@@ -67,7 +67,7 @@ class _Running:
         return drawn_cell(self._run, value) if self._run.is_drawn else to_cell(self._run, value)
 
     def _cells(self, column: Property, rows: Sequence[File]) -> list[Any]:
-        """On a page, a file's name is a link to it."""
+        """Returns a column's cells. On a page, a file's name is a link to that file."""
         is_link = self._run.is_drawn and column.expression == FILE_NAME
         return list(map(self._json, rows if is_link else self._values(column, rows)))
 

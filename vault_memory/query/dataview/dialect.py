@@ -52,7 +52,7 @@ class DataviewDialect(Dialect):
         return is_truthy(value)
 
     def shortcut(self, node: tree.Expression, bound: frozenset[str]) -> Compiled | None:
-        """A link is looked up from the query's note, and a date or a duration is read once for all rows."""
+        """Works out a literal link, date or duration once for all rows. A link is looked up from the query's note."""
         match node:
             case tree.Literal(Link() as link):
                 value: Value = replace(link, source=self._pages.origin)

@@ -19,7 +19,7 @@ _SHAPES: dict[str, Shape] = {"TABLE": "table", "LIST": "list", "TASK": "tasks", 
 
 
 def layout_of(pages: Pages, query: Query, titles: list[str]) -> Layout:
-    """A column shows a property if it is a bare name that no step has given another meaning."""
+    """Returns the layout. A column shows a property if it is a bare name that no step has given another meaning."""
     taken = {"file", "this", "row", *(step.keys[0].by.name for step in query.steps if step.command == "FLATTEN")}
     headings = [Heading(title) for title in titles]
     for place, (expression, title) in enumerate(query.columns, len(titles) - len(query.columns)):
@@ -29,7 +29,7 @@ def layout_of(pages: Pages, query: Query, titles: list[str]) -> Layout:
 
 
 def drawn_cell(pages: Pages, value: Value) -> Cell:
-    """A note or a task has no size until it is written out, so it is counted here."""
+    """Returns a value as a cell. A note or a task has no size until it is written out, so it is counted here."""
     size = 0
 
     def drawn(part: Value, depth: int) -> Cell:
@@ -65,7 +65,7 @@ def _leaf(pages: Pages, value: Value) -> Cell:
 
 
 def _property_in(name: str, file: File) -> str | None:
-    """None if the value is not that of one property: an inline field has the name too, or two properties do."""
+    """Returns the property that a column shows, or None if an inline field or a second property has its name too."""
     spelled = [own for own in file.properties if nfc(own) == name]
     found = spelled or [own for own in file.properties if canonical_name(nfc(own)) == name]
     if len(found) > 1 or any(name in (nfc(key), canonical_name(nfc(key))) for key, _ in file.inline_fields):

@@ -129,7 +129,7 @@ class _Engine:
         return [Group(by.name, *group) for _, group in self._run.budget.timed(ordered)]
 
     def _flattened(self, rows: list[Row], named: Named) -> list[Row]:
-        """An empty list leaves no row. The rows are counted before any is made."""
+        """Makes a row for each item of a list, and none for an empty one. The rows are counted before any is made."""
         cell, lists, count = self._cell(named), [], 0
         for row in rows:
             lists.append(values := value if type(value := cell(row)) is list else (value,))
@@ -148,7 +148,7 @@ class _Engine:
         return dated
 
     def _tasks(self, rows: list[Row], groups: list[str]) -> Table:
-        """Each task is a row, also where the steps have put it in a group."""
+        """Makes the table of a `TASK` query. Each task is a row, also where the steps have put it in a group."""
         tasks: list[tuple[Row, list[Value]]] = []
         for task in self._ungrouped(rows, []):
             tasks.append(task)
@@ -175,7 +175,7 @@ class _Engine:
                 yield row, keys
 
     def _shown(self, row: Row, cells: list[Callable[[Row], Value]], keys: list[Value], shows_id: bool) -> ResultRow:
-        """`keys` are those of the groups that the row is in or stands for, outermost first."""
+        """Makes a result's row. `keys` are those of the groups that the row is in or stands for, outermost first."""
         values = [self._json(value) for value in ([row.label] * shows_id + [cell(row) for cell in cells])]
         group = self._json(keys if len(keys) > 1 else keys[0]) if keys else None
         return ResultRow(row.path, values, row.line, group)

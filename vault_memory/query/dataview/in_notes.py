@@ -26,7 +26,7 @@ class WrittenQuery(NamedTuple):
 
 
 def queries_in(document: Document, files: Files) -> list[WrittenQuery]:
-    """Returns them in the order of the note."""
+    """Returns the note's Dataview queries, both blocks and inline ones, in the order of their lines."""
     blocks = (
         WrittenQuery(block.line, block.text, False, block.language == "dataviewjs")
         for block in code_blocks(document)

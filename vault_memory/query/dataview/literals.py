@@ -95,7 +95,7 @@ def parse_duration(text: str) -> Duration | None:
 
 
 def unquoted(text: str) -> str:
-    """Only a quote and a backslash are escaped, so that `"\\d"` reaches a regular expression as typed."""
+    """Reads a quoted text. Only a quote and a backslash are escaped, so `"\\d"` reaches a pattern as typed."""
     return nfc(_ESCAPE.sub(r"\1", text[1:-1]))
 
 

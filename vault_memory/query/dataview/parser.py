@@ -55,7 +55,7 @@ def _parser() -> Lark:
 
 
 def _unwrapped(text: str) -> str:
-    """Keeps every character in its place, so that errors point into the text as it was given."""
+    """Blanks out a query's fences. Every character keeps its place, so that errors point into the text as given."""
     if not (opening := _WRAPPED.match(text)):
         return text
     return " " * opening.end() + text[opening.end() :].rstrip().removesuffix(opening[1] or opening[2])
@@ -75,7 +75,7 @@ def _parsed(text: str) -> Tree[Token]:
 
 
 def _chained(children: Sequence[Any], join: Callable[[Any, tuple[T, ...]], T]) -> T:
-    """`and` binds no tighter than `or` in Dataview: both are taken from the left."""
+    """Joins operands from the left by the `and` and `or` between them, since in Dataview neither binds tighter."""
     result: T = children[0]
     pairs = zip(children[1::2], children[2::2], strict=True)
     for word, run in groupby(pairs, lambda pair: "and" if pair[0].lower() in ("and", "&") else "or"):

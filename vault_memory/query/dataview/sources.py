@@ -12,7 +12,7 @@ from vault_memory.query.files import File, Link
 
 
 def notes_from(pages: Pages, source: Source | None) -> list[File]:
-    """Returns the notes in the order of their paths."""
+    """Returns the notes that the source takes, or with no source all of them, in the order of their paths."""
     notes = [file for file in pages.run.files.all() if file.is_note]
     if source is None:
         return notes
@@ -49,7 +49,7 @@ class _Sources:
         return self._linked(Link(source.text, source=self._pages.origin), source.kind)
 
     def _at(self, path: str) -> set[str]:
-        """A folder comes before a note of the same name, and the case as typed before any other."""
+        """Returns the notes of a folder, or else the one note at this path. The case as typed is tried first."""
         if not path:
             return self._all
         for spelled in (str, caseless):

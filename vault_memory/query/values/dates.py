@@ -43,6 +43,10 @@ class Duration(NamedTuple):
         return Duration(*(amount * float(factor) for amount in self))
 
 
+UNITS = {unit: Duration(**{unit: 1}).total_milliseconds for unit in Duration._fields}
+"""The length of each unit in milliseconds, longest first."""
+
+
 @dataclass(frozen=True, slots=True, order=True)
 class Date:
     """A day or an instant. `when` is local time with no zone, and a day equals its own midnight."""

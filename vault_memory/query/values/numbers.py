@@ -37,7 +37,7 @@ def divide(left: float, right: float) -> float:
 
 
 def remainder(left: float, right: float) -> float:
-    """The result has the sign of `left`."""
+    """Works out JavaScript's `%`, whose result has the sign of `left`."""
     return math.fmod(left, right) if right and math.isfinite(left) else math.nan
 
 

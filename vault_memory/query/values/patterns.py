@@ -92,7 +92,7 @@ class Regex:
 
 
 def _search(pattern: regex.Pattern[str], text: str, start: int, deadline: float) -> regex.Match[str] | None:
-    """Letting other threads run costs a wait each time, so only a slow search does."""
+    """Finds the next match before the deadline. Letting other threads run costs a wait, so only a slow search does."""
     if (seconds := deadline - monotonic()) <= 0:
         raise TimeoutError
     with suppress(TimeoutError):

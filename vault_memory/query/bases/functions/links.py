@@ -9,6 +9,7 @@ from vault_memory.query.bases.functions.table import builtin
 from vault_memory.query.bases.wording import to_text
 from vault_memory.query.files import File, Link
 from vault_memory.query.run import Run
+from vault_memory.query.tags import is_within, tag_key, with_parents
 from vault_memory.query.values.kinds import Markup, Value
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}://|mailto:|tel:")
@@ -17,10 +18,6 @@ _Target = str | Link | File
 
 def is_url(text: str) -> bool:
     return _URL.match(text) is not None
-
-
-def tag_key(tag: str) -> str:
-    return caseless(tag.removeprefix("#"))
 
 
 def _as_link(target: _Target, source: File | None) -> Link:
@@ -54,12 +51,12 @@ def _image(run: Run, row: File | None, target: _Target) -> Markup:
 builtin("file.asLink", "any?")(lambda run, file, label=None: _link(run, file, file, label))
 builtin("file.hasProperty", "string")(lambda run, file, name: name in file.properties)
 builtin("link.asFile")(lambda run, link: run.files.resolve(link))
-builtin("tag.matches", "string")(lambda run, tag, above: f"{tag_key(tag.text)}/".startswith(f"{tag_key(above)}/"))
+builtin("tag.matches", "string")(lambda run, tag, above: is_within(tag.text, above))
 
 
 @builtin("file.hasLink", "string|link|file")
 def _has_link(run: Run, file: File, target: _Target) -> bool:
-    """A link that leads nowhere counts if it is written the same way."""
+    """Says whether the file links to the target. A target that is no file counts if a link is spelled like it."""
     wanted, found = _as_link(target, file).target, _file(run, file, target)
     links = file.derived(_links_by_name).get(link_name(wanted), ())
     return any(run.files.resolve(link) is found if found else link.target == wanted for link in links)
@@ -86,8 +83,7 @@ def _has_tag(run: Run, file: File, *tags: str) -> bool:
 
 
 def _tags_and_parents(file: File) -> frozenset[str]:
-    tags = [f"{caseless(tag)}/" for tag in file.tags]
-    return frozenset(tag[: slash.start()] for tag in tags for slash in re.finditer("/", tag[:1000]))
+    return frozenset(name for tag in file.tags for name in with_parents(caseless(tag)))
 
 
 @builtin("file.inFolder", "string")

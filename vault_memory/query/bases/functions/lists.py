@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from operator import add
 
-from vault_memory.query.bases.functions.links import tag_key
 from vault_memory.query.bases.functions.table import builtin
 from vault_memory.query.bases.operators import date_in, destination_of, equals
 from vault_memory.query.bases.ordering import sorted_by
@@ -14,6 +13,7 @@ from vault_memory.query.bases.wording import is_truthy, text_in, to_text
 from vault_memory.query.files import File, Link
 from vault_memory.query.limits import require_size
 from vault_memory.query.run import Run
+from vault_memory.query.tags import is_within
 from vault_memory.query.values.kinds import Function, Markup, Value, is_number, kind_of
 from vault_memory.query.values.numbers import integer
 
@@ -37,7 +37,7 @@ def _contains(run: Run, items: list[Value], wanted: Value) -> bool:
         if destination and type(item) is Link:
             is_found = (run.files.resolve(item) or item.target) == destination
         elif type(item) is Markup and item.kind == "tag" and (text := text_in(wanted)) is not None:
-            is_found = f"{tag_key(item.text)}/".startswith(f"{tag_key(text)}/")
+            is_found = is_within(item.text, text)
         else:
             is_found = equals(run, item, wanted)
         if is_found:
@@ -115,7 +115,7 @@ def _deviation(numbers: list[float]) -> float:
 
 
 def _add_aggregate(name: str, read: Callable[[Value], Value], aggregate: Callable[[list[Value]], Value]) -> None:
-    """`read` gives null for an item that does not count."""
+    """Adds a list function such as `sum`. `read` gives an item's value, or null for an item that does not count."""
 
     @builtin(f"list.{name}")
     def function(run: Run, items: list[Value]) -> Value:

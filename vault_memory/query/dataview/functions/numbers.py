@@ -87,7 +87,7 @@ def _extreme_by(pages: Pages, items: list[Value], key: Function, *, is_most: boo
 
 
 def _chosen(pages: Pages, keyed: list[tuple[Value, Value]], is_most: bool) -> Value:
-    """Null keys are passed over. Of equals, the least is the first and the greatest is the last."""
+    """Picks the first item with the least key, or the last with the greatest. Null keys are passed over."""
     if not (known := [pair for pair in keyed if pair[0] is not None]):
         return keyed[0][1] if keyed else None
     choose, pairs = (max, known[::-1]) if is_most else (min, known)

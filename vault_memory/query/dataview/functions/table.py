@@ -10,7 +10,7 @@ from vault_memory.query.failures import EvaluationError
 from vault_memory.query.values.kinds import Value
 
 Work = Callable[..., Value]
-"""Takes the `Pages`, and then the arguments."""
+"""The code of a function, which takes the `Pages` and then the call's arguments."""
 W = TypeVar("W", bound=Work)
 
 
@@ -56,7 +56,7 @@ class Builtin:
         raise EvaluationError(f"{self.name} takes {takes}, and not ({', '.join(types[:9])})")
 
     def _for_each(self, pages: Pages, *arguments: Value) -> list[Value]:
-        """Lists in several places are taken in step, as far as the shortest goes."""
+        """Applies the function to each item of a list. Several lists are taken in step, as far as the shortest goes."""
         places = [place for place in self.each if place < len(arguments) and type(arguments[place]) is list]
         results, size, taken = [], 0, list(arguments)
         for items in zip(*(arguments[place] for place in places), strict=False):

@@ -8,10 +8,8 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from vault_memory.query.dataview.luxon.formats import pieces_of
-from vault_memory.query.values.dates import DAY, HOUR, MINUTE, SECOND, Date, Duration
+from vault_memory.query.values.dates import UNITS, Date, Duration
 
-UNITS = dict(zip(Duration._fields, (365 * DAY, 30 * DAY, 7 * DAY, DAY, HOUR, MINUTE, SECOND, 1), strict=True))
-"""The length of each unit in milliseconds, longest first."""
 _LETTERS = dict(zip("yMwdhmsS", UNITS, strict=True))
 
 
@@ -100,8 +98,8 @@ def _spread(milliseconds: float, units: Collection[str]) -> dict[str, float]:
     return amounts
 
 
-def _divided(amount: float, size: int) -> tuple[int, float]:
-    """Both parts have the sign of `amount`."""
+def _divided(amount: float, size: float) -> tuple[int, float]:
+    """Returns the quotient and the remainder, which both have the sign of `amount`."""
     whole = math.trunc(amount / size)
     return whole, amount - whole * size
 

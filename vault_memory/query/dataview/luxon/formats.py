@@ -85,7 +85,7 @@ def date_pieces(pattern: str) -> tuple[Piece, ...]:
 
 
 def format_date(when: datetime, pattern: str) -> str:
-    """Letters that are no token stand for themselves. A time without a zone is this computer's local time."""
+    """Writes a date. Letters that are no token stand for themselves, and a time without a zone is local time."""
     return "".join(text if is_quoted else _written(when, text) for text, is_quoted in date_pieces(pattern))
 
 

@@ -51,7 +51,7 @@ _OFFSET = re.compile(r"([+-])([0-9]{1,2}?):?([0-9]{2})?")
 
 
 def read_date(text: str, pattern: str, now: datetime) -> datetime | None:
-    """None if `text` is no such date. Units above those in the format are `now`'s, and those below it are least."""
+    """Returns the date, or None. Units above the format's are taken from `now`, and those below are at their least."""
     if len(text) > _LONGEST or len(pattern) > _LONGEST:
         return None
     tokens: list[str] = []

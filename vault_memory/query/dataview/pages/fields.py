@@ -40,7 +40,7 @@ class Fields(Mapping[str, Value]):
 
 
 class Row(Fields):
-    """What the steps of a query pass on."""
+    """A row that the steps of a query pass on: a note, a task or a group."""
 
     __slots__ = ()
     path: str | None

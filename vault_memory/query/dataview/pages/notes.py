@@ -14,6 +14,7 @@ from vault_memory.query.dataview.pages.fields import MISSING, Fields, Row, squas
 from vault_memory.query.dataview.pages.items import items_of, tasks_of
 from vault_memory.query.files import File, Files, Link
 from vault_memory.query.run import Run
+from vault_memory.query.tags import with_parents
 from vault_memory.query.values.dates import Date
 from vault_memory.query.values.kinds import Value
 
@@ -115,8 +116,7 @@ def plugin_settings(files: Files) -> dict[str, str]:
 
 def tags_with_parents(file: File) -> list[str]:
     """Gives `#a` as well as `#a/b`, for `File.derived`."""
-    nested = (nfc(tag).split("/") for tag in file.tags)
-    return list(dict.fromkeys(f"#{'/'.join(parts[:end])}" for parts in nested for end in range(len(parts), 0, -1)))
+    return list(dict.fromkeys(f"#{name}" for tag in file.tags for name in with_parents(nfc(tag))))
 
 
 def _fields_of(file: File) -> dict[str, Value]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from vault_memory.query import limits
-from vault_memory.query.dataview.luxon.durations import UNITS, counted_in
+from vault_memory.query.dataview.luxon.durations import counted_in
 from vault_memory.query.dataview.pages.notes import Pages
 from vault_memory.query.dataview.rules.ordering import type_of
 from vault_memory.query.failures import EvaluationError
+from vault_memory.query.values.dates import UNITS
 from vault_memory.query.values.kinds import Value
 from vault_memory.query.values.texts import sliced
 
@@ -60,7 +61,7 @@ def index(pages: Pages, value: Value, key: Value) -> Value:
 
 
 def _of_each(pages: Pages, name: str, items: list[Value]) -> list[Value]:
-    """Each step along links can multiply a list, so its size is counted as it grows."""
+    """Returns the member of each item. Each step along links can multiply a list, so its growing size is counted."""
     values, size = [], 0
     for item in items:
         pages.budget.check_time()

@@ -37,7 +37,7 @@ def link_parts(link: Link) -> tuple[str, str | None]:
 
 
 def order_key(pages: Pages, value: Value) -> tuple[Any, ...]:
-    """Null comes first, and values of different types are in the order of their types' names."""
+    """Returns a key to sort by. Null comes first, and values of different types go by their types' names."""
     match kind := type_of(value):
         case "null":
             return ("",)
@@ -63,7 +63,7 @@ def order_key(pages: Pages, value: Value) -> tuple[Any, ...]:
 
 
 def compare(pages: Pages, left: Value, right: Value) -> int:
-    """Returns a number below, at or above zero."""
+    """Returns -1, 0 or 1 as `left` comes before `right`, ties with it or comes after it."""
     if isinstance(left, Duration) and isinstance(right, Duration) and any((*exact(left)[:2], *exact(right)[:2])):
         # Against months or years, the time between two dates is counted on the calendar.
         left, right = left.total_milliseconds, right.total_milliseconds
