@@ -40,6 +40,10 @@ def test_a_result_marks_its_words_and_leads_to_its_heading(visit):
     assert "<meter" in html
 
 
+def test_the_trail_above_a_tag_of_endless_levels_has_an_end(visit):
+    assert visit().page("/tags/" + "a/" * 450 + "b").count('href="/tags/a') == 100
+
+
 def test_a_half_typed_word_finds_notes(visit):
     assert "/notes/Kiln" in visit({"Kiln.md": "open the damper"}).page("/suggest/hits?q=open+damp")
 

@@ -17,7 +17,7 @@ _PLAIN_QUERY = re.compile(r"[\w=&,%.-]{1,200}", re.ASCII)
 
 
 def issuer_for(context: Context, host: str) -> str | None:
-    """The public address or, without one, the server's own if the request's `Host` is that. None means no OAuth."""
+    """Returns the public address, or else the server's own if the request's `Host` names it. None means no OAuth."""
     if context.exposure.public_url:
         return context.exposure.public_url
     own = urlsplit(context.address.url)
@@ -34,13 +34,13 @@ def host_of(scope: "Scope") -> str:
 
 
 def with_query(address: str, scope: "Scope") -> str:
-    """The address with the request's query, such as `?tools=notes`, which is part of what the user typed."""
+    """Adds the request's query to an address, since one such as `?tools=notes` is part of what the user typed."""
     query = scope["query_string"].decode("latin-1")
     return f"{address}?{query}" if _PLAIN_QUERY.fullmatch(query) else address
 
 
 def challenge(context: Context, scope: "Scope", *, had_token: bool) -> str:
-    """The `WWW-Authenticate` of a request to MCP that has no valid token."""
+    """Returns the `WWW-Authenticate` header for a request to MCP that has no valid token."""
     if (issuer := issuer_for(context, host_of(scope))) is None:
         return "Bearer"
     path = scope["path"].removeprefix(scope["root_path"])

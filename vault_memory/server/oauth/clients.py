@@ -20,23 +20,23 @@ _NAME_CHARACTERS = 60
 _MOST_REDIRECTS = 10
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _APP_SCHEME = re.compile(r"cursor|vscode(-insiders)?|[a-z][a-z0-9-]*(\.[a-z0-9-]+){2,}")
-"""Those of editors, and reversed domain names as in RFC 8252. Any other might be one that a browser itself acts on."""
+"""The schemes of editors, and reversed domain names as in RFC 8252. A browser might itself act on any other."""
 _PACKED = TypeAdapter(tuple[str, list[AnyUrl], bool, str])
 
 
 class Client(NamedTuple):
     name: str
-    """What it calls itself, which proves nothing."""
+    """The name that the client gives itself, which proves nothing."""
     redirects: list[AnyUrl]
     has_secret: bool
     mark: str
-    """The hash of its secret. Without a secret it is random, and tells two installations of one app apart."""
+    """The hash of the client's secret. Without a secret it is random, and tells two installations of one app apart."""
 
     def is_secret(self, given: str) -> bool:
         return not self.has_secret or secrets.compare_digest(_mark(given).encode(), self.mark.encode())
 
     def redirect_for(self, asked: AnyUrl | None) -> AnyUrl | None:
-        """Where the answer may go. Only the port of a loopback address may differ from what was registered."""
+        """Returns the redirect URI if it is registered. Only a loopback address's port may differ from that."""
         if asked is None:
             return self.redirects[0] if len(self.redirects) == 1 else None
         return asked if _compared(asked) in map(_compared, self.redirects) else None
@@ -60,7 +60,7 @@ def _compared(address: AnyUrl) -> object:
 
 
 def remote_host(redirect: AnyUrl) -> str | None:
-    """The site that gets the answer, in ASCII; None for a program on the user's own device."""
+    """Returns the host that gets the answer, in ASCII, or None for a program on the user's own device."""
     return redirect.host if redirect.scheme == "https" and redirect.host not in _LOOPBACK_HOSTS else None
 
 
@@ -77,7 +77,7 @@ def _checked(name: str, redirects: list[AnyUrl], has_secret: bool, mark: str) ->
 
 
 def new_client_id(name: str, redirects: Iterable[object], secret: str | None) -> str:
-    """Raises ValueError, with a message for the client's author."""
+    """Packs a registration into a client id, or raises ValueError with a message for the client's author."""
     mark = _mark(secret or secrets.token_hex())
     client = _checked(name, [AnyUrl(str(address)) for address in redirects], secret is not None, mark)
     if len(client_id := _encoded(json.dumps(client, default=str, separators=(",", ":")).encode())) > _LONGEST_ID:

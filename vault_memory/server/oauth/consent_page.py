@@ -17,14 +17,13 @@ from vault_memory.operations.team.access import NewTokenRequest, checked_token
 from vault_memory.server.oauth.addresses import NO_ISSUER, is_own_resource, issuer_for
 from vault_memory.server.oauth.clients import Client, client_with, remote_host
 from vault_memory.server.oauth.consents import Codes, Consent, suggested_name
-from vault_memory.server.pages.visit import context, is_admin, run
+from vault_memory.server.pages.visit import context, filled_in, is_admin, run, visible_vault
 from vault_memory.team.agents import notes_by_agent
-from vault_memory.vault.access import seen_by
 
 _CHALLENGE = re.compile(r"[\w-]{43}", re.ASCII)
 _LONGEST_SCOPE = 500
 _ROLES = ("read", "write")
-"""An admin could make tokens, which would outlive the grant."""
+"""The roles that an app can be given. As an admin it could make tokens, which would outlive its grant."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +74,12 @@ def _form(asked: _Asked, problem: str | None = None) -> str:
 
 def _consent(asked: _Asked) -> Consent:
     vault, given = context().vault, request.args
-    chosen = {name: request.form.get(name, "").strip() or None for name in ("name", "role", "folder")}
+    chosen = filled_in(request.form, "name", "role", "folder")
     if chosen["role"] not in _ROLES:
         raise InvalidArgument("Choose whether it may only read, or also write.")
     wanted = parse_request(NewTokenRequest, chosen)
     assert isinstance(wanted, NewTokenRequest)
-    _, folders = checked_token(seen_by(vault, g.caller), wanted)
+    _, folders = checked_token(visible_vault(), wanted)
     # The folder of memories is made with the first of them.
     named = [folder for folder in folders or () if folder != vault.settings.shared.folders.memory]
     if absent := [folder for folder in named if not (vault.root / folder).is_dir()]:
@@ -98,7 +97,7 @@ def _consent(asked: _Asked) -> Consent:
 
 
 def _back_to_app(asked: _Asked, **answer: str) -> str:
-    """A page that moves on by itself. Chromium would hold a redirect, and each that follows it, to `form-action`."""
+    """Makes a page that leads on to the app. Chromium would hold a redirect, and all that follow, to `form-action`."""
     answer |= {"state": request.args["state"]} if "state" in request.args else {}
     joint = "?" if asked.redirect.query is None else "&"
     address = f"{asked.redirect}{joint}{urlencode(answer | {'iss': asked.issuer})}"

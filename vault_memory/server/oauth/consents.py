@@ -33,7 +33,7 @@ class Consent:
     challenge: str
     scope: str
     grant: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
-    """The id of the grant that it becomes."""
+    """The id of the grant that this consent becomes."""
 
 
 class Codes:
@@ -57,24 +57,24 @@ class Codes:
         return code
 
     def consent(self, code: str) -> Consent | None:
-        """Also of a code that was redeemed, so that a second use can be told from a wrong code."""
+        """Returns a code's consent, even once it is redeemed, so that a second use can be told from a wrong code."""
         consent, ends = self._waiting.get(secret_hash(code), (None, 0))
         return consent if self._clock() <= ends else None
 
     def redeem(self, code: str) -> bool:
-        """Whether this is the code's first use."""
+        """Marks the code as used, and says whether this is its first use."""
         is_first = (key := secret_hash(code)) not in self._redeemed
         self._redeemed.add(key)
         return is_first
 
 
 def app_place(redirect: AnyUrl) -> str:
-    """The one thing that is known of a client: the host that gets its answer."""
+    """Returns the host that gets a client's answer, which is the one thing that is known of the client."""
     return remote_host(redirect) or "localhost"
 
 
 def suggested_name(client_name: str, redirect: AnyUrl, taken: Iterable[str]) -> str:
-    """Such as `Claude@claude.ai`. A client chooses only what is before the `@`, so it can pass for no other agent."""
+    """Suggests a token's name such as `Claude@claude.ai`. A client cannot choose the host, and so pass for another."""
     plain = unicodedata.normalize("NFKD", client_name).encode("ascii", "ignore").decode()
     words = "-".join(re.findall(r"[A-Za-z0-9]+", plain))[:20].rstrip("-") or "app"
     host = re.sub(r"[^a-z0-9.-]+", "-", app_place(redirect)).strip(".-")

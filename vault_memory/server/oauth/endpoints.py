@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 _BODY_BYTES = 16_384
 _REGISTRATIONS = RateLimitItemPerMinute(120)
-"""From one address. Nothing that a client with a grant needs is limited by address, which a tunnel's users share."""
+"""The limit for one address. What a client with a grant needs has no such limit, as a tunnel's users share one."""
 _SERVER_METADATA, _OPENID_METADATA = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
 
 
@@ -94,7 +94,7 @@ class OAuthEndpoints:
 
 
 def _metadata(issuer: str, path: str, scope: Scope) -> BaseModel | None:
-    """Under a base path, a document is at the host's root as the RFCs say, and also below that path."""
+    """Returns the discovery document at `path`. Under a base path, each is both at the host's root and below it."""
     base = scope["root_path"]
     if path.rstrip("/") in (_SERVER_METADATA, _SERVER_METADATA + base, _OPENID_METADATA if base else None):
         return _server_metadata(issuer)

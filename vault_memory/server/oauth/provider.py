@@ -24,7 +24,7 @@ Registered = OAuthClientInformationFull
 
 
 class ByHashedSecret(ClientAuthenticator):
-    """The SDK's own authenticator needs each client's secret in plain text."""
+    """Checks a client's secret by its hash. The SDK's own authenticator needs each secret in plain text."""
 
     async def authenticate_request(self, request: Request) -> Registered:
         form, given = await request.form(), request.headers.get("Authorization", "")
@@ -49,7 +49,7 @@ class Provider:
         self._changing = threading.Lock()
 
     async def register_client(self, client: Registered) -> None:
-        """The SDK answers with this very record."""
+        """Gives the client its id. The record is changed in place, since the SDK answers with this very record."""
         try:
             client.client_id = new_client_id(client.client_name or "", client.redirect_uris or (), client.client_secret)
         except ValueError as error:
@@ -75,7 +75,7 @@ class Provider:
         return _answer(await asyncio.to_thread(self._redeem, code.code, code.consent))
 
     async def load_refresh_token(self, client: Registered, secret: str) -> RefreshToken | None:
-        """Also one that is dead, which the exchange then finds out."""
+        """Finds a refresh token's grant, even if the token is dead, which the exchange then finds out."""
         grant = await asyncio.to_thread(self._grants.find, secret, client.client_id)
         return grant and RefreshToken(token=secret, client_id=client.client_id, scopes=grant.scope.split())
 
@@ -83,7 +83,7 @@ class Provider:
         return _answer(await asyncio.to_thread(self._refresh, token))
 
     async def load_access_token(self, secret: str) -> AccessToken | None:
-        """Only revocation asks, and `load_refresh_token` finds the grant of either kind of secret for it."""
+        """Finds nothing. Only revocation asks, and `load_refresh_token` finds the grant of either kind of secret."""
         return None
 
     async def revoke_token(self, token: RefreshToken) -> None:
@@ -94,7 +94,7 @@ class Provider:
         await asyncio.to_thread(revoke)
 
     def _redeem(self, code: str, consent: Consent) -> Secrets | str:
-        """The secrets, or the reason why there are none."""
+        """Turns a consent into a grant, and returns its secrets or the reason why there are none."""
         user, vault = consent.user, self._vault
         with self._changing:
             if not self._codes.redeem(code):

@@ -45,7 +45,7 @@ def journal() -> str:
 
 @routes.get("/activity/<key>")
 def change_set(key: str) -> str:
-    """With `whole`, it shows only the file at the offset, and all of its diff."""
+    """Shows one change set. With `whole`, it shows only the file at the offset, and all of its diff."""
     filters, is_whole = _filters(), "whole" in request.args
     size, compared = (1, FILE_BYTES) if is_whole else (_FILES, _COMPARED_BYTES)
     found = run("journal_changes", key=key, fileOffset=offset(), fileLimit=size, diffBytes=compared, **filters)

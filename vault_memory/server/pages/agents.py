@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, InvalidPath
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import is_admin, notify, offset, run
+from vault_memory.server.pages.visit import filled_in, is_admin, notify, offset, run
 
 routes = Blueprint("agents", __name__)
 
@@ -26,9 +26,8 @@ def listing() -> str:
 
 @routes.post("/agents")
 def create_token() -> ResponseReturnValue:
-    """The answer holds the token, which no later page can."""
-    form = request.form
-    given = {name: form.get(name, "").strip() or None for name in ("name", "role", "folder", "agent")}
+    """Makes a token and shows it, with no redirect, since no later page can know its secret."""
+    given = filled_in(request.form, "name", "role", "folder", "agent")
     try:
         return _everyone(made=run("token_create", **given))
     except _MENDABLE as error:

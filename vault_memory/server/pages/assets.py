@@ -12,7 +12,7 @@ _TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
 def static_files() -> Blueprint:
-    """Their address holds a digest of them all, so a browser need never ask twice."""
+    """Serves `web/static`. Each file's address holds a digest of all the files, so a browser need never ask twice."""
     folder = WEB / "static"
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.*")))).hexdigest()
     routes = Blueprint("assets", __name__)
@@ -23,7 +23,7 @@ def static_files() -> Blueprint:
 
     @routes.get("/favicon.ico")
     def icon() -> Response:
-        """A browser asks for this beside an attachment, which can name no icon."""
+        """Serves the icon that a browser asks for when it shows an attachment, which can name none of its own."""
         return file("icon.svg")
 
     return routes

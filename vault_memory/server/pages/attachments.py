@@ -1,4 +1,4 @@
-"""The bytes of files, in and out."""
+"""Downloading a file of the vault, and uploading an attachment from the editor."""
 
 import base64
 import mimetypes

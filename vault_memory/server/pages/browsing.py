@@ -7,7 +7,6 @@ from flask import Blueprint, render_template, request
 
 from vault_memory.model.collation import natural_key
 from vault_memory.model.text import caseless, nfc
-from vault_memory.server.pages.display import trail
 from vault_memory.server.pages.visit import Wire, ask, offset
 
 routes = Blueprint("browsing", __name__)
@@ -26,10 +25,10 @@ def _listing(**filters: object) -> Wire:
 @routes.get("/folders")
 @routes.get("/folders/<path:path>")
 def folder(path: str = "") -> str:
-    path, branches = f"/{path.strip('/')}", ask("folders")["folders"]
-    for step in trail(nfc(path)):
-        branches = next((branch["children"] for branch in branches if nfc(branch["path"]) == step), [])
-    listing = _listing(folder=path)
+    path = f"/{path.strip('/')}"
+    listing, branches = _listing(folder=path), ask("folders")["folders"]
+    for name in filter(None, nfc(path).split("/")):
+        branches = next((branch["children"] for branch in branches if nfc(branch["path"]).endswith(f"/{name}")), [])
     files = ask("attachments", folder=path, limit=_PAGE, offset=offset())
     counts = {branch["path"]: branch["documentCount"] for branch in branches}
     branches = [{"path": one, "documentCount": counts.get(one, 0)} for one in _by_name([*counts, *files["folders"]])]
@@ -42,7 +41,7 @@ def _by_name(folders: Iterable[str]) -> list[str]:
 
 @routes.get("/tree")
 def tree() -> str:
-    """The entries of one folder and of each `open` folder in it: a page of them, or with `pages=3/Folder` three."""
+    """Lists a folder and each `open` folder in it: one page of entries, or three with `pages=3/Folder`."""
     opened = set(request.args.getlist("open")[-_MOST_OPEN:])
     asked = filter(None, map(_PAGES_OF.fullmatch, request.args.getlist("pages")))
     pages = {found[2]: min(int(found[1]), _MOST_TREE_PAGES) for found in asked}

@@ -37,7 +37,7 @@ class _SiteInEmbed(VisitedSite):
 
 
 def show_canvas(source: Wire, text: str) -> Shown:
-    """`text` is its cards as Markdown, which is shown with the reason if the canvas is too large to draw."""
+    """Draws a canvas. If it is too large for that, the reason is shown with `text`, which is its cards as Markdown."""
     try:
         return Shown(None, _canvas_html(source, VisitedSite(), is_embedded=False), [], {}, None)
     except TooLarge as error:
@@ -59,7 +59,7 @@ def _canvas_html(source: Wire, site: VisitedSite, *, is_embedded: bool) -> Marku
 
 
 def _text_of(source: Wire) -> str:
-    """An earlier version comes with its text. The visitor may see any file that `source` names."""
+    """Returns a canvas's JSON: an earlier version's own, or else the file's, which `source` shows to be in sight."""
     if "text" in source:
         return str(source["text"])
     with reported_for(source["path"]):

@@ -8,11 +8,11 @@ from vault_memory.server.pages.diffs import Stretch, side_by_side
 from vault_memory.vault.disk.files import digest_of
 
 _CHOICES = ("original", "copy", "both")
-"""The first text's lines, the second's, or one after the other."""
+"""What a passage can keep: the first text's lines, the second's, or one after the other."""
 
 
 class Chooser:
-    """A form answers it with a field for each passage in which the texts differ: `part0`, `part1` and so on."""
+    """The passages in which two texts differ. A form has a choice for each, named `part0`, `part1` and so on."""
 
     def __init__(self, first: str, second: str, *, is_note: bool = True) -> None:
         self.stretches, self._newline = side_by_side(first, second), newline_of(first)
@@ -21,16 +21,16 @@ class Chooser:
 
     @property
     def fingerprint(self) -> str:
-        """It stays the same while the passages do, whatever changes around them."""
+        """A digest of the differing passages, which stays the same whatever changes around them."""
         texts = [[row.text for row in side or ()] for one in self.differing for side in (one.first, one.second)]
         return digest_of(repr(texts).encode()).hex()[:16]
 
     def may_keep_both(self, stretch: Stretch) -> bool:
-        """Not in a header, a base or a canvas, where two values for one name would break the file."""
+        """Says whether "both" is offered. In a header, a base or a canvas, two values for one name break the file."""
         return bool(stretch.first and stretch.second and self._body_line and self._body_line <= _line_of(stretch))
 
     def chosen(self, form: Mapping[str, str]) -> str | None:
-        """The text that the form's choices make. None if one is missing."""
+        """Returns the text that the form's choices make, or None if a choice is missing."""
         choices = [form.get(f"part{number}") for number in range(len(self.differing))]
         if not all(choice in _CHOICES for choice in choices):
             return None

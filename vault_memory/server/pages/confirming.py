@@ -17,7 +17,7 @@ class Confirmation(NamedTuple):
     result: Wire
     is_done: bool = False
     is_outdated: bool = False
-    """The reader confirmed a preview that no longer holds, and `result` is the new one."""
+    """Whether the reader confirmed a preview that no longer holds. `result` is then the new preview."""
 
     @property
     def status(self) -> int:
@@ -25,7 +25,7 @@ class Confirmation(NamedTuple):
 
     @property
     def paging(self) -> tuple[int, int, int]:
-        """With `whole`, a page has only the file at the offset, and all of its diff."""
+        """The page's offset, size and total. With `whole`, a page has only one file, and all of its diff."""
         return offset(), 1 if "whole" in request.args else _FILES, len(self.result["diffs"])
 
 
@@ -42,7 +42,7 @@ def preview_or_do(operation: str, /, *, needs_preview: bool = True, **arguments:
 
 
 def _dry_run(operation: str, arguments: Wire) -> Wire:
-    """That of thousands of notes takes seconds, so the last one serves its further pages until the vault changes."""
+    """Returns a dry run. One can take seconds, so the last is kept for its further pages until the vault changes."""
     asked = (g.caller, g.get("revision"), operation, arguments)
     last: tuple[object, Wire] | None = current_app.extensions.get(_LAST_PREVIEW)
     if not (last and last[0] == asked and request.args.keys() & {"offset", "whole"}):

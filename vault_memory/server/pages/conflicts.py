@@ -3,15 +3,14 @@
 import posixpath
 from contextlib import suppress
 
-from flask import Blueprint, g, redirect, render_template, request
+from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.model.paths import NotePath
 from vault_memory.server.pages.choosing import Chooser
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import Wire, ask, context, notify, require_writer
-from vault_memory.vault.access import seen_by
+from vault_memory.server.pages.visit import Wire, ask, notify, require_writer, visible_vault
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_named_by
 from vault_memory.vault.history.originals import original_of
 
@@ -19,11 +18,11 @@ routes = Blueprint("conflicts", __name__)
 
 
 def _pair(path: str) -> tuple[str, Wire | None, Wire]:
-    """The original's path, the original if it is still there, and the copy."""
+    """Returns the original's path, the original if it is still there, and the conflict copy at `path`."""
     copy = ask("source", path=f"/{path}")
     if not is_conflict_copy(file := NotePath(copy["file"])):
         raise InvalidArgument(f"{copy['path']} is no conflict copy.")
-    if original := original_of(seen_by(context().vault, g.caller).history, file):
+    if original := original_of(visible_vault().history, file):
         with suppress(NotFound):
             return original.wire, ask("source", path=original.wire), copy
     return (original or original_named_by(file)).wire, None, copy

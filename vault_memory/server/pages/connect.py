@@ -45,7 +45,7 @@ def connect() -> str:
 
 
 def _relay_entry(client: AgentClient, *, read_only: bool) -> dict[str, Any]:
-    """For a client on another machine, where this one's paths mean nothing."""
+    """Returns the settings for a client on another machine, where this machine's paths mean nothing."""
     arguments = ["mcp", "--url", request.root_url.rstrip("/"), *["--read-only"] * read_only]
     arguments += ["--cacert", "CERTIFICATE_FILE"] * context().exposure.self_signed
     entry = {"command": NAME, "args": arguments, "env": {"VAULT_MEMORY_TOKEN": "YOUR_TOKEN"}}

@@ -10,7 +10,8 @@ from vault_memory.memory.projects import EVERY
 from vault_memory.model.caller import BUILT_IN_SOURCES, Caller
 from vault_memory.model.limits import MCP_RESULT_BYTES
 from vault_memory.operations.dispatch import call
-from vault_memory.server.pages.visit import ask, context, is_admin, run
+from vault_memory.server.pages.activity import writers
+from vault_memory.server.pages.visit import ask, context, filled_in, is_admin, run
 
 routes = Blueprint("contexts", __name__)
 
@@ -21,8 +22,7 @@ _NO_PROJECT = "/"
 
 @routes.get("/context")
 def preview() -> str:
-    names = ("task", "budget", "intent", "focus", "project", "session", "as")
-    given = {name: request.args.get(name, "").strip() or None for name in names}
+    given = filled_in(request.args, "task", "budget", "intent", "focus", "project", "session", "as")
     if given["as"] and not is_admin():
         raise Forbidden("Only an admin can preview what another agent would be given.")
     budget, found, problem = given["budget"] or _BUDGET, None, None
@@ -72,9 +72,6 @@ def _asker(choice: str | None) -> Caller:
 
 def _local_agents() -> list[str]:
     """Gives the agents that may connect with no token: those that are registered, or that the journal knows."""
-    known = {
-        *run("journal_changes", limit=0)["agents"],
-        *(one["id"] for one in run("agent_list", limit=1000)["agents"]),
-    }
+    known = {*writers(), *(one["id"] for one in run("agent_list", limit=1000)["agents"])}
     with_token = {token.agent for token in context().vault.tokens.all()}
     return sorted(known - with_token - (set(BUILT_IN_SOURCES) - {"mcp", "cli", "python"}))

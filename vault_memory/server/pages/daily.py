@@ -45,7 +45,7 @@ def create(name: str) -> ResponseReturnValue:
 
 @routes.app_template_global()
 def days_of(path: str) -> Days | None:
-    """The days around a daily note. Its own day is the request's `day`, or else the one that its name spells."""
+    """Returns the days around a daily note, or None. Its day is the request's `day`, or else the one in its name."""
     if found := DAY.fullmatch(request.args.get("day", "")) or DAY.search(path.rpartition("/")[2]):
         with suppress(VaultError):
             return _days_around(found[0]) if ask("daily", date=found[0])["path"] == path else None

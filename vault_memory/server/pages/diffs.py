@@ -11,7 +11,7 @@ _KINDS = {" ": "same", "-": "removed", "+": "added"}
 _RANGES = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _WORD = re.compile(r"\w+|.")
 _BRIEF, _USUAL = (10, 300), (200, 3000)
-"""The most rows of an excerpt, and the most characters of a row."""
+"""The most rows of a brief and of a usual excerpt, each with the most characters of a row."""
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Row:
     """`same`, `removed`, `added`, or `gap` for lines that are not shown."""
     text: str = ""
     line: int | None = None
-    """In the old text if it was removed, else in the new."""
+    """The line's number: in the old text if it was removed, or else in the new."""
     spans: list[tuple[int, int]] = field(default_factory=list)
 
     @property
@@ -29,7 +29,7 @@ class Row:
 
 
 def diff_rows(diff: str) -> list[Row]:
-    """The first two lines of the diff are its header."""
+    """Turns a unified diff into rows. Its first two lines are taken to be its header."""
     return _with_words_picked_out(_plain_rows(diff))
 
 
@@ -44,7 +44,7 @@ class Excerpt:
 
 
 def excerpt(diff: str, *, brief: bool = False, is_whole: bool = False) -> Excerpt:
-    """A brief one has a line around each change, and only the part of a long line where the change is."""
+    """Cuts a diff to fit. A brief excerpt has one line around each change, and of a long line only the changed part."""
     rows = _plain_rows(diff)
     if is_whole:
         return Excerpt(_with_words_picked_out(rows), 0, False)
@@ -65,7 +65,7 @@ def excerpt(diff: str, *, brief: bool = False, is_whole: bool = False) -> Excerp
 
 
 def _without_header(rows: list[Row]) -> list[Row]:
-    """Of a note that came or went whole, such as a memory, the text says more than the properties above it."""
+    """Drops the properties of a note that came or went whole, such as a memory, since its text says more."""
     fences = [at for at, row in enumerate(rows) if row.text == "---"]
     if fences[:1] != [0] or len(fences) < 2 or len({row.kind for row in rows}) > 1:
         return rows
@@ -109,11 +109,11 @@ class Stretch:
 
     first: list[Row]
     second: list[Row] | None = None
-    """None if they are the same."""
+    """The second text's lines, or None where the two texts are the same."""
 
 
 def side_by_side(first: str, second: str) -> list[Stretch]:
-    """The rows keep their line endings, so that a text can be put together from them."""
+    """Lines up two texts. The rows keep their line endings, so that a text can be put together from them."""
     old, new = lines_of(first), lines_of(second)
     stretches, done = [], 0
 
@@ -131,7 +131,7 @@ def side_by_side(first: str, second: str) -> list[Stretch]:
 
 
 def _pick_out_words(before: Row, after: Row) -> None:
-    """Unless the two lines have so little in common that it would only be noise."""
+    """Marks the words in which two lines differ, unless they have so little in common that it would only be noise."""
     old, new = _WORD.findall(before.text), _WORD.findall(after.text)
     old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old, new))
     changes = list(hunks(old, new))

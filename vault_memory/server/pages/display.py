@@ -1,4 +1,4 @@
-"""What templates can call."""
+"""The functions and filters that templates can call."""
 
 import posixpath
 import re
@@ -21,6 +21,8 @@ from vault_memory.vault.history.history import EXTERNAL
 _SOURCES = {EXTERNAL: "another program", "web": "the browser"}
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 _RECENT_SECONDS = 14 * 86_400
+_DEEPEST_TRAIL = 100
+"""A trail grows with the square of its depth, and a tag or an address can be of any depth."""
 
 
 def equip(jinja: Environment) -> None:
@@ -71,7 +73,7 @@ def who(source: str) -> str:
 
 
 def writer_named(name: str) -> str:
-    """Gives the agent or source that the pages call so."""
+    """Gives the agent or source behind a name that `who` has given."""
     return next((source for source, shown in _SOURCES.items() if shown == name.lower()), name)
 
 
@@ -80,7 +82,7 @@ def by(source: str) -> str:
 
 
 def marked(text: str, spans: Sequence[Sequence[int]]) -> Markup:
-    """`text` with each of the ordered spans in a `mark`."""
+    """Returns `text` as HTML, with each of the ordered spans in a `mark` element."""
     pieces, done = [], 0
     for start, end in spans:
         pieces.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[max(done, start) : end]))
@@ -89,12 +91,12 @@ def marked(text: str, spans: Sequence[Sequence[int]]) -> Markup:
 
 
 def coded(message: str) -> Markup:
-    """One of our messages, with what it has in backticks as code."""
+    """Returns one of our messages as HTML, with what it has in backticks as code."""
     parts = re.split(r"`([^`]+)`", message)
     return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def trail(folder: str) -> list[str]:
-    """The folder and those above it, outermost first, without the root."""
+    """Returns the paths that lead down to a folder, outermost first and without the root."""
     names = [name for name in folder.split("/") if name]
-    return ["/" + "/".join(names[: depth + 1]) for depth in range(len(names))]
+    return ["/" + "/".join(names[: depth + 1]) for depth in range(min(len(names), _DEEPEST_TRAIL))]

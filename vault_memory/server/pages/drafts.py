@@ -21,7 +21,7 @@ _PAGE = 100
 
 @routes.app_template_global()
 def my_drafts(path: str | None = None) -> list[Wire]:
-    """The visitor's drafts: all, or those of the notes that are at this path or were deleted from it."""
+    """Returns the visitor's drafts: all, or those of the notes that are at this path or were deleted from it."""
     if "drafts" not in g:
         g.drafts = []
         # An error's page must still be shown if history is what has failed.

@@ -8,9 +8,9 @@ from vault_memory.notes.render.later import Later
 
 class Drawn(NamedTuple):
     html: str
-    """It goes into the page as it is, so the drawer escapes whatever comes from a note."""
+    """The HTML goes into the page as it is, so the drawer escapes whatever comes from a note."""
     live: bool = False
-    """Whether it is to be drawn again when the vault changes."""
+    """Whether the block is to be drawn again when the vault changes."""
 
 
 Drawer = Callable[[Later], Drawn]
@@ -18,7 +18,7 @@ DRAWERS: dict[str, Drawer] = {}
 
 
 def draws(*kinds: str) -> Callable[[Drawer], Drawer]:
-    """Enters a drawer for these languages or extensions. It runs as the visitor, and a VaultError is its reason."""
+    """Registers a drawer for these languages or extensions. It runs as the visitor, and may raise a VaultError."""
 
     def enter(drawer: Drawer) -> Drawer:
         DRAWERS.update(dict.fromkeys(kinds, drawer))

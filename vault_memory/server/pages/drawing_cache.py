@@ -23,7 +23,7 @@ def drawing_key(source: object) -> str:
 
 
 class DrawingCache(Generic[T]):
-    """Each token has entries of its own, so that none can learn what another has read."""
+    """Recent drawings and failures. Each token has entries of its own, so that none learns what another has read."""
 
     def __init__(self, size_of: Callable[[T], int]) -> None:
         self._lock = threading.Lock()
@@ -31,7 +31,7 @@ class DrawingCache(Generic[T]):
         self._reasons: TTLCache[_Key, str] = TTLCache(_REASONS, _REASON_SECONDS)
 
     def get(self, key: str) -> T | None:
-        """Raises InvalidArgument if that is what drawing it did."""
+        """Returns a drawing if it is still kept, or raises again the InvalidArgument that drawing it raised."""
         with self._lock:
             if reason := self._reasons.get((g.caller.token, key)):
                 raise InvalidArgument(reason)

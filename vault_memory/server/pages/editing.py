@@ -63,7 +63,7 @@ def _with_draft(draft: Wire) -> str:
 
 
 def _followed(origin: str, base: str) -> Wire:
-    """The note that an open editor shows, as it is now. Nothing if it is deleted or superseded: saving sees to that."""
+    """Returns the present state of an open editor's note, or nothing if it is deleted or superseded."""
     with suppress(NotFound, InvalidArgument):
         if (start := started_from(Editor("", origin, origin, base))) and not start.get("earlierNote"):
             return {} if (note := opened_note(start["path"])).is_superseded else for_script(note)

@@ -38,14 +38,14 @@ class Editor:
     kind: str = "note"
     """`note`, `memory`, `skill`, `base` or `canvas`."""
     draft: str = field(default_factory=lambda: secrets.token_hex(8))
-    """Its draft's id. Each opening of the editor has its own, so two tabs never write over each other's text."""
+    """The draft's id. Each opening of the editor has its own, so two tabs never write over each other's text."""
     revision: str = "0"
     replaces: str = ""
     """The id and revision of the draft that it was opened with, which its own takes the place of."""
 
     @staticmethod
     def posted(form: Mapping[str, str], path: str | None, kind: str = "note") -> "Editor":
-        """`path` is None for a new note."""
+        """Reads the editor's form as it was posted. `path` is None for a new note."""
         given = {name: form[name] for name in ("draft", "revision", "replaces", "kind") if form.get(name)}
         editor = Editor(as_typed(form["text"]), **{"kind": kind} | given)
         if path is None:
@@ -93,7 +93,7 @@ class Editor:
 
 
 def as_typed(text: str) -> str:
-    """As a text area holds it."""
+    """Returns a text as a browser's text area holds it: with no byte-order mark, and with LF as its line ending."""
     return with_newline(text.removeprefix(BOM))
 
 
@@ -112,13 +112,13 @@ def kind_of(path: str, text: str) -> str:
 
 
 def editor_of(source: Wire) -> Editor:
-    """For a file as `memory_source` or `memory_save` gives it."""
+    """Makes the editor for a file as `memory_source` or `memory_save` gives it."""
     path, text = source["path"], as_typed(source["text"])
     return Editor(text, path, path, base_of(source), kind_of(path, text))
 
 
 def opened_note(path: str) -> Editor:
-    """For the note that is at `path`, or has moved from there."""
+    """Makes the editor for the note that is at `path`, or has moved from there."""
     try:
         source = ask("source", path=path)
     except NotFound as error:
@@ -133,14 +133,14 @@ def opened_note(path: str) -> Editor:
 
 
 def started_from(editor: Editor) -> Wire | None:
-    """The version that the editor's text started from, with its note's present path. None if history lacks it."""
+    """Returns the version that the editor's text started from, with its note's present path, if history has it."""
     with suppress(NotFound):
         return ask("source", path=editor.origin, version=editor.version, followMoves=True)
     return None
 
 
 def opened_new(kind: str) -> Editor:
-    """For a new note or skill, or for the draft of one that the address names."""
+    """Makes the editor for a new note or skill, or for the draft of one that the address names."""
     blank = Editor(_BLANK_SKILL if kind == "skill" else "", request.args.get("path", "").lstrip("/"), kind=kind)
     return opened_draft(draft) if (draft := draft_named(request.args.get("draft"))) else blank
 

@@ -50,7 +50,7 @@ def episode(path: str) -> str:
 
 @routes.post("/vote/<path:path>")
 def vote(path: str) -> ResponseReturnValue:
-    """A visitor has one vote on each, which a later one replaces."""
+    """Counts a vote on an episode or a memory. A visitor has one vote on each, which a later one replaces."""
     helpful = request.form.get("helpful") == "yes"
     run(
         "memory_feedback",

@@ -10,7 +10,7 @@ from vault_memory.model.text import counted
 from vault_memory.notes.document import parse_document
 from vault_memory.server.pages.site import show
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import Wire, ask, notify, offset, require_writer
+from vault_memory.server.pages.visit import ask, notify, offset, require_writer, undo_address
 
 routes = Blueprint("filing", __name__)
 
@@ -31,14 +31,14 @@ def move(path: str) -> ResponseReturnValue:
         return render_template("move.html", **page, problem=error.message), error.status
     relinked = f" Updated the links in {counted(len(moved['updatedLinks']), 'note')}." if moved["updatedLinks"] else ""
     text = " ".join([f"Moved to {moved['path'][1:]}.{relinked}", *moved.get("warnings", ())])
-    notify(text, _undo_of(moved))
+    notify(text, undo_address(moved))
     return redirect(url("folders" if is_folder else "notes", moved["path"]), 303)
 
 
 @routes.post("/delete/<path:path>")
 def delete(path: str) -> ResponseReturnValue:
     path = (deleted := ask("delete", path=f"/{path}"))["path"]
-    notify(f"Moved {posixpath.basename(path)} to the trash.", _undo_of(deleted) or url("restore", path))
+    notify(f"Moved {posixpath.basename(path)} to the trash.", undo_address(deleted) or url("restore", path))
     return redirect(url("folders", posixpath.dirname(path)), 303)
 
 
@@ -52,13 +52,8 @@ def restore(path: str) -> ResponseReturnValue:
         return render_template("move.html", **page, version=version, is_restore=True), error.status
     what = f"version {version}" if "previousVersion" in restored else posixpath.basename(restored["path"])
     done = "It has that text already." if restored["action"] == "unchanged" else f"Restored {what}."
-    notify(" ".join([done, *restored.get("warnings", ())]), _undo_of(restored))
+    notify(" ".join([done, *restored.get("warnings", ())]), undo_address(restored))
     return redirect(url("notes", restored["path"]), 303)
-
-
-def _undo_of(result: Wire) -> str | None:
-    """None for a session, which the journal does not follow."""
-    return url("undo", result["changeId"]) if "changeId" in result else None
 
 
 @routes.get("/trash")
@@ -79,7 +74,7 @@ def trashed(path: str) -> ResponseReturnValue:
 
 @routes.route("/erase/<path:path>", methods=["GET", "POST"])
 def erase(path: str) -> ResponseReturnValue:
-    """Only what is in the trash, and never the note that has taken its path."""
+    """Erases a file in the trash for good, and never the note that has taken its path."""
     require_writer()
     if not (name := request.args.get("trashedAs")):
         return redirect(url("trash"), 303)

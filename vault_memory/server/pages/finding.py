@@ -24,7 +24,7 @@ _FILTERS = ("mode", "folder", "tags", "type", "sort", "since")
 
 
 def _outcome(find: Callable[[], Wire]) -> Wire:
-    """For the templates: what was `found`, or the `problem` with the query."""
+    """Runs a search, and gives the templates what was `found` or the `problem` with the query."""
     try:
         return {"found": find()}
     except (InvalidQuery, InvalidArgument, InvalidPath) as error:
@@ -43,7 +43,7 @@ def _search(query: str, **options: object) -> Wire:
 
 
 def with_addresses(found: Wire) -> Wire:
-    """A search's result, in which each hit has gained the `section` to name and the `url` of its passage."""
+    """Adds to each hit of a search the `section` to name and the `url` of its passage."""
     for hit in found["results"]:
         heading = hit.get("heading", "")
         hit["section"] = heading if caseless(heading) != caseless(hit["title"]) else ""
@@ -52,7 +52,7 @@ def with_addresses(found: Wire) -> Wire:
 
 
 def _unfinished_word(text: str) -> str | None:
-    """The word that the query ends in, if it may be half typed. A question is taken as it stands."""
+    """Returns the word that the query ends in, if it may be half typed. A question is taken as it stands."""
     query = parse_query(text)
     if not (query.wanted and _LAST_WORD.search(text)) or (len(query.wanted) > _FEW_WORDS and not query.strict):
         return None
@@ -72,7 +72,7 @@ def _address_of(hit: Wire, *, by_meaning: bool) -> str:
 
 
 def _filtered(filters: dict[str, str]) -> Wire:
-    """The notes that pass the filters, in the shape of a search's results."""
+    """Lists the notes that pass the filters, in the shape of a search's results."""
     given = {"sort": "-updated"} | {name: value for name, value in filters.items() if name != "mode"}
     listing = ask("list", recursive=True, limit=_PAGE, offset=offset(), **given)
     return listing | {"results": [note | {"url": url("notes", note["path"])} for note in listing["documents"]]}

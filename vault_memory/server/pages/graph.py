@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """The note itself is at the origin."""
+    """The graph around a note, which is itself at the origin."""
 
     nodes: list[Node]
     height: int
@@ -33,7 +33,7 @@ class Drawing(NamedTuple):
 
 
 def draw(links: Wire) -> Drawing:
-    """Notes stand in rows on two arcs, so labels never overlap: those that link here first, from the top left."""
+    """Places the notes in rows on two arcs, so that labels never overlap. Backlinks come first, from the top left."""
     incoming, outgoing, related = (
         dict.fromkeys(link["path"] for link in links[name] if link["path"] != links["path"])
         for name in ("backlinks", "outgoing", "related")
@@ -73,5 +73,5 @@ def graph(path: str) -> str:
 
 @routes.get("/neighbours/<path:path>")
 def panel(path: str) -> str:
-    """Loaded after the note, since related notes can wait for the model."""
+    """Draws the panel beside a note. It is loaded after the note, since related notes can wait for the model."""
     return render_template("parts/neighbours.html", **_neighbours(path))

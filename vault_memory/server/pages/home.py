@@ -1,4 +1,4 @@
-"""How the vault is doing."""
+"""The home page, the list of problems, and the revision that open pages poll."""
 
 from collections import Counter
 

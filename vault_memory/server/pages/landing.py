@@ -26,25 +26,25 @@ class Passage(TypedDict):
     text: str
     after: str
     share: float
-    """How far down the note it is, from 0 to 1, which tells it from an exact repeat."""
+    """How far down the note the passage is, from 0 to 1, which tells it from an exact repeat."""
     marks: Sequence[str]
 
 
 def heading_address(text: str) -> str | None:
-    """Where to go, if the request names a heading. Links name it so because only this note knows the heading's id."""
+    """Returns the address with the anchor of the request's `heading`. Only this note knows the heading's id."""
     if not (fragment := request.args.get("heading")):
         return None
     return anchored(here(heading=None), anchor_in(parse_document(text).body, fragment))
 
 
 def passage_asked(text: str) -> Passage | None:
-    """The passage at the request's `line`, if it gives one, with each `mark` as a word to be marked there."""
+    """Returns the passage at the request's `line`, if it gives one, with each `mark` as a word to be marked there."""
     marks = [mark for mark in request.args.getlist("mark")[:MOST_MARKS] if mark.strip()]
     return passage_at(text, request.args.get("line", 0, type=int), marks)
 
 
 def passage_at(text: str, number: int, marks: Sequence[str]) -> Passage | None:
-    """Lines count from 1. Of a long line, the passage is the stretch that has the most of `marks`."""
+    """Returns the passage at a line, counted from 1. Of a long line, it is the stretch that has the most of `marks`."""
     if number < 1 or number > len(lines := lines_of(text)):
         return None
     above, below = "".join(lines[: number - 1]), "".join(lines[number:])

@@ -23,7 +23,7 @@ _FORMULAS: DrawingCache[Typeset] = DrawingCache(
 
 @routes.post("/draw")
 def draw() -> list[dict[str, object]]:
-    """Takes one block, or all the formulas of a page."""
+    """Draws the one block, or all the formulas of a page, that the page's script has sent."""
     try:
         blocks = _BLOCKS.validate_json(request.form["blocks"])
     except ValidationError:
@@ -35,7 +35,7 @@ def draw() -> list[dict[str, object]]:
 
 @routes.app_template_filter("drawn")
 def drawn_at_once(html: Markup) -> Markup:
-    """A rendered note with its blocks drawn, for a browser without JavaScript."""
+    """Draws the blocks of a rendered note at once, for a browser without JavaScript."""
     found, text = placeholders_in(html), str(html)
     pieces, done = [], 0
     for (_, (start, end)), drawn in zip(found, _draw_all([block for block, _ in found]), strict=True):

@@ -1,4 +1,4 @@
-"""What a browser may do with our answers."""
+"""The security headers, which say what a browser may do with our answers."""
 
 from flask import Response
 

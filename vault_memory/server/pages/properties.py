@@ -12,7 +12,7 @@ _PAGE = 100
 
 @routes.app_template_global()
 def property_url(name: str, **query: object) -> str:
-    """A name that a browser would not keep whole in a path goes in the query."""
+    """Returns a property's page. A name that a browser would not keep whole in a path goes in the query."""
     is_plain = not {"", ".", ".."} & set(name.split("/")) and name.isprintable()
     return url("properties", name, **query) if is_plain else url("properties", name=name, **query)
 

@@ -10,21 +10,21 @@ from vault_memory.model.times import iso
 
 
 def reader_zone() -> tzinfo | None:
-    """The time zone that the browser has put in a cookie. None stands for that of the server's computer."""
+    """Returns the time zone that the browser has put in a cookie. None stands for that of the server's computer."""
     with suppress(KeyError, ValueError, OSError):
         return ZoneInfo(request.cookies["zone"][:64])
     return None
 
 
 def on_readers_clock(moment: str) -> datetime:
-    """A note may state a time so near the year 1 or 9999 that it can be told only in UTC."""
+    """Returns a moment in the reader's zone, or as it is given if it is too near the year 1 or 9999 for that."""
     with suppress(ValueError, OverflowError, OSError):
         return datetime.fromisoformat(moment).astimezone(reader_zone())
     return datetime.fromisoformat(moment)
 
 
 def readers_day(moment: str) -> str:
-    """Gives such as `Friday, 2 May 2031`."""
+    """Words the reader's day of a moment, such as `Friday, 2 May 2031`."""
     day = on_readers_clock(moment)
     return f"{day:%A}, {day.day} {day:%B %Y}"
 

@@ -8,7 +8,7 @@ from vault_memory.model.text import caseless, counted
 from vault_memory.server.pages.confirming import preview_or_do
 from vault_memory.server.pages.properties import property_url
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import Wire, ask, notify, require_writer
+from vault_memory.server.pages.visit import Wire, ask, notify, require_writer, undo_address
 
 routes = Blueprint("renaming", __name__)
 routes.before_request(require_writer)
@@ -45,7 +45,7 @@ def rename(kind: str) -> ResponseReturnValue:
         return render_template("rename.html", preview=outcome, holders=holders, **page), outcome.status
     found = outcome.result
     left = f" {counted(len(found['skipped']), 'note')} could not be changed." if found["skipped"] else ""
-    undo = url("undo", found["changeId"]) if "changeId" in found else None
+    undo = undo_address(found)
     notify(f"Renamed in {counted(found['total'], 'note')}.{left}", undo)
     return redirect(address(new if undo else old), 303)
 

@@ -18,13 +18,13 @@ _NOTICES = "_flashes"
 class _Answer:
     done: threading.Event = field(default_factory=threading.Event)
     response: Response | None = None
-    """None if it failed, and so may be tried again."""
+    """The first request's answer, or None if that failed and so may be tried again."""
     notices: list[Any] = field(default_factory=list)
     ends: float = float("inf")
 
 
 def answer_repeats(pages: Blueprint) -> None:
-    """For forms with the field `once`, which differs each time that a page is made. Visitors must be admitted first."""
+    """Answers a repeated form by its field `once`, which is new on each page. Visitors must be admitted first."""
     answers, lock = dict[bytes, _Answer](), threading.Lock()
     pages.add_app_template_global(lambda: secrets.token_hex(8), "once")
 

@@ -25,7 +25,7 @@ class _Undecided(Conflict):
 
 
 def save_posted(path: str | None, kind: str = "note") -> ResponseReturnValue:
-    """`path` is None for a new note or skill."""
+    """Saves the posted editor's text, and answers with the outcome. `path` is None for a new note or skill."""
     editor = Editor.posted(request.form, path, kind)
     try:
         saved = _saved(editor)
@@ -42,7 +42,7 @@ def save_posted(path: str | None, kind: str = "note") -> ResponseReturnValue:
 
 
 def for_script(note: Editor) -> Wire:
-    """What an open editor needs to go on with this version of a note."""
+    """Returns what an open editor's script needs to go on with this version of a note."""
     fields = {"text": note.text, "base": note.base, "origin": note.origin, "kind": note.kind, "editor": note.address}
     place = get_template_attribute("parts/editor.html", "place")(note)
     return fields | {"closing": note.closing_address, "place": place}

@@ -26,7 +26,7 @@ def _is_own_page(address: str) -> bool:
 
 
 def _cookie_name() -> str:
-    """Cookies ignore ports, so two vaults on one host need two names."""
+    """Names the session's cookie after the vault. Cookies ignore ports, so two vaults on one host need two names."""
     return f"session-{context().vault.checkout.id}"
 
 
@@ -65,7 +65,7 @@ def _require_own_form() -> None:
 
 
 def _newcomer(tries: FailedTries) -> Caller | None:
-    """The holder of the token that was given; None for the vault's own user, who gives the link's code or the PIN."""
+    """Returns the given token's holder, or None for the vault's own user, who gives the link's code or the PIN."""
     address, pin = request.remote_addr or "", context().exposure.pin
     if pin and "pin" in request.form:
         if tries.is_pin(request.form["pin"].strip(), pin, address):
@@ -87,7 +87,7 @@ class NoticeCookie(SecureCookieSessionInterface):
     """Flask's own session, which only carries a notice to the next page."""
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        """The REST API has none, and is spared the work."""
+        """Opens no session for the REST API, which shows no notices and is spared the work."""
         return None if request.path.startswith("/api/") else super().open_session(app, request)
 
     def get_cookie_name(self, app: Flask) -> str:

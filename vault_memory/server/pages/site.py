@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from flask import g
 from markupsafe import Markup
 
 from vault_memory.config.obsidian import TasksPluginSettings, settings_named
@@ -19,28 +18,27 @@ from vault_memory.notes.tasks.statuses import Statuses
 from vault_memory.server.pages.attachments import media_type
 from vault_memory.server.pages.drawers import DRAWERS
 from vault_memory.server.pages.urls import anchored, url
-from vault_memory.server.pages.visit import ask, context, may_write
-from vault_memory.vault.access import seen_by
+from vault_memory.server.pages.visit import ask, context, may_write, visible_vault
 from vault_memory.vault.catalog.records import kind_of
 
 _MOST_LINKED_VALUES = 500
 _MOST_TARGETS = 10_000
-"""The different links that one page looks up. Any more are shown as unresolved."""
+"""How many different links one page looks up. Any more are shown as unresolved."""
 
 
 def attachment_url(file: str) -> str:
-    """The address of a picture, sound or film changes with its file, so that an open page loads it again."""
+    """Returns a file's address. That of a picture, sound or film changes with it, so an open page loads it again."""
     if media_type(file).startswith(("image/", "audio/", "video/")):
         # A request names the file that a block is written in, so this may be any path.
         with suppress(OSError, VaultError):
-            vault = seen_by(context().vault, g.caller)
+            vault = visible_vault()
             state = (vault.root / vault.names.file(file)).lstat()
             return url("files", file, v=f"{state.st_ctime_ns:x}-{state.st_mtime_ns:x}")
     return url("files", file)
 
 
 class VisitedSite:
-    """It remembers what it looks up, so one serves one request."""
+    """The visitor's vault as the renderer sees it. It remembers what it looks up, so one serves only one request."""
 
     def __init__(self) -> None:
         self.remote_images = context().vault.settings.user.web.remote_images
@@ -100,7 +98,7 @@ class Shown:
     body: Markup
     outline: list[OutlineEntry]
     properties: dict[str, object]
-    """Their texts are HTML."""
+    """The properties that have a value, with each text rendered as HTML."""
     problem: str | None
 
 

@@ -10,7 +10,7 @@ from vault_memory.errors import Conflict, Forbidden, Unavailable
 from vault_memory.model.text import counted
 from vault_memory.operations.dispatch import call
 from vault_memory.server.pages.urls import url
-from vault_memory.server.pages.visit import ask, context, notify, require_writer
+from vault_memory.server.pages.visit import ask, context, notify, require_writer, run
 
 routes = Blueprint("syncing", __name__)
 
@@ -42,6 +42,6 @@ def auto() -> ResponseReturnValue:
 
 @routes.post("/sync/allow")
 def allow() -> ResponseReturnValue:
-    path = call(context().vault, g.caller, "sync_allow", {"path": request.form["path"]})["path"]
+    path = run("sync_allow", path=request.form["path"])["path"]
     notify(f"The next sync lets {path[1:] or 'it'} through.")
     return redirect(url("sync"), 303)

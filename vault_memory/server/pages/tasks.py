@@ -40,7 +40,7 @@ def tasks() -> str:
 
 
 def _sections(filters: dict[str, str], only: str | None, today: date) -> tuple[list[Section], list[str]]:
-    """Returns warnings too. Tasks are listed by due date with the undated last, so those start where the others end."""
+    """Returns the sections and the warnings. Undated tasks are listed last, so they start where the dated ones end."""
     day, sunday = timedelta(1), days_named("this week", today).last
     spans = {
         "overdue": (date.min, today - day),
@@ -60,7 +60,7 @@ def _sections(filters: dict[str, str], only: str | None, today: date) -> tuple[l
 
 
 def _plain(task: Wire) -> str:
-    """A task's text without the fields that the page shows beside it. One that could not be read stays."""
+    """Returns a task's text without the fields that the page shows beside it. One that could not be read stays."""
     given = {"completion": "completed", "repeat": "recurrence"}
     read = [
         one for one in fields_in(task["text"]) if one.name in _SHOWN_APART and given.get(one.name, one.name) in task

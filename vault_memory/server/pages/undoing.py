@@ -13,7 +13,7 @@ from vault_memory.server.pages.confirming import preview_or_do
 from vault_memory.server.pages.display import who, writer_named
 from vault_memory.server.pages.reader_time import as_moment
 from vault_memory.server.pages.urls import here, url
-from vault_memory.server.pages.visit import Wire, notify, require_writer, run
+from vault_memory.server.pages.visit import Wire, notify, require_writer, run, undo_address
 from vault_memory.vault.history.history import EXTERNAL
 
 routes = Blueprint("undoing", __name__)
@@ -22,7 +22,7 @@ routes.before_request(require_writer)
 
 @routes.route("/undo/<change>", methods=["GET", "POST"])
 def undo(change: str) -> ResponseReturnValue:
-    """The button in the notice that follows one's own change posts here without a preview."""
+    """Undoes one change. The button in the notice after one's own change posts here without a preview."""
     try:
         made = run("journal_changes", key=change, fileLimit=0)["changes"][0]
     except NotFound:
@@ -53,7 +53,7 @@ def undo_since() -> ResponseReturnValue:
 
 
 def _period(typed: str) -> tuple[str, str]:
-    """Gives the two ends as exact times, of which neither is still to come."""
+    """Gives the period's two ends as exact times. The second is never later than now."""
     since, until = as_moment(typed), as_moment(request.args.get("until"), end_of_day=True)
     now = time.time()
     return iso(parse_moment(since or "")), iso(min(parse_moment(until), now) if until else now)
@@ -78,7 +78,7 @@ def _undo(which: Wire, *, back: str, **more: object) -> ResponseReturnValue:
     found = outcome.result
     if "changeId" in found:
         later = f" What {who(which['agent'])} did after the preview stays." if more.get("has_later") else ""
-        notify(f"Undone in {counted(len(found['paths']), 'file')}.{later}", url("undo", found["changeId"]))
+        notify(f"Undone in {counted(len(found['paths']), 'file')}.{later}", undo_address(found))
     else:
         notify(" ".join(found.get("warnings", ["Nothing had to change."])))
     return redirect(back, 303)

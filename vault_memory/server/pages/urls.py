@@ -6,7 +6,7 @@ from flask import has_request_context, request
 
 
 def url(view: str = "", path: str = "", /, **query: object) -> str:
-    """`/<view>/<path>?<query>` below the site's root, whatever characters they hold. Empty parameters are left out."""
+    """Makes `/<view>/<path>?<query>` below the site's root, with all escaping. Empty parameters are left out."""
     given = urlencode({name: value for name, value in query.items() if value is not None and value != ""}, doseq=True)
     rest = path.strip("/")
     page = quote(f"/{view}/{rest}" if rest else f"/{view}", errors="replace")
@@ -14,7 +14,7 @@ def url(view: str = "", path: str = "", /, **query: object) -> str:
 
 
 def here(**changes: object) -> str:
-    """This page, with some parameters changed."""
+    """Returns this page's address, with some parameters changed."""
     return url(request.path[1:], **{**request.args.to_dict(flat=False), **changes})
 
 
@@ -23,5 +23,5 @@ def anchored(address: str, anchor: str) -> str:
 
 
 def cookie_path() -> str:
-    """A cookie with this path is not sent to another site under another path of the same host."""
+    """Returns the path for our cookies, which keeps them from another site under another path of the same host."""
     return request.script_root or "/"

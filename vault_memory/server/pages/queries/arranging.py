@@ -14,13 +14,13 @@ _CARD_SIZES = (100, 150, 200, 250, 300, 400, 600)
 
 
 def sections(result: Wire) -> list[tuple[Wire | None, list[Wire]]]:
-    """Each group with its rows, or all rows under no group."""
+    """Returns each group with its rows, or all rows under no group."""
     rows = iter(result["rows"])
     return [(group, list(islice(rows, group["shown"]))) for group in result["groups"]] or [(None, result["rows"])]
 
 
 def task_tree(rows: list[Wire]) -> list[Wire]:
-    """The rows as list items. A task that is drawn among another's children is not drawn again."""
+    """Returns the rows as list items. A task that is drawn among another's children is not drawn again."""
     tasks = []
     for row in rows:
         _, text, status, children, visual = row["cells"]
@@ -32,7 +32,7 @@ def task_tree(rows: list[Wire]) -> list[Wire]:
 
 
 def _is_item(cell: Any, file: str) -> bool:
-    """`FLATTEN` can put anything under the name of a task's field."""
+    """Says whether a cell is a list item of this file. `FLATTEN` can put anything under the name of a task's field."""
     return isinstance(cell, dict) and cell["kind"] == "item" and cell["path"] == file
 
 
@@ -47,7 +47,7 @@ def _descendants(item: Wire) -> Iterator[Wire]:
 
 
 class Month(NamedTuple):
-    """`earlier` and `later` are the nearest months that have notes, such as `2031-05`."""
+    """A calendar's page. `earlier` and `later` are the nearest months that have notes, such as `2031-05`."""
 
     first: date
     weeks: list[list[tuple[int, list[Wire]]]]
@@ -57,7 +57,7 @@ class Month(NamedTuple):
 
 
 def month_of(rows: list[Wire], wanted: str, today: date) -> Month:
-    """The wanted month if it has notes, or else the last one up to today that has, or else the first."""
+    """Lays out the wanted month if it has notes, or else the last one up to today that has, or else the first."""
     by_day: dict[str, list[Wire]] = {}
     for row in rows:
         if isinstance(cell := row["cells"][-1], dict) and "day" in cell:
@@ -72,7 +72,7 @@ def month_of(rows: list[Wire], wanted: str, today: date) -> Month:
 
 
 def card_shape(options: dict[str, str]) -> dict[str, str]:
-    """The view's settings as data attributes. A page can have no style of its own, so sizes go by steps."""
+    """Returns the cards' settings as data attributes. A page can have no style of its own, so sizes go by steps."""
     return {
         "data-size": _nearest(options.get("cardSize", ""), _CARD_SIZES, 200),
         "data-ratio": _nearest(options.get("imageAspectRatio", ""), _RATIOS, 1),

@@ -61,14 +61,14 @@ def draw_javascript(block: Later) -> Drawn:
 
 @draws("query")
 def draw_search(block: Later) -> Drawn:
-    """As in Obsidian, every word must occur."""
+    """Draws an embedded search. As in Obsidian, every word must occur."""
     choices, query = Choices.asked(block), " ".join(block.source.split())
     found = ask("search", query=query, mode="keyword", highlight=True, limit=_HITS, offset=choices.offset)
     return _drawn("queries/search.html", block, choices, result=with_addresses(found), size=_HITS, query=query)
 
 
 def _drawn(template: str, block: Later, choices: Choices, **values: object) -> Drawn:
-    """Without JavaScript, a result's buttons lead to a page that has it alone."""
+    """Renders a result. Without JavaScript, its buttons lead to a page that has the result alone."""
     if block.kind == ".base":
         action, fields = url("notes", block.source), {"this": block.holder, "view": block.fragment}
     else:

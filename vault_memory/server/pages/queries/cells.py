@@ -13,14 +13,14 @@ from vault_memory.server.pages.site import VisitedSite
 _LONGEST_TEXT = 5000
 _MOST_ITEMS = 200
 _MOST_CHARACTERS = 300_000
-"""In one result, where a value counts `_PER_VALUE` more than its text."""
+"""The most text that one result shows, where a value counts `_PER_VALUE` more than its text."""
 _PER_VALUE = 20
 _COLOUR = re.compile(r"#(?:[0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
 _MARKUP = re.compile(r"[][<*_`~=#$%&\\@\n]|://|::|www\.")
 
 
 class _ResultSite(VisitedSite):
-    """The query has looked up its links already."""
+    """A site that does not look up again the files in `found`, which the query has looked up already."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class Cells:
         self._empty = self.markdown(empty, holder)
 
     def html(self, cell: Any, file: str | None = None, *, inline: bool = False) -> Markup:
-        """`file` is the row's. An `inline` cell stands within a line, and so has its lists run on."""
+        """Draws a cell of the row for `file`. An `inline` cell stands within a line, and so has its lists run on."""
         source = file or self._holder
         if cell is None:
             return self._empty
@@ -68,7 +68,7 @@ class Cells:
         return Markup(self._writer.markdown(text, source)) if _MARKUP.search(text) else escape(text)
 
     def cover(self, cell: Any, file: str) -> Markup:
-        """A card's image, from a link to an attachment, an address or a colour. Anything else gives none."""
+        """Draws a card's image from a link to an attachment, an address or a colour. Anything else gives none."""
         cell = cell[0] if isinstance(cell, list) and cell else cell
         if isinstance(cell, dict) and cell["kind"] in ("link", "url", "image"):
             if cell["kind"] == "image":

@@ -14,7 +14,7 @@ _MOST = 2**30
 
 @dataclass(frozen=True)
 class Choices:
-    """Each button of a result sends all of them, as `show`."""
+    """The reader's choices for one result. Each of its buttons sends all of them, in the field `show`."""
 
     of: str
     """A digest of the block. When a note is edited, another block may take this one's place on the page."""
@@ -34,12 +34,12 @@ class Choices:
         return cls(digest, given.get("view", ""), sort, max(0, offset), given.get("month", ""))
 
     def but(self, **changes: Any) -> str:
-        """The `show` of a button that changes these, and goes back to the first page unless it turns the page."""
+        """Returns the `show` of a button that makes these changes. Unless it turns the page, it leads to the first."""
         changed = replace(self, **{"offset": 0, **changes})
         return urlencode({name: value for name, value in asdict(changed).items() if value})
 
     def sorting_by(self, column: int) -> str:
-        """A column sorts upwards, then downwards, and then not at all."""
+        """Returns the `show` of a column's heading, which sorts upwards, then downwards, and then not at all."""
         return self.but(sort={column: -column, -column: 0}.get(self.sort, column))
 
 

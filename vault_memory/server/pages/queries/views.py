@@ -14,7 +14,7 @@ _DRAWERS = {"base": draw_result, "dataview": draw_result, "query": draw_search}
 
 
 def base_page(source: Wire) -> str:
-    """The page of a `.base` file. A link names a view as it would a heading, and an old version is shown as written."""
+    """Shows a `.base` file. A link names a view as it would a heading, and an old version is shown as written."""
     page = {"path": source["path"], "this": request.args.get("this", "")}
     if request.args.get("version"):
         return render_template("queries/base.html", text=source["text"], version=source["version"], **page)
@@ -43,7 +43,7 @@ def block_page() -> str:
 
 @routes.post("/property/<path:path>")
 def set_property(path: str) -> Wire:
-    """What the person can put right is an answer, not a failure: a `problem`, with what the note has now."""
+    """Sets a property from its cell. What the person can put right comes back as a `problem`, not as a failure."""
     given = {name: request.form[name] for name in ("name", "text", "type")}
     try:
         return ask("set_property", path=f"/{path}", baseVersion=request.form["base"], **given)
