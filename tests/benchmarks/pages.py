@@ -20,7 +20,7 @@ from tests.harness import OpenVault
 from tests.web.visitor import Visitor
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.render import render
-from vault_memory.server.pages.site import VisitedSite
+from vault_memory.server.pages.rendering.site import VisitedSite
 from vault_memory.server.pages.urls import url
 
 _TIMES, _FLOOR_MS = 5, 30

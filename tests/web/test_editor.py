@@ -12,7 +12,7 @@ from tests.harness import files_in, write_files
 from tests.web.visitor import Visitor, links_in, typed_in
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.merge.sides import conflict_sides
-from vault_memory.server.pages.choosing import Chooser
+from vault_memory.server.pages.editing.choosing import Chooser
 
 SKILL = "---\nname: fire\ndescription: Fire it\n---\nOpen the vents.\n\nHeat slowly.\n"
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import OpenVault, write_files
 from tests.web.visitor import Visitor, links_in
-from vault_memory.server.pages.landing import passage_at
+from vault_memory.server.pages.rendering.landing import passage_at
 from vault_memory.server.pages.urls import url
 
 FILES = {

@@ -5,50 +5,41 @@ import secrets
 from flask import Blueprint, Flask
 
 from vault_memory.server.context import Context
-from vault_memory.server.pages import (
-    activity,
-    agents,
-    assets,
+from vault_memory.server.pages import assets, consent, display, policy, repeats, signin, visit
+from vault_memory.server.pages.editing import conflicts, drafts, editor_routes, filing, renaming
+from vault_memory.server.pages.notes import (
     attachments,
     browsing,
-    conflicts,
-    connect,
-    consent,
-    contexts,
     daily,
-    diagrams,
-    display,
-    drafts,
-    editing,
-    episodes,
-    filing,
     finding,
     graph,
     home,
-    later,
-    memories,
-    policy,
     properties,
     reading,
-    renaming,
-    repeats,
-    signin,
-    skills,
-    syncing,
     tasks,
-    undoing,
     versions,
-    visit,
 )
 from vault_memory.server.pages.queries import views as queries
+from vault_memory.server.pages.rendering import diagrams, later
+from vault_memory.server.pages.team import (
+    activity,
+    agents,
+    connect,
+    contexts,
+    episodes,
+    memories,
+    skills,
+    syncing,
+    undoing,
+)
 
 _PRIVATE = (
-    drafts,
-    *(attachments, browsing, connect, editing, filing, finding, graph, home, reading, undoing, versions),
-    *(syncing, conflicts, memories, episodes, activity, agents, skills),
-    *(consent, contexts, properties, renaming),
-    *(later, diagrams, queries, tasks, daily),
+    *(attachments, browsing, daily, finding, graph, home, properties, reading, tasks, versions),
+    *(conflicts, drafts, editor_routes, filing, renaming),
+    *(activity, agents, connect, contexts, episodes, memories, skills, syncing, undoing),
+    *(consent, diagrams, later, queries),
 )
+"""The modules whose `routes` only a visitor who is signed in may reach."""
 
 
 def add_pages(app: Flask, context: Context) -> None:

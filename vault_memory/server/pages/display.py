@@ -14,7 +14,7 @@ from vault_memory.notes.render import render_plain
 from vault_memory.server.pages import visit
 from vault_memory.server.pages.diffs import excerpt
 from vault_memory.server.pages.reader_time import on_readers_clock, readers_day
-from vault_memory.server.pages.site import attachment_url
+from vault_memory.server.pages.rendering.site import attachment_url
 from vault_memory.server.pages.urls import here, url
 from vault_memory.vault.history.history import EXTERNAL
 

@@ -9,12 +9,12 @@ from vault_memory.errors import InvalidQuery, NotFound
 from vault_memory.model.days import local_now
 from vault_memory.notes.inline_queries import INLINE_QUERY, NO_JAVASCRIPT
 from vault_memory.notes.render.later import Later, undrawn_html
-from vault_memory.server.pages.drawers import Drawn, draws
-from vault_memory.server.pages.finding import with_addresses
+from vault_memory.server.pages.notes.finding import with_addresses
 from vault_memory.server.pages.queries import arranging
 from vault_memory.server.pages.queries.cells import Cells
 from vault_memory.server.pages.queries.choices import Choices
-from vault_memory.server.pages.site import VisitedSite
+from vault_memory.server.pages.rendering.drawers import Drawn, draws
+from vault_memory.server.pages.rendering.site import VisitedSite
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask
 

@@ -7,8 +7,8 @@ from markupsafe import Markup, escape
 
 from vault_memory.notes.render import render_value
 from vault_memory.notes.render.cells import CellWriter
-from vault_memory.server.pages.attachments import media_type
-from vault_memory.server.pages.site import VisitedSite
+from vault_memory.server.pages.notes.attachments import media_type
+from vault_memory.server.pages.rendering.site import VisitedSite
 
 _LONGEST_TEXT = 5000
 _MOST_ITEMS = 200

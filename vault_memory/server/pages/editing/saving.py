@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, NotFound, VaultError
 from vault_memory.model.paths import NotePath
-from vault_memory.server.pages.choosing import Chooser
-from vault_memory.server.pages.editor import Editor, as_typed, base_of, editor_of, editor_page, started_from
+from vault_memory.server.pages.editing.choosing import Chooser
+from vault_memory.server.pages.editing.editor import Editor, as_typed, base_of, editor_of, editor_page, started_from
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, from_script, notify, run
 

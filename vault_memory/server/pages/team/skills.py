@@ -9,9 +9,9 @@ from vault_memory.errors import InvalidQuery
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.diff import unified_diff
 from vault_memory.server.pages.diffs import diff_rows
-from vault_memory.server.pages.editor import as_typed, editor_page, opened_new, opened_note
-from vault_memory.server.pages.saving import save_posted
-from vault_memory.server.pages.site import show
+from vault_memory.server.pages.editing.editor import as_typed, editor_page, opened_new, opened_note
+from vault_memory.server.pages.editing.saving import save_posted
+from vault_memory.server.pages.rendering.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import notify, offset, require_writer, run
 

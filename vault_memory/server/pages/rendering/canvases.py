@@ -12,9 +12,9 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.render import render_plain
 from vault_memory.notes.render.later import Later
 from vault_memory.notes.render.notes import CardWriter
-from vault_memory.server.pages.attachments import media_type
-from vault_memory.server.pages.drawers import Drawn, draws
-from vault_memory.server.pages.site import Shown, VisitedSite, show
+from vault_memory.server.pages.notes.attachments import media_type
+from vault_memory.server.pages.rendering.drawers import Drawn, draws
+from vault_memory.server.pages.rendering.site import Shown, VisitedSite, show
 from vault_memory.server.pages.visit import Wire, ask, context
 from vault_memory.vault.disk.files import decode, reported_for, snapshot
 

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import InvalidArgument, NotFound, TooLarge, Unavailable
 from vault_memory.model.text import caseless, counted
 from vault_memory.server.pages.confirming import preview_or_do
-from vault_memory.server.pages.properties import property_url
+from vault_memory.server.pages.notes.properties import property_url
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, require_writer, undo_address
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import Conflict, InvalidPath, Unavailable
 from vault_memory.model.text import counted
 from vault_memory.notes.document import parse_document
-from vault_memory.server.pages.site import show
+from vault_memory.server.pages.rendering.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import ask, notify, offset, require_writer, undo_address
 

@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import InvalidArgument, NotFound, TooLarge
 from vault_memory.notes.document import parse_document
-from vault_memory.server.pages.attachments import media_type
-from vault_memory.server.pages.canvases import show_canvas
-from vault_memory.server.pages.landing import heading_address, passage_asked
+from vault_memory.server.pages.notes.attachments import media_type
 from vault_memory.server.pages.queries.views import base_page
-from vault_memory.server.pages.site import show
+from vault_memory.server.pages.rendering.canvases import show_canvas
+from vault_memory.server.pages.rendering.landing import heading_address, passage_asked
+from vault_memory.server.pages.rendering.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, may_write
 

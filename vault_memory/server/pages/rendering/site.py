@@ -15,8 +15,8 @@ from vault_memory.notes.inline_queries import DATAVIEW_SETTINGS, InlineQuery, in
 from vault_memory.notes.links.resolve import is_relative
 from vault_memory.notes.render import OutlineEntry, render, render_value
 from vault_memory.notes.tasks.statuses import Statuses
-from vault_memory.server.pages.attachments import media_type
-from vault_memory.server.pages.drawers import DRAWERS
+from vault_memory.server.pages.notes.attachments import media_type
+from vault_memory.server.pages.rendering.drawers import DRAWERS
 from vault_memory.server.pages.urls import anchored, url
 from vault_memory.server.pages.visit import ask, context, may_write, visible_vault
 from vault_memory.vault.catalog.records import kind_of

@@ -10,7 +10,7 @@ from vault_memory.index.analysis import fold
 from vault_memory.index.query import Text, leaves, parse_query
 from vault_memory.model.text import caseless
 from vault_memory.notes.render.elements import heading_anchor
-from vault_memory.server.pages.landing import MOST_MARKS
+from vault_memory.server.pages.rendering.landing import MOST_MARKS
 from vault_memory.server.pages.urls import anchored, url
 from vault_memory.server.pages.visit import Wire, ask, offset
 

@@ -7,7 +7,7 @@ from vault_memory.memory.episodes.diff_parts import parts_of
 from vault_memory.memory.episodes.diffs import left_out_in
 from vault_memory.notes.document import parse_document
 from vault_memory.server.pages.diffs import diff_rows
-from vault_memory.server.pages.site import show
+from vault_memory.server.pages.rendering.site import show
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import context, notify, offset, run
 

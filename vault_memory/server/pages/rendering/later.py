@@ -10,8 +10,8 @@ from vault_memory.errors import InvalidArgument, VaultError
 from vault_memory.notes.drawing.engine import SECONDS
 from vault_memory.notes.drawing.mathjax import Formula, Typeset, typeset
 from vault_memory.notes.render.later import DISPLAYED_FORMULA, Later, placeholders_in, undrawn_html
-from vault_memory.server.pages.drawers import DRAWERS, Drawn
-from vault_memory.server.pages.drawing_cache import DrawingCache, drawing_key
+from vault_memory.server.pages.rendering.drawers import DRAWERS, Drawn
+from vault_memory.server.pages.rendering.drawing_cache import DrawingCache, drawing_key
 
 routes = Blueprint("later", __name__)
 

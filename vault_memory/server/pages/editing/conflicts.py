@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.model.paths import NotePath
-from vault_memory.server.pages.choosing import Chooser
+from vault_memory.server.pages.editing.choosing import Chooser
 from vault_memory.server.pages.urls import url
 from vault_memory.server.pages.visit import Wire, ask, notify, require_writer, visible_vault
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy, original_named_by

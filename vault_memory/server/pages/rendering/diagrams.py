@@ -7,10 +7,10 @@ from vault_memory.notes.drawing.mermaid import Diagram, draw_diagram
 from vault_memory.notes.render.later import Later
 from vault_memory.notes.render.links import LinkWriter
 from vault_memory.notes.syntax.links import Target
-from vault_memory.server.pages.attachments import SANDBOX
-from vault_memory.server.pages.drawers import Drawn, draws
-from vault_memory.server.pages.drawing_cache import DrawingCache, drawing_key
-from vault_memory.server.pages.site import VisitedSite
+from vault_memory.server.pages.notes.attachments import SANDBOX
+from vault_memory.server.pages.rendering.drawers import Drawn, draws
+from vault_memory.server.pages.rendering.drawing_cache import DrawingCache, drawing_key
+from vault_memory.server.pages.rendering.site import VisitedSite
 from vault_memory.server.pages.urls import url
 
 routes = Blueprint("diagrams", __name__)

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.model.paths import note_file
 from vault_memory.notes.document import parse_document
-from vault_memory.server.pages.editor import (
+from vault_memory.server.pages.editing.editor import (
     Editor,
     draft_named,
     editor_page,
@@ -17,8 +17,8 @@ from vault_memory.server.pages.editor import (
     opened_note,
     started_from,
 )
-from vault_memory.server.pages.saving import for_script, save_posted
-from vault_memory.server.pages.site import show
+from vault_memory.server.pages.editing.saving import for_script, save_posted
+from vault_memory.server.pages.rendering.site import show
 from vault_memory.server.pages.visit import Wire, from_script, require_writer, run
 
 routes = Blueprint("editing", __name__)

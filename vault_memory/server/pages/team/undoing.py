@@ -8,10 +8,10 @@ from flask.typing import ResponseReturnValue
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.model.text import counted
 from vault_memory.model.times import iso, parse_moment
-from vault_memory.server.pages.activity import writers
 from vault_memory.server.pages.confirming import preview_or_do
 from vault_memory.server.pages.display import who, writer_named
 from vault_memory.server.pages.reader_time import as_moment
+from vault_memory.server.pages.team.activity import writers
 from vault_memory.server.pages.urls import here, url
 from vault_memory.server.pages.visit import Wire, notify, require_writer, run, undo_address
 from vault_memory.vault.history.history import EXTERNAL

@@ -10,7 +10,7 @@ from vault_memory.memory.projects import EVERY
 from vault_memory.model.caller import BUILT_IN_SOURCES, Caller
 from vault_memory.model.limits import MCP_RESULT_BYTES
 from vault_memory.operations.dispatch import call
-from vault_memory.server.pages.activity import writers
+from vault_memory.server.pages.team.activity import writers
 from vault_memory.server.pages.visit import ask, context, filled_in, is_admin, run
 
 routes = Blueprint("contexts", __name__)
