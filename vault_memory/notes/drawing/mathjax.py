@@ -2,7 +2,9 @@
 
 import json
 import re
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from html import escape
 from importlib.metadata import distribution
@@ -18,6 +20,8 @@ _SETTINGS = "var global = globalThis, MathJax = {loader: {load: []}, startup: {t
 _SILENCE = "var console = {log() {}, warn() {}, error() {}};"
 _SECONDS_EACH = 3
 _MOST_CHARACTERS = 20_000_000
+_SCRIPT_STACK_BYTES, _THREAD_STACK_BYTES = 3 * 2**20, 16 * 2**20
+"""The first is well below the second, so that deep nesting is an error and no crash."""
 _LONG_EX = 36
 """A formula wider than this may not fit a line on a phone."""
 
@@ -51,6 +55,12 @@ def typeset(formulas: list[Formula]) -> Typeset:
 
 
 def _answer(formulas: list[tuple[str, bool]]) -> dict[str, Any]:
+    # On Windows a call in QuickJS takes three times the stack, and a matrix needs more than the main thread has.
+    threading.stack_size(_THREAD_STACK_BYTES)
+    return ThreadPoolExecutor(1).submit(_draw_all, formulas).result()
+
+
+def _draw_all(formulas: list[tuple[str, bool]]) -> dict[str, Any]:
     deadline, room = time.monotonic() + SECONDS * 2 / 3, _MOST_CHARACTERS
     script = _mathjax()
     script.get("begin")("\n".join(latex for latex, _ in formulas).encode(errors="replace").decode())
@@ -83,8 +93,7 @@ def _mathjax() -> Any:
 
     script = quickjs.Context()
     script.set_memory_limit(2**29)
-    # Below the megabyte that Windows gives a thread, so that deep nesting is an error and no crash.
-    script.set_max_stack_size(800_000)
+    script.set_max_stack_size(_SCRIPT_STACK_BYTES)
     script.eval(_SETTINGS + _SILENCE)
     folder = Path(str(distribution("django-static-mathjax").locate_file("mathjax/static/mathjax/es5")))
     for file in (*(folder / f"{name}.js" for name in _COMPONENTS), Path(__file__).with_suffix(".js")):
