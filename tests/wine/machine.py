@@ -12,8 +12,9 @@ from tests.wine import building
 
 _NEEDED = ("wine", "wineserver", "micromamba", "uv", "make", "x86_64-w64-mingw32-gcc")
 _ZLIB = "/usr/x86_64-w64-mingw32/include/zlib.h"
-# NumPy crashes on Wine's own C library, and Python on its WMI. The others would open a window.
-_LIBRARIES = "ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
+# NumPy crashes on Wine's own C library, and Python on its WMI. The mount manager makes each `stat` several times
+# slower, for a drive's serial number that is 0 anyway. The others would open a window.
+_LIBRARIES = "ucrtbase=n,b;wbemprox,mountmgr.sys,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 # Wine 8 ends a program that calls CopyFile2, and shutil does without where it is missing.
 _START_UP = "import _winapi; del _winapi.CopyFile2"
 
