@@ -24,6 +24,18 @@ def test_every_listed_path_reads_back_as_its_own_note(open_vault):
     assert sorted(vault.read(path)["content"] for path in vault.everything()) == sorted(notes.values())
 
 
+def test_a_name_that_ends_with_a_dot_serves_every_operation(open_vault):
+    vault = open_vault({"Log.md": "[[Acme Inc.]]", "Acme Inc/Plan.md": "other"})
+    written = vault.write("/Acme Inc.", "one\n")
+    assert (vault.text("Acme Inc..md"), vault.read(written["path"])["content"]) == ("one\n", "one\n")
+    moved = vault.move("/Acme Inc.", "/Acme Ltd.")
+    assert vault.text("Log.md") == "[[Acme Ltd.]]"
+    assert moved["changeId"] in str(vault.journal_changes(path="/Acme Ltd."))
+    vault.delete("/Acme Ltd.")
+    vault.restore("/Acme Ltd.")
+    assert sorted(files_in(vault.root)) == ["Acme Inc/Plan.md", "Acme Ltd..md", "Log.md"]
+
+
 def test_names_compare_as_nfc(open_vault):
     vault = open_vault({"Cafe\u0301/Cre\u0300me.md": "one\n"})
     vault.write("/Café/Crème", "two\n", merge_strategy="append")

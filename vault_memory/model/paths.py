@@ -118,6 +118,11 @@ def segments_of(text: str) -> list[str]:
     return segments
 
 
+def with_needed_ending(text: str) -> str:
+    """On Windows no file or folder can be named `Acme Inc.`, so that path can only mean the note `Acme Inc..md`."""
+    return f"{text}.md" if HAS_WINDOWS_NAMES and text.endswith((".", " ")) and not text.endswith("/..") else text
+
+
 def has_control_characters(text: str) -> bool:
     """Whether the text has a control character, or comes from a file name that is not UTF-8."""
     return _CONTROL.search(text) is not None

@@ -20,6 +20,7 @@ from vault_memory.operations.fitting import Room
 from vault_memory.operations.notes.base_files import checked_base, edited_base
 from vault_memory.operations.notes.writing import WriteResult, require_small, require_version, text_path, written
 from vault_memory.operations.wire import Count, Map, Request, Texts
+from vault_memory.system.names import HAS_WINDOWS_NAMES
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
 from vault_memory.vault.changes.draft import Draft
@@ -108,7 +109,8 @@ def require_replacement(old: str | None, new: str | None) -> None:
 
 def _one_note(draft: Draft, request: EditRequest) -> NotePath:
     """Someone who names a folder or a pattern wants the bulk edit."""
-    if (text := request.path).endswith("/") or ("*" in text and not draft.has_had(draft.path_named(text))):
+    text = request.path
+    if text.endswith("/") or ("*" in text and (HAS_WINDOWS_NAMES or not draft.has_had(draft.path_named(text)))):
         folder = "/" + re.split(r"[^/]*\*", text)[0].strip("/")
         step = f"To edit many, use memory_bulk_edit (the command bulk-edit) with the folder {folder}."
         raise InvalidPath(f"{text} is not one note. {step}", path=text)

@@ -8,7 +8,7 @@ from pydantic import Field
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.memory import global_vault
 from vault_memory.model.caller import Caller
-from vault_memory.model.paths import NotePath, folders_above
+from vault_memory.model.paths import NotePath, folders_above, with_needed_ending
 from vault_memory.model.text import caseless, counted, nfc
 from vault_memory.model.times import parse_moment
 from vault_memory.operations.elsewhere import in_global
@@ -65,7 +65,8 @@ class _Exclusions:
     """The notes and folders to leave as they are, and which of them the undo has come upon."""
 
     def __init__(self, vault: Vault, paths: list[str]) -> None:
-        self._sees, self._given = vault.access.sees, {nfc(vault.names.folder(path)): path for path in paths}
+        self._sees = vault.access.sees
+        self._given = {nfc(vault.names.folder(with_needed_ending(path))): path for path in paths}
         self.matched: set[str] = set()
 
     def is_left(self, path: str) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
-from vault_memory.model.paths import NotePath
+from vault_memory.model.paths import NotePath, with_needed_ending
 from vault_memory.model.times import iso, parse_moment
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Count, Moment, Request, Result, Shape
@@ -126,7 +126,7 @@ def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> Journ
         "at >= ?": (round(parse_moment(request.since) * 1000) if request.since else None,),
         "at <= ?": (round(parse_moment(request.until, end_of_day=True) * 1000) if request.until else None,),
     }
-    if path := vault.names.folder(request.path or ""):
+    if path := vault.names.folder(with_needed_ending(request.path or "")):
         either = (f"{name} IN (?, ?) OR {name} > ? AND {name} < ?" for name in ("file", "previous_file"))
         tests[f"({' OR '.join(either)})"] = 2 * (path, f"{path}.md", *under(path))
     tests = {sql: values for sql, values in tests.items() if values != (None,)}

@@ -9,7 +9,7 @@ from pydantic import Field
 from vault_memory.errors import NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import FILE_BYTES
-from vault_memory.model.paths import NotePath
+from vault_memory.model.paths import NotePath, with_needed_ending
 from vault_memory.model.times import iso, parse_moment
 from vault_memory.notes.editing.diff import unified_diff
 from vault_memory.operations.wire import Count, Moment, Request, Result, Shape
@@ -103,7 +103,7 @@ def list_change_sets(vault: Vault, caller: Caller, request: ChangeSetsRequest) -
 
 def _files_wanted(vault: Vault, request: ChangeSetsRequest) -> Condition:
     wanted = change_sets.by_agent(request.agent) if request.agent else Condition()
-    if folder := vault.names.folder(request.path or ""):
+    if folder := vault.names.folder(with_needed_ending(request.path or "")):
         file = vault.names.file(folder) if vault.access.sees(folder) else folder
         wanted &= change_sets.concerning(vault.history, file, folder)
     return wanted

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from vault_memory.errors import Conflict, InvalidPath
-from vault_memory.model.paths import NotePath, segments_of
+from vault_memory.model.paths import NotePath, segments_of, with_needed_ending
 from vault_memory.model.privacy import may_be_private
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.facts import type_of
@@ -108,7 +108,7 @@ def _relocate(draft: Draft, old: NotePath, new: NotePath, rewrites: dict[File, b
 
 def _origin(draft: Draft, text: str) -> tuple[NotePath, bool]:
     vault = draft.vault
-    if not (folder := NotePath(vault.names.folder(text))):
+    if not (folder := NotePath(vault.names.folder(with_needed_ending(text)))):
         raise InvalidPath("The vault's root cannot be moved. Name a note or a folder.")
     file = draft.path_named(text.rstrip("/"))
     vault.names.require_no_link(text)
@@ -126,7 +126,7 @@ def _origin(draft: Draft, text: str) -> tuple[NotePath, bool]:
 
 
 def _destination(draft: Draft, old: NotePath, text: str, is_folder: bool) -> NotePath:
-    segments = segments_of(text)
+    segments = segments_of(with_needed_ending(text) if old.extension == ".md" and not is_folder else text)
     into = draft.vault.names.folder(text) if text.endswith("/") else None
     # A folder takes a name that is free, slash or no slash, as it does with `mv`.
     if not segments or (into and (not is_folder or (draft.vault.access.sees(into) and draft.is_folder(into)))):

@@ -12,7 +12,7 @@ from pathlib import Path
 from vault_memory.errors import Conflict, Forbidden, InvalidArgument, InvalidPath, TooLarge, Unavailable, VaultError
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.system.file_times import file_id_of
-from vault_memory.system.holds import may_be_held, patiently
+from vault_memory.system.holds import may_be_held, open_without_holding, patiently
 from vault_memory.system.placeholders import download, is_placeholder
 from vault_memory.vault.disk.locks import holds_disk_lock
 
@@ -53,7 +53,7 @@ def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True
             return None
         if is_placeholder(status) and status.st_size <= most:
             fetch(path)
-        with patiently(lambda: open(path, "rb", buffering=0), _READING_PATIENCE) as file:
+        with patiently(lambda: open_without_holding(path), _READING_PATIENCE) as file:
             status = os.fstat(file.fileno())
             if status.st_size > most:
                 raise TooLarge(f"The file is over {FILE_BYTES // 2**20} MB, so it is left alone. Split it.")
@@ -91,7 +91,7 @@ def is_taken(path: Path) -> bool:
 def file_id_at(path: Path) -> str | None:
     with suppress(OSError):
         if path.is_file():
-            with open(path, "rb", buffering=0) as file:
+            with open_without_holding(path) as file:
                 return file_id_of(file.fileno(), os.fstat(file.fileno()))
     return None
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vault_memory.errors import InvalidPath, Unavailable
-from vault_memory.model.paths import NotePath, require_portable, segments_of
+from vault_memory.model.paths import NotePath, require_portable, segments_of, with_needed_ending
 from vault_memory.model.text import caseless, nfc
 from vault_memory.system.names import is_link, is_link_at
 
@@ -26,7 +26,7 @@ class Names:
 
         `page.mdx` is that file, unless only `page.mdx.md` is there.
         """
-        segments = segments_of(text)
+        segments = segments_of(with_needed_ending(text))
         if not segments or text.endswith("/"):
             raise InvalidPath(f"{text or 'An empty path'} names no note. Give a path such as /projects/plan.")
         given = NotePath("/".join(segments))
@@ -97,7 +97,7 @@ class Names:
 
     def require_no_link(self, text: str) -> None:
         """Moving or deleting a symbolic link must not do that to the file behind it."""
-        given = "/".join(segments_of(text))
+        given = "/".join(segments_of(with_needed_ending(text)))
         for path in (given, f"{given}.md") if NotePath(given).is_full_name else (f"{given}.md", given):
             if is_link_at(self._full(self._spelled(path))):
                 real = self._real(path).wire
