@@ -38,6 +38,9 @@ def build_git(folder):
         # The compiler has these in lower case, which only on Windows is the same name.
         for header in ("NTSecAPI.h", "Psapi.h", "tlHelp32.h"):
             (source / "compat" / header).write_bytes(f"#include <{header.lower()}>\n".encode())
+        # Git asks a pipe for its name, to tell MSYS2's terminal, and crashes on Wine's empty answer.
+        terminal = source / "compat/winansi.c"
+        terminal.write_bytes(b"#undef DETECT_MSYS_TTY\n" + terminal.read_bytes())
         system = ["uname_S=MINGW", "uname_R=3", "MSYSTEM=MINGW64", "USE_LIBPCRE=", *(f"NO_{x}=1" for x in _WITHOUT)]
         tools = [f"CC={_TARGET}-gcc", f"AR={_TARGET}-ar", f"RC={_TARGET}-windres -O coff"]
         _run("make", f"-sj{os.cpu_count()}", *system, *tools, "CFLAGS=-O0", "LDFLAGS=-s -static", "git.exe", cwd=source)

@@ -15,6 +15,9 @@ _ZLIB = "/usr/x86_64-w64-mingw32/include/zlib.h"
 # NumPy crashes on Wine's own C library, and Python on its WMI. The mount manager makes each `stat` several times
 # slower, for a drive's serial number that is 0 anyway. The others would open a window.
 _LIBRARIES = "ucrtbase=n,b;wbemprox,mountmgr.sys,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
+# Without kept bytecode, each process that a test starts would compile every library anew. A temporary folder is often
+# in /dev, which Wine hides from git.
+_NOT_INHERITED = ("PYTHONDONTWRITEBYTECODE", "TMPDIR")
 # Wine 8 ends a program that calls CopyFile2, and shutil does without where it is missing.
 _START_UP = "import _winapi; del _winapi.CopyFile2"
 
@@ -31,8 +34,7 @@ class Machine:
         self._folder = platformdirs.user_cache_path("vault-memory-wine", ensure_exists=True)
         self._python = self._built(f"python{building.PYTHON}", building.build_python)
         programs = (self._python, self._python / "Library/bin", self._built("git", building.build_git) / "bin")
-        # Without kept bytecode, each process that a test starts would compile every library anew.
-        inherited = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         self._environment = inherited | {
             "WINEPREFIX": str(self._folder / "prefix"),
             "WINEPATH": ";".join(map(_windows_path, programs)),
