@@ -12,6 +12,7 @@ from vault_memory.config.places import Places
 from vault_memory.errors import VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.operations.dispatch import call
+from vault_memory.system.holds import patiently
 from vault_memory.vault.vault import Vault
 
 PATIENCE = 60
@@ -27,7 +28,7 @@ def write_files(root, files):
 def save_whole(path, text):
     """As an editor that renames a temporary file does, so that no half-written state is ever there to be seen."""
     (temporary := path.with_name(f"{path.name}.part")).write_bytes(text.encode())
-    temporary.replace(path)
+    patiently(lambda: temporary.replace(path))
 
 
 def files_in(root):

@@ -21,6 +21,10 @@ def not_under_wine(reason):
     return pytest.mark.skipif(WINE, reason=f"Wine: {reason}")
 
 
+def only_on_windows(reason):
+    return pytest.mark.skipif(not WINDOWS, reason=f"{SYSTEM}: {reason}")
+
+
 def only_on_linux(reason):
     return pytest.mark.skipif(sys.platform != "linux", reason=f"{SYSTEM}: {reason}")
 
@@ -42,6 +46,7 @@ needs_size_limit = not_on_windows("a process has no limit on file size, to stand
 needs_terminal = not_on_windows("Python has no pseudo-terminals")
 needs_memory_limit = only_on_linux("no limit on memory is enforced")
 needs_proc = only_on_linux("calls to the disk are intercepted through Linux's /proc")
+needs_case_renames = not_under_wine("a rename that changes only case does nothing")
 needs_creation_times = not_under_wine("a file's last change passes for its creation")
 
 

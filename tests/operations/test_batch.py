@@ -187,7 +187,7 @@ def test_a_permanent_delete_is_called_so_and_no_undo_is_promised(open_vault):
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ('[\n{"op": "write",}]', "not valid JSON at line 2, column 16: Expecting property name"),
+        ('[\n{"op": "write",x}]', "not valid JSON at line 2, column 16: Expecting property name"),
         ("```json\n[]\n```", "code fence"),
         ("steps.json", "cat FILE | vault-memory batch"),
         ("[]", "at least one step, such as"),

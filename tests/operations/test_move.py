@@ -6,6 +6,7 @@ from threading import get_ident
 import pytest
 
 from tests.harness import PATIENCE, files_in, git, refused, write_files
+from tests.skips import needs_case_renames
 
 
 def test_links_follow_in_their_own_style_and_history_too(open_vault):
@@ -61,6 +62,7 @@ def test_a_link_typed_a_moment_ago_is_rewritten(open_vault):
     assert vault.text("new/Log.md") == "[[b]]"
 
 
+@needs_case_renames
 def test_a_change_of_case_leaves_one_note(open_vault):
     vault = open_vault({"work/slip.md": "ash"})
     vault.move("/work/slip", "/work/Slip")

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.harness import eventually, paths, refused, write_files
+from tests.skips import needs_creation_times
 from vault_memory.system.file_times import creation_time
 
 BOOKS = """\
@@ -167,6 +168,7 @@ def test_the_command_prints_a_table_in_which_text_stays_text(served):
     assert printed("--format", "md").splitlines()[3] == r"| one | b | x\\\|y<br>&lt;b>%&#37; |"
 
 
+@needs_creation_times
 def test_a_file_that_is_older_than_the_vault_has_its_own_creation_time(open_vault, root):
     write_files(root, {"old.md": "first", "old.png": "first"})
     if creation_time(str(root / "old.md")) is None:

@@ -85,10 +85,10 @@ def traces(secret, *folders):
     """The files that hold it, plainly or as history compresses it."""
     forms = (secret, zlib.compress(secret)[2:-4])
     found = []
-    for path in (path for folder in folders for path in folder.rglob("*")):
+    for path in (path for folder in folders for path in folder.rglob("*") if not path.is_dir()):
         try:
             found += [path] if any(form in path.read_bytes() for form in forms) else []
-        except (IsADirectoryError, FileNotFoundError):
+        except FileNotFoundError:
             continue
     return found
 

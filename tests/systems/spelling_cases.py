@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 from tests.harness import OpenVault, eventually, files_in, pdf_with, refused, write_files
+from tests.skips import needs_case_renames
 from tests.sync.team import Team, identify, run_git
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
@@ -125,6 +126,7 @@ def test_another_case_names_no_file_and_overwrites_none(vault_with):
 
 
 @on("apfs")
+@needs_case_renames
 def test_a_change_of_case_is_a_move_that_can_be_undone(vault_with):
     files = {"Kiln.md": "hot", "Jobs/Glaze.md": "wet", "Index.md": "[a](Kiln.md) [b](Jobs/Glaze.md)"}
     vault = vault_with(files)
@@ -192,11 +194,18 @@ def test_no_spelling_leads_to_what_is_out_of_sight(vault_with):
                 operation(path)
     assert bob.find("cobalt") == []
     assert files_in(vault.root) == before
+
+
+@on("apfs")
+@needs_case_renames
+def test_a_token_reaches_a_folder_whose_case_has_just_changed(vault_with):
+    vault = vault_with({"Team/a.md": "shared"})
     vault.move("/Team", "/TEAM")
     assert vault.as_token("eve", folder=["/TEAM"]).read("/TEAM/a")["content"] == "shared"
 
 
 @on("apfs")
+@needs_case_renames
 def test_changes_of_case_travel_both_ways(team_with):
     lin, mac = team_with({"Kiln.md": "hot\n", "Jobs/Glaze.md": "wet\n", "Jobs/Pot.png": "png", "Wheel.md": "round\n"})
     mac.move("/Kiln", "/kiln")

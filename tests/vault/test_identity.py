@@ -37,7 +37,7 @@ def texts(vault, path):
 
 
 def append(file, text):
-    with file.open("a") as opened:
+    with file.open("a", newline="") as opened:
         opened.write(text)
 
 

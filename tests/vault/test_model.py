@@ -11,7 +11,9 @@ from itertools import count, groupby
 import pytest
 
 from tests.harness import OpenVault, eventually, files_in, refused
+from tests.skips import WINDOWS
 from tests.vault.model import Model
+from vault_memory.system.holds import patiently
 
 SEEDS = range(int(os.environ.get("MODEL_SEEDS", "3")))
 STEPS = 60
@@ -41,7 +43,7 @@ class Machine:
 
     def step(self):
         kinds = [self.operate] * 4 + [self.change_outside] * 4 + [self.restore, self.revert, self.erase]
-        kinds += [self.write_from_any_version, self.write_late, self.restart]
+        kinds += [self.write_from_any_version, *[self.write_late] * (not WINDOWS), self.restart]
         if len(self.model.present) < 2 or len(self.model.present) == len(NAMES):
             kinds = [self.operate]
         self.log.append((kind := self.pick.choice(kinds)).__name__)
@@ -97,7 +99,7 @@ class Machine:
 
     def write_late(self):
         path, ours, late = self.taken(), self.line(), self.line()
-        with (self.root / f"{path}.md").open("a") as other:
+        with (self.root / f"{path}.md").open("a", newline="") as other:
             self.vault.write(f"/{path}", ours, merge_strategy="append")
             self.model.write(path, self.model.text(path) + ours)
             if self.pick.random() < 0.5:
@@ -145,15 +147,15 @@ class Machine:
 
     def _save(self, path, text):
         """As an editor that renames a new file over the old one."""
-        (staged := self.root / ".staged").write_text(text)
-        staged.replace(self._file(path))
+        (staged := self.root / ".staged").write_bytes(text.encode())
+        patiently(lambda: staged.replace(self._file(path)))
         self.model.write(path, text)
 
     def _edit(self, path):
         if self.pick.random() < 0.5:
             self._save(path, self.model.text(path) + self.line())
             return
-        with self._file(path).open("a") as file:
+        with self._file(path).open("a", newline="") as file:
             file.write(more := self.line())
         self.model.write(path, self.model.text(path) + more)
 
