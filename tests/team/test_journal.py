@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from datetime import datetime, timedelta
 
 from tests.harness import eventually, refused
 from tests.processes import cli
@@ -56,6 +57,10 @@ def test_every_change_is_an_entry_and_erasing_leaves_the_chain_whole(open_vault)
     whole, head = vault.journal_list()["entries"], vault.journal_head()
     assert [entry["previousHash"] for entry in whole] == ["0" * 64, *(entry["hash"] for entry in whole[:-1])]
     assert (head["index"], head["hash"]) == (len(whole), whole[-1]["hash"])
+    # The end of a day is such a time, a fraction of a millisecond before the next day's first entry.
+    just_before = datetime.fromisoformat(head["at"]) - timedelta(microseconds=100)
+    assert whole[-1] not in vault.journal_list(until=just_before.isoformat())["entries"]
+    assert whole[-1] in vault.journal_list(since=head["at"], until=head["at"])["entries"]
     back = vault.journal_list(from_hash=whole[4]["hash"], direction="backward", limit=2)
     assert (back["entries"], back["nextIndex"]) == ([whole[4], whole[3]], 3)
     assert vault.journal_list(from_index=len(whole))["entries"] == whole[-1:]

@@ -38,6 +38,11 @@ def first_lines(text: str, count: int) -> list[str]:
     return [line[0] for line in islice(_LINE.finditer(text), count)]
 
 
+def encodable(text: str) -> str:
+    """Returns the text with `?` for each lone surrogate, such as a file's name that is not UTF-8 leaves in it."""
+    return text.encode(errors="replace").decode()
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

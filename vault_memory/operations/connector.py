@@ -14,7 +14,7 @@ from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.vault import Vault
 
 _LATER_PART = re.compile(r"#L([1-9]\d{0,8})(?:C(\d{1,9}))?\Z", re.ASCII)
-"""The end of an id that goes on from this line and column of a long note."""
+"""The end of an id that continues a long note from a line and a column."""
 
 
 def _page_of(vault: Vault, path: str) -> str:

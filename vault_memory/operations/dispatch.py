@@ -25,7 +25,7 @@ _MESSAGE_END = 5000
 
 
 def call(vault: Vault, caller: Caller, name: str, arguments: object) -> dict[str, Any]:
-    """The result in its wire form. Raises VaultError and nothing else."""
+    """Runs an operation for a caller, and returns its result as JSON values. It raises nothing but VaultError."""
     started = time.perf_counter()
     if (operation := OPERATIONS.get(name)) is None:
         raise NotFound(f"There is no operation {name[:80]!a}.{hint(name, list(OPERATIONS))}")

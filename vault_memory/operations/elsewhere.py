@@ -21,7 +21,7 @@ def arguments_of(request: Request) -> dict[str, Any]:
 
 
 def pages_of(other: Elsewhere, operation: str, arguments: dict[str, Any], count: int) -> Iterator[dict[str, Any]]:
-    """The results that hold its first `count` hits."""
+    """Asks another vault for page after page of a result, until its first `count` hits are in."""
     offset: int | None = 0
     while offset is not None and offset < count:
         yield (page := other.ask(operation, arguments | {"offset": offset, "limit": min(_PAGE, count - offset)}))
@@ -38,7 +38,7 @@ def in_global(caller: Caller, operation: str, request: Request, result: type[R])
 
 
 def here_or_global(vault: Vault, caller: Caller, memory_id: str, here: Callable[[], R], there: Callable[[], R]) -> R:
-    """Only an id is looked for there, since a path could name another note."""
+    """Runs `here`, or `there` for a memory's id that this vault lacks. A path could name another note there."""
     try:
         return here()
     except NotFound as error:
@@ -50,7 +50,7 @@ def here_or_global(vault: Vault, caller: Caller, memory_id: str, here: Callable[
 def here_or_in_parents(
     vault: Vault, caller: Caller, operation: str, request: Request, result: type[R], here: Callable[[], R]
 ) -> R:
-    """For an operation that reads one note, and gives its `path`."""
+    """Runs `here`, and if the note is not found, asks each parent. The result must give the note's `path`."""
     try:
         return here()
     except NotFound:
@@ -69,7 +69,7 @@ def here_or_in_parents(
 
 
 def weights_by_words(query: str, texts: Mapping[str, Iterable[str]]) -> dict[str, float]:
-    """For each vault, given its hits. By words alone a vault's best hit scores 1, however little it matches."""
+    """Weighs each vault by the query's words in its hits, since by words alone every vault's best hit scores 1."""
     asked = content_terms(query)
     most = {name: max((len(asked & content_terms(hit)) for hit in hits), default=0) for name, hits in texts.items()}
     return {name: (1 + count) / (1 + max(most.values())) for name, count in most.items()}

@@ -9,7 +9,7 @@ from vault_memory.model.caller import Caller
 from vault_memory.operations.wire import Shape
 
 ENVELOPE = 1500
-"""Bytes kept for a result's counts and warnings."""
+"""The bytes that are kept free for a result's counts and warnings."""
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 T = TypeVar("T", bound=Shape | str)
 
@@ -31,7 +31,7 @@ class Room:
         """True once something has not fitted."""
 
     def take(self, items: Iterable[T], share: float = 1) -> list[T]:
-        """As many as fit in this share of what is left, and always the first, so that paging advances."""
+        """Takes as many items as fit in this share of what is left, and always the first, so that paging advances."""
         if self._left is None:
             return list(items)
         taken: list[T] = []
@@ -59,7 +59,7 @@ class Room:
 
 
 def head_of(text: str, size: int) -> str:
-    """A start of `text` that takes at most `size` bytes as JSON."""
+    """Returns a start of `text` that takes at most `size` bytes as JSON."""
     text = text[: max(size, 0)]
     while text and (actual := size_of(text)) > size:
         text = text[: len(text) * size // actual]
@@ -71,7 +71,7 @@ def next_offset(offset: int, taken: int, total: int) -> int | None:
 
 
 def clipped(result: dict[str, Any], size: int) -> dict[str, Any]:
-    """The last resort, for one outsized title, tag list or message: every long text and list is shortened."""
+    """Shortens every long text and list of a result. It is the last resort, for one outsized title or message."""
     most, fitted = size, result
     while most > 8 and size_of(fitted) > size:
         most //= 2

@@ -9,6 +9,7 @@ from pydantic import Field
 from vault_memory.errors import InvalidArgument, NotFound, TooLarge, Unavailable
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
+from vault_memory.model.text import encodable
 from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.vault import Vault
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class _Imports:
-    """They take turns, since each must see what the one before has added."""
+    """The imports of one vault. They take turns, since each must see what the one before has added."""
 
     turn: threading.Lock = field(default_factory=threading.Lock)
     running: "Run | None" = None
@@ -70,7 +71,7 @@ def import_memories(vault: Vault, caller: Caller, request: ImportRequest) -> Imp
         try:
             import_path(run, path)
         except (InvalidArgument, TooLarge) as error:
-            raise type(error)(_printable(f"Cannot import {path}. {error.message}")) from None
+            raise type(error)(encodable(f"Cannot import {path}. {error.message}")) from None
         finally:
             imports.running = None
     outcome = run.outcome
@@ -83,16 +84,11 @@ def import_memories(vault: Vault, caller: Caller, request: ImportRequest) -> Imp
         attachments=len(outcome.created) - notes,
         skipped=outcome.skipped,
         paths=[path.wire for path in (*outcome.created, *sorted(updated))],
-        left_out=[LeftOut(file=_printable(name), reason=reason) for name, reason in outcome.left_out.items()],
+        left_out=[LeftOut(file=encodable(name), reason=reason) for name, reason in outcome.left_out.items()],
         dry_run=request.dry_run or None,
         memories=outcome.memories or None,
         warnings=list(dict.fromkeys([*redaction_warning(outcome.secrets), *outcome.warnings])) or None,
     )
-
-
-def _printable(text: str) -> str:
-    """A file's name need not be UTF-8."""
-    return text.encode(errors="replace").decode()
 
 
 class ImportProgressRequest(Request):

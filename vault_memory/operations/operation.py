@@ -1,4 +1,4 @@
-"""What a row of the table says."""
+"""What the table of operations says of each: its function, its role, and its names on each surface."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from vault_memory.vault.vault import Vault
 class Route:
     method: Literal["GET", "POST", "PUT", "DELETE"]
     rule: str
-    """`{path}` takes the rest of the URL."""
+    """The route's path, in which `{path}` takes the rest of the URL."""
     names: Mapping[str, str] = field(default_factory=dict)
     """The argument behind each query parameter that is named otherwise."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -29,21 +29,21 @@ class Operation:
     effect: Literal["read", "write", "admin"]
     """The least role that may call it."""
     toolset: str | None = None
-    """Without one it is no MCP tool."""
+    """The toolset in which MCP offers it. Without one it is no MCP tool."""
     command: str | None = None
     """The CLI's words, then its positional arguments in capitals; `[NAME]` may be left out, and
     `<NAME` is read from standard input.
     """
     route: Route | None = None
-    """Besides `POST /api/ops/<name>`."""
+    """Its own REST route, besides `POST /api/ops/<name>`."""
     local: bool = False
-    """Only for the vault's own user, on this machine."""
+    """Whether only the vault's own user, on this machine, may call it."""
     whole: bool = False
-    """It works on the whole vault, so a token that is limited to folders cannot call it."""
+    """Whether it works on the whole vault, so that a token that is limited to folders cannot call it."""
     search: bool = False
-    """It counts against a token's searches, not its reads."""
+    """Whether it counts against a token's searches, and not its reads."""
     writes_only_with: str | None = None
-    """Without this argument it only reads, and a caller who may only read can call it."""
+    """The argument without which it only reads, so that a caller who may only read can call it."""
     unnamed: tuple[str, ...] = ()
     """Optional arguments that the Python client takes without a keyword, though the CLI needs a flag."""
 

@@ -12,7 +12,7 @@ _ANOTHER_PAIR = re.compile(r"[,;\s][\w-]+=")
 
 
 def properties_in(pairs: list[str], *, may_compare: bool) -> dict[str, Any]:
-    """A name that comes twice gets a list. With `may_compare`, `rating>6` is the filter `{"rating": ">6"}`."""
+    """Reads pairs into properties; a repeated name gets a list. With `may_compare`, `rating>6` is a filter."""
     found: dict[str, list[Any]] = {}
     for text in pairs:
         pair = _PAIR.fullmatch(text)
@@ -25,7 +25,7 @@ def properties_in(pairs: list[str], *, may_compare: bool) -> dict[str, Any]:
 
 
 def _value(text: str) -> Any:
-    """As in frontmatter, except that a wikilink needs no quotes and that only `null` is null."""
+    """Reads a value as frontmatter would, except that a wikilink needs no quotes and that only `null` is null."""
     if text.startswith("[[") and text.endswith("]]"):
         return text
     if text.startswith(("[", "{", '"')):

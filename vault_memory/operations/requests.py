@@ -14,7 +14,7 @@ R = TypeVar("R", bound=Request)
 
 
 def parse_request(kind: type[R], arguments: object) -> R:
-    """Raises InvalidArgument, which names each faulty argument."""
+    """Checks a caller's arguments and makes the request, or raises InvalidArgument, which names each faulty one."""
     if not isinstance(arguments, dict):
         raise InvalidArgument("The arguments must be one JSON object.")
     known = _arguments_of(kind)

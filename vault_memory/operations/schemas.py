@@ -14,7 +14,7 @@ def arguments_schema(operation: Operation) -> dict[str, Any]:
 
 
 def _flat(schema: dict[str, Any]) -> dict[str, Any]:
-    """An optional argument is simply left out, so null need not be among its types. A title may describe it."""
+    """Flattens one argument's schema. An optional one is simply left out, so null need not be among its types."""
     merged = next((option for option in schema.get("anyOf", []) if option["type"] != "null"), {}) | schema
     noise = ("anyOf", "exclusiveMaximum", "maxItems", *["title"] * ("description" in merged))
     return {key: value for key, value in merged.items() if key not in noise and value is not None}

@@ -1,4 +1,4 @@
-"""Working memory."""
+"""Sessions, which are an agent's working memory for one task."""
 
 import secrets
 import time

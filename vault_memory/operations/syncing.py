@@ -11,6 +11,7 @@ from vault_memory.git.trees import Difference
 from vault_memory.memory.memories.conflicts import memory_conflicts
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
+from vault_memory.model.text import encodable
 from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.wire import Request, Result, Shape
@@ -53,7 +54,7 @@ class SyncStatus(Shape):
 
 
 def _wire(path: str) -> str:
-    return NotePath(path.encode(errors="replace").decode()).wire
+    return NotePath(encodable(path)).wire
 
 
 def _held(vault: Vault, room: Room) -> list[Held]:
@@ -71,13 +72,13 @@ def _held(vault: Vault, room: Room) -> list[Held]:
 
 
 def _conflicts(vault: Vault, copies: Iterable[str], room: Room) -> list[ConflictCopy]:
-    paths = (NotePath(copy.encode(errors="replace").decode()) for copy in copies)
+    paths = (NotePath(encodable(copy)) for copy in copies)
     pairs = ((original_of(vault.history, copy) or original_named_by(copy), copy) for copy in paths)
     return room.take((ConflictCopy(path=original.wire, copy_path=copy.wire) for original, copy in pairs), 0.25)
 
 
 def sync_status(vault: Vault, room: Room) -> SyncStatus | None:
-    """None for a vault outside git, and for a caller who sees only some folders. It runs no git command."""
+    """Returns sync's state without running git, or None outside git and for a caller who sees only some folders."""
     vault.commits.wait()
     if (home := vault.commits.home) is None or vault.access.folders is not None:
         return None
@@ -127,7 +128,7 @@ def sync(vault: Vault, caller: Caller, request: Request) -> SyncResult:
     return SyncResult(
         conflicts=_conflicts(vault, report.copies, room),
         held=_held(vault, room),
-        warnings=room.take((text.encode(errors="replace").decode() for text in notices), 0.25) or None,
+        warnings=room.take(map(encodable, notices), 0.25) or None,
         committed=room.take(map(_change, report.committed), 0.5),
         pulled=room.take(map(_change, report.pulled)),
         pushed=report.pushed,

@@ -73,7 +73,7 @@ def _state(failure: str | None, building: bool, pending: int) -> IndexState:
 
 
 def _feature_findings(vault: Vault) -> list[vault_health.Finding]:
-    """What is wrong in the layers above the core."""
+    """Returns what is wrong with memories and tokens, of which the core's own checks know nothing."""
     found = [vault_health.Finding("memory", path.wire, message) for path, message in memory_problems(vault)]
     return found + [vault_health.Finding("settings", folder, message) for folder, message in token_problems(vault)]
 

@@ -15,7 +15,7 @@ from vault_memory.vault.catalog.catalog import CatalogEntry
 
 
 def decoded(value: Any) -> Any:
-    """Some MCP clients send every list and map as JSON text."""
+    """Decodes a text that holds a JSON list or object, since some MCP clients send every list and map that way."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         try:
             value = json.loads(value)
@@ -73,7 +73,7 @@ def _day(text: str) -> str:
 
 
 def _paths(value: Any) -> Any:
-    """A comma may be part of a name."""
+    """Reads a list of paths. A text is one path, since a comma may be part of a name."""
     return [value] if isinstance(value := decoded(value), str) else value
 
 
@@ -109,6 +109,11 @@ Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
 VersionNumber = Annotated[int, Field(gt=-(2**31), lt=2**31), AfterValidator(_not_zero)]
+
+
+def period(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    """Reads a request's `since` and `until` as Unix seconds. A day that is given as `until` counts to its end."""
+    return parse_moment(since) if since else None, parse_moment(until, end_of_day=True) if until else None
 
 
 class Request(BaseModel):

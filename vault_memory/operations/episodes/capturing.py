@@ -1,4 +1,4 @@
-"""Making episodes."""
+"""Making episodes, from an agent's own report or from a session's transcript."""
 
 import time
 from dataclasses import replace

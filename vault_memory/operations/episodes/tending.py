@@ -1,4 +1,4 @@
-"""Statistics, propagation and pruning."""
+"""Tending episodes: their statistics, carrying credit back, and pruning those that have not helped."""
 
 from collections import Counter
 from statistics import mean

@@ -1,4 +1,4 @@
-"""Feedback."""
+"""Voting on whether memories and episodes helped."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""Adding, updating and forgetting."""
+"""Adding, updating and forgetting memories."""
 
 from typing import Literal
 
@@ -66,7 +66,7 @@ def _result(added: adding.Added, warnings: list[str]) -> AddResult:
 
 
 def _require_session(vault: Vault, caller: Caller, request: Stated) -> None:
-    """A memory that goes with no session would never go."""
+    """Refuses a session's memory if there is no such session, since nothing would ever remove it."""
     if request.scope == "session" and request.session_id:
         store.read(vault, caller, request.session_id)
 

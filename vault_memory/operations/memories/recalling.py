@@ -1,4 +1,4 @@
-"""Recall."""
+"""Recalling memories, from this vault, its parents and the global vault."""
 
 import heapq
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ from vault_memory.memory.taxonomy import KINDS, LABELS, Category, Scope, Severit
 from vault_memory.memory.utility.ranking import POOL
 from vault_memory.memory.utility.service import count_retrievals
 from vault_memory.model.caller import Caller
-from vault_memory.model.times import parse_moment, parse_time
+from vault_memory.model.times import parse_time
 from vault_memory.notes.secrets import redact
 from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.memories.showing import RecalledMemory, RecallExplanation, Supporting, as_xml, summary_of
-from vault_memory.operations.wire import Count, Moment, Request, Result, Share, Texts, Time
+from vault_memory.operations.wire import Count, Moment, Request, Result, Share, Texts, Time, period
 from vault_memory.vault.reading.parents import parents_of
 from vault_memory.vault.vault import Vault
 
@@ -62,16 +62,17 @@ class Sifted(Request):
     project: str | None = Field(None, description=WHICH_PROJECT)
 
     def sieve(self, vault: Vault, caller: Caller, *, archived: bool = False) -> Sieve:
-        """Outside any project, the memories of all are at hand."""
+        """Makes the filter that these arguments mean. Outside any project, the memories of all projects pass."""
         workplace = workplace_of(vault, caller, self.project)
+        since, until = period(self.since, self.until)
         labels = {name: [value] for name in _SINGLE if (value := getattr(self, name))}
         labels |= {ALWAYS: ["true"]} if self.always else {}
         labels |= {name: values for name in ("concepts", "entities", "refs") if (values := getattr(self, name))}
         return Sieve(
             labels | ({"kind": self.kind.split(",")} if self.kind else {}),
             self.tags or (),
-            since=parse_moment(self.since) if self.since else None,
-            until=parse_moment(self.until, end_of_day=True) if self.until else None,
+            since=since,
+            until=until,
             as_of=parse_time(self.as_of, end_of_day=True) if self.as_of else None,
             min_importance=self.min_importance or 0,
             min_confidence=self.min_confidence or 0,
@@ -158,7 +159,7 @@ def _in_other_projects(vault: Vault, caller: Caller, request: RecallRequest, sie
 def _interleaved(
     ours: list[pipeline.Recalled], theirs: list[RecalledMemory], their_weight: float
 ) -> list[pipeline.Recalled | RecalledMemory]:
-    """Each list keeps its order, which an LLM may have chosen."""
+    """Merges our memories and other vaults' by score. Each list keeps its order, which an LLM may have chosen."""
     lists: list[Sequence[pipeline.Recalled | RecalledMemory]] = [ours, theirs]
     return list(
         heapq.merge(*lists, key=lambda one: -one.score * (their_weight if isinstance(one, RecalledMemory) else 1))
@@ -168,7 +169,7 @@ def _interleaved(
 def _from_other_vaults(
     vault: Vault, caller: Caller, request: RecallRequest, as_of: float | None, warnings: list[str]
 ) -> tuple[list[RecalledMemory], int]:
-    """As many as could be on the page or before it, best first, and how many there are."""
+    """Returns the other vaults' memories that could be on the page or before it, best first, and their total."""
     memories: dict[tuple[str, str], RecalledMemory] = {}
     total, arguments = 0, arguments_of(request) | {"format": "json"}
     for other, filters, weight in sources_of(vault, caller, as_of=as_of, scope=request.scope):

@@ -11,7 +11,7 @@ from vault_memory.model.times import iso
 from vault_memory.operations.wire import Shape
 
 _LONGEST = 8000
-"""Characters of a text. `memory_read` gives the rest."""
+"""The most characters that a result has of a memory's text. `memory_read` gives the rest."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -89,7 +89,7 @@ def summary_of(memory: Memory) -> dict[str, Any]:
 
 
 def _element(name: str, inner: str | None = None, /, **attributes: object) -> str:
-    """`inner` is XML already."""
+    """Writes an XML element. The attributes are escaped, and `inner` must be XML already."""
     given = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
     return f"<{name}{given}/>" if inner is None else f"<{name}{given}>{inner}</{name}>"
 

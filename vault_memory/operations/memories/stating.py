@@ -1,4 +1,4 @@
-"""What a caller may say of a memory."""
+"""The arguments that describe a memory, which adding and updating share."""
 
 import re
 from typing import Annotated, Any
@@ -17,12 +17,12 @@ _OURS = ("type", "id", "agent", VERSION_OF)
 _AS_IN_A_NOTE = ("valid_from", "valid_to", "event_time", "created", "branch", "agent", "source_episode", *RELATIONS)
 _LISTS = ("alternatives", "tags", "concepts", "entities", "refs")
 _CLEARABLE = ("valid_from", "valid_to", "event_time", "severity", "topic", "role", "rationale", "always", *_LISTS)
-"""By a null in `metadata`. A stray null must never share a memory, so its scope and sensitivity are not among them."""
+"""What a null in `metadata` removes. A stray null must never share a memory, so scope and sensitivity stay."""
 _MOST_RELATIONS = 200
 
 
 def _relations(value: Any) -> Any:
-    """One may also be `kind:target` or `kind=target`, as on a command line."""
+    """Reads a list of relations. One may also be `kind:target` or `kind=target`, as on a command line."""
     value = listed(value)
     if not isinstance(value, list):
         return [value]
@@ -88,7 +88,7 @@ class Stated(Request):
     @model_validator(mode="before")
     @classmethod
     def _lift(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A property of ours is checked in the same way if it comes in `metadata`, or by its name in a note."""
+        """Turns known properties that come in `metadata`, or by their names in a note, into checked arguments."""
         try:
             metadata = mapped(arguments.get("metadata") or {})
         except ValueError:

@@ -1,4 +1,4 @@
-"""Several changes as one."""
+"""A batch: several writes, edits, moves and deletes as one change."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -41,7 +41,7 @@ _EXAMPLE = '[{"op": "write", "path": "/Note", "content": "Text"}]'
 
 
 def _listed_steps(value: Any) -> Any:
-    """One step may come without its list."""
+    """Reads a batch's steps, from a list or from JSON text. One step may come without its list."""
     if isinstance(value := decoded(value), dict):
         return [value]
     if isinstance(value, list) and value:

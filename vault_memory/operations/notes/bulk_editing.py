@@ -1,6 +1,7 @@
-"""One edit to many notes."""
+"""The bulk edit: one edit made to many notes, as one change."""
 
 import os
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -8,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from vault_memory.errors import Forbidden, InvalidArgument, NotFound, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
-from vault_memory.model.text import abridged, caseless, counted
+from vault_memory.model.text import abridged, counted
 from vault_memory.notes.editing.bulk import BulkEdit, Pair
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.notes.bulk_guard import require_harmless
@@ -18,7 +19,7 @@ from vault_memory.operations.notes.filters import Selecting, folder_warning
 from vault_memory.operations.notes.outdated_queries import after_property_rename, after_tag_rename
 from vault_memory.operations.notes.previews import Diff, PreviewId, diffs_of, preview_id_of, require_as_previewed
 from vault_memory.operations.wire import Map, Result, Shape, Texts, decoded
-from vault_memory.vault.catalog.records import FIELD
+from vault_memory.vault.catalog.lookups import with_inline_field
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked
 from vault_memory.vault.changes.draft import Draft
@@ -30,12 +31,11 @@ from vault_memory.vault.search.selection import Scope
 from vault_memory.vault.vault import Vault
 
 _TRIES = 3
-_HAVING = "SELECT DISTINCT file FROM facets JOIN files ON id = note WHERE kind = ? ORDER BY file"
 _BUSY = "Another program was changing it just then. Make the edit again."
 
 
 def _renaming(value: Any) -> Any:
-    """`old=new` is easier to type in a shell."""
+    """Reads a renaming as an object with `from` and `to`, or as `old=new`, which is easier to type in a shell."""
     if isinstance(value := decoded(value), str) and value.count("=") == 1:
         value = dict(zip(("from", "to"), value.split("="), strict=True))
     if not isinstance(value, dict) or value.keys() != {"from", "to"}:
@@ -112,7 +112,7 @@ def _edit_of(request: BulkEditRequest) -> BulkEdit:
     def tag(name: str) -> str:
         return name.strip().removeprefix("#").rstrip("/")
 
-    def pair(renaming: dict[str, str] | None, cleaned: Any) -> Pair | None:
+    def pair(renaming: dict[str, str] | None, cleaned: Callable[[str], str]) -> Pair | None:
         return (cleaned(renaming["from"]), cleaned(renaming["to"])) if renaming else None
 
     require_replacement(request.old_text, request.new_text)
@@ -129,7 +129,7 @@ def _edit_of(request: BulkEditRequest) -> BulkEdit:
 
 
 def _scope_of(vault: Vault, request: BulkEditRequest) -> Scope:
-    """An empty filter is most likely a variable that was never set, and must not come to mean every note."""
+    """Reads the filters. An empty one is likely a variable that was never set, and must not mean every note."""
     given = {"query": request.query, "folder": request.folder, "tags": request.tags, "properties": request.properties}
     for name, value in given.items():
         if value is not None and not (value.strip() if isinstance(value, str) else value):
@@ -148,7 +148,7 @@ def _scope_of(vault: Vault, request: BulkEditRequest) -> Scope:
 
 
 def _chosen_as_read(vault: Vault, draft: Draft, query: str | None, scope: Scope, edit: BulkEdit) -> Chosen:
-    """The index chooses, and the files are edited. Where the two differ, the index is told, and chooses again."""
+    """Chooses the notes by the index. Where a file differs from the index, the index is told and chooses again."""
     for _ in range(_TRIES):
         chosen = choose(vault, query, scope, edit)
         if not (stale := [path for path, digest in chosen.notes.items() if _has_changed(draft, path, digest)]):
@@ -210,11 +210,11 @@ def _warnings(vault: Vault, caller: Caller, edit: BulkEdit, chosen: Chosen, chan
 
 
 def _fields_left(vault: Vault, chosen: Chosen, edit: BulkEdit) -> list[str]:
-    """Setting a property leaves an inline field of its name, and queries and filters then see both values."""
+    """Warns of inline fields that have a set property's name, since queries and filters then see both values."""
     with vault.view_lock:
-        having = {name: vault.catalog.database.column(_HAVING, FIELD + caseless(name)) for name in edit.metadata}
+        having = {name: with_inline_field(vault.catalog, name) for name in edit.metadata}
     return [
         f"The inline field {name[:80]}:: stays as it is in {named}. Change that with oldText and newText."
         for name, files in having.items()
-        if (named := abridged([path.wire for path in map(NotePath, files) if path in chosen.notes]))
+        if (named := abridged([path.wire for path in files if path in chosen.notes]))
     ]

@@ -30,7 +30,7 @@ def require_harmless(before: str, after: str) -> None:
 
 
 def _own_properties(document: Document) -> frozenset[str]:
-    """Those that are read by name. A note about a podcast's episode has no `id`, and is a note like any other."""
+    """Returns the properties that a memory or the like works by. An episode with no `id` is a note like any other."""
     kind = caseless(type_of(document))
     if is_memory(kind):
         return _OF_MEMORIES

@@ -13,20 +13,18 @@ from vault_memory.model.text import caseless
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.bulk import BulkEdit
 from vault_memory.operations.notes.fields import text_of
-from vault_memory.vault.catalog.catalog import under
+from vault_memory.vault.catalog.lookups import unread_in, with_problems
 from vault_memory.vault.search.exact import ExactMatch
 from vault_memory.vault.search.selection import Scope, mask_of, matching
 from vault_memory.vault.vault import Vault
-
-_UNREAD = "SELECT file, problem FROM files WHERE problem NOT NULL AND NOT stamp AND file > ? AND file < ?"
 
 
 @dataclass
 class Chosen:
     notes: dict[NotePath, bytes | None] = field(default_factory=dict)
-    """Each with the digest of the text by which it was chosen."""
+    """The notes to edit, each with the digest of the text by which it was chosen."""
     loose: list[NotePath] = field(default_factory=list)
-    """What a search would find too."""
+    """The notes that a search would find too, but that have only another form of a word or a longer value."""
     skipped: dict[NotePath, str] = field(default_factory=dict)
     """The notes of which it cannot be told whether they match, with the reason."""
     warnings: list[str] = field(default_factory=list)
@@ -34,20 +32,20 @@ class Chosen:
 
 
 def choose(vault: Vault, query: str | None, scope: Scope, edit: BulkEdit) -> Chosen:
-    """The notes that match and that the edit may change, as the files are now. Past the limit it stops at once."""
+    """Finds the notes that match and that the edit may change, as the files are now. Past the limit it stops."""
     # A tag that was typed a moment ago counts too.
     if not vault.indexer.catch_up_with_disk():
         raise Unavailable("Not every note is known until indexing ends, so nothing was changed. See the status.")
     with vault.view_lock:
         match, catalog = ExactMatch(vault, query, scope), vault.catalog
-        troubled = mask_of(vault, catalog.numbers("SELECT id FROM files WHERE problem NOT NULL")) & match.within
+        troubled = mask_of(vault, with_problems(catalog)) & match.within
         concerned, ordered = _concerned(vault, edit), catalog.ordered("path")
         entries = catalog.entries(
             ordered[(match.found & (concerned | bool(edit.replaced_text)) | troubled)[ordered]].tolist()
         )
-        unread = catalog.database.rows(_UNREAD, *under(scope.folder))
+        unread = unread_in(catalog, scope.folder)
     chosen = Chosen(warnings=match.warnings, matches_any=bool(match.found.any()))
-    chosen.skipped = {NotePath(file): problem for file, problem in unread if NotePath(file).is_note}
+    chosen.skipped = {path: problem for path, problem in unread.items() if path.is_note}
     for entry in (entry for entry in entries if entry.path.is_note):
         is_sure = concerned[entry.id] and not (match.has_words or entry.problem)
         text = "" if is_sure else text_of(vault, entry.path)
@@ -73,7 +71,7 @@ def _concerned(vault: Vault, edit: BulkEdit) -> Mask:
 
 
 def _doubt(text: str, match: ExactMatch) -> str | None:
-    """Why its properties cannot be read, if its header has a word that a filter asks about."""
+    """Returns why a note's properties cannot be read, if its header has a word that a filter asks about."""
     document = parse_document(text)
     asked = (one.name or one.value or "" for one in match.filters if one.field in ("tag", "type", "property"))
     return document.problem if any(caseless(word).lstrip("#") in caseless(document.head) for word in asked) else None

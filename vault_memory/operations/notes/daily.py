@@ -75,7 +75,7 @@ def _read(vault: Vault, caller: Caller, path: NotePath, day: date, section: str 
 def _draft_append(
     path: NotePath, template: str, day: date, content: str, section: str | None, draft: Draft
 ) -> list[str]:
-    """Returns warnings."""
+    """Appends to the daily note, which is made from the template if it is missing, and returns the warnings."""
     warnings = list[str]()
 
     def compute(note: Current | None) -> str:
@@ -100,7 +100,7 @@ def _draft_append(
 
 
 def _new_heading(section: str) -> str | None:
-    """None for a block id, or a heading under another, which cannot just be added."""
+    """Returns the heading's line for a section, or None for a block id or a nested heading, which cannot be added."""
     marks, _, text = section.strip().partition(" ") if section.lstrip().startswith("#") else ("##", "", section)
     is_simple = not marks.strip("#") and len(marks) <= 6 and text.strip() and not set("#^\r\n").intersection(text)
     return f"{marks} {text.strip()}" if is_simple else None

@@ -115,7 +115,7 @@ def list_drafts(vault: Vault, caller: Caller, request: DraftListRequest) -> Draf
 
 
 def _summary(vault: Vault, draft: UnsavedText, *, with_text: bool) -> DraftSummary | None:
-    """To its author, a note that has been moved out of sight is deleted."""
+    """Describes a draft, or gives None if it is out of sight. A note that was moved out of sight counts as deleted."""
     head = vault.history.head_by_id(draft.note)
     if draft.version and not (head or vault.access.sees(draft.file)):
         return None

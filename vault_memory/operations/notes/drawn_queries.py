@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import Field
 
-from vault_memory.config.obsidian import PropertyTypes
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
@@ -14,6 +13,7 @@ from vault_memory.notes.properties.types import type_of_property
 from vault_memory.operations.fitting import Room, next_offset
 from vault_memory.operations.notes.querying import QueryRequest, answer_to, started
 from vault_memory.operations.notes.tasks import catalogued_version
+from vault_memory.operations.notes.vault_map import stated_types
 from vault_memory.operations.wire import Count, Result, Shape
 from vault_memory.query import layout
 from vault_memory.query.files import File
@@ -87,7 +87,7 @@ def draw_query(vault: Vault, caller: Caller, request: DrawRequest) -> DrawResult
     table, views, *_ = answer_to(vault, files, request, run)
     assert table.layout
     headings, notes = table.layout.headings, [files.at(row.path or "") for row in table.rows]
-    stated = {caseless(name): kind for name, kind in PropertyTypes.read(vault.root).types.items()}
+    stated = stated_types(vault)
     properties = [list(_shown_properties(heading, notes, stated)) for heading in headings]
     rows = room.take(
         DrawnRow(
@@ -128,7 +128,7 @@ def _by_column(summaries: dict[str, Any], headings: Sequence[layout.Heading]) ->
 def _shown_properties(
     heading: layout.Heading, notes: Sequence[File | None], stated: dict[str, str]
 ) -> Iterator[ShownProperty | None]:
-    """A value has its own type, and an empty one the type of its column."""
+    """Gives the settable property of each row. A value has its own type, and an empty one the type of its column."""
     names = [heading.property_in(note) if heading.property_in and note and note.is_note else None for note in notes]
     values = [note.properties.get(name) if note and name else None for note, name in zip(notes, names, strict=True)]
     key = caseless(next(filter(None, names), ""))
@@ -139,7 +139,7 @@ def _shown_properties(
 
 
 def _versions(vault: Vault, files: QueryFiles, notes: Sequence[File | None]) -> dict[str, int]:
-    """List items are read only when they are needed, so those of a note that has changed may be of either text."""
+    """Gives each unchanged note's version. List items are read late, so a changed note's may be of either text."""
     entries = (vault.catalog.entry(note.path) for note in dict.fromkeys(notes) if note and note.is_note)
     unchanged = [entry for entry in entries if entry and entry.digest == files.digest_of(entry.path)]
     return {entry.path: version for entry in unchanged if (version := catalogued_version(vault, entry))}

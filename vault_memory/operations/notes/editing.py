@@ -56,7 +56,7 @@ def edit(vault: Vault, caller: Caller, request: EditRequest) -> WriteResult:
 
 
 def draft_edit(vault: Vault, caller: Caller, request: EditRequest, draft: Draft) -> WriteResult:
-    """With `heading`, the caller holds the vault's move lock."""
+    """Adds an edit to the draft. If it renames a heading, the caller must hold the vault's move lock."""
     _require_sense(request)
     path, renamed, mistakes = _one_note(draft, request), list[HeadingChange](), list[str]()
 
@@ -108,7 +108,7 @@ def require_replacement(old: str | None, new: str | None) -> None:
 
 
 def _one_note(draft: Draft, request: EditRequest) -> NotePath:
-    """Someone who names a folder or a pattern wants the bulk edit."""
+    """Returns the path of the note to edit. Someone who names a folder or a pattern is pointed to the bulk edit."""
     text = request.path
     if text.endswith("/") or ("*" in text and (HAS_WINDOWS_NAMES or not draft.has_had(draft.path_named(text)))):
         folder = "/" + re.split(r"[^/]*\*", text)[0].strip("/")

@@ -35,7 +35,7 @@ def text_of(vault: Vault, path: NotePath) -> str:
 
 
 def fields_of(vault: Vault, path: NotePath, names: Sequence[str] | None) -> dict[str, Any] | None:
-    """Those of these properties that the note has, in any case, each under the name that was asked for.
+    """Returns the named properties that the note has, in any case, each under the name that was asked for.
 
     An inline field stands in for a property that the note lacks, as it does in filters.
     """
@@ -60,3 +60,8 @@ def check_fields(vault: Vault, sort: str | None, names: Sequence[str] | None) ->
         step = hint(by, [*known, "relevance", "path", "title", "updated", "created"]) or f" Give {SORTS}."
         raise InvalidArgument(f"sort: no note has a property named {by[:80]}.{step}", details={"arguments": ["sort"]})
     return [f"No note has a property named {name[:80]}.{hint(name, known)}" for name in unknown[:10]]
+
+
+def listing_order(sort: str | None) -> str:
+    """Returns the order of a listing. It has no relevance, so the path stands in for that."""
+    return {"relevance": "path", "-relevance": "-path"}.get(sort or "relevance", sort or "path")

@@ -144,7 +144,7 @@ def _restore_trashed(path: NotePath, name: str | None, to: NotePath | None, draf
 
 
 def _restore_version(path: NotePath, version: int, to: NotePath | None, draft: Draft) -> Saved:
-    """A deleted note comes back as itself. One that is there gets that text, or gives a copy at another path."""
+    """Restores a version. A deleted note returns as itself, and a present one gets that text, or a copy at `to`."""
     vault = draft.vault
     head = version_holder(vault, known_head(vault, path), version)
     (past, text), to = past_version(vault, head, version), trash.of_its_kind(vault, path, to)

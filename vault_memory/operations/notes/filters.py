@@ -6,9 +6,8 @@ from pydantic import Field, field_validator
 
 from vault_memory.model.limits import QUERY_CHARACTERS
 from vault_memory.model.text import caseless
-from vault_memory.model.times import parse_moment
 from vault_memory.operations.fitting import to_json
-from vault_memory.operations.wire import Conditions, Count, Moment, Request, Texts
+from vault_memory.operations.wire import Conditions, Count, Moment, Request, Texts, period
 from vault_memory.vault.catalog.overview import folder_counts
 from vault_memory.vault.search.selection import Scope, in_scope
 from vault_memory.vault.vault import Vault
@@ -24,7 +23,7 @@ class Selecting(Request):
     @field_validator("properties")
     @classmethod
     def _no_longer_than_a_query(cls, properties: Conditions | None) -> Conditions | None:
-        """Each value is a pass over the catalog, during which no other search runs."""
+        """Refuses a long filter, since each value is a pass over the catalog, during which no other search runs."""
         if len(to_json(properties)) > QUERY_CHARACTERS:
             raise ValueError(f"it is over {QUERY_CHARACTERS} characters long as JSON. Filter by fewer values")
         return properties
@@ -41,12 +40,9 @@ class Filtered(Selecting):
     offset: Count = Field(0, description="How many to skip; pass nextOffset")
 
     def scope(self, vault: Vault, *, recursive: bool = True, archived: bool = True) -> Scope:
-        return replace(
-            super().scope(vault, recursive=recursive, archived=archived),
-            type=self.type,
-            since=parse_moment(self.since) if self.since else None,
-            until=parse_moment(self.until, end_of_day=True) if self.until else None,
-        )
+        scope = super().scope(vault, recursive=recursive, archived=archived)
+        since, until = period(self.since, self.until)
+        return replace(scope, type=self.type, since=since, until=until)
 
 
 def folder_warning(vault: Vault, scope: Scope) -> list[str]:

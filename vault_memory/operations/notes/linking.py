@@ -19,7 +19,7 @@ from vault_memory.vault.vault import Vault
 
 _RELATED = 8
 _ASKED = 200
-"""Of a note's unresolved links, so many are sought in the parents."""
+"""How many of a note's unresolved links are sought in the parents."""
 
 
 class LinksRequest(Request):

@@ -1,6 +1,5 @@
 """Listing a folder, or the trash."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -16,9 +15,10 @@ from vault_memory.model.times import iso
 from vault_memory.notes.structure import scan
 from vault_memory.operations import wire
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.fields import SORTS, Fields, check_fields, fields_of
+from vault_memory.operations.notes.fields import SORTS, Fields, check_fields, fields_of, listing_order
 from vault_memory.operations.notes.filters import Filtered, folder_warning
 from vault_memory.operations.wire import Result, summary_of
+from vault_memory.query.tags import is_within
 from vault_memory.vault.catalog.overview import subfolders
 from vault_memory.vault.catalog.records import as_document, bare_record, facts_of
 from vault_memory.vault.disk.files import decode, snapshot
@@ -74,7 +74,7 @@ def list_notes(vault: Vault, caller: Caller, request: ListRequest) -> ListResult
         warnings = unfinished_warning(vault) + folder_warning(vault, scope)
         warnings += check_fields(vault, request.sort or None, request.fields)
         with vault.view_lock:
-            ordered = in_order(vault.catalog, re.sub(r"^(-?)relevance$", r"\1path", request.sort or "path"))
+            ordered = in_order(vault.catalog, listing_order(request.sort))
             chosen = ordered[in_scope(vault, scope)[ordered]]
             entries = vault.catalog.entries(chosen[page].tolist())
             total, folders = len(chosen), [f"/{folder}" for folder in subfolders(vault.catalog, scope.folder)]
@@ -100,13 +100,13 @@ def list_notes(vault: Vault, caller: Caller, request: ListRequest) -> ListResult
 
 
 def _matches_below(vault: Vault, scope: Scope) -> list[str]:
-    """An empty list must not pass for "no note has this tag". The caller holds the view lock."""
+    """Warns of matches in subfolders, so that an empty list misleads nobody. The caller holds the view lock."""
     count = int(in_scope(vault, replace(scope, recursive=True)).sum())
     return [f"Subfolders hold {counted(count, 'matching note')}. List recursively to get them."] if count else []
 
 
 def _trashed(vault: Vault, scope: Scope, sort: str | None, page: slice) -> tuple[int, list[Summary]]:
-    """Each is listed at the path that it had, as updated when it was deleted."""
+    """Returns the trash's total and a page of it. A file has the path that it had, and its deletion as its update."""
     if scope.properties:
         raise InvalidArgument("The trash cannot be filtered by properties. Filter it by folder, tags, type or time.")
     items = [
@@ -147,8 +147,5 @@ def trashed_summary(vault: Vault, item: Trashed) -> Summary:
 
 
 def _passes(summary: Summary, scope: Scope) -> bool:
-    held = [f"{caseless(tag)}/" for tag in summary.tags]
-    wanted = [f"{caseless(tag).removeprefix('#').rstrip('/')}/" for tag in scope.tags]
-    return caseless(scope.type or summary.type) == caseless(summary.type) and all(
-        any(tag.startswith(parent) for tag in held) for parent in wanted
-    )
+    has_tags = all(any(is_within(tag, wanted.rstrip("/")) for tag in summary.tags) for wanted in scope.tags)
+    return has_tags and caseless(scope.type or summary.type) == caseless(summary.type)

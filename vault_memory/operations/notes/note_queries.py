@@ -15,7 +15,7 @@ _MOST_OTHERS = 200
 
 
 class NoteQueries:
-    """A query's view is its number in the note, from 1. All of them share the limits of one run."""
+    """A note's Dataview queries, which share the limits of one run. A query's view is its number, from 1."""
 
     def __init__(self, document: Document, run: Run) -> None:
         self._run = run
@@ -37,7 +37,7 @@ class NoteQueries:
         return run_query(self._shown.parsed(), self._run), self._shown.line
 
     def others(self, room: Room) -> list[OtherQuery]:
-        """Runs the rest. Each gets an equal share of the room that is left."""
+        """Runs the queries that `run` has not shown. Each gets an equal share of the room that is left."""
         rest = [(view, query) for view, query in self._queries.items() if query is not self._shown]
         room.cut = room.cut or len(rest) > _MOST_OTHERS or None
         return room.take(self._answers(rest[:_MOST_OTHERS], room))

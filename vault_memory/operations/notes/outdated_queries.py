@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 
-from vault_memory.model.paths import NotePath
 from vault_memory.model.text import abridged
 from vault_memory.notes.inline_fields import canonical_name
 from vault_memory.notes.query_names import Name, name_of
-from vault_memory.vault.catalog.catalog import under
-from vault_memory.vault.catalog.records import IN_QUERY
+from vault_memory.vault.catalog.lookups import with_queries_naming
 from vault_memory.vault.vault import Vault
-
-_NAMING = "SELECT file FROM facets JOIN files ON id = note WHERE kind = ? AND value BETWEEN ? AND ?"
 
 
 def after_tag_rename(vault: Vault, old: str, new: str) -> list[str]:
@@ -19,13 +15,13 @@ def after_tag_rename(vault: Vault, old: str, new: str) -> list[str]:
 
 
 def after_property_rename(vault: Vault, old: str, new: str) -> list[str]:
-    """Dataview also calls `Due Date` by the name `due-date`."""
+    """Warns of queries that name a renamed property, also in Dataview's spelling, such as `due-date` for `Due Date`."""
     names = {name_of("property", old), name_of("property", canonical_name(old))}
     return [] if old == new else _warning(old, _naming(vault, names))
 
 
 def after_move(vault: Vault, old: str, new: str) -> list[str]:
-    """Takes both paths as clients see them. A link by name alone still leads to a file that keeps its name."""
+    """Warns of queries that name a moved file's old path. A link by name alone still works if the name is kept."""
     old_name, new_name = (name_of("link", path.rpartition("/")[2]) for path in (old, new))
     links = {name_of("link", old), old_name}
     files = _naming(vault, [name_of("path", old), *links], but=old_name if old_name == new_name else None)
@@ -33,13 +29,10 @@ def after_move(vault: Vault, old: str, new: str) -> list[str]:
 
 
 def _naming(vault: Vault, names: Iterable[Name], but: Name | None = None) -> set[str]:
-    """The files whose queries have one of these names, or a tag or path that is nested under one."""
-    files = set[str]()
+    """Returns the files whose queries have one of these names or one nested under it. `but` itself does not count."""
     with vault.view_lock:
-        for name in (name for name in names if name.text):
-            for bounds in [under(name.text), *[(name.text, name.text)] * (name != but)]:
-                files.update(vault.catalog.database.column(_NAMING, IN_QUERY + name.kind, *bounds))
-    return {NotePath(file).wire for file in files}
+        found = [with_queries_naming(vault.catalog, name, only_nested=name == but) for name in names if name.text]
+    return {path.wire for paths in found for path in paths}
 
 
 def _warning(old: str, files: Iterable[str]) -> list[str]:

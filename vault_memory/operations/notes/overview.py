@@ -1,4 +1,4 @@
-"""The vault at a glance."""
+"""The vault at a glance: its map, its index of notes, its folders and its tags."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -171,7 +171,7 @@ def _children(counts: dict[str, int]) -> dict[str, list[str]]:
 
 
 def _folders(counts: dict[str, int]) -> Iterator[Folder]:
-    """Shallowest first."""
+    """Gives each folder with its children and its count, the shallowest first."""
     children = _children(counts)
     return (_folder(path, counts, children[path]) for path in sorted(counts, key=lambda path: path.count("/")))
 

@@ -45,12 +45,12 @@ def undo_outcome(file: File) -> FileOutcome:
 
 
 def folder_outcome(step: Move) -> FileOutcome:
-    """For a folder that has no file to speak for it."""
+    """Says that an undo moves a folder back, where the folder has no file that would show it."""
     return FileOutcome(path=f"/{step.to}", action="moved", previous_path=f"/{step.path}")
 
 
 def changed_files(draft: Draft) -> list[File]:
-    """Those that the caller can see and that end up otherwise than they began, in the order of the steps."""
+    """Returns the files in sight that end up otherwise than they began, in the order of the steps."""
     files = (file for file in dict.fromkeys(draft.touched) if draft.vault.access.sees(file.path))
     return [file for file in files if _before(file) != _after(file)]
 
@@ -84,7 +84,7 @@ def require_as_previewed(draft: Draft, preview_id: str | None, *more: str | None
 
 
 def diffs_of(draft: Draft, room: Room) -> list[Diff]:
-    """One for each file. A move alone has only the two header lines, as has a file that is not text."""
+    """Returns a diff for each changed file. That of a mere move, or of a file that is not text, is only its header."""
 
     def each() -> Iterator[Diff]:
         for file in changed_files(draft):

@@ -1,13 +1,11 @@
 """The vault's properties: their names and types, the values of one, and the notes that have it."""
 
-import re
-
 from pydantic import Field
 
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
 from vault_memory.operations.fitting import next_offset
-from vault_memory.operations.notes.fields import SORTS, check_fields
+from vault_memory.operations.notes.fields import SORTS, check_fields, listing_order
 from vault_memory.operations.notes.overview import Document
 from vault_memory.operations.notes.vault_map import Property, described_properties
 from vault_memory.operations.wire import Count, Request, Result, Shape, summary_of
@@ -56,12 +54,10 @@ def properties(vault: Vault, caller: Caller, request: PropertiesRequest) -> Prop
             name = caseless(request.name)
             counts = [pair for pair in counts if pair[0] == name]
             if request.notes or request.value is not None:
-                ordered = in_order(catalog, re.sub(r"^(-?)relevance$", r"\1path", request.sort))
+                ordered = in_order(catalog, listing_order(request.sort))
                 chosen = ordered[(selected & mask_of(vault, notes_with(catalog, name, request.value)))[ordered]]
-                total, documents = (
-                    len(chosen),
-                    [Document(**summary_of(e)) for e in catalog.entries(chosen[page].tolist())],
-                )
+                total = len(chosen)
+                documents = [Document(**summary_of(entry)) for entry in catalog.entries(chosen[page].tolist())]
             else:
                 total, counted = value_counts(catalog, name, selected, page)
                 values = [PropertyValue(value=value, count=count) for value, count in counted]

@@ -88,7 +88,7 @@ def query(vault: Vault, caller: Caller, request: QueryRequest) -> QueryResult:
 
 
 def started(vault: Vault, request: QueryRequest) -> tuple[QueryFiles, Run]:
-    """The files that the query will see, and its run, whose time starts now."""
+    """Returns the files that the query will see, and its run, whose time starts now."""
     if [request.path, request.base, request.dql].count(None) != 2:
         raise InvalidArgument("Give one of path, base and dql.")
     budget = Budget()
@@ -127,7 +127,7 @@ def _base_answer(base: "Base", view: str | None, run: Run) -> _Answer:
 
 
 def _file_answer(vault: Vault, files: QueryFiles, path: NotePath, view: str, run: Run) -> _Answer:
-    """A note's base comes before its Dataview queries, unless the view is the number of one of those."""
+    """Runs a file's query. A note's base comes before its Dataview queries, unless the view is the number of one."""
     from vault_memory.operations.notes.note_queries import NoteQueries
 
     written = NoteQueries(parse_document(_text_at(vault, path) if path.is_note else ""), run)

@@ -146,7 +146,7 @@ def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -
 
 
 def _version_at(vault: ReadableVault, head: Head, as_of: str) -> tuple[Head, int]:
-    """Of this note; or, if it was not yet made, of an earlier one that was deleted from its path."""
+    """Finds the version of that time: this note's, or else that of an earlier note that was deleted from its path."""
     moment = parse_time(as_of, end_of_day=True)
     for note in (head, *vault.history.deleted_from(head.file)):
         change = next((change for change in changes_with_commits(vault, note) if change.at <= moment), None)
@@ -182,7 +182,7 @@ def _reading(vault: ReadableVault, caller: Caller, request: ReadRequest, path: N
 
 
 def _facts(vault: ReadableVault, path: NotePath, state: _State, document: Document) -> Facts:
-    """From the catalog if it has this very text, which saves parsing the body."""
+    """Returns a note's facts. They come from the catalog if it has this very text, which saves parsing the body."""
     entry = vault.catalog.entry(path) if state.digest else None
     if entry and entry.stamp and entry.digest == state.digest:
         metadata = {key: value for key, value in document.properties.items() if key not in ("title", "tags", "type")}
@@ -191,7 +191,7 @@ def _facts(vault: ReadableVault, path: NotePath, state: _State, document: Docume
 
 
 def _part(document: Document, request: ReadRequest) -> tuple[int, str]:
-    """The file line at which the wanted text starts, and that text."""
+    """Returns the line of the file at which the wanted text starts, and that text."""
     if not (request.section or request.start_line or request.end_line):
         return document.body_line, document.body[request.start_column :]
     lines = lines_of(document.body)
@@ -207,7 +207,7 @@ def _part(document: Document, request: ReadRequest) -> tuple[int, str]:
 
 
 def _cut(result: ReadResult, document: Document, content: str, first: int, column: int, caller: Caller) -> None:
-    """It gives no version, so that a first page is not passed off as the base of a replacement."""
+    """Cuts a result to fit, and adds an outline. It drops the version, so that a part is no base for a replacement."""
     size = caller.result_bytes or 0
     marked, result.content, result.version, result.truncated = result.content, "", None, True
     if size_of(result.metadata) > size // 2:

@@ -85,7 +85,7 @@ def save_source(vault: Vault, caller: Caller, request: SaveRequest) -> SaveResul
 
 
 def _edit_of(draft: Draft, request: SaveRequest, path: NotePath, head: Head | None) -> _Edit:
-    """`head` is the note that was edited, if that is known."""
+    """Sets the editor's text beside its base and the present note. `head` is the edited note, if that is known."""
     note, version = draft.current(path), request.base_version
     if note is None and (origin := parents_note(draft, path)):
         note = as_current(draft, path, origin)
@@ -122,7 +122,7 @@ def _merged(edit: _Edit) -> str:
 
 
 def _result(draft: Draft, saved: Saved, text: str, *, is_merged: bool) -> SaveResult:
-    """`text` is what was to be saved. It is all that a branch has of a parent's note which stays unchanged."""
+    """Makes the result. `text` is what was to be saved, and all that a branch has of a parent's unchanged note."""
     note = draft.current(saved.path)
     return SaveResult(**dict(written(saved)), text=note.text if note else text, merged=is_merged)
 

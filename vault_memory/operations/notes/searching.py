@@ -1,4 +1,4 @@
-"""Search."""
+"""Searching the notes, in this vault and its parents."""
 
 from typing import Any, Literal
 
@@ -144,7 +144,7 @@ def _with_parents(vault: Vault, caller: Caller, request: SearchRequest, parents:
 
 
 def _in_order(found: list[Hit], sort: str) -> list[Hit]:
-    """A hit does not say when it was created, so that order is one vault after another."""
+    """Sorts the hits of several vaults. A hit has no time of creation, so that order is one vault after another."""
     if (by := sort_property(sort)) is not None:
         keyed = [(hit, key_of_value((hit.metadata or {}).get(by))) for hit in found]
         return by_keys(keyed, descending=sort.startswith("-"))

@@ -84,7 +84,7 @@ def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResul
 
 
 def _trashed_source(vault: Vault, path: NotePath, name: str) -> SourceResult:
-    """The file itself is read, since history may not have it, or not as it now is."""
+    """Reads a trashed file from the disk, since history may not have it, or not as it now is."""
     item = copy_named(trash_contents(vault), as_remembered(vault, path), name)
     with reported_for(path.wire):
         found = text_snapshot(vault.root / item.stored) if item.path.is_versioned else None
@@ -95,7 +95,7 @@ def _trashed_source(vault: Vault, path: NotePath, name: str) -> SourceResult:
 
 
 def base_text(draft: Draft, note: Current, version: int) -> str:
-    """The version that a change was made from."""
+    """Returns the text of the version that a change was made from, or raises Conflict if history lacks it."""
     try:
         return draft.text_at(note, version)
     except NotFound:

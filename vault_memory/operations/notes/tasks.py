@@ -138,7 +138,7 @@ def _due(due: Ints, request: TasksRequest, today: date) -> Mask:
 
 
 def catalogued_version(vault: Vault, entry: CatalogEntry) -> int:
-    """That of the text which the catalog has, though the file may be newer. Zero, which no tick takes, if none is."""
+    """Returns the version of the catalog's text, though the file may be newer, or else 0, which no tick takes."""
     if (head := vault.history.present(entry.path)) is None:
         return 0
     if head.digest == entry.digest:

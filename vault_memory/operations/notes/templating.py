@@ -17,12 +17,12 @@ from vault_memory.vault.reading.templates import TEMPLATE
 
 
 def at_this_hour(day: date) -> datetime:
-    """That day at the present time of day, which is what a note for it is named and filled in by."""
+    """Returns that day at the present time of day, by which a note for it is named and filled in."""
     return datetime.combine(day, local_now().time())
 
 
 def template_text(draft: Draft, template: NotePath, title: str, day: date) -> str:
-    """The template with its placeholders filled in, and without the `type` that marks it as one."""
+    """Returns the template with its placeholders filled in, and without the `type` that marks it as one."""
     if (note := draft.current(template) or parents_note(draft, template)) is None:
         raise draft.missing(template)
     formats, daily = settings_of(draft.vault, TemplateSettings).sound(), settings_of(draft.vault, DailyNoteSettings)

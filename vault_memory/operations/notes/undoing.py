@@ -10,7 +10,6 @@ from vault_memory.memory import global_vault
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath, folders_above, with_needed_ending
 from vault_memory.model.text import caseless, counted, nfc
-from vault_memory.model.times import parse_moment
 from vault_memory.operations.elsewhere import in_global
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.notes.previews import (
@@ -25,20 +24,19 @@ from vault_memory.operations.notes.previews import (
     undo_outcome,
 )
 from vault_memory.operations.requests import hint
-from vault_memory.operations.wire import Moment, Paths, Request, Result
+from vault_memory.operations.wire import Moment, Paths, Request, Result, period
 from vault_memory.vault.changes import undo as undoing
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.changes.steps import Move
 from vault_memory.vault.changes.take_over import INHERITED
-from vault_memory.vault.history.change_sets import between, writers
+from vault_memory.vault.history.change_sets import between, entries_by_agent, writers
 from vault_memory.vault.history.folders import is_folder_move
 from vault_memory.vault.history.history import EXTERNAL
 from vault_memory.vault.history.journal import Entry, Writer
 from vault_memory.vault.history.undone import record_undo, still_in_effect
 from vault_memory.vault.vault import Vault
 
-_BY_AGENT = "? IN (agent, source) AND file NOT NULL"
 _MOST_NAMED = 10
 
 
@@ -77,9 +75,8 @@ class _Exclusions:
 
     def warnings(self) -> list[str]:
         idle = [given[:200] for key, given in self._given.items() if key not in self.matched][:_MOST_NAMED]
-        return [f"Excluding {', '.join(idle)} has no effect: no file of this undo is there. Check the path."] * bool(
-            idle
-        )
+        warning = f"Excluding {', '.join(idle)} has no effect: no file of this undo is there. Check the path."
+        return [warning] if idle else []
 
 
 def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
@@ -136,7 +133,7 @@ def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
 
 
 def _in_global(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult | None:
-    """An agent's global memories are part of all that it did. None if that vault has nothing of it to undo."""
+    """Undoes an agent's work in the global vault too, or gives None if that vault has nothing of it to undo."""
     if request.agent and request.since and not request.change_id and global_vault.is_worth_asking(vault, caller):
         with suppress(NotFound):
             return result if (result := in_global(caller, "memory_undo", request, UndoResult)).paths else None
@@ -144,23 +141,16 @@ def _in_global(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult
 
 
 def _selected(vault: Vault, request: UndoRequest, warnings: list[str]) -> list[Entry]:
-    """The entries to take back, of those that the caller can see, oldest first."""
-    journal = vault.history.journal
+    """Returns the journal's entries to take back, of those that the caller can see, oldest first."""
     if request.change_id and not (request.agent or request.since or request.until):
-        entries = journal.entries("change = ?", request.change_id.strip(), limit=-1)
+        entries = vault.history.journal.entries("change = ?", request.change_id.strip(), limit=-1)
     elif request.agent and request.since and not request.change_id:
         if caseless(request.agent) == EXTERNAL:
             raise InvalidArgument(f"{EXTERNAL} stands for every person and editor. Undo such changes by changeId.")
-        until = parse_moment(request.until, end_of_day=True) if request.until else None
-        period = between(parse_moment(request.since), until)
-        lately, values = f"{_BY_AGENT} AND {period.sql}", (request.agent, *period.values)
-        # A change set that was under way at either time counts whole.
-        entries = journal.entries(
-            f"{_BY_AGENT} AND change IN (SELECT change FROM journal WHERE {lately})", request.agent, *values, limit=-1
-        )
-        if older := journal.entries(f"{lately} AND change IS NULL", *values, limit=-1):
+        entries, older = entries_by_agent(vault.history, request.agent, between(*period(request.since, request.until)))
+        if older:
             warnings.append(
-                f"Left as they are: {counted(len(older), 'change')} from before the upgrade. Restore their versions."
+                f"Left as they are: {counted(older, 'change')} from before the upgrade. Restore their versions."
             )
     else:
         raise InvalidArgument("Give a changeId, or else both agent and since.")
@@ -179,7 +169,7 @@ def _without_changes(vault: Vault, caller: Caller, request: UndoRequest, warning
 
 
 def require_known_agent(vault: Vault, agent: str) -> None:
-    """A misspelt name must not pass for an agent that has done nothing."""
+    """Refuses an agent that the journal does not know, so that a misspelt name does not pass for an idle agent."""
     if agent not in (names := writers(vault.history)):
         step = hint(agent, names) or " List the journal for the names."
         raise NotFound(f"The journal has no agent called {agent[:80]}.{step}")

@@ -35,12 +35,12 @@ class DailyNotes(Shape):
 
 
 def cost_of(value: Any) -> int:
-    """The bytes that it adds to the map as JSON, even with spaces and escapes."""
+    """Returns the bytes that a value adds to the map as JSON, even with spaces and escapes."""
     return len(json.dumps(value.to_wire() if isinstance(value, Shape) else value)) + len(", ")
 
 
 def shared_out(room: int, lists: Mapping[str, tuple[float, Iterable[Any]]]) -> dict[str, list[Any]]:
-    """The start of each list that fits. They take turns by their weights, so what one leaves goes to the rest."""
+    """Returns the start of each list that fits. Lists take turns by weight, so what one leaves goes to the rest."""
     taken: dict[str, list[Any]] = {name: [] for name in lists}
     waiting, spent = {name: iter(items) for name, (_, items) in lists.items()}, Counter[str]()
     while waiting:
@@ -59,9 +59,14 @@ def properties_in(vault: Vault, selected: Mask) -> tuple[int, Iterator[Property]
     return len(counts), described_properties(vault, selected, counts)
 
 
+def stated_types(vault: Vault) -> dict[str, str]:
+    """Returns the types that Obsidian's settings give to properties, by their caseless names."""
+    return {caseless(name): kind for name, kind in PropertyTypes.read(vault.root).types.items()}
+
+
 def described_properties(vault: Vault, selected: Mask, counts: Iterable[tuple[str, int]]) -> Iterator[Property]:
     """Gives the spelling and type of each of these caseless names, going by a few of the selected notes."""
-    stated = {caseless(name): kind for name, kind in PropertyTypes.read(vault.root).types.items()}
+    stated = stated_types(vault)
 
     def described(key: str, count: int) -> Property:
         notes = (parse_document(text_of(vault, path)) for path in with_property(vault.catalog, key, selected, _SAMPLED))
@@ -73,7 +78,7 @@ def described_properties(vault: Vault, selected: Mask, counts: Iterable[tuple[st
 
 
 def daily_notes(vault: Vault, warnings: list[str]) -> DailyNotes | None:
-    """Obsidian's settings or its defaults, unless they name a folder that the caller cannot see."""
+    """Returns Obsidian's settings for daily notes, or its defaults, unless the caller cannot see their folder."""
     settings = settings_of(vault, DailyNoteSettings)
     folder, template = settings.folder.strip("/"), settings.template.strip("/")
     if settings.fault:

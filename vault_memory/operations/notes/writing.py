@@ -116,7 +116,7 @@ def require_small(*texts: str | None) -> None:
 
 
 def require_version(path: NotePath, note: Current | None, base: int | None) -> None:
-    """Version 0 is a note that does not exist."""
+    """Raises Conflict unless the note is at version `base`, if that is given. Version 0 is a missing note."""
     now = note.head.version if note else 0
     if base is None or base == now:
         return
@@ -133,7 +133,7 @@ def require_version(path: NotePath, note: Current | None, base: int | None) -> N
 
 
 def _writer(vault: Vault, draft: Draft, caller: Caller, request: CreateRequest, path: NotePath) -> Writer:
-    """A token's agent is who it is, whatever source it names. The vault's own user may write for any agent."""
+    """Returns whom history names. A token's agent is its own, whatever the source; the user may sign for any agent."""
     if request.signature is None:
         return draft.writer._replace(source=request.source)
     agent = caller.agent if caller.token else request.source or caller.agent
@@ -152,7 +152,7 @@ def write(vault: Vault, caller: Caller, request: WriteRequest) -> WriteResult:
 def draft_write(
     vault: Vault, caller: Caller, request: WriteRequest, draft: Draft, settler: Settler | None = None
 ) -> WriteResult:
-    """Without a `settler`, a merge's conflict stays one."""
+    """Adds a write to the draft. Without a `settler`, no LLM is asked, and a merge's conflict stays one."""
     require_small(request.content)
     path, strategy, base = text_path(draft, request.path, request), request.merge_strategy, request.base_version
     request = _with_template(draft, request, path)
@@ -200,7 +200,7 @@ def draft_write(
 
 
 def _with_template(draft: Draft, request: WriteRequest, path: NotePath) -> WriteRequest:
-    """The request, with a content that starts with its template if it names one."""
+    """Returns the request, with a content that starts with its template if it names one."""
     if request.template is None:
         if "content" not in request.model_fields_set:
             raise InvalidArgument("content is required.", details={"arguments": ["content"]})
@@ -229,14 +229,14 @@ def _headings(text: str) -> set[str]:
 
 
 def _lines_removed(old: str, new: str) -> int:
-    """Those of the body, without blank ones."""
+    """Counts the lines of the old body that the new text lacks, leaving out blank ones."""
     before, after = (Counter(map(str.strip, lines_of(text))) for text in (parse_document(old).body, new))
     del before[""]
     return (before - after).total()
 
 
 def _checked_replacing_unseen(note: Current, request: WriteRequest) -> list[str]:
-    """Of a note that the caller can only have read in parts. Returns warnings."""
+    """Checks the replacing of a note that the caller can only have read in parts, and returns the warnings."""
     if request.base_version is None:
         raise Conflict(
             f"{note.path.wire} is too long for one read, so replacing it could drop what you have not seen. Use"

@@ -59,7 +59,7 @@ def _wire(folders: tuple[str, ...] | None) -> list[str] | None:
 
 
 def checked_token(vault: Vault, request: NewTokenRequest) -> tuple[str, tuple[str, ...] | None]:
-    """The agent and the folders of a token that could be made now."""
+    """Checks that this token could be made now, and returns its agent and its folders."""
     agent, folders = nfc(request.agent or request.name), _folders(vault, request)
     require_distinct(vault, agent)
     vault.tokens.require_unused(request.name)
@@ -72,7 +72,7 @@ def create_token(vault: Vault, caller: Caller, request: NewTokenRequest) -> Toke
 
 
 def make_token(vault: Vault, caller: Caller, request: NewTokenRequest, app: str | None = None) -> TokenCreateResult:
-    """`app` is the host of the app that it is granted to by OAuth."""
+    """Makes a token and journals it. `app` is the host of the app that it is granted to by OAuth."""
     agent, folders = checked_token(vault, request)
     secret = vault.tokens.create(request.name, agent, request.role, folders, app)
     follow_folders(vault)
@@ -123,7 +123,7 @@ def revoke_token(vault: Vault, caller: Caller, request: TokenRequest) -> TokenRe
 
 
 def end_token(vault: Vault, caller: Caller, name: str, why: str | None = None) -> TokenRevokeResult:
-    """`why` is for the journal, where no admin asked for it."""
+    """Revokes a token and its webhooks. `why` is the reason for the journal, where no admin asked for it."""
     vault.tokens.revoke(name)
     vault.history.journal.append(Writer(caller.source), "token.revoked", subject=f"{name}: {why}" if why else name)
     ended = end_webhooks_of(vault, caller, name)

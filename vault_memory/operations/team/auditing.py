@@ -9,13 +9,14 @@ from pydantic import Field
 from vault_memory.errors import InvalidArgument, NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath, with_needed_ending
-from vault_memory.model.times import iso, parse_moment
+from vault_memory.model.times import iso
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.wire import Count, Moment, Request, Result, Shape
+from vault_memory.operations.wire import Count, Moment, Request, Result, Shape, period
 from vault_memory.team.audit import faults_in
 from vault_memory.team.signatures import encoded, key_id
 from vault_memory.vault.catalog.catalog import under
 from vault_memory.vault.health import lost_stores
+from vault_memory.vault.history.change_sets import between
 from vault_memory.vault.history.entry_texts import note_of
 from vault_memory.vault.history.journal import ORIGIN, Entry
 from vault_memory.vault.vault import Vault
@@ -123,9 +124,10 @@ def list_entries(vault: Vault, caller: Caller, request: JournalRequest) -> Journ
         "agent = ?": (request.agent,),
         "change = ?": (request.change_id,),
         "action = ?": (request.action,),
-        "at >= ?": (round(parse_moment(request.since) * 1000) if request.since else None,),
-        "at <= ?": (round(parse_moment(request.until, end_of_day=True) * 1000) if request.until else None,),
     }
+    if request.since or request.until:
+        times = between(*period(request.since, request.until))
+        tests[times.sql] = tuple(times.values)
     if path := vault.names.folder(with_needed_ending(request.path or "")):
         either = (f"{name} IN (?, ?) OR {name} > ? AND {name} < ?" for name in ("file", "previous_file"))
         tests[f"({' OR '.join(either)})"] = 2 * (path, f"{path}.md", *under(path))

@@ -10,14 +10,13 @@ from vault_memory.errors import NotFound
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath, with_needed_ending
-from vault_memory.model.times import iso, parse_moment
+from vault_memory.model.times import iso
 from vault_memory.notes.editing.diff import unified_diff
-from vault_memory.operations.wire import Count, Moment, Request, Result, Shape
+from vault_memory.operations.wire import Count, Moment, Request, Result, Shape, period
 from vault_memory.vault.history import change_sets
-from vault_memory.vault.history.change_sets import Condition, TouchedFile
+from vault_memory.vault.history.change_sets import Condition, TouchedFile, numbered
 from vault_memory.vault.history.entry_texts import NoText, note_of, texts_around
 from vault_memory.vault.history.history import History
-from vault_memory.vault.history.journal import Entry
 from vault_memory.vault.history.undone import taken_back, undos_among
 from vault_memory.vault.vault import Vault
 
@@ -83,8 +82,7 @@ def list_change_sets(vault: Vault, caller: Caller, request: ChangeSetsRequest) -
     """List the change sets, newest first: who made each, its files with their diffs, and whether it was undone."""
     vault.indexer.catch_up()
     history, which = vault.history, _files_wanted(vault, request)
-    since = parse_moment(request.since) if request.since else None
-    wanted = which & change_sets.between(since, parse_moment(request.until, end_of_day=True) if request.until else None)
+    wanted = which & change_sets.between(*period(request.since, request.until))
     if request.key is not None:
         wanted &= change_sets.with_key(request.key)
     found = list(islice(change_sets.latest_change_sets(history, wanted, request.from_index), request.limit + 1))
@@ -109,13 +107,9 @@ def _files_wanted(vault: Vault, request: ChangeSetsRequest) -> Condition:
     return wanted
 
 
-def _entry(history: History, number: int) -> Entry:
-    return history.journal.entries("number = ?", number, limit=1)[0]
-
-
 def _shown(vault: Vault, key: str, number: int, which: Condition, request: ChangeSetsRequest) -> ChangeSet:
     history, entries = vault.history, change_sets.with_key(key)
-    last, every = _entry(history, number), change_sets.files_of(history, entries)
+    last, every = numbered(history, number), change_sets.files_of(history, entries)
     files = change_sets.files_of(history, entries & which) if which.values else every
     undone = taken_back(vault.whole.history, {file.last: file.note for file in files}) if last.change else set()
     page = files[request.file_offset :][: request.file_limit]
@@ -125,7 +119,7 @@ def _shown(vault: Vault, key: str, number: int, which: Condition, request: Chang
         index=number,
         hash=last.hash.hex(),
         at=iso(last.at / 1000),
-        began_at=iso(_entry(history, min((file.first for file in every), default=number)).at / 1000),
+        began_at=iso(numbered(history, min((file.first for file in every), default=number)).at / 1000),
         agent=last.agent,
         source=last.source,
         action=None if files else last.action,
@@ -138,8 +132,8 @@ def _shown(vault: Vault, key: str, number: int, which: Condition, request: Chang
 
 
 def _file(history: History, file: TouchedFile, diff_bytes: int) -> ChangedFile:
-    first = _entry(history, file.first)
-    last = first if file.last == file.first else _entry(history, file.last)
+    first = numbered(history, file.first)
+    last = first if file.last == file.first else numbered(history, file.last)
     path, origin = (NotePath(name or "").wire for name in (last.file, first.previous_file or first.file))
     shown = ChangedFile(
         path=path,

@@ -1,4 +1,4 @@
-"""Webhooks."""
+"""Registering, listing and deleting webhooks."""
 
 from typing import Literal
 

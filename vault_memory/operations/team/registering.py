@@ -14,6 +14,7 @@ from vault_memory.operations.wire import Count, Request, Result, Shape, Texts
 from vault_memory.team import agents, keys
 from vault_memory.team.agents import Status
 from vault_memory.team.signatures import key_id
+from vault_memory.vault.history.change_sets import activity_of
 from vault_memory.vault.vault import Vault
 
 
@@ -46,14 +47,13 @@ class AgentResult(Agent, Result):
 
 
 def _shown(vault: Vault, agent: agents.Agent) -> Agent:
-    sql = "SELECT count(*), max(at) FROM journal WHERE agent = ? AND file NOT NULL"
-    changes, last = vault.history.database.row(sql, agent.id)
+    changes, last = activity_of(vault.history, agent.id)
     return Agent(
         id=agent.id,
         status=agents.status_of(vault, agent.id),
         aliases=agent.properties.texts("aliases"),
         keys=[AgentKey(id=key_id(k), public_key=k, status=state) for k, state in keys.keys_of(vault, agent).items()],
-        activity=Activity(changes=changes, last_change_at=iso(last / 1000) if last else None),
+        activity=Activity(changes=changes, last_change_at=iso(last) if last else None),
         path=agent.path.wire if agent.path else None,
         display_name=agent.properties.text("title") or None,
         owner=agent.properties.text("owner") or None,

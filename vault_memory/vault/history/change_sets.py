@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vault_memory.vault.history.history import EXTERNAL, History
+from vault_memory.vault.history.journal import Entry
 from vault_memory.vault.history.whereabouts import notes_once_at
 
 FOUND = "found"
@@ -110,3 +111,26 @@ def writers(history: History) -> list[str]:
     """Gives every name that the journal has for an agent or a source."""
     columns = (f"SELECT DISTINCT {name} FROM journal WHERE {name} NOT NULL" for name in ("agent", "source"))
     return sorted({str(name) for sql in columns for name in history.database.column(sql)})
+
+
+def numbered(history: History, number: int) -> Entry:
+    """Gives the journal's entry of this number, which must be there."""
+    return history.journal.entries("number = ?", number, limit=1)[0]
+
+
+def entries_by_agent(history: History, agent: str, times: Condition) -> tuple[list[Entry], int]:
+    """Gives the agent's entries about files in the change sets of that time, each whole, oldest first.
+
+    With them comes the number of its entries of that time that are older than change sets, and so are part of none.
+    """
+    own = by_agent(agent) & Condition("file NOT NULL")
+    then = own & times
+    whole = own & Condition(f"change IN (SELECT change FROM journal WHERE {then.sql})", then.values)
+    older = history.database.row(f"SELECT count(*) FROM journal WHERE {then.sql} AND change IS NULL", *then.values)
+    return history.journal.entries(whole.sql, *whole.values, limit=-1), older[0]
+
+
+def activity_of(history: History, agent: str) -> tuple[int, float | None]:
+    """Gives how many changes to files an agent has made, and the Unix time of its last."""
+    count, last = history.database.row("SELECT count(*), max(at) FROM journal WHERE agent = ? AND file NOT NULL", agent)
+    return count, last and last / 1000
