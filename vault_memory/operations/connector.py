@@ -9,7 +9,8 @@ from pydantic import Field
 
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import ENVELOPE, Room
-from vault_memory.operations.notes import reading, searching
+from vault_memory.operations.notes.find import searching
+from vault_memory.operations.notes.read import reading
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.vault import Vault
 

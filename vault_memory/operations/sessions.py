@@ -15,7 +15,7 @@ from vault_memory.model.times import iso
 from vault_memory.notes.endings import with_newline
 from vault_memory.notes.secrets import redact, redact_values
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.wire import Ordinal, Request, Result, Shape, Share
 from vault_memory.vault.vault import Vault
 

@@ -17,7 +17,7 @@ from vault_memory.memory.skills.versions import Status, versions_of
 from vault_memory.model.caller import Caller
 from vault_memory.notes.document import parse_document
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Texts
 from vault_memory.team.keys import signing_writer
 from vault_memory.vault.changes.change import change

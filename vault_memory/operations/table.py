@@ -3,35 +3,13 @@
 from vault_memory.operations import connector, contexts, graphing, importing, sessions, skills, syncing, upkeep
 from vault_memory.operations.episodes import briefing, capturing, finding, tending, voting
 from vault_memory.operations.memories import exchanging, keeping, recalling, reviewing
-from vault_memory.operations.notes import (
-    attaching,
-    attachments,
-    batching,
-    bulk_editing,
-    changes,
-    daily,
-    drafts,
-    drawn_queries,
-    editing,
-    filing,
-    linking,
-    listing,
-    naming,
-    overview,
-    properties,
-    querying,
-    reading,
-    searching,
-    setting,
-    source,
-    tasks,
-    undoing,
-    versions,
-    writing,
-)
-from vault_memory.operations.notes.saving import save_source
+from vault_memory.operations.notes.bulk import batching, bulk_editing, undoing
+from vault_memory.operations.notes.find import attachments, listing, naming, overview, properties, searching
+from vault_memory.operations.notes.queries import drawn_queries, querying, tasks
+from vault_memory.operations.notes.read import changes, linking, reading, source, versions
+from vault_memory.operations.notes.write import attaching, daily, drafts, editing, filing, saving, setting, writing
 from vault_memory.operations.operation import Operation, Route
-from vault_memory.operations.team import access, auditing, branching, change_sets, notifying, registering, saving
+from vault_memory.operations.team import access, auditing, backup, branching, change_sets, notifying, registering
 
 _DOCUMENTS, _DOCUMENT = "/api/documents", "/api/documents/{path}"
 _INCLUDES = {"snippets": "includeSnippets", "tags": "includeTags", "folders": "includeFolders"}
@@ -137,12 +115,12 @@ _ROWS = (
     Operation("branch_merge", branching.merge, "admin", command="branch merge [PATH]", local=True),
     Operation("parent_add", branching.add_parent, "admin", command="parent add PATH", local=True),
     Operation("parent_remove", branching.remove_parent, "admin", command="parent remove PATH", local=True),
-    Operation("memory_backup", saving.backup, "admin", command="backup FILE", local=True),
+    Operation("memory_backup", backup.backup, "admin", command="backup FILE", local=True),
     Operation("sync_setup", syncing.setup, "admin", local=True),
     Operation("sync_allow", syncing.allow, "admin"),
     Operation("memory_create", writing.create, "write", route=Route("POST", _DOCUMENTS, status=201)),
     Operation("memory_source", source.read_source, "read"),
-    Operation("memory_save", save_source, "write"),
+    Operation("memory_save", saving.save_source, "write"),
     Operation("draft_keep", drafts.keep, "write"),
     Operation("draft_list", drafts.list_drafts, "read"),
     Operation("draft_discard", drafts.discard, "write"),

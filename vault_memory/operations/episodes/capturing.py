@@ -17,7 +17,7 @@ from vault_memory.memory.episodes.project import project_named
 from vault_memory.memory.utility.service import end_task
 from vault_memory.model.caller import Caller
 from vault_memory.model.times import iso
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.outside import local_path
 from vault_memory.operations.wire import Phrases, Request, Result, Shape, Texts
 from vault_memory.vault.vault import Vault

@@ -14,7 +14,7 @@ from vault_memory.memory.memories.memory_table import memory_table
 from vault_memory.memory.redaction import redaction_warning
 from vault_memory.model.caller import Caller
 from vault_memory.notes.secrets import redact
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault

@@ -13,7 +13,7 @@ from vault_memory.memory.sessions import store
 from vault_memory.model.caller import Caller
 from vault_memory.operations.elsewhere import here_or_global, in_global
 from vault_memory.operations.memories.stating import Stated
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.wire import Request, Result, Shape
 from vault_memory.vault.vault import Vault
 

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from vault_memory.errors import NotFound, VaultError
 from vault_memory.notes.editing.diff import unified_diff
-from vault_memory.operations.notes.drafts import author_of
+from vault_memory.operations.notes.write.drafts import author_of
 from vault_memory.server.pages.diffs import diff_rows
 from vault_memory.server.pages.editing.editor import NEW, Editor, as_typed, draft_named, opened_draft, started_from
 from vault_memory.server.pages.urls import url

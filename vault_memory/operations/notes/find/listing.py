@@ -15,8 +15,8 @@ from vault_memory.model.times import iso
 from vault_memory.notes.structure import scan
 from vault_memory.operations import wire
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.fields import SORTS, Fields, check_fields, fields_of, listing_order
-from vault_memory.operations.notes.filters import Filtered, folder_warning
+from vault_memory.operations.notes.find.fields import SORTS, Fields, check_fields, fields_of, listing_order
+from vault_memory.operations.notes.find.filters import Filtered, folder_warning
 from vault_memory.operations.wire import Result, summary_of
 from vault_memory.query.tags import is_within
 from vault_memory.vault.catalog.overview import subfolders

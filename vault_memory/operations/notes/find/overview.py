@@ -8,8 +8,8 @@ from pydantic import Field
 from vault_memory.index.snippets import plain
 from vault_memory.model.caller import Caller
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.filters import folder_warning
-from vault_memory.operations.notes.vault_map import (
+from vault_memory.operations.notes.find.filters import folder_warning
+from vault_memory.operations.notes.find.vault_map import (
     MAP_BYTES,
     DailyNotes,
     Property,

@@ -10,7 +10,7 @@ from vault_memory.index.postings import Mask
 from vault_memory.model.text import caseless
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.properties.types import type_of_property
-from vault_memory.operations.notes.fields import text_of
+from vault_memory.operations.notes.find.fields import text_of
 from vault_memory.operations.wire import Shape
 from vault_memory.vault.catalog.overview import property_counts, with_property
 from vault_memory.vault.reading.parents import settings_of

@@ -5,9 +5,9 @@ from pydantic import Field
 from vault_memory.model.caller import Caller
 from vault_memory.model.text import caseless
 from vault_memory.operations.fitting import next_offset
-from vault_memory.operations.notes.fields import SORTS, check_fields, listing_order
-from vault_memory.operations.notes.overview import Document
-from vault_memory.operations.notes.vault_map import Property, described_properties
+from vault_memory.operations.notes.find.fields import SORTS, check_fields, listing_order
+from vault_memory.operations.notes.find.overview import Document
+from vault_memory.operations.notes.find.vault_map import Property, described_properties
 from vault_memory.operations.wire import Count, Request, Result, Shape, summary_of
 from vault_memory.vault.catalog.overview import property_counts
 from vault_memory.vault.catalog.property_values import notes_with, value_counts

@@ -12,8 +12,8 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.collation import natural_key
 from vault_memory.operations.elsewhere import arguments_of, pages_of, weights_by_words
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.fields import SORTS, Fields, check_fields, fields_of
-from vault_memory.operations.notes.filters import Filtered, folder_warning
+from vault_memory.operations.notes.find.fields import SORTS, Fields, check_fields, fields_of
+from vault_memory.operations.notes.find.filters import Filtered, folder_warning
 from vault_memory.operations.wire import Result, Shape, Summary, summary_of
 from vault_memory.vault.reading.parents import Parent, parents_to_search
 from vault_memory.vault.search import hits

@@ -10,8 +10,8 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.properties.splice import require_readable, with_properties
 from vault_memory.notes.properties.typed_text import FieldType, typed_text, typed_value
 from vault_memory.notes.properties.yaml_reader import same_value
-from vault_memory.operations.notes.source import base_text
-from vault_memory.operations.notes.writing import WriteResult, note_path, require_small, written
+from vault_memory.operations.notes.read.source import base_text
+from vault_memory.operations.notes.write.writing import WriteResult, note_path, require_small, written
 from vault_memory.operations.wire import Ordinal, Request
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked

@@ -19,9 +19,9 @@ from vault_memory.notes.merge.files import merge_files
 from vault_memory.notes.merge.sides import conflict_sides
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.properties.header import BOM
-from vault_memory.operations.notes.base_files import checked_base
-from vault_memory.operations.notes.source import base_text
-from vault_memory.operations.notes.writing import WriteResult, require_small, require_version, written
+from vault_memory.operations.notes.read.source import base_text
+from vault_memory.operations.notes.write.base_files import checked_base
+from vault_memory.operations.notes.write.writing import WriteResult, require_small, require_version, written
 from vault_memory.operations.wire import Count, Request
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked

@@ -17,9 +17,9 @@ from vault_memory.notes.editing.tasks import tick_task
 from vault_memory.notes.embedded_data import without_data
 from vault_memory.notes.tasks.statuses import State
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.filters import folder_warning
-from vault_memory.operations.notes.source import base_text
-from vault_memory.operations.notes.writing import NextTask, WriteResult, note_path, written
+from vault_memory.operations.notes.find.filters import folder_warning
+from vault_memory.operations.notes.read.source import base_text
+from vault_memory.operations.notes.write.writing import NextTask, WriteResult, note_path, written
 from vault_memory.operations.wire import Count, Day, Ordinal, Request, Result, Shape, Texts
 from vault_memory.vault.catalog.catalog import CatalogEntry
 from vault_memory.vault.catalog.tasks import day_number, task_records, tasks_without

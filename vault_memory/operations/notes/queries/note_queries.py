@@ -6,7 +6,7 @@ from contextlib import suppress
 from vault_memory.errors import InvalidArgument, InvalidQuery, TooLarge
 from vault_memory.notes.document import Document
 from vault_memory.operations.fitting import Room, size_of
-from vault_memory.operations.notes.query_results import OtherQuery, QueryRow
+from vault_memory.operations.notes.queries.query_results import OtherQuery, QueryRow
 from vault_memory.query.dataview.engine import run_query
 from vault_memory.query.dataview.in_notes import WrittenQuery, queries_in
 from vault_memory.query.run import Run, Table

@@ -9,7 +9,7 @@ from vault_memory.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.operations.elsewhere import here_or_in_parents
-from vault_memory.operations.notes.listing import Summary, trashed_summary
+from vault_memory.operations.notes.find.listing import Summary, trashed_summary
 from vault_memory.operations.wire import Request, Result, VersionNumber
 from vault_memory.vault.catalog.records import kind_of
 from vault_memory.vault.changes.draft import Draft

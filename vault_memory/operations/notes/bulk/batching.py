@@ -11,8 +11,8 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.limits import BATCH_STEPS
 from vault_memory.model.text import abridged
 from vault_memory.operations.fitting import Room, to_json
-from vault_memory.operations.notes import editing, filing, writing
-from vault_memory.operations.notes.previews import Diff, diffs_of
+from vault_memory.operations.notes.bulk.previews import Diff, diffs_of
+from vault_memory.operations.notes.write import editing, filing, writing
 from vault_memory.operations.requests import hint, parse_request
 from vault_memory.operations.wire import Request, Result, Shape, decoded
 from vault_memory.vault.changes.change import change

@@ -18,9 +18,9 @@ from vault_memory.notes.embedded_data import with_marks
 from vault_memory.notes.properties.splice import set_properties
 from vault_memory.notes.sections import heading_key
 from vault_memory.notes.structure import scan
-from vault_memory.operations.notes.base_files import checked_base, composed_base, require_text_only
-from vault_memory.operations.notes.reading import is_cut_short
-from vault_memory.operations.notes.templating import template_text
+from vault_memory.operations.notes.read.reading import is_cut_short
+from vault_memory.operations.notes.write.base_files import checked_base, composed_base, require_text_only
+from vault_memory.operations.notes.write.templating import template_text
 from vault_memory.operations.wire import Count, Map, Request, Result, Shape, Texts
 from vault_memory.team.keys import signing_writer
 from vault_memory.vault.changes.change import change

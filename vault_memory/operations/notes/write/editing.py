@@ -17,8 +17,8 @@ from vault_memory.notes.editing.edit import replace_section, replace_text, trimm
 from vault_memory.notes.editing.headings import HeadingChange, rename_heading
 from vault_memory.notes.editing.insert import insert
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.base_files import checked_base, edited_base
-from vault_memory.operations.notes.writing import WriteResult, require_small, require_version, text_path, written
+from vault_memory.operations.notes.write.base_files import checked_base, edited_base
+from vault_memory.operations.notes.write.writing import WriteResult, require_small, require_version, text_path, written
 from vault_memory.operations.wire import Count, Map, Request, Texts
 from vault_memory.system.names import HAS_WINDOWS_NAMES
 from vault_memory.vault.changes.change import change

@@ -12,12 +12,12 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.text import abridged, counted
 from vault_memory.notes.editing.bulk import BulkEdit, Pair
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.bulk_guard import require_harmless
-from vault_memory.operations.notes.bulk_selection import Chosen, choose
-from vault_memory.operations.notes.editing import require_replacement
-from vault_memory.operations.notes.filters import Selecting, folder_warning
-from vault_memory.operations.notes.outdated_queries import after_property_rename, after_tag_rename
-from vault_memory.operations.notes.previews import Diff, PreviewId, diffs_of, preview_id_of, require_as_previewed
+from vault_memory.operations.notes.bulk.bulk_guard import require_harmless
+from vault_memory.operations.notes.bulk.bulk_selection import Chosen, choose
+from vault_memory.operations.notes.bulk.outdated_queries import after_property_rename, after_tag_rename
+from vault_memory.operations.notes.bulk.previews import Diff, PreviewId, diffs_of, preview_id_of, require_as_previewed
+from vault_memory.operations.notes.find.filters import Selecting, folder_warning
+from vault_memory.operations.notes.write.editing import require_replacement
 from vault_memory.operations.wire import Map, Result, Shape, Texts, decoded
 from vault_memory.vault.catalog.lookups import with_inline_field
 from vault_memory.vault.changes.change import change

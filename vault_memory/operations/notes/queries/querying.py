@@ -13,7 +13,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.notes.code_blocks import code_blocks
 from vault_memory.notes.document import parse_document
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.query_results import QueryGroup, QueryResult, QueryRow
+from vault_memory.operations.notes.queries.query_results import QueryGroup, QueryResult, QueryRow
 from vault_memory.operations.wire import Count, Request
 from vault_memory.query.files import File
 from vault_memory.query.limits import Budget
@@ -27,7 +27,7 @@ from vault_memory.vault.search.search import unfinished_warning
 from vault_memory.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_memory.operations.notes.note_queries import NoteQueries
+    from vault_memory.operations.notes.queries.note_queries import NoteQueries
     from vault_memory.query.bases.definition import Base
 
 _DATAVIEW = re.compile(
@@ -128,7 +128,7 @@ def _base_answer(base: "Base", view: str | None, run: Run) -> _Answer:
 
 def _file_answer(vault: Vault, files: QueryFiles, path: NotePath, view: str, run: Run) -> _Answer:
     """Runs a file's query. A note's base comes before its Dataview queries, unless the view is the number of one."""
-    from vault_memory.operations.notes.note_queries import NoteQueries
+    from vault_memory.operations.notes.queries.note_queries import NoteQueries
 
     written = NoteQueries(parse_document(_text_at(vault, path) if path.is_note else ""), run)
     wants_all = not (view or run.offset)

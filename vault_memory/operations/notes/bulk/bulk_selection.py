@@ -12,7 +12,7 @@ from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.bulk import BulkEdit
-from vault_memory.operations.notes.fields import text_of
+from vault_memory.operations.notes.find.fields import text_of
 from vault_memory.vault.catalog.lookups import unread_in, with_problems
 from vault_memory.vault.search.exact import ExactMatch
 from vault_memory.vault.search.selection import Scope, mask_of, matching

@@ -6,8 +6,8 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.times import parse_moment
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.undoing import require_known_agent
-from vault_memory.operations.notes.versions import Version, version_of
+from vault_memory.operations.notes.bulk.undoing import require_known_agent
+from vault_memory.operations.notes.read.versions import Version, version_of
 from vault_memory.operations.wire import Count, Moment, Request, Result
 from vault_memory.vault.health import revision
 from vault_memory.vault.history.history import EXTERNAL

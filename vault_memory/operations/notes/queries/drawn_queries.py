@@ -11,9 +11,9 @@ from vault_memory.model.text import caseless
 from vault_memory.notes.properties.typed_text import typed_text
 from vault_memory.notes.properties.types import type_of_property
 from vault_memory.operations.fitting import Room, next_offset
-from vault_memory.operations.notes.querying import QueryRequest, answer_to, started
-from vault_memory.operations.notes.tasks import catalogued_version
-from vault_memory.operations.notes.vault_map import stated_types
+from vault_memory.operations.notes.find.vault_map import stated_types
+from vault_memory.operations.notes.queries.querying import QueryRequest, answer_to, started
+from vault_memory.operations.notes.queries.tasks import catalogued_version
 from vault_memory.operations.wire import Count, Result, Shape
 from vault_memory.query import layout
 from vault_memory.query.files import File

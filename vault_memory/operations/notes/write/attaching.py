@@ -10,7 +10,7 @@ from vault_memory.errors import InvalidArgument, InvalidPath, TooLarge
 from vault_memory.model.caller import Caller
 from vault_memory.model.limits import FILE_BYTES
 from vault_memory.model.paths import NotePath
-from vault_memory.operations.notes.naming import Linking
+from vault_memory.operations.notes.find.naming import Linking
 from vault_memory.operations.wire import Result
 from vault_memory.vault.catalog.completion import link_to
 from vault_memory.vault.catalog.links import Linker

@@ -12,9 +12,9 @@ from vault_memory.model.days import days_named, local_now
 from vault_memory.model.moment_format import format_moment
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.editing.insert import insert
-from vault_memory.operations.notes.reading import ReadRequest, ReadResult, read
-from vault_memory.operations.notes.templating import at_this_hour, template_text
-from vault_memory.operations.notes.writing import require_small
+from vault_memory.operations.notes.read.reading import ReadRequest, ReadResult, read
+from vault_memory.operations.notes.write.templating import at_this_hour, template_text
+from vault_memory.operations.notes.write.writing import require_small
 from vault_memory.operations.wire import Day, Request
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.credentials import save_checked

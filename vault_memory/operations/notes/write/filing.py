@@ -12,8 +12,8 @@ from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath
 from vault_memory.model.privacy import is_private
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.outdated_queries import after_move
-from vault_memory.operations.notes.writing import WriteResult, written
+from vault_memory.operations.notes.bulk.outdated_queries import after_move
+from vault_memory.operations.notes.write.writing import WriteResult, written
 from vault_memory.operations.wire import Request, Result, VersionNumber
 from vault_memory.vault.changes import move as moving
 from vault_memory.vault.changes import trash

@@ -12,7 +12,7 @@ from vault_memory.model.paths import NotePath, folders_above, with_needed_ending
 from vault_memory.model.text import caseless, counted, nfc
 from vault_memory.operations.elsewhere import in_global
 from vault_memory.operations.fitting import Room
-from vault_memory.operations.notes.previews import (
+from vault_memory.operations.notes.bulk.previews import (
     Diff,
     FileOutcome,
     PreviewId,

@@ -1,0 +1,1 @@
+"""The operations that find notes: search, listings, the map, properties and names."""

@@ -1,0 +1,1 @@
+"""The operations on bases, Dataview queries and tasks."""
