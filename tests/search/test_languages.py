@@ -61,6 +61,7 @@ def test_a_language_is_told(text, main, stemmed):
         ("Les images sont téléchargées par le serveur.", "télécharger", "téléchargées"),
         ("Las canciones de la casa son largas.", "canción", "canciones"),
         ("Bilarna står i garaget och är rena.", "bil", "Bilarna"),
+        ("The Prophet ﷺ said so.", "prophet ﷺ", "ﷺ"),
     ],
 )
 def test_a_word_is_found_in_its_other_forms_and_inside_longer_ones(open_vault, text, query, marked):

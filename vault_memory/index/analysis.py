@@ -59,7 +59,8 @@ def is_unspaced(word: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    word = fold(word[:_LONGEST])
+    # A ligature such as ﷺ folds to several words, and a space in a term marks it as one of `kinship`'s.
+    word = fold(word[:_LONGEST]).replace(" ", "")
     if word.isascii():
         return (_stemmer("english").stemWord(word) or word) if word.isalpha() else word
     script = unicodedata.name(word[0], "").partition(" ")[0]
