@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from vault_memory.index.condensing import principal_axes
-from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings
+from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, sample_to_fit
 
 
 def vectors_of(count, decay, seed=1):
@@ -39,6 +39,14 @@ def test_a_condensed_store_finds_the_nearest_notes_in_order_also_once_reopened(t
     next(tmp_path.rglob("axes.npy")).write_bytes(b"damaged")
     with closing(Embeddings(tmp_path, "model", None)) as store:
         assert (store.index.is_condensed, store.stamps) == (False, {})
+
+
+def test_a_vault_whose_notes_have_one_passage_each_can_be_condensed(tmp_path):
+    sample = sample_to_fit(list(range(100_000)))
+    with closing(Embeddings(tmp_path, "model", None)) as store:
+        vectors = vectors_of(len(sample), 0.96)[:, None]
+        store.mirror({note: Embedded(1, [], own) for note, own in zip(sample, vectors, strict=True)})
+        assert store.axes_of(sample).shape == (64, 32)
 
 
 def test_notes_written_from_two_threads_are_all_there_when_the_store_is_opened_again(tmp_path):

@@ -52,6 +52,11 @@ def text_digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:_DIGEST_BYTES]
 
 
+def sample_to_fit(notes: list[int]) -> list[int]:
+    """Notes from all over the list, and enough for `Embeddings.axes_of` even if each has a single passage."""
+    return notes[:: max(1, len(notes) // _FEWEST_TO_FIT)]
+
+
 def _room_for(note: NoteVectors) -> int:
     """A few very long notes stay whatever their size. Most searches meet them, and would read each anew."""
     return min(note.passages.nbytes + 2000, _RECENT_BYTES // 8)

@@ -30,7 +30,7 @@ from vault_memory.vault.catalog.catalog import Catalog, CatalogEntry
 from vault_memory.vault.catalog.memory_notes import is_untitled
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.indexing.vectors.chroma_collections import claim_collections
-from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, text_digest
+from vault_memory.vault.indexing.vectors.embeddings import Embedded, Embeddings, sample_to_fit, text_digest
 from vault_memory.vault.indexing.vectors.loading import Loaded, Loader, Loading, Wish
 from vault_memory.vault.indexing.vectors.refusals import Refusal, embed_each, rows_for
 from vault_memory.vault.store.worker import Worker
@@ -53,7 +53,6 @@ _FIRST_RETRY, _LAST_RETRY = 5.0, 600.0
 _EDITS_WAIT = 1.0
 """Seconds, at most, before an edit is embedded with no search asking. Editors save far more often."""
 _SPARE_TEXTS = 20_000
-_SAMPLED_NOTES = 1500
 _LOADING = "the model is loading"
 
 
@@ -320,8 +319,7 @@ class Meaning:
         if not (index := model.store.index) or index.is_condensed or self._catalog.passage_count < LEAST_PASSAGES:
             return []
         notes = np.setdiff1d(np.flatnonzero(self._keyword.stamps), self._left_out(model))
-        sample: list[int] = notes[:: max(1, len(notes) // _SAMPLED_NOTES)].tolist()
-        return sample
+        return sample_to_fit(notes.tolist())
 
     def _step_urgent(self) -> float | None:
         with self._changed:
