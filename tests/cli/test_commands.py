@@ -42,6 +42,11 @@ def test_content_passes_through_pipes_exactly_in_any_locale(served):
     assert json.loads(served.cli("read", "/pipes", "--json").stdout)["content"] == text
 
 
+def test_the_name_of_a_property_cannot_drive_the_terminal(served):
+    served.client.write("/cli-escapes/Note", "Text", metadata={"a\x1bc": 1})
+    assert "a\ufffdc: 1" in served.cli("list", "/cli-escapes", "--fields", "a\x1bc").stdout
+
+
 def test_names_are_utf8_in_any_locale(root, home):
     write_files(root, {"Crème.md": "ash"})
     assert "/Crème" in cli("search", "ash", "--vault", root, env=ASCII_LOCALE).stdout

@@ -59,6 +59,11 @@ def test_a_note_is_changed_with_pairs_pipes_and_paths_on_disk(typed):
     assert typed("rm './Tall books/Jug'")["action"] == "trashed"
 
 
+def test_each_folder_of_a_token_may_be_relative(typed):
+    token = typed("token create typist --folder ./Jugs --folder './Tall books,../Plates'")
+    assert token["folders"] == ["/typing/Jugs", "/typing/Tall books", "/Plates"]
+
+
 @pytest.mark.parametrize(
     ("line", "code", "expected"),
     [
@@ -94,6 +99,7 @@ def test_a_path_on_disk_leads_into_the_vault_only_when_it_cannot_mean_another(ro
     assert [meant(text) for text in ("./Books/", "/Books", "Books")] == ["/Books/", "/Books", "Books"]
     assert [meant(name, root / "in", only_reads=True) for name in ("Top.md", "Own.md")] == ["Top.md", "/in/Own.md"]
     assert meant("Own.md", root / "in") == "Own.md"
-    write_files(tmp_path, {"Top.md": ""})
-    with refused("INVALID_PATH", "outside the vault"):
-        meant("./Top.md")
+    write_files(tmp_path, {"Top.md": "", "in/Own.md": ""})
+    for stranger in ("./Top.md", "./Top", "./in"):
+        with refused("INVALID_PATH", "outside the vault"):
+            meant(stranger)

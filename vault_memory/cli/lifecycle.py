@@ -29,11 +29,12 @@ def init(path: str | None, vault: str | None, as_json: bool) -> None:
         click.echo(json.dumps({"vault": str(root), "created": added}, ensure_ascii=False))
     else:
         from vault_memory.cli.install.connecting import offer
+        from vault_memory.client.agent_entries import command_line
 
         click.echo(
             f"Added {len(added)} file{'s' * (len(added) != 1)} to {root}" if added else f"{root} is already a vault"
         )
-        click.echo(f'Open it with: vault-memory serve --vault "{root}"')
+        click.echo(f"Open it with: {command_line('serve', '--vault', str(root))}")
         offer(root)
 
 

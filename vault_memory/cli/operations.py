@@ -245,6 +245,9 @@ def _joined(operation: str, key: str, words: list[str]) -> str | list[str]:
     if key in _UNSPLIT:
         return words if len(words) > 1 or key == "exclude" else words[0]
     is_list = operations()[operation]["arguments"]["properties"][key]["type"] == "array"
+    if is_list and path_kind(operation, key) and not words[0].lstrip().startswith("["):
+        # Each is a path of its own, which may be relative.
+        return [path.strip() for word in words for path in word.split(",") if path.strip()]
     return ("," if is_list else " ").join(words)
 
 

@@ -48,7 +48,7 @@ def _harmless(text: str) -> str:
 def defused(value: Any) -> Any:
     """A note's text must not drive the terminal."""
     if isinstance(value, dict):
-        return {key: defused(item) for key, item in value.items()}
+        return {defused(key): defused(item) for key, item in value.items()}
     if isinstance(value, list):
         return [defused(item) for item in value]
     return _CONTROL.sub("\ufffd", value) if isinstance(value, str) else value

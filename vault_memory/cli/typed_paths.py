@@ -38,7 +38,7 @@ def vault_path(text: str, *, kind: Kind, root: Path | None, directory: str, only
     on_disk = os.path.abspath(os.path.join(directory, text))
     if is_relative:
         inside = _inside(root, on_disk)
-        if inside is None and (typed.startswith("..") or (os.path.isfile(on_disk) and not only_reads)):
+        if inside is None and (typed.startswith("..") or (not only_reads and _names_a_stranger(on_disk, kind))):
             raise InvalidPath(f"{on_disk} is outside the vault, {root}. Give a path in it, or choose one with --vault.")
         inside = typed[1:] or "/" if inside is None else inside
     elif os.path.isabs(text):
@@ -52,6 +52,11 @@ def vault_path(text: str, *, kind: Kind, root: Path | None, directory: str, only
         return text
     names_a_folder = typed.endswith("/") or (kind == "either" and os.path.isdir(on_disk))
     return inside.rstrip("/") + "/" if names_a_folder else inside
+
+
+def _names_a_stranger(on_disk: str, kind: Kind) -> bool:
+    """Whether a path outside the vault names something there, so that a change must not go to the vault's namesake."""
+    return os.path.isfile(on_disk) or (kind != "folder" and any(map(os.path.exists, (on_disk, f"{on_disk}.md"))))
 
 
 def _is_there(on_disk: str, kind: Kind) -> bool:
