@@ -136,8 +136,9 @@ def label_edit(text: str, found: FoundLink, target: str, fragment: str) -> tuple
 
     if (rest["label"] or "").strip():
         return (rest.span("bar"), "") if rest["label"] == written(shown(target, fragment)) else None
-    line = text[text.rfind("\n", 0, rest.start()) + 1 : rest.end()] + text[rest.end() :].partition("\n")[0]
-    is_in_table = not found.holder and "|" in _WIKILINK.sub("", line)
+    start, end = text.rfind("\n", 0, rest.start()) + 1, text.find("\n", rest.end())
+    line = text[start : end if end >= 0 else None]
+    is_in_table = not found.holder and "|" in line and "|" in _WIKILINK.sub("", line)
     place = rest.span("bar") if rest["bar"] else (rest.end(), rest.end())
     return place, "\\" * is_in_table + "|" + written(shown(found.link.target, found.link.fragment))
 
