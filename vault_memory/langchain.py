@@ -39,13 +39,13 @@ class VaultMemoryRetriever(BaseRetriever):
     model_config = ConfigDict(extra="forbid")
 
     client: Client = Field(exclude=True)
-    """From `vault_memory.connect`. Closing it is left to the caller."""
+    """The client from `vault_memory.connect`. Closing it is left to the caller."""
     k: int = Field(default=4, ge=1, le=50)
     content: Literal["snippet", "section", "note"] = "section"
     """What a document holds: the search's quotation, the Markdown under the match's heading, or the whole body."""
     mode: Literal["auto", "keyword", "hybrid", "semantic"] = "auto"
     filters: dict[str, Any] = Field(default_factory=dict)
-    """Named as in `Client.search`. They are not fields, since LangChain has its own use for `tags`."""
+    """The search's filters, named as in `Client.search`. They are no fields, since LangChain uses `tags` itself."""
 
     @field_validator("filters")
     @classmethod

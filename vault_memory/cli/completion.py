@@ -51,7 +51,7 @@ def completion(context: click.Context, shell: str | None) -> None:
 
 
 def completer(operation: str, argument: str) -> Completer | None:
-    """None leaves the argument to its type, which completes choices."""
+    """What completes this argument of an operation. None leaves that to its type, which completes choices."""
     if kind := path_kind(operation, argument):
         return partial(_paths, kind, only_reads(operation))
     if argument in ("tags", "addTags", "removeTags", "renameTag"):
@@ -89,7 +89,7 @@ def _paths(
 
 
 def _listing(folder: str) -> list[str]:
-    """A folder's name ends with a slash, and a note's has no `.md`."""
+    """The names in a folder. A subfolder's ends with a slash, and a note's has no `.md`."""
     with suppress(OSError, ValueError), os.scandir(folder) as entries:
         shown = (entry for entry in entries if not entry.name.startswith("."))
         return [f"{entry.name}/" if entry.is_dir() else entry.name.removesuffix(".md") for entry in shown]
@@ -113,7 +113,7 @@ def _tags(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
 
 
 def _tags_in(root: str) -> list[str]:
-    """From the owner if one is running, since it keeps the catalog to itself."""
+    """The vault's tags, from the owner if one is running, since it keeps the catalog to itself."""
     with suppress(OSError, ValueError, VaultError), closing(QuickLine(root, _ANSWER_SECONDS)) as line:
         answer = line.exchange(encoded({"kind": "operation", "name": "memory_tags", "arguments": {}}))
         return [tag["name"] for tag in json.loads(result_in(answer))["tags"]]
@@ -123,7 +123,7 @@ def _tags_in(root: str) -> list[str]:
 
 
 def _starting(typed: str, options: list[str]) -> list[str]:
-    """Case counts only if something fits with it. A name with a control character could drive the terminal."""
+    """The options that start as typed, in any case if none does exactly, and with no control character."""
     from unicodedata import category, normalize
 
     folded = normalize("NFC", typed).casefold()

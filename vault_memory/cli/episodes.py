@@ -24,7 +24,7 @@ def episode() -> None:
 
 
 def _transcripts(places: tuple[Path, ...]) -> list[Path]:
-    """A subagent's transcript is read with its session's."""
+    """The transcripts in these places. A subagent's is left out, since it is read with its session's."""
     places = places or tuple(map(user_path, _USUAL_PLACES))
     found = (file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*.jsonl"))))
     return list(dict.fromkeys(file.absolute() for file in found if file.parent.name != "subagents"))

@@ -25,7 +25,7 @@ _PIN_LENGTH = 8
 class Plan:
     exposure: Exposure
     facts: tuple[str, ...] = ()
-    """Lines to print once it is served."""
+    """Lines to print once the vault is served."""
     warnings: tuple[str, ...] = ()
 
 
@@ -62,7 +62,7 @@ def checked_plan(
 
 
 def _with_public_url(plan: Plan, given: str) -> Plan:
-    """Its host is allowed, and its path is the base path."""
+    """Adds `--public-url` to the plan: the URL's host is allowed, and its path is the base path."""
     from pydantic import HttpUrl, ValidationError
 
     try:
@@ -85,7 +85,7 @@ def _with_public_url(plan: Plan, given: str) -> Plan:
 
 
 def completed(plan: Plan, seat: Seat, places: Places, host: str) -> Plan:
-    """With the server's own certificate, if it is to have one. Only the seat's holder may make that."""
+    """Adds the server's own certificate, if it is to have one, and warnings. Only the seat's holder may call it."""
     exposure, warnings = plan.exposure, []
     is_open = host not in LOOPBACK_NAMES
     if not (is_open or exposure.tls or exposure.self_signed):

@@ -82,7 +82,7 @@ def add_examples(cli: click.Group) -> None:
 
 
 def show_usage_error(error: click.UsageError) -> None:
-    """With the likely cause of a missing or an extra word, and the command's examples."""
+    """Prints a usage error, with the likely cause of a missing or an extra word, and the command's examples."""
     message = error.format_message()
     if message.startswith("Got unexpected extra argument"):
         message += ". Put a value that has spaces in quotes, and give any other with its option."

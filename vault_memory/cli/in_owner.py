@@ -24,7 +24,7 @@ from vault_memory.errors import VaultError
 
 
 class _BackToClient(Exception):
-    """Nothing has been done. Its arguments are the answer for the client."""
+    """The command stopped before it did anything. The exception's arguments are the answer for the client."""
 
 
 class _Output(io.StringIO):
@@ -77,7 +77,7 @@ class _InnerLine:
 
 
 def run_command(fields: str, answer: Callable[[bytes], bytes], is_indexed: Callable[[], bool], root: Path) -> str:
-    """`answer` is the owner's for a line of the direct protocol."""
+    """Runs a packed command line and packs the outcome. `answer` answers one request of the direct protocol."""
     stage, given_input, terminals, directory, vault, *words = quick_command.unpacked(fields)
     command, given = _parsed(words)
     if command is None or (given.pop("vault") or "") != vault or _names_a_server(given):
@@ -117,5 +117,5 @@ def _parsed(words: list[str]) -> tuple[OperationCommand | None, dict[str, Any]]:
 
 
 def _names_a_server(given: dict[str, Any]) -> bool:
-    """It takes those options out."""
+    """Takes `--url`, `--token` and `--cacert` out of `given`, and says whether any had a value."""
     return {given.pop(name, None) for name in ("server_url", "server_token", "cacert")} != {None}

@@ -34,9 +34,9 @@ _GROUPS = {
 }
 _FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _PHRASES = ("query", "text", "content", "task", "date")
-"""As a command's last argument, each may be typed without quotes. So may the path of a command that only reads."""
+"""As a command's last argument, these need no quotes. Nor does the path of a command that only reads."""
 _MAY_BE_PIPED = ("content", "text")
-"""Given as `-`, each is read from standard input."""
+"""The arguments that are read from standard input if they are given as `-`."""
 _UNSPLIT = {"exclude": "PATH", **dict.fromkeys(("alternatives", "commands", "errors", "resolvedErrors"), "TEXT")}
 """The lists whose items may hold commas, so that the option is repeated for each."""
 _PAIRS = {"metadata": "NAME=VALUE", "properties": "NAME=VALUE", "relations": "KIND=TARGET"}

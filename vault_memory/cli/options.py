@@ -42,7 +42,7 @@ def _refuse_url(context: click.Context, _: click.Parameter, url: str | None) -> 
 no_url_option = click.option(
     "--url", "server_url", hidden=True, expose_value=False, is_eager=True, callback=_refuse_url
 )
-"""For a command that works only on this machine."""
+"""The option that refuses `--url`, for a command that works only on this machine."""
 
 
 def require_folder(vault: str | None) -> None:

@@ -41,7 +41,7 @@ complete -F %(complete_func)s %(prog_name)s
         return ShellComplete.source(self)
 
     def get_completion_args(self) -> tuple[list[str], str]:
-        """From the line up to the cursor, since bash's own words are also split at `=` and `:`."""
+        """Splits the line up to the cursor itself, since bash's own words are also split at `=` and `:`."""
         *words, typed = split_arg_string(os.environ["COMP_WORDS"] + "\0")
         return words[1:], typed.removesuffix("\0")
 
@@ -58,7 +58,7 @@ complete -F %(complete_func)s %(prog_name)s
 
 
 def _quoted(text: str, quote: str) -> str:
-    """As bash must see the text after this open quote, or after none."""
+    """Escapes the text for bash, to stand after this open quote or after none."""
     if quote == "'":
         return text.replace("'", "'\\''")
     if quote == '"':

@@ -21,17 +21,17 @@ class Files(NamedTuple):
 class AgentClient(NamedTuple):
     name: str
     folder: str
-    """It makes this when first run."""
+    """The folder that the client makes when it is first run."""
     program: str | None
     user: Files
     project: Files = Files()
     key: str = "mcpServers"
     url_key: str | None = "url"
-    """None if it only starts programs."""
+    """The key of a server's URL in an entry. None if the client only starts programs."""
     url_mark: tuple[str, str] | None = None
-    """The key and value that it needs beside a URL."""
+    """The key and value that the client needs beside a URL."""
     typed: bool = False
-    """Whether a program's entry says that it is one."""
+    """Whether the entry of a program needs `"type": "stdio"`."""
     variable: str | None = "${{env:{}}}"
     """How an entry names an environment variable. None if it cannot."""
     sign_in: str = "open its MCP settings"
@@ -39,7 +39,7 @@ class AgentClient(NamedTuple):
     syntax: str = "json"
     """`json`, `jsonc` or `toml`."""
     rules_header: str = ""
-    """What makes it load a rules file of ours for every request."""
+    """The frontmatter that makes the client load a rules file of ours for every request."""
 
     def is_installed(self) -> bool:
         traces = (self.folder, self.user.settings)
@@ -145,7 +145,7 @@ def installed_clients() -> list[str]:
 
 
 def user_path(template: str) -> Path:
-    """Where this is for the user, on this system."""
+    """Fills in the folder in braces, such as `{home}`, for this user and system."""
     home = Path.home()
     apps = for_this_system(
         windows=_folder("APPDATA", home / "AppData" / "Roaming"),

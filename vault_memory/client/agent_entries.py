@@ -20,7 +20,7 @@ def python_command(module: str) -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    """What moves the user's data folders. A client started without it would not find the vault's owner."""
+    """The variables that move the user's data folders. A client without them would not find the vault's owner."""
     names = FOLDER_VARIABLES[:1] if os.environ.get(FOLDER_VARIABLES[0]) else FOLDER_VARIABLES[1:]
     return {name: str(Path(value).expanduser().resolve()) for name in names if (value := os.environ.get(name))}
 

@@ -22,9 +22,9 @@ class Connection:
     def __init__(self, dial: Callable[[], Line], agent: str, url: str | None = None, root: Path | None = None) -> None:
         self._dial = dial
         self.url = url
-        """None for a vault that is reached by its folder."""
+        """The server's address. None for a vault that is reached by its folder."""
         self.root = root
-        """The real path of that folder, where it is known."""
+        """The real path of the vault's folder, where it is known."""
         self.agent = agent
         self._idle: list[Line] = []
 

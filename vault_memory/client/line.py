@@ -69,7 +69,7 @@ class DirectLine:
 
     @staticmethod
     def to_owner(address: Address) -> "DirectLine | None":
-        """None unless that owner is there. An owner that is starting listens already, and answers when it is ready."""
+        """Connects, or gives None if that owner is not there. One that is starting answers when it is ready."""
         line, challenge = None, os.urandom(16).hex()
         try:
             line = DirectLine(address.port)

@@ -9,7 +9,7 @@ from typing import Any
 from vault_memory.errors import InvalidArgument
 
 ADVANCED = "advanced"
-"""It has no tool of its own, and lists the rare arguments of the others' tools."""
+"""The toolset that has no tool of its own, and lists the rare arguments of the other toolsets' tools."""
 TOOLSETS = ("notes", "memory", "sessions", "episodes", "skills", "graph", "team", "connector", ADVANCED)
 DEFAULT_TOOLSETS = "notes,memory"
 _OBVIOUS = ("exclusiveMinimum", "minLength", "maxLength", "minItems")
@@ -31,7 +31,7 @@ def toolsets_in(text: str) -> list[str]:
 
 
 def tools(toolsets: Collection[str], *, read_only: bool) -> list[dict[str, Any]]:
-    """As MCP lists them."""
+    """The tools of these toolsets, as MCP lists them."""
     return [
         {
             "name": name,
@@ -55,7 +55,7 @@ def _listed(schema: dict[str, Any], rare: list[str], *, is_whole: bool) -> dict[
 
 
 def _spare(field: dict[str, Any], left_out: Collection[str]) -> dict[str, Any]:
-    """Without its title and an empty default, which would cost an agent's context and tell it nothing."""
+    """An argument's schema without its title and an empty default, which would only cost an agent's context."""
     kept = {
         key: value for key, value in field.items() if key not in ("title", *left_out) and (key != "default" or value)
     }

@@ -29,7 +29,7 @@ def running_owner(seat: Seat) -> tuple[Address, DirectLine] | None:
 
 
 def reach_owner(seat: Seat) -> DirectLine:
-    """Starts one in the background if there is none, or only an older release that was started so."""
+    """Connects to the vault's owner. Starts one if there is none, or only an older release in the background."""
     deadline = time.monotonic() + _START_SECONDS
     child, began, kills = None, time.time(), 0
     while time.monotonic() < deadline:
@@ -79,7 +79,7 @@ def _start(seat: Seat) -> "subprocess.Popen[bytes]":
 
 
 def stop_owner(seat: Seat) -> bool:
-    """Waits for its exit, and returns whether there was one."""
+    """Stops the vault's owner, waits for its exit, and returns whether there was one."""
     deadline = time.monotonic() + _STOP_SECONDS
     while time.monotonic() < deadline:
         if found := running_owner(seat):

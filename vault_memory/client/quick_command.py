@@ -25,7 +25,7 @@ class OutcomeUnknown(Exception):
 
 
 def packed(*fields: str) -> str:
-    """In hexadecimal, so that it is the text of a JSON string as it stands."""
+    """Joins the fields in hexadecimal, so that the result is the text of a JSON string as it stands."""
     return " ".join(field.encode(errors="surrogatepass").hex() for field in fields)
 
 
@@ -34,7 +34,7 @@ def unpacked(text: str) -> list[str]:
 
 
 def run_in_owner(words: list[str]) -> int | None:
-    """The exit code. None if nothing was done, and the command is left to this process."""
+    """Gives the command's exit code, or None if nothing was done and the command is left to this process."""
     if not words or words[0] in _ABOUT_THE_OWNER or None in (sys.stdin, sys.stdout, sys.stderr):
         return None
     if not (named := _vault_named(words)) and os.environ.get("VAULT_MEMORY_URL"):

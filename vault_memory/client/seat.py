@@ -30,7 +30,7 @@ class Address:
     version: str
     background: bool
     port: int = 0
-    """On the loopback address, for those clients."""
+    """The port of the direct protocol, on the loopback address."""
 
 
 def proof(secret: str, challenge: str) -> str:
@@ -77,7 +77,7 @@ class Seat:
             return False
 
     def address(self) -> Address | None:
-        """It may be that of an owner that has died."""
+        """The published address, which may be that of an owner that has died."""
         try:
             values = json.loads((self.folder / "address.json").read_bytes())
             return Address(**{field.name: values[field.name] for field in fields(Address)})
@@ -91,11 +91,14 @@ class Seat:
         patiently(lambda: (self.folder / "address.json").unlink(missing_ok=True))
 
     def leave_failure(self, error: VaultError) -> None:
-        """For the client that started an owner which could not open the vault."""
+        """Records why the vault could not be opened, for the client that started this owner."""
         self._write("failure.json", {**error.to_wire(), "at": time.time()})
 
     def failure_since(self, moment: float) -> VaultError | None:
-        """It is left in place, since several clients may each have started an owner."""
+        """The failure that an owner recorded since then.
+
+        It stays, as several clients may each have started an owner.
+        """
         try:
             failure = json.loads((self.folder / "failure.json").read_bytes())
             return VaultError.from_wire(failure) if failure["at"] >= moment else None

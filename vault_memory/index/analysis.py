@@ -70,7 +70,7 @@ def _stem(word: str) -> str:
 
 
 def stem_in(language: str, word: str) -> str:
-    """Folded. A stemmer of the Latin script needs the word's accents."""
+    """The word's stem in this language, folded only afterwards: a stemmer of the Latin script needs the accents."""
     return fold(_stemmer(language).stemWord(word.lower() if word.isascii() else nfc(word.lower())) or word)
 
 
@@ -106,7 +106,7 @@ def words_of(text: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    """One term for each position."""
+    """The text's terms, one for each position."""
     return terms_of_words(words_of(text))
 
 

@@ -23,7 +23,7 @@ from vault_memory.llm.calling import begun, fits_header, http_client, quoted, we
 T = TypeVar("T")
 
 MOST_RECORDS = 300
-"""In one write or answer. Chroma's hosted service refuses more."""
+"""The most records in one write or answer. Chroma's hosted service refuses more."""
 _QUICK_SECONDS, _SLOW_SECONDS = 2.0, 30.0
 _COLLECTIONS_AT_ONCE = 100
 _API = "/api/v2"
@@ -31,7 +31,7 @@ _IS_IT_RUNNING = "Check that it is running, and vectors.url"
 
 
 class ChromaServer:
-    """One database of it. Every failure is an `Unavailable` that names the cause, and never the key."""
+    """One database of a Chroma server. Every failure is an `Unavailable` that names the cause, and never the key."""
 
     def __init__(self, settings: VectorSettings) -> None:
         self._key = (settings.key or "").strip()
@@ -60,7 +60,7 @@ class ChromaServer:
             raise self._failure(f"cannot be reached ({self._quoted(error)})", advice) from None
 
     def collection(self, name: str) -> "Collection":
-        """It is made if there is none."""
+        """The collection with this name, which is made if there is none."""
         body = {"name": name, "get_or_create": True, "configuration": CONFIGURATION}
         return Collection(self, self.ask("POST", "", body, lambda reply: quote(reply["id"], safe="")))
 
@@ -128,7 +128,7 @@ class ChromaServer:
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """Its records are ids and vectors, and nothing else."""
+    """A collection on the server, whose records are ids and vectors and nothing else."""
 
     server: ChromaServer
     id: str
@@ -144,7 +144,7 @@ class Collection:
                 return
 
     def among(self, ids: Sequence[str]) -> set[str]:
-        """Those of them that it has."""
+        """Those of the ids that the collection has."""
         return {name for batch in _batches(ids) for name in self._get(ids=batch, limit=len(batch))}
 
     def add(self, records: Mapping[str, Vectors]) -> None:

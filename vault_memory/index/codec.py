@@ -32,7 +32,7 @@ _TERM_INFO = np.dtype(
         *[("first_document", ">u4"), ("last_document", ">u4"), ("offset", ">i8"), ("size", ">i4")],
     ]
 )
-"""As Whoosh's `W3TermInfo` packs it."""
+"""A term's entry in the dictionary, as Whoosh's `W3TermInfo` packs it."""
 _SLOT = np.dtype([("hash", ">u4"), ("position", ">i8")])
 _CRC32, _HASH_TABLES = 1, 256
 
@@ -104,7 +104,7 @@ class Codec(W3Codec):  # type: ignore[misc]
         return FieldWriter(self, storage, segment)
 
     def postings_reader(self, dbfile: Any, terminfo: Any, format_: Any, term: Any = None, scorer: Any = None) -> Any:
-        """For Whoosh's own queries."""
+        """Reads a term's documents for Whoosh's own queries."""
         rows = dbfile.get(terminfo.extent()[0], terminfo.doc_frequency() * ROW.itemsize)
         documents = np.frombuffer(rows, ROW)["document"].tolist()
         return ListMatcher(documents, format=format_, scorer=scorer, term=term, terminfo=terminfo)

@@ -14,7 +14,7 @@ _PATIENCE = 20.0
 
 
 class CrossEncoder:
-    """It is loaded, and if need be downloaded, when it is first asked."""
+    """The model is loaded, and if need be downloaded, when it is first asked."""
 
     def __init__(self, name: str) -> None:
         self._name, self._lock = name, threading.Lock()
@@ -30,7 +30,10 @@ class CrossEncoder:
             self._failure = error.message
 
     def scores(self, question: str, passages: Sequence[str]) -> list[float]:
-        """From about -11 to 11. Raises Unavailable while there is no model, and tries again at the next call."""
+        """Scores each passage from about -11 to 11.
+
+        Raises Unavailable while there is no model; the next call retries.
+        """
         with self._lock:
             if self._model is None and not (self._loading and self._loading.is_alive()):
                 self._failure, self._loading = "", threading.Thread(target=self._load, name="reranker", daemon=True)

@@ -36,7 +36,7 @@ class Mention(NamedTuple):
     day: int | None
 
     def days(self, year: int) -> tuple[int, int]:
-        """The first and last, as ordinals. Raises ValueError for a date that does not exist."""
+        """The mention's first and last day in this year, as ordinals. Raises ValueError if there is no such date."""
         last = self.day or calendar.monthrange(year, self.month)[1]
         return date(year, self.month, self.day or 1).toordinal(), date(year, self.month, last).toordinal()
 

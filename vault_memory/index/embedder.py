@@ -22,7 +22,7 @@ PROBE = "size"
 """A text that any endpoint which works will embed."""
 _TOKENS = 256
 _LEGIBLE_PIECE = 3.5
-"""Characters. Real words split into longer pieces than made-up ones do."""
+"""The characters of a legible piece. Real words split into longer pieces than made-up ones do."""
 _CHARACTERS = 4000
 _MANY_LANGUAGES = 100_000
 """A vocabulary of this size is that of a model which reads every script."""
@@ -37,7 +37,7 @@ class Embedder(Protocol):
     def query(self, text: str) -> Vectors: ...
 
     def has_word(self, word: str) -> bool:
-        """Whether the model's vocabulary has it, which shows that it is no typo."""
+        """Whether the model's vocabulary has the word, which shows that it is no typo."""
 
     def can_read(self, text: str) -> bool:
         """False if the model would take every word apart, as it does nonsense and languages that it never learnt."""

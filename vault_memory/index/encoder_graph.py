@@ -70,7 +70,7 @@ class _Graph:
         return self.normalised(f"{name}.output", self.dense(f"{name}.output.dense", inner), states)
 
     def verdict(self, states: str) -> str:
-        """A cross-encoder's, from the first token."""
+        """A cross-encoder's score, from the state of the first token."""
         first = self.node("Gather", states, np.int64(0), axis=1)
         pooled = self.node("Tanh", self.dense("pooler.dense", first))
         return self.node("Gemm", pooled, self.weight("classifier.weight"), self.weight("classifier.bias"), transB=1)

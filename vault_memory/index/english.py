@@ -12,7 +12,7 @@ FUNCTION_WORDS = frozenset(
     arent cant couldnt didnt doesnt dont hasnt havent im isnt ive shouldnt thats wasnt whats wont wouldnt
     """.split()  # noqa: SIM905
 )
-"""They give a question its shape, and say little about its subject."""
+"""Function words give a question its shape, and say little about its subject."""
 
 _IRREGULAR = """
     arise arose arisen, awake awoke awoken, beat beaten, become became, begin began begun, bend bent, bite bitten,

@@ -55,7 +55,7 @@ def _owners(notes: Mapping[int, Analysed], counts: list[int]) -> Ints:
 
 
 def merged(tables: Sequence[Table]) -> Table:
-    """All their postings, by term and then by note. Its terms are sorted, and include those that have no posting."""
+    """Joins the tables' postings, by term and then by note. The terms are sorted, and some may have no posting."""
     terms = sorted(set(chain.from_iterable(table.terms for table in tables)))
     code_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
     whole = Table(

@@ -27,7 +27,7 @@ _ABSENT = Postings(np.empty(0, np.int64))
 """Most terms that are tried, as a piece of an identifier or a correction, are in no note."""
 _CACHED_POSTINGS, _CURRENT_PLACES = 700_000, 6_000_000
 _COMMON = 20_000
-"""From this many places, a term's are left on disk."""
+"""From this many places on, a term's places are left on disk."""
 _CACHED_WORDS = 400_000
 _LATEST = 64
 """Postings that are more changes behind than this are gathered again."""
@@ -36,13 +36,13 @@ _LATEST = 64
 class _Gathered(NamedTuple):
     postings: Postings
     changes: int
-    """How many there had been by then."""
+    """How many notes had been put when the postings were gathered."""
 
 
 class _Words(NamedTuple):
     words: set[str]
     segments: set[str]
-    """The names of those that were read for them."""
+    """The names of the segments that were read for the words."""
 
 
 class KeywordIndex:
@@ -82,7 +82,7 @@ class KeywordIndex:
         self._intact: set[int] = set()
         """The segments in which every document is current."""
         self.stamps: Ints = np.zeros(1, np.int64)
-        """By note; zero for one that is not indexed."""
+        """Each note's stamp, which is zero for a note that is not indexed."""
         self.lengths: Ints = np.zeros(1, np.int64)
         self._homes: Ints = np.full(1, _NOWHERE)
         """By note, the segment that holds its current text."""
@@ -122,7 +122,7 @@ class KeywordIndex:
         return len(self._outdated) + sum(len(analysed.places) for analysed in self._fresh.values())
 
     def postings(self, *terms: str) -> Postings:
-        """Where any of them occurs."""
+        """Where any of the terms occurs."""
         return self._postings(terms, False)
 
     def _postings(self, terms: tuple[str, ...], with_places: bool) -> Postings:
@@ -138,7 +138,7 @@ class KeywordIndex:
         return self._current.put(key, _Gathered(found, self.changes)).postings
 
     def _stored_in(self, terms: tuple[str, ...]) -> dict[int, Stored]:
-        """By the number of each segment that has any of them."""
+        """The terms' postings on disk, by the number of each segment that has any of them."""
         keys = sorted(map(str.encode, terms))
         found = (segment.stored(keys) for segment in self._segments)
         return self._stored.get(terms, lambda: {number: one for number, one in enumerate(found) if one})
@@ -177,7 +177,7 @@ class KeywordIndex:
             return self._postings(terms, True)
 
     def _some(self, terms: tuple[str, ...], notes: Ints) -> Ints:
-        """The places in these notes."""
+        """The places of the terms in these notes."""
         with self._lock, guarded():
             homes, parts = self._homes[notes], [self._fresh_among(self._fresh.keys() & notes.tolist(), terms).places]
             held = set(homes.tolist())
@@ -185,7 +185,7 @@ class KeywordIndex:
             return _joined(parts, terms).places
 
     def terms_starting(self, prefix: str) -> set[str]:
-        """These may include terms that no note holds any more."""
+        """The terms with this prefix, which may include some that no note holds any more."""
         return self._starting(TERMS, prefix).union(
             term for analysed in self._fresh.values() for term in analysed.places if term.startswith(prefix)
         )

@@ -15,7 +15,7 @@ from vault_memory.index.languages import function_words
 COMPOUNDING = frozenset(("danish", "dutch", "finnish", "german", "hungarian", "norwegian", "swedish"))
 """The languages that write a compound as one word."""
 LEAST_PART, LEAST_REST = 4, 3
-"""Letters of a compound, in the part that is sought and beside it."""
+"""The fewest letters that a compound has in the part that is sought, and beside that part."""
 BACKWARDS = "\0"
 """It starts the form that spells a long word from its end, by which the last part of a compound is looked up."""
 _PIECE = "piece"
@@ -35,7 +35,7 @@ def stem_term(word: str, language: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _piece_terms(word: str) -> tuple[str, ...]:
-    """Of `loadKilnSchedule` or `v2`. Random letters and digits fall into pieces that are too short."""
+    """The terms of the pieces of `loadKilnSchedule` or `v2`. Random letters and digits give none."""
     if version := _VERSION.fullmatch(word):
         return (piece_term(version[1]),)
     pieces = _PIECES.findall(word[:_LONGEST])
@@ -65,7 +65,7 @@ def has_stem(word: str, language: str) -> bool:
 
 
 def backward_forms(word: str, language: str) -> set[str]:
-    """Each spells the word or its stem from the end, and then gives the term to look up."""
+    """The forms of a long word. Each spells the word or its stem from the end, and then gives the term to look up."""
     if language not in COMPOUNDING or not LEAST_PART + LEAST_REST <= len(word) <= _LONGEST or not is_latin(word):
         return set()
     term = stem_term(word, language)

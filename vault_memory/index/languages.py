@@ -40,7 +40,7 @@ _SPECIAL = re.compile(f"[{''.join(_LETTERS.values())}]")
 _ACCENTED = re.compile("[À-ÖØ-öø-ɏḀ-ỿ]")
 _NOT_PROSE = re.compile(r"(?<!\S)(?:--?\w[!-~]*|[!-~]{0,200}?\w[./_=@:]+\w[!-~]*)|`[^`\n]{1,200}`", re.ASCII)
 _LEAST_SHARE = 0.06
-"""Of a text's words. Prose has several times as many function words."""
+"""The least share of a text's words that tells its language. Prose has several times as many function words."""
 _ENOUGH_TO_TELL = 30
 
 
@@ -68,7 +68,7 @@ class Languages(NamedTuple):
 
 
 def languages_of(text: str) -> Languages:
-    """Of a question or a task, which one search asks about several times."""
+    """The languages of a question or a task. They are cached, since one search asks several times."""
     return _of_start(text[:QUERY_CHARACTERS])
 
 
@@ -131,12 +131,12 @@ def _script_of(letter: str) -> str:
 
 
 def function_words(language: str | None) -> frozenset[str]:
-    """Folded. Those of English count in any text, and those of Russian can be mistaken for no other's."""
+    """A language's function words, folded. Those of English and Russian count in any text."""
     return _ALL[language if language in _ALL else ENGLISH]
 
 
 def function_words_for(text: str) -> frozenset[str]:
-    """Those of the language that a question or a task is in."""
+    """The function words of the language that a question or a task is in."""
     return function_words(languages_of(text).main)
 
 

@@ -15,7 +15,7 @@ from vault_memory.system.durability import sync_file
 from vault_memory.system.holds import patiently
 
 Progress = Callable[[int, int], None]
-"""Told the bytes downloaded and the bytes in all."""
+"""A function that is told the bytes downloaded and the bytes in all."""
 
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 WEIGHTS = "model.safetensors"

@@ -22,11 +22,11 @@ class Part(NamedTuple):
     terms: tuple[str, ...]
     position: int
     inside: tuple[str, ...] = ()
-    """The terms of the identifiers and compounds that it is a part of."""
+    """The terms of the identifiers and compounds that the word is a part of."""
 
 
 def as_whole_words(node: Node) -> Node:
-    """`-java` leaves `JavaScript` in."""
+    """Makes each bare word match only whole words, so that `-java` leaves `JavaScript` in."""
     match node:
         case All(nodes) | AnyOf(nodes):
             return type(node)(tuple(map(as_whole_words, nodes)))
@@ -88,7 +88,7 @@ class Matcher:
                 return mask
 
     def notes_with(self, part: Part) -> list[Ints]:
-        """Those that have it as a word, and those that have it inside one. Scoring reads these postings anyway."""
+        """The notes that have the part as a word, and those that have it inside one. Scoring reads both anyway."""
         return [self.postings(terms).notes for terms in (part.terms, part.inside) if terms]
 
     def find(self, text: Text) -> Postings:
@@ -142,7 +142,7 @@ class Matcher:
         return self._words[word, is_whole]
 
     def _compounds(self, word: str, language: str) -> list[str]:
-        """Those that start or end with the word."""
+        """The terms of the compounds that start or end with the word."""
         stem, found = kinship.stem_term(word, language).partition(" ")[0], []
         for part in {part for part in (fold(word), stem) if len(part) >= kinship.LEAST_PART}:
             least, ending = max(len(part), len(stem)) + kinship.LEAST_REST, f" {language}"

@@ -18,7 +18,7 @@ _LARGELY, _HARDLY = 0.25, 0.1
 
 
 def with_known_traits(settings: EmbeddingSettings) -> EmbeddingSettings:
-    """With what we know of the model, wherever the user has set nothing."""
+    """Fills in what we know of the model, wherever the user has set nothing."""
     traits = {} if settings.url else _TRAITS.get(settings.model, {})
     return settings.model_copy(
         update={name: one for name, one in traits.items() if name not in settings.model_fields_set}
@@ -34,7 +34,7 @@ def needs_many_languages(foreign_share: float, *, has_them: bool) -> bool:
 
 
 def models_to_try(settings: EmbeddingSettings, *, many_languages: bool) -> list[EmbeddingSettings]:
-    """The first that can be had is used. An English model is better than none."""
+    """The models to try, of which the first that can be had is used. An English model is better than none."""
     names = [MULTILINGUAL_MODEL, _MORE_WIDELY_MIRRORED] if many_languages else []
     return [with_known_traits(one) for one in (*(settings.model_copy(update={"model": n}) for n in names), settings)]
 

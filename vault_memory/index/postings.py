@@ -26,7 +26,7 @@ LAST_PASSAGE = (1 << ZONE_SHIFT - PASSAGE_SHIFT) - 1
 _LAST_POSITION = (1 << PASSAGE_SHIFT) - 1
 _WITHOUT_PASSAGE = ~(LAST_PASSAGE << PASSAGE_SHIFT)
 _SAMPLED_PASSAGES = 1000
-"""So many tell the language of a longer note."""
+"""So many passages are enough to tell the language of a longer note."""
 _GAP = 8
 """Positions left empty between two names or values, so that no phrase runs from one into the next."""
 
@@ -35,9 +35,9 @@ class Zone(IntEnum):
     BODY = 0
     HEADING = 1
     TITLE = 2
-    """With the file name and aliases."""
+    """The title, the file's name and the aliases."""
     PROPERTIES = 3
-    """Their values, and tags."""
+    """The values of properties, and tags."""
 
 
 _IN_TEXT, _IN_REST = np.array([1, 3, 0, 0.0]), np.array([0, 0, 5, 1.5])
@@ -51,14 +51,14 @@ class Analysed:
     stamp: int
     length: int
     places: dict[str, bytes]
-    """By term, with the note's number left at zero. Each term's are in order."""
+    """Each term's places, in order, with the note's number left at zero."""
     forms: set[str]
     languages: Languages = Languages()  # noqa: RUF009
     problem: str | None = None
-    """Which limit it is past, if any."""
+    """Which limit the note is past, if any."""
 
     def places_of(self, terms: Sequence[str]) -> bytes:
-        """Of any of them, in order."""
+        """The places of any of the terms, in order."""
         joined = b"".join(self.places[term] for term in self.places.keys() & terms)
         return joined and in_order(np.frombuffer(joined, np.int64)).tobytes()
 
@@ -116,7 +116,7 @@ def analyse(stamp: int, names: Iterable[str], values: Iterable[str], passages: S
 
 
 def in_order(places: Ints) -> Ints:
-    """Each once, though a word may be there under two of the terms that are sought."""
+    """Sorts the places and keeps each once, though a word may be there under two of the terms that are sought."""
     places = np.sort(places)
     return places[run_starts(places)]
 
@@ -160,7 +160,7 @@ class Counts(NamedTuple):
 
 
 class Postings:
-    """It is never changed."""
+    """The places of a term, or of several, in all notes. An instance is never changed."""
 
     def __init__(self, places: Ints) -> None:
         self.places = places
@@ -176,7 +176,7 @@ class Postings:
 
     @property
     def size(self) -> int:
-        """Roughly its memory, in places."""
+        """Roughly the memory that these postings take, counted in places."""
         return 2 * len(self.places)
 
     @cached_property
@@ -191,7 +191,7 @@ class Postings:
         return self.counts.notes
 
     def only(self, visible: Mask) -> "Postings":
-        """Without the notes that the mask leaves out."""
+        """These postings without the notes that the mask leaves out."""
         if (counts := self.counts.only(visible)) is self.counts:
             return self
         seen = Postings(self.places.compress(visible.take(self.places >> NOTE_SHIFT)))
@@ -223,7 +223,7 @@ class Postings:
         return self.places[spans(starts, self.places.searchsorted(notes + 1 << NOTE_SHIFT) - starts)]
 
     def beside(self, other: "Postings") -> "Postings":
-        """It has at least those places that are in the notes of `other`."""
+        """Postings with at least those of these places that are in the notes of `other`."""
         return self
 
     def followed_by(self, other: "Postings", distance: int) -> "Postings":

@@ -23,7 +23,7 @@ class Filter:
     """`tag`, `path`, `file`, `type` or `property`; or `task`, `task-todo` or `task-done`."""
     value: str | None
     name: str = ""
-    """Of the property."""
+    """The property's name."""
     comparison: str = "~"
     """`~` holds these words, `=` is this text, or `<`, `<=`, `>`, `>=`."""
     within: "Node | None" = None
@@ -70,7 +70,7 @@ _TASK_OPERATORS = ("task", "task-todo", "task-done")
 class Query:
     root: Node
     strict: bool
-    """It has `AND`, `OR`, `NOT`, a prefix or a task's operator."""
+    """Whether the query has `AND`, `OR`, `NOT`, a prefix or a task's operator."""
 
     @cached_property
     def leaves(self) -> list[tuple[Text | Filter, bool]]:
@@ -88,12 +88,12 @@ class Query:
 
     @property
     def is_plain(self) -> bool:
-        """It has words alone."""
+        """Whether the query has only words and phrases: no operator, filter or exclusion."""
         return not self.strict and len(self.wanted) == len(self.leaves)
 
 
 def literal_query(text: str) -> Query:
-    """Each word as a word, whatever it looks like."""
+    """A query of the text's words, in which nothing is an operator."""
     words = tuple(Text(word) for word in text.split() if words_of(word))
     return Query(All(words) if words else AnyOf(()), strict=False)
 
@@ -179,7 +179,7 @@ def _property(name: str, test: str) -> Node:
 
 
 def _balanced(tokens: list[_Token]) -> list[_Token]:
-    """Without the parentheses that have no partner."""
+    """The tokens without the parentheses that have no partner."""
     opened, stray = [], set()
     for at, token in enumerate(tokens):
         if token == "(":

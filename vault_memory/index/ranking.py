@@ -19,11 +19,11 @@ WEIGHTS = {"words": 3.0, "names": 3.0, "date": 3.0, "passage": 4.0, "meaning": 4
 POOL = 50
 _LEADERS, _SAMPLED = 5, 32
 _LEAST_COVERAGE = 0.05
-"""Of the best BM25 score that the query's words could give, counting those that no note holds."""
+"""A hit's least share of the best BM25 score that the query's words could give, absent words included."""
 _FULL_COVERAGE = 0.8
 """Where even the best note has less, words count for less against meaning."""
 _LEAST_SHARE = 0.2
-"""Of the top score."""
+"""A hit's least share of the top score."""
 _RANK_DAMPING = 60
 _NAMED = "exact name"
 _Cosines = TypeVar("_Cosines", Vectors, Floats)
@@ -46,7 +46,7 @@ class Sense:
     baseline: float = 0
 
     def similarity(self, note: NoteVectors) -> float:
-        """That of the note's nearest passage."""
+        """The similarity of the query to the note's nearest passage."""
         return float(rescaled(note.passages.dot(self.query), self.baseline).max())
 
 
@@ -60,7 +60,7 @@ class Evidence:
     admitted: Mask
     terms: Sequence[Term] = ()
     absent_weight: float = 0
-    """Of the query's words that no note holds."""
+    """The weight of the query's words that no note holds."""
     dates: Floats | None = None
     sense: Sense | None = None
     standing_in: Floats | None = None
@@ -69,11 +69,11 @@ class Evidence:
 
 @dataclass
 class Ranking:
-    """The arrays are by note."""
+    """The outcome of ranking. Its arrays are by note."""
 
     scores: Floats
     found: Mask
-    """Above the relevance floor."""
+    """The notes that are above the relevance floor."""
     signals: dict[str, Floats]
     weights: dict[str, float]
     """What each signal is multiplied by in the score."""
@@ -82,14 +82,14 @@ class Ranking:
     """The best passage of each note in the pool."""
 
     def shares(self, note: int) -> dict[str, float]:
-        """What each signal adds to its score. That of an exact name is the rest."""
+        """What each signal adds to the note's score. The share of an exact name is the rest."""
         shares = {name: float(self.signals[name][note]) * weight for name, weight in self.weights.items()}
         if _NAMED in self.signals:
             shares[_NAMED] = float(self.signals[_NAMED][note] * (self.scores[note] - sum(shares.values())))
         return shares
 
     def similarity(self, note: int) -> float | None:
-        """Its cosine with the query, if meaning was compared."""
+        """The note's cosine with the query, if meaning was compared."""
         meaning = self.signals.get("meaning")
         return float(meaning[note]) if meaning is not None and note < len(meaning) else None
 

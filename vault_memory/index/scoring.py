@@ -30,7 +30,7 @@ class Term:
     weight: float
     is_name: bool = False
     is_echo: bool = False
-    """It is a word that another term stands for too, where that is a part of a longer one."""
+    """Whether this is a word as a part of longer ones, where another term stands for the word alone."""
 
 
 def rarity(holding: int, total: int) -> float:
@@ -38,7 +38,7 @@ def rarity(holding: int, total: int) -> float:
 
 
 def note_scores(terms: Sequence[Term], lengths: Ints, total: int) -> Floats:
-    """By note. A long body dilutes its own words, but not those of its title or properties."""
+    """BM25 by note. A long body dilutes its own words, but not those of its title or properties."""
     scores = np.zeros(len(lengths))
     per_word = B / max(lengths.sum() / max(total, 1), 1)
     for term in terms:

@@ -56,7 +56,7 @@ class Segment:
         return table
 
     def stored(self, terms: list[bytes]) -> Stored | None:
-        """None if it has none of these sorted terms. Damage may raise any error."""
+        """The segment's postings of these sorted terms, or None if it has none. Damage may raise any error."""
         return Stored(self._files, self.table[0], rows) if (rows := self._files.rows(TERMS, terms)) else None
 
     def remaining(self, field: str) -> Table:

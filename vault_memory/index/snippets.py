@@ -67,7 +67,7 @@ def _past_heading(passage: Passage, text: str, start: int) -> int:
 
 
 def plain(text: str) -> str:
-    """On one line, without the commonest marks but with a task's box. It is for a glance, and is never parsed again."""
+    """The text on one line, without the commonest marks but with a task's box. It is never parsed again."""
     text = _LINE_MARKS.sub("\n", f"\n{text}\n")
     if "[[" in text:
         text = _WIKILINK.sub(_link_as_read, text)
@@ -79,7 +79,7 @@ def plain(text: str) -> str:
 
 
 def _link_as_read(link: re.Match[str]) -> str:
-    """Its label, or else its note and headings. A block's id says nothing, nor does an embed's folder or size."""
+    """A wikilink's label, or else its note and headings. A block's id and an embed's folder or size are left out."""
     is_embed, target, label = link.groups()
     if label and not (is_embed and label[0].isdigit()):
         return label
@@ -149,7 +149,7 @@ def _phrase_hits(text: str, phrase: Sequence[Part], weights: Mapping[str, float]
 
 @lru_cache(maxsize=20_000)
 def _terms_in(piece: str, languages: frozenset[str]) -> dict[str, int]:
-    """Each with the offset at which it first stands."""
+    """The terms of a piece of text, each with the offset at which it first stands."""
     return {term: start for term, start, _ in reversed(_with_further_terms(piece, languages))}
 
 

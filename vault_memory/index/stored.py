@@ -9,7 +9,7 @@ from vault_memory.index.term_files import Rows, TermFiles
 
 
 class Stored:
-    """It takes in deleted documents too. Damage to the segment may raise any error."""
+    """The postings include those of deleted documents. Damage to the segment may raise any error."""
 
     def __init__(self, files: TermFiles, notes: Ints, pieces: list[Rows]) -> None:
         """`notes` has the note of each of the segment's documents."""
@@ -24,12 +24,12 @@ class Stored:
 
     @cached_property
     def _notes(self) -> Ints | None:
-        """None unless each comes once and in order, as is so for one term."""
+        """The note of each posting. None unless each note comes once and in order, as is so for one term."""
         notes = self._notes_of(self._pieces[0])
         return notes if len(self._pieces) == 1 and (notes[1:] > notes[:-1]).all() else None
 
     def places(self) -> Ints:
-        """A term at a time."""
+        """Reads all the places, which come a term at a time."""
         parts = [
             _checked(self._files.places([span]), self._notes_of(rows), rows["start"][1:] - rows["start"][:-1])
             for rows, span in zip(self._pieces, self._spans, strict=True)

@@ -26,7 +26,7 @@ _EXTENT = Struct("!qi")
 """The end of a value: where the term's postings are."""
 _LONGEST_VALUE = 64
 _SLOT = Struct("!Iq")
-"""Of one of the 256 hash tables: a key's hash, and where its entry is."""
+"""A slot in one of the 256 hash tables: a key's hash, and where its entry is."""
 _NO_FIELD = 0xFFFF
 _FEW = 8
 """Fewer terms than this are quicker looked up than picked from a range."""
@@ -55,7 +55,7 @@ class TermFiles:
         return [self._rows(*extent) for extent in extents]
 
     def places(self, spans: Iterable[tuple[int, int]]) -> Ints:
-        """From each start to its end."""
+        """Reads the places from each start to its end."""
         parts = [self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES) for start, end in spans]
         return np.frombuffer(b"".join(parts), np.int64)
 
@@ -80,7 +80,7 @@ class TermFiles:
         return data
 
     def _look_up(self, field: str, terms: list[bytes]) -> list[bytes | None]:
-        """They are in order."""
+        """The dictionary's value for each of these sorted terms, or None for one that it lacks."""
         if len(terms) < _FEW:
             return [self._value(self._key(field, term)) for term in terms]
         if terms[0][:_INITIAL] != terms[-1][:_INITIAL]:

@@ -30,9 +30,9 @@ class Proposal(NamedTuple):
     """The notes that a Chroma server finds near a vector."""
 
     nearest: list[int]
-    """Nearest first."""
+    """The notes, nearest first."""
     is_all: bool
-    """The server has no others."""
+    """Whether the server has no other notes."""
     unsent: list[int]
     """The notes whose latest vectors it may not have had."""
 
@@ -67,7 +67,7 @@ class VectorIndex:
 
     @property
     def is_condensed(self) -> bool:
-        """Its order is then only roughly right."""
+        """Whether the store holds condensed vectors, whose order of nearness is only roughly right."""
         return self._axes is not None
 
     def _as_held(self, vectors: Vectors) -> Vectors:

@@ -8,7 +8,7 @@ from vault_memory.index.analysis import is_unspaced
 MOST_TERMS = 500_000
 """Ten megabytes of prose have about a tenth as many, or nearly as many in Chinese."""
 MOST_LETTERS = 1_200_000
-"""Of the different words that are also indexed by their pieces, forms and stems."""
+"""The most letters in all the different words that are also indexed by their pieces, forms and stems."""
 _LONGEST = 64
 TOO_MANY_TERMS = (
     f"It has over {MOST_TERMS:,} different words, so keywords do not find its text from line {{:,}} on. Split it."
@@ -17,7 +17,7 @@ TOO_MANY_LETTERS = "It has so many different words that the longer ones are not 
 
 
 def shortest_words(words: set[str]) -> tuple[set[str], bool]:
-    """Those that are within the limit on letters, and whether that leaves any out."""
+    """The shortest words, up to the limit on letters, and whether that leaves any out."""
     if len(words) * _LONGEST <= MOST_LETTERS:
         return words, False
     # A run of Chinese has neither pieces nor forms.

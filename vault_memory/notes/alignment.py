@@ -34,7 +34,7 @@ def matching_blocks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, i
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    """What differs, in order."""
+    """The stretches in which the two sequences differ, in order."""
     found = []
     start = new_start = 0
     for i, j, size in matching_blocks(old, new):

@@ -36,7 +36,7 @@ def canvas_text(text: str) -> str:
 
 
 def canvas_items(text: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """Its nodes and its edges. Raises `InvalidArgument` if `text` is not a canvas."""
+    """The nodes and the edges of a canvas. Raises `InvalidArgument` if `text` is not a canvas."""
     root = dict(_load(text))
     nodes, edges = ([{key: _whole(value) for key, value in item} for item in root.get(name) or ()] for name in _LISTS)
     return nodes, edges

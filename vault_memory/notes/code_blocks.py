@@ -16,7 +16,7 @@ class CodeBlock(NamedTuple):
 
 
 def code_blocks(document: Document) -> list[CodeBlock]:
-    """Returns those in quotes, callouts and lists too."""
+    """Returns the note's fenced code blocks, also those in quotes, callouts and lists."""
     return [
         CodeBlock("".join(token.info.lower().split()[:1]), token.content, document.body_line + token.map[0] + 1)
         for token in BARE.blocks_of(Source(document.body).text, {})

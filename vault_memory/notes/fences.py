@@ -1,4 +1,4 @@
-"""Code blocks that hold any text as it is."""
+"""Choosing a code fence that no run of backticks in the text can close."""
 
 import re
 

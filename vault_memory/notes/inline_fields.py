@@ -59,7 +59,7 @@ def bracketed_fields(line: str) -> list[InlineField]:
 
 
 def line_fields(line: str) -> list[InlineField]:
-    """The fields in brackets or, if there are none, the one that fills the line. Its key loses its Markdown."""
+    """A line's fields in brackets or, if there are none, the one that fills it, whose key loses its Markdown."""
     if SEPARATOR not in line or len(line) > _LONGEST_LINE:
         return []
     if bracketed := bracketed_fields(line):

@@ -11,7 +11,7 @@ NO_JAVASCRIPT = "it is JavaScript (DataviewJS), which is never run here"
 
 class InlineQuery(NamedTuple):
     text: str
-    """It starts with `=`, whatever the vault's prefix is, unless it is JavaScript."""
+    """The query starts with `=`, whatever the vault's prefix is, unless it is JavaScript."""
     is_javascript: bool
 
 

@@ -26,5 +26,5 @@ def run_isolated(module: str, data: bytes, seconds: int) -> bytes:
 
 
 def limit_this_process(seconds: int) -> None:
-    """Ends it soon after that time, in case the owner has gone and cannot. On Linux, bounds its memory too."""
+    """Ends this process soon after that time, in case the owner has gone. On Linux, bounds its memory too."""
     confine(seconds + 1, _MEMORY_BYTES)

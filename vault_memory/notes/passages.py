@@ -43,7 +43,7 @@ class _Spans:
         return offset - self._totals[count] + overhang
 
     def within(self, start: int, end: int) -> tuple[tuple[int, int], ...]:
-        """Clipped to the range, and counted from its start."""
+        """The spans that touch the range, clipped to it and counted from its start."""
         spans = self._spans[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
         return tuple((max(a, start) - start, min(b, end) - start) for a, b in spans)
 
@@ -90,7 +90,7 @@ def _line_ends(body: str, start: int, end: int) -> int:
 
 
 def _outer_headings(headings: Sequence[Heading]) -> Iterator[str]:
-    """For each, those that it lies under."""
+    """For each heading, the headings that it lies under, joined into one text."""
     above: list[Heading] = []
     for heading in headings:
         above = [one for one in above if one.level < heading.level]

@@ -43,7 +43,7 @@ class Name(NamedTuple):
 
 
 def name_of(kind: NameKind, text: str) -> Name:
-    """Equal for every spelling that means the same: in any case, with or without `#`, outer slashes and `.md`."""
+    """Gives one `Name` for all spellings: in any case, with or without `#`, outer slashes and `.md`."""
     return Name(kind, caseless(text).strip(" #/").removesuffix(".md"))
 
 
@@ -59,7 +59,7 @@ def names_in_base(text: str) -> set[Name]:
 
 
 def names_in_note(structure: Structure) -> tuple[set[Name], str | None]:
-    """Those of its `base`, `dataview` and `dataviewjs` blocks and inline queries, and why any were left out."""
+    """The names in a note's `base`, `dataview` and `dataviewjs` blocks and inline queries, and why any are missing."""
     names, left = set[Name](), _MOST_IN_A_NOTE
     for language, text in dict.fromkeys(structure.code):
         if language in _LANGUAGES:

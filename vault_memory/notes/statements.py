@@ -29,10 +29,10 @@ _BREAK = re.compile(r"(?s).{200,}(?:[.!?][\"')”’]?\s+|[。！？]|\n)|.{200,
 @dataclass(frozen=True, slots=True)
 class Statement:
     text: str
-    """As written, but for credentials and a table's padding, with the line break or spaces that follow it."""
+    """The statement as written, but for credentials and a table's padding, with the white space after it."""
     line: int
     passages: range
-    """Those that it lies in, by their places among the ones given."""
+    """The passages that the statement lies in, by their places among the ones given."""
     headings: str
     section: int
     """The line of the last heading above it, or 0 if that is not among the passages."""
@@ -41,7 +41,7 @@ class Statement:
 
 
 def statements_of(passages: Sequence[Passage]) -> list[Statement]:
-    """Of passages that follow each other. A statement is a line, a wrapped paragraph or a short block of code."""
+    """Cuts consecutive passages into statements: lines, wrapped paragraphs and short blocks of code."""
     starts = [0, *accumulate(len(passage.text) for passage in passages)]
     text, statements, section, leads = "".join(passage.text for passage in passages), list[Statement](), 0, _Leads()
     headings = {at + start for one, at in zip(passages, starts, strict=False) for start, _, _ in one.headings}
@@ -71,7 +71,7 @@ class _Leads:
 
     def __init__(self) -> None:
         self._open: list[tuple[int, int, str]] = []
-        """Each with the depth of the lines that it does not lead any more, its line, and its text."""
+        """The open leads, each with the depth of the lines that it no longer leads, its line, and its text."""
 
     def open_table(self, columns: Statement) -> None:
         self._open.append((_LEAD_IN, columns.line, columns.text.strip()))
@@ -89,7 +89,7 @@ class _Leads:
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    """Each ends where the next begins. One that is too long is cut, after a sentence if it has one."""
+    """The spans of the statements. One that is too long is cut, after a sentence if it has one."""
     for start, end in _blocks(text):
         while end - start > _LONGEST and text[start + _LONGEST : end].strip():
             found = _BREAK.match(text, start, start + _LONGEST)

@@ -64,7 +64,7 @@ def load_certificate(path: Path, key: Path) -> Certificate:
 
 
 def self_signed(folder: Path, hosts: Iterable[str], now: datetime) -> tuple[Certificate, bool]:
-    """The one kept in `folder`, and whether it is new: it is made again for other hosts, or when it nears its end."""
+    """The certificate kept in `folder`, and whether it is new: it is remade for other hosts, or near its end."""
     path, key, names = folder / "certificate.pem", folder / "key.pem", list(dict.fromkeys(map(_name, hosts)))
     with suppress(InvalidArgument, x509.ExtensionNotFound):
         kept = load_certificate(path, key)

@@ -17,11 +17,11 @@ class SignInCodes:
 
     def __init__(self) -> None:
         self.lasting = secrets.token_urlsafe(24)
-        """For the link that is printed to the user's own terminal."""
+        """The code of the link that is printed to the user's own terminal."""
         self._one_time: dict[str, float] = {}
 
     def issue(self) -> str:
-        """For a link on a browser's command line, which other users of the machine can read."""
+        """Makes a one-time code, for a link on a browser's command line, which other users of the machine can read."""
         self._one_time[code := secrets.token_urlsafe(24)] = time.monotonic() + _ONE_TIME_SECONDS
         return code
 
@@ -35,7 +35,7 @@ class Context:
     vault: Vault
     address: Address
     host: str
-    """As given to listen on."""
+    """The address that the server was told to listen on."""
     exposure: Exposure = field(default_factory=Exposure)
     codes: SignInCodes = field(default_factory=SignInCodes)
     stopping: threading.Event = field(default_factory=threading.Event)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-"""What to listen on for that, and the loopback address that then reaches the server."""
+"""The addresses that stand for every interface, each with the loopback address that then reaches the server."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Exposure:
     self_signed: bool = False
     pin: str | None = field(default=None, repr=False)
     name: str | None = None
-    """For links, in place of the address that it listens on."""
+    """The host name for links, in place of the address that the server listens on."""
     base_path: str = ""
     public_url: str | None = None
     """Where others reach the server through a tunnel or proxy, with the base path and no last slash."""

@@ -55,7 +55,7 @@ def bearer_token(scope: "Scope") -> str:
 
 
 def token_holder(context: Context, scope: "Scope") -> Caller | None:
-    """As of now: nothing is remembered, so a revoked token names no one."""
+    """The caller that the request's token names. Nothing is remembered, so a revoked token names no one."""
     return context.vault.tokens.caller(token) if (token := bearer_token(scope)) else None
 
 

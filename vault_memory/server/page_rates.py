@@ -17,7 +17,7 @@ _POSTED_READS = ("/preview", "/drafts", "/draw", "/activity")
 
 
 def page_kind(*, in_browser: bool, from_script: bool) -> Kind | None:
-    """None if it is free. What a browser asks for by itself, or at every keystroke, must not shut its user out."""
+    """What the request is charged as, if anything. What a browser asks for by itself must not shut its user out."""
     if request.path == "/draw" and not in_browser:
         return "searches"
     if request.method not in ("GET", "HEAD"):

@@ -23,7 +23,7 @@ def kind_of(operation: object) -> Kind:
 
 
 def seconds_until(moment: float) -> int:
-    """For `Retry-After`."""
+    """The whole seconds until then, and at least one, for `Retry-After`."""
     return max(1, math.ceil(moment - time.time()))
 
 
@@ -33,7 +33,7 @@ class Allowances:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._lock = vault, threading.Lock()
         self._minutes: dict[tuple[str, Kind, int], tuple[float, int]] = {}
-        """When each ends, and its calls so far. The store of `limits` would start a thread every 10 ms for this."""
+        """When each minute ends, and its calls so far. The store of `limits` would start a thread every 10 ms."""
 
     def spend(self, token: str, kind: Kind) -> tuple[dict[str, str], RateLimited | None]:
         """The headers that tell what is left, and the refusal if nothing was."""

@@ -21,7 +21,7 @@ from vault_memory.vault.vault import Vault
 
 
 class _NotePath(PathConverter):
-    """It may start with a slash, as the paths in results do."""
+    """A note's path in a URL, which may start with a slash, as the paths in results do."""
 
     regex = "/*[^/].*?"
     part_isolating = False
@@ -115,7 +115,7 @@ def _require_present(vault: Vault, path: str) -> None:
 
 
 def _arguments(names: Any, path: str | None) -> dict[str, Any]:
-    """From the query string, the body, the URL's path and `If-Match`."""
+    """An operation's arguments, from the query string, the body, the URL's path and `If-Match`."""
     environ = request.environ
     lists = request.args.lists() if environ["QUERY_STRING"] else ()
     given = [(names.get(name, name), ",".join(values)) for name, values in lists]

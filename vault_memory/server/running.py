@@ -83,7 +83,7 @@ def _serve_http(context: Context, listener: socket.socket, lifetime: _Lifetime) 
 
 
 def _readable_after(event: threading.Event) -> socket.socket:
-    """So that one wait can be for a socket and for the event."""
+    """A socket that becomes readable once the event is set, so that one wait can cover sockets and the event."""
     near, far = socket.socketpair()
 
     def close_then() -> None:

@@ -31,7 +31,7 @@ class FailedTries:
         self._limiter, self._lock = MovingWindowRateLimiter(MemoryStorage()), threading.Lock()
 
     def count(self, address: str) -> None:
-        """A wrong token or link."""
+        """Counts a wrong token or link from this address."""
         if not self._limiter.hit(_SECRETS_BY_ADDRESS, address):
             wait = self._wait(_SECRETS_BY_ADDRESS, address)
             raise RateLimited("Too many failed tries. Check what you were given.", details={"retryAfter": wait})

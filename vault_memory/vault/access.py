@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 def seen_by(vault: Vault, caller: Caller) -> Vault:
-    """For one request."""
+    """The vault as this caller sees it. The view is made for one request."""
     access = Access.of(caller)
     if access.is_whole and caller.role == "admin" and not caller.shadowed:
         return vault
@@ -79,7 +79,7 @@ class _Catalog(Catalog):
         return [entry for entry in self._whole.entries(notes) if self._access.sees(entry.path)]
 
     def hidden(self, size: int) -> Mask:
-        """By file number."""
+        """Which files are out of the caller's sight, by file number."""
         with self._whole.database.lock:
             if (changed := self._changes.take()) == set() and size <= len(self._hidden):
                 return self._hidden[:size]
@@ -228,7 +228,7 @@ class _Keywords(KeywordIndex):
 
 
 def _followers(whole: Vault, access: Access) -> tuple[_Catalog, Supersession]:
-    """They follow the vault's changes, so they are kept from one request to the next."""
+    """A caller's catalog and supersession follow the vault's changes, so they are kept between requests."""
     return (catalog := _Catalog(whole.catalog, access)), Supersession(catalog, access.own)
 
 

@@ -72,7 +72,7 @@ def mcp_install(
 
 
 def _token(given: str | None) -> str | None:
-    """Typed unseen or piped in, it stays out of the shell's history and the list of processes."""
+    """Reads the token. Typed unseen or piped in, it stays out of the shell's history and the list of processes."""
     if given == "-":
         given = click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
     if given is not None and not given.strip():

@@ -19,7 +19,7 @@ from vault_memory.errors import InvalidArgument, NotFound, VaultError
 def connect_clients(
     named: Sequence[str], setup: Setup, *, yes: bool = False, dry_run: bool = False, as_json: bool = False
 ) -> bool:
-    """Those named, or else those installed. If any file is unusable, none is written. False if the user declined."""
+    """Connects the named clients, or else all installed ones; none if a file is unusable. False if declined."""
     clients, warnings, served = _chosen(named), list[str](), setup.served
     if served:
         unable = {key: reason for key in clients if (reason := why_not(CLIENTS[key], setup))}
@@ -50,7 +50,7 @@ def connect_clients(
 
 
 def disconnect_clients(named: Sequence[str], project: Path | None, *, yes: bool, dry_run: bool, as_json: bool) -> bool:
-    """As `connect_clients`, the other way. No vault is touched."""
+    """Takes our server and rules out of the clients' files. No vault is touched. False if the user declined."""
     steps = _planned(_chosen(named), lambda client: removals_for(client, project))
     if (changes := _changes(steps)) and not dry_run:
         if not (yes or _confirmed(changes, f"Disconnect {_names(changes)}?")):

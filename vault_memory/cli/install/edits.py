@@ -24,13 +24,13 @@ _TRIES = 5
 class Edit:
     path: Path
     rewrite: Callable[[str | None], str | None]
-    """From the text, without its BOM, to the new one. None stands for no file. It may raise Unusable."""
+    """Makes the new text from the old, which has no BOM. None stands for no file. It may raise Unusable."""
     shown: str
-    """What it puts there. Never any of the file's own text, which may hold secrets."""
+    """What the edit puts there, for display. Never any of the file's own text, which may hold secrets."""
     private: bool = False
     """Whether a new file is closed to other users."""
     has_secret: bool = False
-    """Whether it puts a secret there, so that even a file that exists is closed to them."""
+    """Whether the edit stores a secret, so that even a file that exists is closed to other users."""
     beforehand: Callable[[], None] = lambda: None
     """What `apply` does first."""
 

@@ -45,14 +45,14 @@ def with_hooks(text: str | None, command: dict[str, Any]) -> str:
 
 
 def before_hooks(text: str | None) -> Before | None:
-    """None if some are there already."""
+    """What the settings look like before our hooks are added. None if some of them are there already."""
     if any(_ours(with_root(text or ""))):
         return None
     return before_adding(text, [(), ("hooks",), *(("hooks", event) for event in TIMEOUTS)])
 
 
 def without_hooks(text: str | None, before: Before) -> str | None:
-    """Also takes out what was made to hold them, the file included."""
+    """Takes out our hooks, and whatever was made to hold them, the file included."""
     if text is None or is_empty(text) or not (present := list(_ours(text))):
         return text
     for keys in reversed(present):
@@ -62,7 +62,7 @@ def without_hooks(text: str | None, before: Before) -> str | None:
 
 
 def _ours(text: str) -> Iterator[Keys]:
-    """A command that the user has built around ours is theirs."""
+    """Yields the keys of each of our hooks. A command that the user has built around ours is theirs."""
     checked(text, (), dict)
     for event, groups in checked(text, ("hooks",), dict).items():
         for position, group in enumerate(groups if isinstance(groups, list) else ()):

@@ -17,7 +17,7 @@ Keys = tuple[str | int, ...]
 class Item(NamedTuple):
     key: str | int
     start: int
-    """Of a member's name, or else of the value."""
+    """Where a member's name starts, or for an item of a list its value."""
     node: "Node"
     comma: int | None
 
@@ -29,12 +29,12 @@ class Node(NamedTuple):
     items: tuple[Item, ...] = ()
 
     def item(self, key: str | int) -> Item | None:
-        """Of two with one name the last, as the clients have it."""
+        """The member or item with this key. Of two with one name it is the last, as the clients read it."""
         return next((item for item in reversed(self.items) if item.key == key), None)
 
 
 def is_empty(text: str) -> bool:
-    """Whether it holds nothing but space and comments."""
+    """Whether the text holds nothing but space and comments."""
     return _skip(text, 0) == len(text)
 
 

@@ -18,7 +18,7 @@ class Before(NamedTuple):
     """What a text with our part no longer shows: which of its empty places the user had, and how they were written."""
 
     brackets: dict[str, str]
-    """By the keys that lead there, joined with dots."""
+    """The text of each empty object or list, by the keys that lead to it, joined with dots."""
     text: str | None = "{}"
     """The whole file if it held no value, and None if there was no file."""
 

@@ -14,7 +14,7 @@ from vault_memory.errors import InvalidArgument
 from vault_memory.llm.calling import is_this_computer
 
 _WITH_TOOLSETS = re.compile(r"(.+://.+)/mcp/([a-z,]+)")
-"""As `serve` prints an address for a connector."""
+"""An address with its toolsets in the path, as `serve` prints it for a connector."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Served:
     url: str
     """The server's own address, without `/mcp`."""
     token: str | None = field(default=None, repr=False)
-    """Without one, the client signs in by OAuth."""
+    """Without a token, the client signs in by OAuth."""
     cacert: str | None = None
 
     @staticmethod

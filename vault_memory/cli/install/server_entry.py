@@ -15,7 +15,7 @@ _PROGRAM_KEYS = ("command", "args", "env", "env_vars", "cwd")
 
 
 def entry_in(client: AgentClient, text: str | None) -> dict[str, Any]:
-    """Empty if there is none. Raises Unusable."""
+    """Our entry in a client's settings, which is empty if there is none. Raises Unusable."""
     if client.syntax == "toml":
         return toml_entry.entry_in(text or "", client)
     text = splice.with_root(text or "")
@@ -55,7 +55,7 @@ def with_entry(client: AgentClient, entry: dict[str, Any], text: str | None) -> 
 
 
 def _obstacle(present: dict[str, Any], entry: dict[str, Any]) -> str | None:
-    """The present entry may hold a token that the user has nowhere else, and that no other server must be sent."""
+    """Why the present entry must not be overwritten, if so. It may hold a token that is meant for its server alone."""
     if isinstance(present.get("command"), dict):
         return "has a nested command"
     if (url := url_of(present)) is not None:
@@ -70,7 +70,7 @@ def _obstacle(present: dict[str, Any], entry: dict[str, Any]) -> str | None:
 
 
 def before_entry(client: AgentClient, text: str | None) -> Before | None:
-    """None if the entry is there already."""
+    """What the settings look like before our entry is added. None if the entry is there already."""
     if entry_in(client, text):
         return None
     if client.syntax == "toml":

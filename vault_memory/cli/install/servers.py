@@ -59,7 +59,7 @@ def edits_for(client: AgentClient, setup: Setup) -> Iterator[Edit]:
 
 
 def removals_for(client: AgentClient, project: Path | None) -> Iterator[Edit]:
-    """Of the entry, whichever vault it names, and of our rules, in any file that the client may read."""
+    """The edits that remove our entry, whichever vault it names, and our rules from any file that the client reads."""
     path = _settings_file(client, project)
     yield Edit(path, partial(without_entry, client, Receipt("servers", path).read()), f"Without the server {NAME}")
     for rules in filter(os.path.isfile, _rules_files(client, project)):
@@ -81,7 +81,7 @@ def why_not(client: AgentClient, setup: Setup) -> str | None:
 
 
 def warnings_for(client: AgentClient, setup: Setup) -> Iterator[str]:
-    """What the user might not expect of those edits."""
+    """Yields what the user might not expect of the edits that connect this client."""
     path = _settings_file(client, setup.project)
     if setup.project and not client.project.settings:
         yield f"{client.name} has no servers per project, so it gets this one in every project."
@@ -111,20 +111,20 @@ def _settings_file(client: AgentClient, project: Path | None) -> Path:
 
 
 def _is_shared(client: AgentClient, project: Path | None) -> bool:
-    """Whether its settings may be committed: a project's, and the user's own if they lie in a repository."""
+    """Whether the client's settings may be committed: a project's, and the user's own if they lie in a repository."""
     folders = real(_settings_file(client, project)).parents
     return bool(project and client.project.settings) or any(os.path.exists(folder / ".git") for folder in folders)
 
 
 def _rules_files(client: AgentClient, project: Path | None) -> list[Path]:
-    """Those that the client prefers, and last the one that we would make."""
+    """The rules files that the client prefers, and last the one that we would make."""
     files = client.project if project else client.user
     locate: Callable[[str], Path] = project.joinpath if project else user_path
     return [locate(name) for name in (*files.rules_first, files.rules) if name]
 
 
 def _rules_file(client: AgentClient, project: Path | None) -> Path | None:
-    """The one that the client reads already, so that ours neither hides it nor is hidden by it."""
+    """The rules file that the client reads already, so that ours neither hides it nor is hidden by it."""
     files = _rules_files(client, project)
     return next(
         (path for path in files if os.path.isfile(path) and os.path.getsize(path)), files[-1] if files else None

@@ -22,7 +22,7 @@ def newline_of(text: str) -> str:
 
 
 def with_paragraph(text: str, paragraph: str) -> str:
-    """Adds it at the end after an empty line, in the text's line endings."""
+    """Adds the paragraph at the end after an empty line, in the text's line endings."""
     gap = 2 - len(NEWLINE.findall(text, len(text.rstrip("\r\n")))) if text else 0
     return text + ("\n" * gap + f"{paragraph}\n").replace("\n", newline_of(text))
 

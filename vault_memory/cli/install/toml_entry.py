@@ -16,7 +16,7 @@ from vault_memory.client.mcp_texts import NAME
 
 
 def entry_in(text: str, client: AgentClient) -> dict[str, Any]:
-    """Empty if there is none. Raises Unusable."""
+    """Our entry in the settings, which is empty if there is none. Raises Unusable."""
     try:
         table = _values(text)
     except tomllib.TOMLDecodeError as error:
@@ -46,7 +46,7 @@ def with_entry(text: str, client: AgentClient, entry: dict[str, Any] | None) -> 
 
 
 def _candidates(text: str, client: AgentClient, entry: dict[str, Any] | None) -> Iterator[str]:
-    """Ways to set it, least rewritten first: tomlkit reorders some tables that it was not asked about."""
+    """Texts that may have the entry, least rewritten first: tomlkit reorders tables that it was not asked about."""
     ours = rf"\[{client.key}\.{NAME}[].]"
     yield _without_tables(text, ours) if entry is None else with_paragraph(text, snippet(client, entry))
     section = re.search(rf"^{ours}.*?(?=^(?!{ours})\[|\Z)", text, re.MULTILINE | re.DOTALL)
@@ -88,7 +88,7 @@ def _merge(table: MutableMapping[str, Any], values: dict[str, Any]) -> None:
 
 
 def _refill(items: list[Any], values: list[Any]) -> None:
-    """Item by item, which keeps the list's layout and comments."""
+    """Gives the list these values item by item, which keeps its layout and comments."""
     for index, value in enumerate(values):
         if index == len(items):
             items.append(value)

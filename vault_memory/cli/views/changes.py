@@ -9,7 +9,7 @@ from vault_memory.model.text import counted
 
 
 def _erased(result: Result) -> str:
-    """Says which of the notes that have had the path it was."""
+    """Says which of the notes that have had the path was erased."""
     path, version = result["path"], f" (version {result['version']})" if "version" in result else ""
     if result["erasedFrom"] == "trash":
         return f'"{result["trashedAs"]}" in the trash, deleted from {path}{version}'

@@ -43,14 +43,14 @@ class End(NamedTuple):
 
 class Curve(NamedTuple):
     path: str
-    """As SVG writes a path."""
+    """The curve, as SVG writes a path."""
     arrows: list[str]
-    """Each as SVG writes the points of a polygon."""
+    """The arrowheads, each as SVG writes the points of a polygon."""
     middle: complex
 
 
 def curve_between(start: End, end: End) -> Curve:
-    """It leaves and meets each side at a right angle, and stops at the base of an arrow."""
+    """The curve leaves and meets each side at a right angle, and stops at the base of an arrow."""
     first, last = (one.box.middle_of(one.side) + SIDES[one.side] * _ARROW * one.has_arrow for one in (start, end))
     bend = min(max(abs(last - first) / 2, _LEAST_BEND), _MOST_BEND)
     second, third = first + SIDES[start.side] * bend, last + SIDES[end.side] * bend

@@ -25,11 +25,11 @@ class Card:
     layer: int
     """A card of a higher layer lies over one of a lower."""
     texts: dict[str, str]
-    """Its members that are text, by their names in the file."""
+    """The card's members that are text, by their names in the file."""
     depth: int = 0
-    """The number of groups round it."""
+    """The number of groups that hold the card."""
     edges: list["Edge"] = field(default_factory=list)
-    """Those that start here."""
+    """The edges that start at this card."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ class Edge:
     colour: str | None
     label: str
     sign: str
-    """Its arrows as one character."""
+    """The edge's arrows as one character, such as →."""
 
 
 @dataclass(frozen=True)
 class Layout:
     cards: list[Card]
-    """Row by row, each group before what it holds."""
+    """The cards row by row, each group before the cards that it holds."""
     bounds: Box
     faults: list[str]
     """What could not be drawn as the file has it."""

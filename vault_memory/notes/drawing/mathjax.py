@@ -46,11 +46,11 @@ class Typeset:
     results: list[dict[str, str]]
     """For each formula its `svg`, or the `reason` that there is none."""
     glyphs: str
-    """An `svg` element with the outlines of their letters, which must be in the same page."""
+    """An `svg` element with the outlines of the formulas' letters, which must be in the same page."""
 
 
 def typeset(formulas: list[Formula]) -> Typeset:
-    """Draws them in order, so that a macro or a label holds in those that follow."""
+    """Draws the formulas in order, so that a macro or a label holds in those that follow."""
     return Typeset(**run_program(__name__, formulas))
 
 

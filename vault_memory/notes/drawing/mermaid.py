@@ -34,13 +34,13 @@ class Diagram:
     width: float
     height: float
     words: str
-    """Its title and labels, for a reader who cannot see it."""
+    """The diagram's title and labels, for a reader who cannot see it."""
     links: list[LinkedNode]
     omits_images: bool
 
 
 def draw_diagram(source: str) -> Diagram:
-    """Raises InvalidArgument, with Mermaid's reason, if it cannot be drawn."""
+    """Raises InvalidArgument, with Mermaid's reason, if the diagram cannot be drawn."""
     if len(source) > _LONGEST:
         raise InvalidArgument(f"It has over {_LONGEST:,} characters. Split it.")
     answer = run_program(__name__, source)

@@ -50,7 +50,7 @@ class BulkEdit:
 
     @property
     def takes_every_note(self) -> bool:
-        """Whether it gives notes something, and does not only change what they have."""
+        """Whether the edit adds something to notes, and does not only change what they have."""
         return bool(self.added_tags) or any(value is not None for value in self.metadata.values())
 
     @property

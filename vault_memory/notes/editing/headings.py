@@ -27,7 +27,7 @@ class Outline:
         self.headings = scan(parse_document(text).body).headings
         self._index, self._numbers = HeadingIndex(self.headings), {one: at for at, one in enumerate(self.headings)}
         self.slugs, repeats = list[str](), Counter[str]()
-        """Each heading's name as GitHub writes that in a link."""
+        """Each heading's name as GitHub writes it in a link."""
         for heading in self.headings:
             slug = _NOT_IN_SLUGS.sub("", heading.text.lower()).replace(" ", "-")
             self.slugs.append(f"{slug}-{repeats[slug]}" if repeats[slug] else slug)
@@ -46,7 +46,7 @@ class Outline:
         return [found for _, found in self.follow(fragment)[-1:]] == [number]
 
     def fragment_for(self, number: int) -> str | None:
-        """The shortest that leads to this heading. None if another always comes first."""
+        """The shortest fragment that leads to this heading. None if another heading always comes first."""
         names, level = list[str](), 7
         for heading in reversed(self.headings[: number + 1]):
             if heading.level < level:
@@ -57,7 +57,7 @@ class Outline:
 
 
 def _in_link(heading: Heading) -> str:
-    """Its name as Obsidian writes that in a link."""
+    """The heading's name as Obsidian writes it in a link."""
     return " ".join(_NOT_IN_LINKS.sub(" ", heading.written).split())
 
 
@@ -78,7 +78,7 @@ class HeadingChange:
         return self.keeps_levels and before != after
 
     def _fragment(self, fragment: str, may_be_slug: bool) -> str:
-        """What leads to the same heading afterwards. One that led nowhere, or to a block, stays as it is."""
+        """The fragment that leads to the same heading after the change. One for a block or for nothing stays."""
         before, after = self.before, self.after
         number = before.by_slug.get(fragment) if may_be_slug else None
         if number is not None and before.headings[number].text != fragment:

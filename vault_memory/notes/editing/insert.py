@@ -131,7 +131,7 @@ def _place(lines: list[str], blocks: list[_Block], start: int, new: str, positio
 
 
 def _joined(lines: list[str], block: _Block, new: str, position: Position) -> _Place | None:
-    """None unless the content is more of this list or table."""
+    """Where the content joins this list or table. None unless the content is more items or rows of it."""
     if block.kind == "table":
         return _in_table(lines, block, new, position)
     if block.kind != "list":

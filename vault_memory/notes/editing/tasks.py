@@ -75,7 +75,7 @@ def tick_task(text: str, base: str, line: int, done: bool, today: date, settings
 
 
 def _task_at(base: str, line: int, text: str) -> Item:
-    """The item in `text`."""
+    """Finds, in `text`, the task that was on this line of `base`, an earlier text of the note."""
     document = parse_document(base)
     structure = scan_blocks(document.body)
     task = next((item for item in structure.items if item.box and document.body_line + item.line == line), None)

@@ -115,7 +115,7 @@ class Anchors:
 
     @cached_property
     def _ids_inside_blocks(self) -> set[str]:
-        """Those that end a line of a list item which goes on below it. Obsidian's help leaves open if they count."""
+        """The block ids that end a line in the middle of a list item. Obsidian's help leaves open if they count."""
         lines = lines_of(self._document.body)
         items = (lines[block.line : block.end_line] for block in self._structure.blocks if block.kind == "item")
         return {found[1].lower() for item in items for line in item if (found := _ID_AT_LINE_END.search(line))}

@@ -55,7 +55,7 @@ def property_links(document: Document) -> Iterator[PropertyLink]:
 
 
 def _toml_texts(header: Header) -> Iterator[tuple[str, Node]]:
-    """Each as the YAML scalar that is written like it: with double quotes, or plain if it knows no escapes."""
+    """Each TOML string as the YAML scalar that is written like it: double-quoted, or plain if it has no escapes."""
     for statement in read_toml(header.source)[1]:
         for start, end in statement.texts:
             written = header.source[start:end]

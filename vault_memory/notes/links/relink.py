@@ -84,7 +84,7 @@ def relink(
 
 
 def link_targets(text: str) -> list[str]:
-    """As they are written, in order."""
+    """The targets of a note's links as they are written, in order."""
     return [found.link.target for found in links_in(text)]
 
 
@@ -153,7 +153,7 @@ def apply_edits(text: str, edits: Edits) -> str:
 
 
 def links_in(text: str) -> Iterator[FoundLink]:
-    """Those in a note's properties, then those in its body."""
+    """The links in a note's properties, then those in its body."""
     document = parse_document(text)
     for holder in property_links(document):
         yield FoundLink(holder.link, holder.value, holder.span, holder)

@@ -73,7 +73,7 @@ def _merge_note(base: str, first: str, second: str) -> Merged:
 
 
 def _merge_rules(*texts: str) -> bytes:
-    """Never a conflict: a rule that went to a copy would stop protecting its files."""
+    """Merges git's rule files with no conflict, since a rule that went to a copy would stop protecting files."""
     base, first, second = (text.removeprefix(BOM).splitlines() for text in texts)
     lines: list[str] = []
     for part in merge_sequences(base, first, second):
@@ -82,7 +82,7 @@ def _merge_rules(*texts: str) -> bytes:
 
 
 def _merge_lines(path: str, base: str, first: str, second: str) -> bytes:
-    """Raises ValueError or YamlProblem unless it is clean."""
+    """Merges a text file line by line. Raises ValueError or YamlProblem on a clash or an invalid result."""
     lines: list[str] = []
     for part in merge_sequences(lines_of(base), lines_of(first), lines_of(second)):
         if isinstance(part, Clash) or (part and lines and not lines[-1].endswith(("\n", "\r"))):

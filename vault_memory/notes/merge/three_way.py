@@ -14,7 +14,7 @@ from vault_memory.notes.properties.splice import with_properties
 
 _COMMENT = re.compile(r"(?<!\S)#.*")
 _MOST_DOUBTFUL = 20
-"""Each takes a parse of the header."""
+"""How many possible comments are tested one by one, each of which takes a parse of the header."""
 
 
 def merge_texts(base: str, ours: str, theirs: str, settle: Settle = lambda _: None) -> str:
@@ -62,7 +62,7 @@ def _merge_heads(base: Document, ours: Document, theirs: Document, settle: Settl
 
 
 def _new_comments(known: str, side: Document) -> set[str]:
-    """The comments in its header that are nowhere in `known`. A `#` in a value starts none."""
+    """The comments in this side's header that are nowhere in `known`. A `#` in a value starts none."""
     head, seen = with_newline(side.head), set(_COMMENT.findall(known))
     found = set(_COMMENT.findall(head)) - seen
 

@@ -5,7 +5,7 @@ from typing import Any
 
 
 class Stated(Mapping[str, Any]):
-    """By their names in lower case."""
+    """A record's properties, by their names in lower case."""
 
     def __init__(self, properties: Mapping[str, Any] | None = None) -> None:
         self._values = {name.lower(): value for name, value in (properties or {}).items()}
@@ -24,7 +24,7 @@ class Stated(Mapping[str, Any]):
         return _texts(self.get(name))
 
     def text(self, name: str) -> str:
-        """The first, or else empty."""
+        """A property's first value as written, or "" if it has none."""
         return next(iter(self.texts(name)), "")
 
 

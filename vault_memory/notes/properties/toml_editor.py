@@ -72,7 +72,7 @@ class _Editor:
             self._add(path, new)
 
     def _change_tables(self, path: KeyPath, old: list[Any], new: list[Any]) -> None:
-        """Of an array that is written as `[[name]]` sections."""
+        """Changes an array of tables that is written as `[[name]]` sections."""
         for place, table in enumerate(old):
             if place < len(new):
                 self.change_table((*path, place), table, new[place])
@@ -87,7 +87,7 @@ class _Editor:
         self._edits += ((one.start, one.end, "") for one in self._below[path])
 
     def _add(self, path: KeyPath, value: Any) -> None:
-        """After the last value of its table, since a key that stands lower down would be another table's."""
+        """Adds a key after the last value of its table, since one that stands lower would be another table's."""
         table = next(path[:length] for length in reversed(range(len(path))) if path[:length] in self._ends)
         at = self._ends[table]
         self._edits.append((at, at, f"{_key(path[len(table) :])} = {_written(value, path)}\n"))

@@ -33,9 +33,9 @@ class Statement:
     key: tuple[int, int] = (0, 0)
     value: tuple[int, int] | None = None
     texts: list[tuple[int, int]] = field(default_factory=list)
-    """The strings in its value, with their quotes."""
+    """The spans of the strings in the statement's value, with their quotes."""
     table: KeyPath = ()
-    """The table that it stands in, or opens."""
+    """The table that the statement stands in, or opens."""
     path: KeyPath = ()
 
 

@@ -11,7 +11,7 @@ from vault_memory.notes.inline_fields import SEPARATOR, bracketed_fields
 from vault_memory.notes.tasks.fields import DAY, day_in
 
 _STAND_IN = "\ufffc"
-"""For a token that is no plain text, such as a link or an escaped bracket."""
+"""The character that stands for a token that is no plain text, such as a link or an escaped bracket."""
 
 
 def with_fields(tokens: list[Token]) -> list[Token]:

@@ -25,7 +25,7 @@ class Later:
     fragment: str = ""
     """What follows `#` in the embed."""
     holder: str = ""
-    """The file that it is written in."""
+    """The file that the block is written in."""
 
     @property
     def is_formula(self) -> bool:

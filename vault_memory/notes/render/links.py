@@ -32,7 +32,7 @@ class LinkWriter:
     source: str
     on_page: bool
     headings: PageHeadings | None = None
-    """Those of the page, if they are at hand."""
+    """The page's headings, if they are at hand."""
 
     def file_of(self, target: Target) -> str | None:
         return self.site.resolve(target.path, self.source) if target.path else self.source

@@ -63,7 +63,7 @@ class BlockWriter:
         return "".join(pieces)
 
     def _container(self, token: Token, index: int) -> tuple[str, str]:
-        """The HTML that opens it and the HTML that closes it."""
+        """The HTML that opens a container block, and the HTML that closes it."""
         attributes: dict[str, str | None] = {}
         match token.type:
             case "paragraph_open":
@@ -163,7 +163,7 @@ class BlockWriter:
         return start_tag(tag, {"class": "callout-title"}), f"</{tag}>{body}"
 
     def _has_body(self, callout: int) -> bool:
-        """A title is three tokens."""
+        """Whether anything follows the callout's title, which is three tokens."""
         return self._tokens[callout + 4].type != "blockquote_close"
 
     def _task(self, item: Token, index: int) -> dict[str, str | None]:

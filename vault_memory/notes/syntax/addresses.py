@@ -30,7 +30,7 @@ class Address(NamedTuple):
 
 
 def addresses_in(html: str) -> Iterator[Address]:
-    """Those of the tags in this HTML, in order, outside comments and scripts. Spans count from its start."""
+    """The addresses in this HTML's tags, in order, outside comments and scripts. Spans count from its start."""
     for tag in _MARKUP_OR_COMMENT.finditer(html) if _HAS_SUCH_A_TAG.search(html) else ():
         if (name := HTML_NAME.match(html, tag.start())) and not name[1]:
             wanted = set(_ATTRIBUTES.get(name[2].lower(), ()))

@@ -18,9 +18,9 @@ class Effort:
 
     marks: int = MOST_MARKS
     tokens: int = 0
-    """Those of the blocks that a page has parsed so far."""
+    """How many block tokens a page has parsed so far."""
     blocks: int = 0
-    """Those of the note that is being parsed."""
+    """How many blocks of the current note have been parsed."""
     blocks_cut: bool = False
     """Whether the end of a note was taken as one block of code."""
 
@@ -35,6 +35,6 @@ def effort_of(env: MutableMapping[str, Any]) -> Effort:
 
 
 def parsed_length(source: str) -> int:
-    """How much of it lies within the limit on lines. The library keeps a hundred bytes for each, even if blank."""
+    """How much of the source is within the limit on lines. The library keeps 100 bytes for each, even if blank."""
     found = _FIRST_LINES.match(source) if len(source) > MOST_LINES else None
     return found.end() if found else len(source)

@@ -16,7 +16,7 @@ DATE_EMOJI = {
     "cancelled": "❌",
     "completion": "✅",
 }
-"""By the field's name in Dataview. The plugin writes the first of each."""
+"""The emoji of each date field, by the field's name in Dataview. The plugin writes the first of each."""
 PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
 DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 

@@ -34,7 +34,7 @@ def _status(item: Item) -> str | None:
 
 
 def _wording(item: Item) -> str:
-    """Its text, less what a tick adds."""
+    """The item's text without the dates that a tick adds."""
     return " ".join(nfc(without_fields(item.text, closing_dates(item.text))).split())
 
 

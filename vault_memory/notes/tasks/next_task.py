@@ -8,7 +8,7 @@ from vault_memory.notes.tasks.recurrence import read_recurrence
 
 _MOST_FIELDS = 100
 _MOVING = ("due", "scheduled", "start")
-"""The first of them that a task has is the one that its rule counts from."""
+"""The dates that move with a recurrence. The first that a task has is the one that its rule counts from."""
 
 
 def next_text(text: str, rule: Field, today: date, settings: TasksPluginSettings) -> str | None:

@@ -39,7 +39,7 @@ class Recurrence:
     month_days: list[int] = field(default_factory=list)
     weekdays: list[rrule.weekday] = field(default_factory=list)
     position: int | None = None
-    """Among the days that the rest gives, as in `on the last weekday`."""
+    """Which of the days that the other fields give is meant, as in `on the last weekday`."""
 
     def day_after(self, day: date) -> date | None:
         """The next occurrence, or None once the rule has ended. Raises ValueError if it names no day that exists."""

@@ -32,7 +32,7 @@ class Home:
     repository: Repository
     branch: str | None
     remote: str | None
-    """Its address, without any credentials."""
+    """The remote's address, without any credentials."""
 
 
 class Commits:
@@ -46,7 +46,10 @@ class Commits:
         self.worker = Worker("commits", self._step)
 
     def wait(self) -> None:
-        """For the first look. In a long history it may end later, and the dates then follow."""
+        """Waits for the first look at the repository.
+
+        In a long history that may end later, and the dates then follow.
+        """
         if not self._looked.wait(_PATIENCE):
             self._looked.set()
 

@@ -37,7 +37,10 @@ class DocumentTexts:
         return path in self._files or path in self._pages
 
     def text(self, path: NotePath, digest: bytes) -> str | None:
-        """None until it has been extracted; `done` is then told. Raises InvalidArgument if it cannot be."""
+        """The document's text, or None until it is extracted; `done` is then told.
+
+        Raises InvalidArgument if it fails.
+        """
         try:
             outcome = json.loads(self._stored(path, digest).read_bytes())
         except (OSError, ValueError):

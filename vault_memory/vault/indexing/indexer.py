@@ -32,7 +32,7 @@ _BATCH = 50
 _FEW = 50
 """More changes at once than this are bulk work, such as a pull."""
 _FILES_A_SECOND = 500
-"""More than it can index, so a longer backlog is not worth waiting for."""
+"""More files than can be indexed in a second, so a longer backlog is not worth waiting for."""
 _PATIENCE, _PATIENCE_FOR_SAVES = 2.0, 60.0
 _TURNS = 8
 """Bulk work gets one batch in this many, at least."""
@@ -112,7 +112,7 @@ class Indexer:
         return dict(self._strays)
 
     def saved(self, paths: Iterable[NotePath]) -> None:
-        """We changed these. `catch_up` will not return before they are indexed."""
+        """Queues the files that we changed. `catch_up` will not return before they are indexed."""
         with self._changed:
             self._enqueue(self._saved, paths := list(paths))
             for path in paths:

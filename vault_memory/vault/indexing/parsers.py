@@ -22,20 +22,20 @@ log = logging.getLogger(__name__)
 LEAST_BACKLOG = 600
 """Fewer files than this are parsed before other processes would have made up for their start."""
 _CORES = min(8, usable_cores())
-"""With more, the owner could not store what they parse."""
+"""With more processes than this, the owner could not store what they parse."""
 _JOB_FILES, _JOB_BYTES = 50, 2**18
 _JOBS = 4 * _CORES
 LOOK_AHEAD = _JOBS * _JOB_FILES
 
 
 class Parsers:
-    """For the indexer's thread. The processes run only while there is such a backlog."""
+    """The parsing processes, which run only while there is a long backlog. Only the indexer's thread calls this."""
 
     def __init__(self, folder: VaultFolder, is_indexed: Callable[[Source], bool], on_done: Callable[[], None]) -> None:
         self._folder, self._is_indexed, self._on_done = folder, is_indexed, on_done
         self._threads: ThreadPoolExecutor | None = None
         self._processes: dict[int, ParserProcess] = {}
-        """By the thread that talks to each."""
+        """The processes, by the thread that talks to each."""
         self._jobs: dict[NotePath, Future[Records]] = {}
         self._is_failing = False
 
@@ -54,7 +54,7 @@ class Parsers:
         return list(upcoming)
 
     def records(self, paths: Iterable[NotePath]) -> Records:
-        """Those that are there for these paths, and maybe for others."""
+        """The finished records of these paths, and of any others in the same jobs."""
         jobs = {job for path in paths if (job := self._jobs.get(path)) and job.done()}
         return {source: record for job in jobs for source, record in job.result().items()}
 

@@ -41,13 +41,13 @@ _BATCH_BYTES = 2**18
 class _Sighting:
     path: NotePath
     status: os.stat_result | None = None
-    """None if it is gone or excluded."""
+    """None if the file is gone or excluded."""
     content: Snapshot | None = None
     at: float = field(default_factory=time.time, kw_only=True)
     problem: str | None = None
     is_absent: bool = False
     is_passing: bool = False
-    """Its problem may end with no change to the file, as when another program lets go of it."""
+    """Whether the problem may end with no change to the file, as when another program lets go of it."""
 
 
 class Reconciler:

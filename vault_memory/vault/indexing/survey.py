@@ -29,12 +29,12 @@ def signature_of(status: os.stat_result, *, hidden: bool) -> str:
 
 
 def lasting_signature(status: os.stat_result, read_at: float, *, hidden: bool) -> str:
-    """Empty, and so never matched, while another change could still leave the same stat."""
+    """The file's signature. It is empty, and so never matched, while another change could still leave the same stat."""
     return "" if abs(read_at - status.st_mtime) < _COARSEST_CLOCK else signature_of(status, hidden=hidden)
 
 
 def _loops(link: str) -> bool:
-    """Whether it names itself, by way of other links or not, or a folder that holds it."""
+    """Whether the link names itself, by way of other links or not, or a folder that holds it."""
     try:
         os.stat(link)
     except OSError as error:
@@ -49,7 +49,7 @@ class Survey:
         self._folder, self._root, self._exclusions = folder, folder.root, folder.exclusions
         self._unreadable: list[str] = []
         self.problems: dict[str, str] = {}
-        """Of what cannot be catalogued at all."""
+        """By path, what is wrong with the files and folders that cannot be catalogued at all."""
         self.packages: set[str] = set()
         """The folders of installed packages, which it does not enter."""
 

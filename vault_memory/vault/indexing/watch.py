@@ -30,10 +30,10 @@ _SECOND_LOOKS = (0.2, 1.0)
 """Files that land in a new folder before it is watched raise no event."""
 _RESCAN_SECONDS, _POLL_SECONDS = 30.0, 0.5
 _RESCAN_SHARE, _POLL_SHARE = 0.002, 0.05
-"""Of one core, at most."""
+"""The most of one core that rescans and polling may take."""
 _WRITE_GAP = 0.1
 MANY_FILES = 2000
-"""Up to here, comparing them all is about as quick as asking for their events."""
+"""Up to this many files, comparing them all is about as quick as asking for their events."""
 _PATIENCE_FOR_EVENTS, _PATIENCE_FOR_INDEXING = 1.0, 60.0
 
 

@@ -68,7 +68,7 @@ def _is_a_name(vault: ReadableVault, text: str) -> bool:
 
 
 def _is_misquoted(vault: ReadableVault, query: Query, scope: Scope) -> bool:
-    """Whether it has a phrase, as a question has that puts a title in quotes, and no note has it so."""
+    """Whether the query has a phrase, as a question has that puts a title in quotes, and no note has it so."""
     if not any(text.kind == "phrase" for text in query.wanted):
         return False
     with vault.view_lock:
@@ -76,7 +76,7 @@ def _is_misquoted(vault: ReadableVault, query: Query, scope: Scope) -> bool:
 
 
 def needs_meaning(vault: ReadableVault, query: Query, scope: Scope) -> bool:
-    """Whether it is more than a few words, or no note has them all. Operators ask for keywords alone."""
+    """Whether the query is more than a few words, or no note has them all. Operators ask for keywords alone."""
     if query.strict or not (wanted := query.wanted):
         return False
     if sum(len(text.text.split()) for text in wanted) > _FEW_WORDS:

@@ -22,11 +22,11 @@ _MOST_TERMS = 64
 _ECHO = 0.4
 """What a word counts for as a part of a longer one, in a vault that also has it alone."""
 _COMMON_NAME = 0.02
-"""The share of notes that hold it."""
+"""A name is common if this share of the notes holds it."""
 
 
 def parts_of(wanted: Sequence[Text], matcher: Matcher, *, loose: bool) -> list[Part]:
-    """Each once. `loose` drops function words and takes in irregular forms."""
+    """The parts of the wanted texts, each once. `loose` drops function words and takes in irregular forms."""
     parts = list({part.terms or part.word: part for text in wanted for part in matcher.parts(text)}.values())
     if not loose:
         return parts

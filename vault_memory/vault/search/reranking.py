@@ -13,7 +13,7 @@ from vault_memory.vault.search.search import Found, Search, search
 
 RERANKED = 10
 _WORTH = 0.01
-"""Of a score, for each point of the model's. Alone it ranks worse than the search does."""
+"""What each point of the cross-encoder's adds to a hit's score. Alone it ranks worse than the search does."""
 
 
 def reranked_search(vault: ReadableVault, request: Search, encoder: CrossEncoder) -> Found:

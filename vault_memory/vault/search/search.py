@@ -107,7 +107,7 @@ def _run(
     *,
     loose: bool,
 ) -> Found:
-    """The caller holds the view lock."""
+    """Admits, ranks and quotes the notes. The caller holds the view lock."""
     mode: Mode = "keyword" if meaning is None else "semantic" if request.mode == "semantic" else "hybrid"
     query, matcher, text = lookup.query, lookup.matcher, " ".join(part.text for part in wanted)
     admitted, sense = lookup.admitted(loose=loose), None

@@ -34,7 +34,7 @@ _NUMBER = regex.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 @dataclass(frozen=True)
 class Scope:
     folder: str = ""
-    """As the disk spells it."""
+    """The folder's path, as the disk spells it."""
     recursive: bool = True
     tags: Sequence[str] = ()
     type: str | None = None
@@ -42,7 +42,7 @@ class Scope:
     since: float | None = None
     until: float | None = None
     archived: bool = True
-    """Whether it takes in working-memory sessions, skills' versions, retired memories and exports of memories."""
+    """Whether the scope takes in sessions, skills' versions, retired memories and exports of memories."""
     only: Callable[[], Mask] | None = None
     """A further test, made under the view lock."""
 
@@ -67,7 +67,7 @@ def mask_of(vault: ReadableVault, notes: Ints) -> Mask:
 
 
 def in_scope(vault: ReadableVault, scope: Scope) -> Mask:
-    """Over the catalog's file numbers. The caller holds the view lock."""
+    """Which notes the scope takes, as a mask over the catalog's file numbers. The caller holds the view lock."""
     catalog = vault.catalog
     vault.keyword.reserve(catalog.remembered("last number", lambda: catalog.last_number) + 1)
     selections = [matching(catalog, one) for one in scope.filters]

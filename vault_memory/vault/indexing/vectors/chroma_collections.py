@@ -30,7 +30,7 @@ class _Record(BaseModel):
     # Not the checkout's id, which a copy of the vault on another computer has too.
     name: str = Field(default_factory=lambda: secrets.token_hex(12), pattern=r"^[0-9a-f]{24}$")
     server: VectorSettings = VectorSettings()
-    """Without its key."""
+    """The settings of the server that was last used, without its key."""
 
 
 def claim_collections(data: Path, settings: VectorSettings, before: VectorSettings) -> Collections | None:
@@ -60,7 +60,7 @@ def claim_collections(data: Path, settings: VectorSettings, before: VectorSettin
 
 
 def _is_storable(url: str | None) -> bool:
-    """One with a login or a query is never used, and may hold a secret."""
+    """Whether the URL may be stored. One with a login or a query is never used, and may hold a secret."""
     return bool(url and {"@", "?"}.isdisjoint(url))
 
 

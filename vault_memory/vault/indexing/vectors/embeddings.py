@@ -63,7 +63,7 @@ def _room_for(note: NoteVectors) -> int:
 
 
 class Embeddings:
-    """Chroma is in this process, as `index`, or with a collections on a server, as `remote`. The other is None."""
+    """Chroma is either in this process, as `index`, or on a server, as `remote`. The other is None."""
 
     def __init__(self, home: Path, identity: str, collections: Collections | None, *, distrust: bool = False) -> None:
         """Other models' folders under `home` are removed. `distrust` rebuilds Chroma whatever its state."""
@@ -121,7 +121,7 @@ class Embeddings:
         return None
 
     def axes_of(self, notes: Collection[int]) -> Vectors | None:
-        """Those to which the vectors of a vault with such notes can be condensed. None if they have too few."""
+        """The axes to condense a vault's vectors to, from a sample of its notes. None if that has too few passages."""
         each = max(1, _MOST_TO_FIT // max(1, len(notes)))
         held = (vectors for note in notes for vectors in self.of_notes([note]).values())
         rows = [vectors[:: -(-len(vectors) // each)].copy() for vectors in held]
@@ -161,7 +161,7 @@ class Embeddings:
             self._database.run_each("REPLACE INTO texts VALUES (?, ?)", ((d, v.tobytes()) for d, v in vectors.items()))
 
     def of_notes(self, notes: Collection[int]) -> dict[int, Vectors]:
-        """A row for each passage."""
+        """The vectors of those of the notes that have any, with a row for each passage."""
         rows = self._database.rows(
             "SELECT note, passages, vectors FROM notes JOIN json_each(?) ON note = value WHERE passages",
             json.dumps(list(notes)),

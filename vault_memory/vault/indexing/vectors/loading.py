@@ -22,14 +22,14 @@ Loader = Callable[[EmbeddingSettings, Progress], Embedder]
 
 class Wish(NamedTuple):
     settings: EmbeddingSettings
-    """The user's."""
+    """The embedding settings as the user has them."""
     many_languages: bool
 
 
 class Loaded(NamedTuple):
     wish: Wish
     settings: EmbeddingSettings
-    """Those of the model that was loaded."""
+    """The settings of the model that was loaded."""
     embedder: Embedder
     shortfall: str | None
     """Why it is not the model that suits the vault best."""

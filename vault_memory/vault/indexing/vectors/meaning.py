@@ -67,7 +67,7 @@ class Model:
     """By note. Such a note is stored under a stamp that is not its own, so that the next start asks again."""
 
     def similarity(self, vectors: Vectors, other: Vectors) -> Vectors:
-        """Their cosines, on a scale on which unrelated texts have about none, whatever the model."""
+        """The vectors' cosines, on a scale on which unrelated texts have about none, whatever the model."""
         return rescaled(vectors @ other, self.settings.baseline)
 
 
@@ -347,13 +347,13 @@ class Meaning:
         return notes
 
     def _stamps(self, model: Model, notes: list[int]) -> dict[int, int]:
-        """Zero for a note that should have no vectors."""
+        """Each note's stamp in the catalog, or zero for a note that should have no vectors."""
         catalog = self._catalog
         embedded = set(notes).difference(self._left_out(model))
         return dict.fromkeys(notes, 0) | {entry.id: entry.stamp for entry in catalog.entries(embedded)}
 
     def _mirror(self, model: Model, notes: list[int], queue: set[int], pool: ThreadPoolExecutor | None) -> bool:
-        """Without a pool, it declines work that would keep a search waiting."""
+        """Embeds and stores the notes. Without a pool, it gives False for work that would keep a search waiting."""
         catalog = self._catalog
         with self._view_lock:
             stamps = self._stamps(model, notes)

@@ -54,7 +54,7 @@ class RemoteVectors:
         self._lock = threading.Lock()
         self._tickets = count()
         self._unsent: dict[int, int] = {}
-        """With a ticket each, which shows a note that changed again while it was being sent."""
+        """The notes to send, each with a ticket, which shows a note that changed again while it was being sent."""
         self._held: dict[int, tuple[str, ...]] = {}
         """The ids that the server has, by note."""
         self._latest: deque[str] = deque(maxlen=MOST_RECORDS)
