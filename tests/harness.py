@@ -12,7 +12,6 @@ from vault_memory.config.places import Places
 from vault_memory.errors import VaultError
 from vault_memory.model.caller import Caller
 from vault_memory.operations.dispatch import call
-from vault_memory.system.holds import patiently
 from vault_memory.vault.vault import Vault
 
 PATIENCE = 60
@@ -27,6 +26,9 @@ def write_files(root, files):
 
 def save_whole(path, text):
     """As an editor that renames a temporary file does, so that no half-written state is ever there to be seen."""
+    # The benchmarks also import this module under release 0.1.0, which lacks that one.
+    from vault_memory.system.holds import patiently
+
     (temporary := path.with_name(f"{path.name}.part")).write_bytes(text.encode())
     patiently(lambda: temporary.replace(path))
 
