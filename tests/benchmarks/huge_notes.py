@@ -1,5 +1,6 @@
 """What the worst notes at the size limit cost beside an ordinary one, and how long they keep other work waiting."""
 
+import gc
 import os
 import random
 import sys
@@ -91,6 +92,8 @@ class Trial:
         (self._folder / "vault").mkdir()
         # As in an owner process.
         sys.setswitchinterval(0.0005)
+        gc.freeze()
+        gc.set_threshold(20_000)
 
     def run(self):
         """Until the note is indexed and committed, another is written and sought four times a second."""

@@ -32,6 +32,7 @@ _KINDS: dict[str, BlockKind] = {
     "callout_title_open": "paragraph",
 }
 _WORTH_PARSING = re.compile(r"[\[#<]|%%|`\$?=")
+_LOOK_BACK = 2
 _CUT_SHORT = "It has too many lines, blocks or marks, so its later headings, links and tags are plain text. Split it."
 
 
@@ -152,6 +153,9 @@ class _Scanner:
         parents: list[str] = []
         in_comment = False
         for index, token in enumerate(tokens):
+            # What is found takes the memory of the tokens that are done with, which are most of a large note's.
+            if index > _LOOK_BACK:
+                tokens[index - _LOOK_BACK - 1] = tokens[0]
             if token.nesting < 0:
                 in_comment &= parents.pop() != "comment_open"
                 continue

@@ -75,6 +75,7 @@ class LargeNotes:
             assert job and job.parsing
             if error := job.parsing.exception():
                 log.warning("The process that parses large notes failed, so the owner parses this one: %r", error)
+            if error or len(self._jobs) == 1:
                 self._end_process()
             job.publish({} if error else job.parsing.result())
             self._end(job)

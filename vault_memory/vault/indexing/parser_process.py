@@ -64,7 +64,9 @@ def _serve() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with suppress(EOFError, OSError, pickle.UnpicklingError), sys.stdout.buffer as answers:
         while True:
-            pickle.dump([_record(*file) for file in pickle.load(sys.stdin.buffer)], answers, pickle.HIGHEST_PROTOCOL)
+            # The records are freed here before the owner makes its copies.
+            answer = pickle.dumps([_record(*file) for file in pickle.load(sys.stdin.buffer)], pickle.HIGHEST_PROTOCOL)
+            answers.write(answer)
             answers.flush()
 
 
