@@ -3,10 +3,28 @@
 import re
 from html import unescape
 
+from jinja2 import BytecodeCache
+
 from vault_memory.client.seat import Address
 from vault_memory.server.context import Context
 from vault_memory.server.guard import CALLER
 from vault_memory.server.web import create_app
+
+
+class CompiledTemplates(BytecodeCache):
+    """Each test has an application of its own, and compiling the templates anew would be much of its time."""
+
+    def __init__(self):
+        self.code = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.code.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        self.code[bucket.key] = bucket.code
+
+
+TEMPLATES = CompiledTemplates()
 
 
 class Visitor:
@@ -14,6 +32,7 @@ class Visitor:
         self.vault, self.root = vault, vault.root
         self.context = Context(vault, Address("http://localhost", 0, "secret", "0", False), "localhost")
         self.client = create_app(self.context).test_client()
+        self.client.application.jinja_env.bytecode_cache = TEMPLATES
         self.client.environ_base["asgi.scope"] = {CALLER: None}
 
     def signed_in(self, token=None):
