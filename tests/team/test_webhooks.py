@@ -95,6 +95,22 @@ def test_each_kind_of_change_is_one_event_and_none_waits_for_the_receiver(open_v
     ]
 
 
+def test_what_happens_to_a_trashed_note_is_not_told_of_the_note_that_took_its_path(open_vault, receiver):
+    vault = open_vault()
+    for text in ("one", "two", "three"):
+        vault.write("/a", text)
+        vault.delete("/a")
+    vault.write("/a", "four")
+    secret = vault.webhook_register(receiver.url)["secret"]
+    vault.restore("/a", to="/b")
+    vault.delete("/a", permanent=True, trashed_as=vault.list(trash=True)["documents"][0]["trashedAs"])
+    vault.move("/a", "/c")
+    vault.restore("/a")
+    vault.write("/last", "five")
+    told = [(one["event"][9:], one["path"]) for one in receiver.events(secret, 4)]
+    assert told == [("created", "/b"), ("moved", "/c"), ("created", "/a"), ("created", "/last")]
+
+
 def test_an_editor_s_rename_and_its_way_of_saving_delete_nothing(open_vault, receiver):
     vault = open_vault({"a.md": "one", "b.md": "two", "c.md": "three"})
     secret, journal = vault.webhook_register(receiver.url)["secret"], vault.vault.history.journal

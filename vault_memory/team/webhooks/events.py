@@ -12,6 +12,8 @@ GRACE_MS = 2000
 """A file that is back within this time was never deleted, since editors remove files to rename and save them."""
 _GOING = ("trashed", "deleted", "erased")
 _TOUCHING = "(file = ?1 OR previous_file = ?1) AND number {} ?2"
+_OF_THE_NOTE = "(note = ?3 OR note IS NULL AND version <= ?4)"
+"""Several notes may have had a path. An entry of release 0.1.0 names none, but a later note has higher versions."""
 
 
 def event_of(journal: Journal, entry: Entry) -> dict[str, Any] | None:
@@ -35,7 +37,8 @@ def _action_of(journal: Journal, entry: Entry) -> str | None:
     if entry.action in ("created", "trashed"):
         return "created" if entry.action == "created" else "deleted"
     source = entry.previous_file or entry.file
-    earlier = journal.entries(_TOUCHING.format("<"), source, entry.number, limit=1, newest_first=True)
+    before = f"{_TOUCHING.format('<')} AND {_OF_THE_NOTE}"
+    earlier = journal.entries(before, source, entry.number, entry.note, entry.version, limit=1, newest_first=True)
     is_back = bool(earlier) and _is_undone(earlier[0], entry)
     was_gone = bool(earlier) and earlier[0].action in _GOING and not is_back
     if entry.action == "erased":
