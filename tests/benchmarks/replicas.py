@@ -88,8 +88,8 @@ def measure_replicas(notes, seed):
     if os.environ.get("VAULT_MEMORY_MODEL") == NO_MODEL:
         raise SystemExit("With no model, Chroma would have nothing to do. Unset VAULT_MEMORY_MODEL.")
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        (chroma := Chroma(folder := Path(scratch))).start()
-        stack.callback(chroma.kill)
+        stack.callback((chroma := Chroma(folder := Path(scratch))).kill)
+        chroma.start()
         _git("init", "--bare", "--initial-branch=main", remote := folder / "remote.git")
         _git("clone", "-c", "user.name=Writer", "-c", "user.email=writer@example.com", remote, folder / "writer")
         write_files(folder / "writer", notes)
