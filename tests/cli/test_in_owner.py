@@ -82,9 +82,12 @@ def test_help_mistakes_and_another_vault_are_left_to_the_commands_own_process(se
 
 
 def test_the_prompt_hook_loads_no_more_than_it_needs(served):
-    event = {"hook_event_name": "UserPromptSubmit", "prompt": "Fire the kiln"}
-    hook = _UNLOADABLE.format("socket typing pathlib") + "import vault_memory.hook as h; sys.exit(h.main(sys.argv[1:]))"
-    assert run(hook, served, "--vault", str(served.root), stdin=json.dumps(event).encode()) == (0, b"", b"")
+    served.client.add("Vent the 釉 kiln before firing it.", always=True)
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Fire the 釉 kiln"}, ensure_ascii=False)
+    hook = _UNLOADABLE.format("json re socket typing") + "import vault_memory.hook as h; sys.exit(h.main(sys.argv[1:]))"
+    code, output, errors = run(hook, served, "--vault", str(served.root), stdin=event.encode())
+    assert (code, errors) == (0, b"")
+    assert "Vent the 釉 kiln" in json.loads(output)["hookSpecificOutput"]["additionalContext"]
 
 
 @contextmanager

@@ -6,9 +6,12 @@ import secrets
 import socket
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO
 
+from vault_memory.client.hook_events import AGENT, output_if_prompt
+from vault_memory.client.quick_command import packed, unpacked
 from vault_memory.client.quick_line import FAILURE, FAREWELL, RESULT
 from vault_memory.client.seat import proof
 from vault_memory.errors import NotFound, VaultError
@@ -113,6 +116,11 @@ class DirectServer:
 
                 is_indexed = partial(context.vault.indexer.catch_up, patience=0.25)
                 return run_command(request["fields"], self._answer, is_indexed, context.vault.root)
+            case "prompt hook":
+                directory, event = unpacked(request["fields"])
+                caller = replace(caller, agent=AGENT, directory=directory)
+                output = output_if_prompt(event.encode("latin-1"), partial(call, context.vault, caller))
+                return None if output is None else packed(output)
             case "sign-in links":
                 return context.sign_in_links()
             case "stop":
