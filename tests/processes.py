@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+import psutil
 import pytest
 
 from tests.harness import PATIENCE
@@ -62,6 +63,14 @@ def conversation(source, *arguments):
             yield turn
         finally:
             process.kill()
+
+
+def command_line_of(process):
+    """Empty if it has ended or may not be asked. Wine answers for one that is ending with an error of its own."""
+    try:
+        return process.cmdline()
+    except (psutil.Error, OSError):
+        return []
 
 
 def write_program(path, source):

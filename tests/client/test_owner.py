@@ -15,7 +15,7 @@ import pytest
 
 import vault_memory
 from tests.harness import PATIENCE, eventually, refused
-from tests.processes import cli, script, serving, with_own_mounts
+from tests.processes import cli, command_line_of, script, serving, with_own_mounts
 from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
 from vault_memory.client.line import DirectLine
@@ -36,8 +36,7 @@ def client(root):
 
 
 def owners_of(root):
-    children = psutil.process_iter(["cmdline"])
-    return [child for child in children if (child.info["cmdline"] or [])[-2:] == ["vault_memory.server", str(root)]]
+    return [one for one in psutil.process_iter() if command_line_of(one)[-2:] == ["vault_memory.server", str(root)]]
 
 
 def test_clients_that_race_to_start_it_share_one_owner(root):

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.harness import eventually, pdf_with, refused
-from tests.processes import PROJECT, script
+from tests.processes import PROJECT, command_line_of, script
 from tests.skips import needs_memory_limit
 from vault_memory.memory.graph import dataset, query, rows_of
 from vault_memory.vault.search.selection import Scope, in_scope
@@ -68,7 +68,7 @@ def values(vault, pattern, folder=""):
 
 
 def engines(process):
-    return [child for child in process.children() if any(part.endswith("engine.py") for part in child.cmdline())]
+    return [one for one in process.children() if any(part.endswith("engine.py") for part in command_line_of(one))]
 
 
 def test_a_memory_as_triples(vault):

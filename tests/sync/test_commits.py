@@ -33,8 +33,8 @@ def dates(vault, path):
 
 
 def test_a_fresh_clone_takes_its_dates_from_git(ben):
-    assert dates(ben, "/Kiln") == ("2021-03-01", "2021-03-04")
-    assert ben.find("cone OR ash", until="2021-03-02") == ["/Glaze"]
+    eventually(lambda: dates(ben, "/Kiln") == ("2021-03-01", "2021-03-04"))
+    eventually(lambda: ben.find("cone OR ash", until="2021-03-02") == ["/Glaze"])
     ben.write("/Kiln", "Cone 11\n")
     assert dates(ben, "/Kiln")[0] == "2021-03-01" < "2025" < dates(ben, "/Kiln")[1]
 

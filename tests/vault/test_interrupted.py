@@ -11,6 +11,7 @@ import pytest
 
 from tests.harness import OpenVault, eventually, files_in, paths, refused, write_files
 from tests.processes import script
+from tests.skips import not_on_windows
 from tests.steps import delete, edit, move, write
 from vault_memory.errors import VaultError
 from vault_memory.vault.disk import replacing
@@ -29,7 +30,7 @@ CHANGES = {
 }
 FIRST = {"restore": "delete", "undo": "batch"}
 """What has to be done before each."""
-forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="It forks a process for each step")
+forks = not_on_windows("there is no fork, with which a process is killed at each step")
 
 
 def ready_for(name, root):

@@ -6,19 +6,15 @@ import psutil
 import pytest
 
 from tests.harness import OpenVault, eventually, write_files
+from tests.processes import command_line_of
 from vault_memory.vault.indexing.parsers import LEAST_BACKLOG
 
 pytestmark = pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="With one core the owner parses every note itself")
 
 
 def parsers(of=None):
-    def is_parser(process):
-        try:
-            return process.cmdline()[-1:] == ["vault_memory.vault.indexing.parser_process"]
-        except psutil.Error:
-            return False
-
-    return list(filter(is_parser, psutil.Process(of).children(recursive=True)))
+    children = psutil.Process(of).children(recursive=True)
+    return [one for one in children if command_line_of(one)[-1:] == ["vault_memory.vault.indexing.parser_process"]]
 
 
 @pytest.mark.parametrize("killed", [False, True])

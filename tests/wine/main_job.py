@@ -20,7 +20,7 @@ from tests.harness import eventually, files_in, paths, text_of
 from tests.processes import COMMAND, PROJECT, cli, serving
 from tests.sync.team import identify, remove_repository, run_git
 
-NOTE, LINKING, MOVED = "/Töpferei/Kiln 窯.md", "/Töpferei/Log.md", "/Archive/Oven.md"
+NOTE, LINKING, MOVED = "/Töpferei/Kiln 窯", "/Töpferei/Log", "/Archive/Oven"
 TEXT = "The quokkaware bowls are fired at 1,240 degrees, and cool overnight.\r\n"
 
 
@@ -43,7 +43,7 @@ def write_and_search(root):
     run = partial(command, root)
     run("write", NOTE, stdin=TEXT)
     run("write", LINKING, stdin="See [[Kiln 窯]].\n")
-    assert run("read", NOTE)["content"] == text_of(root / NOTE[1:]) == TEXT
+    assert run("read", NOTE)["content"] == text_of(root / f"{NOTE[1:]}.md") == TEXT
     assert paths(run("search", "quokkaware", "--mode", "keyword")) == [NOTE]
     if os.environ.get("VAULT_MEMORY_MODEL") == "none":
         return "found by keywords"
@@ -55,10 +55,10 @@ def write_and_search(root):
 def move_delete_and_undo(root):
     run, before = partial(command, root), files_in(root)
     moved = run("move", NOTE, MOVED)
-    assert text_of(root / LINKING[1:]) == "See [[Oven]].\n"
+    assert text_of(root / f"{LINKING[1:]}.md") == "See [[Oven]].\n"
     run("undo", moved["changeId"])
     run("delete", NOTE)
-    assert not (root / NOTE[1:]).exists()
+    assert not (root / f"{NOTE[1:]}.md").exists()
     run("restore", NOTE)
     everything = b"".join(before.values())
     most_linked = max(before, key=lambda name: everything.count(f"[[{Path(name).stem}".encode()))
@@ -70,7 +70,7 @@ def move_delete_and_undo(root):
 
 
 def edit_outside(root):
-    (root / LINKING[1:]).write_bytes(b"The wombatglaze ran.\r\n")
+    (root / f"{LINKING[1:]}.md").write_bytes(b"The wombatglaze ran.\r\n")
     eventually(lambda: paths(command(root, "search", "wombatglaze", "--mode", "keyword")) == [LINKING])
     return "found"
 
@@ -81,7 +81,7 @@ def use_mcp(root):
         async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
             await client.call_tool("memory_write", {"path": "/Agent.md", "content": "Order numbatclay — 粘土.\n"})
             found = await client.call_tool("memory_search", {"query": "numbatclay"})
-            assert paths(found.structured_content)[0] == "/Agent.md"
+            assert paths(found.structured_content)[0] == "/Agent"
             return len((await client.list_tools()).tools)
 
     tools = asyncio.run(talk())
@@ -91,7 +91,7 @@ def use_mcp(root):
 
 def serve(root):
     with serving(root, Path(os.environ["VAULT_MEMORY_HOME"])) as served:
-        page = served.request("GET", "/notes/Agent.md", token=None, headers=served.session(served.token))
+        page = served.request("GET", "/notes/Agent", token=None, headers=served.session(served.token))
     assert (page.status, "Order numbatclay — 粘土." in page.body.decode()) == (200, True)
     return f"a page of {len(page.body)} bytes"
 
@@ -107,10 +107,10 @@ def sync(root):
     run_git(root.parent, "clone", remote, clone)
     identify(clone, "Ben")
     command(root, "move", NOTE, MOVED)
-    (clone / NOTE[1:]).write_bytes(TEXT.replace("1,240", "1,260").encode())
+    (clone / f"{NOTE[1:]}.md").write_bytes(TEXT.replace("1,240", "1,260").encode())
     for each in (root, clone, root):
         command(each, "sync")
-    assert text_of(root / MOVED[1:]) == TEXT.replace("1,240", "1,260")
+    assert text_of(root / f"{MOVED[1:]}.md") == TEXT.replace("1,240", "1,260")
     assert files_in(root) == files_in(clone)
     return f"an edit followed a move, and both clones have the same {len(files_in(root))} files"
 
