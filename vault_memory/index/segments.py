@@ -23,6 +23,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     from whoosh import columns, fields, formats
     from whoosh.filedb.filestore import FileStorage
+    from whoosh.index import clean_files
     from whoosh.reading import SegmentReader
 
 TERMS, FORMS = "terms", "forms"
@@ -109,6 +110,11 @@ class Segments:
             segments = [Segment(leaf, at, known) for leaf, at in reader.leaf_readers() if leaf.doc_count_all()]
         self.close()
         self._reader = reader
+        if known.keys() - {segment.name for segment in segments}:
+            # Windows did not let the commit delete the files that were still open, and they may hold erased words.
+            with guarded():
+                contents = self._index._read_toc()
+                clean_files(self._index.storage, self._index.indexname, contents.generation, contents.segments)
         return segments
 
     def commit(self, dropped: Collection[int], added: Mapping[int, Analysed], *, purge: bool) -> None:
