@@ -106,7 +106,7 @@ def test_an_evicted_note_is_still_found_and_is_never_changed_unread(open_vault, 
     (cloud := Cloud(vault.root, ICLOUD, monkeypatch)).evict("Kiln.md")
     cloud.is_online = False
     os.utime(vault.root / "Kiln.md", (1e9, 1e9))
-    vault.vault.indexer.hint(["Kiln.md"]), rescan(vault)
+    rescan(vault), vault.vault.indexer.hint(["Kiln.md"])
     assert (vault.find("cobalt"), list(vault.problems()), cloud.asked_for) == (["/Kiln"], ["/Kiln"], [])
     for change in (
         lambda: vault.read("/Kiln"),

@@ -64,16 +64,16 @@ def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True
 
 def fetch(path: Path | str) -> None:
     """Sees to it that any file at this path is on this computer, or raises NotDownloaded."""
-    if _is_in_cloud(path) and not holds_disk_lock():
+    if is_in_cloud(path) and not holds_disk_lock():
         download(str(path))
-    if _is_in_cloud(path):
+    if is_in_cloud(path):
         raise NotDownloaded(
             "The file is in iCloud, OneDrive or the like, and is not downloaded. Nothing was changed. Check the network"
             " or download it, then retry."
         )
 
 
-def _is_in_cloud(path: Path | str) -> bool:
+def is_in_cloud(path: Path | str) -> bool:
     with suppress(OSError):
         return is_placeholder(status := os.stat(path)) and stat.S_ISREG(status.st_mode)
     return False
@@ -107,7 +107,7 @@ def decode(data: bytes) -> str:
 def text_snapshot(path: Path) -> Snapshot | None:
     """None unless the file is UTF-8 and within the limit, so that history can keep it. It downloads nothing."""
     with suppress(VaultError):
-        if not _is_in_cloud(path) and (found := snapshot(path)):
+        if not is_in_cloud(path) and (found := snapshot(path)):
             decode(found.data)
             return found
     return None

@@ -12,6 +12,7 @@ from vault_memory.index.damage import Damaged
 from vault_memory.index.keyword import KeywordIndex
 from vault_memory.model.paths import NotePath, folders_above, has_control_characters
 from vault_memory.vault.catalog.catalog import Catalog
+from vault_memory.vault.disk.files import is_in_cloud
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.history.history import History
 from vault_memory.vault.history.observer import Observer
@@ -20,7 +21,7 @@ from vault_memory.vault.indexing.document_texts import DocumentTexts
 from vault_memory.vault.indexing.large_notes import CALLER, Awaited, LargeNotes
 from vault_memory.vault.indexing.parsers import LOOK_AHEAD, Parsers
 from vault_memory.vault.indexing.reconcile import Reconciler
-from vault_memory.vault.indexing.survey import Survey
+from vault_memory.vault.indexing.survey import IN_THE_CLOUD, Survey
 from vault_memory.vault.indexing.vectors.loading import Loader
 from vault_memory.vault.indexing.vectors.meaning import Meaning
 from vault_memory.vault.store.database import is_damage
@@ -166,6 +167,9 @@ class Indexer:
             self.packages = frozenset(p for p in self.packages if not f"{p}/".startswith(inside)) | survey.packages
             if self._strays or survey.problems:
                 kept = {path: text for path, text in self._strays.items() if not f"{path}/".startswith(inside)}
+                # An event for a file says nothing of whether it has come back from the cloud.
+                if self._strays.get(folder) == IN_THE_CLOUD and is_in_cloud(self._folder.root / folder):
+                    kept[folder] = IN_THE_CLOUD
                 self._strays = kept | survey.problems
         return stale
 
