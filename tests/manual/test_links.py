@@ -49,7 +49,7 @@ def is_broken(link: str, page: Path) -> bool:
     return not target.exists() or bool(parts.fragment and unquote(parts.fragment) not in anchors_of(target))
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, PROJECT / "CHANGELOG.md", *PAGES], ids=lambda page: page.name)
 def test_every_relative_link_and_anchor_exists(page):
     assert [link for token in tokens_of(page) for link in links_in(token) if is_broken(link, page)] == []
 
