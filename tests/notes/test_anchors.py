@@ -3,7 +3,7 @@
 import pytest
 
 from vault_memory.notes.document import parse_document
-from vault_memory.notes.links.anchors import Anchors, headings_named
+from vault_memory.notes.links.anchors import Anchors, HeadingIndex
 from vault_memory.notes.structure import scan
 
 NOTE = """\
@@ -51,7 +51,7 @@ A paragraph. ^B-1
     ],
 )
 def test_each_step_names_the_first_later_and_deeper_heading(fragment, lines):
-    found = headings_named(fragment, scan(NOTE).headings)
+    found = HeadingIndex(scan(NOTE).headings).named(fragment)
     assert (found and [heading.line for heading in found]) == lines
 
 

@@ -35,7 +35,9 @@ _MARKS = re.compile(rf"(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u064b-\u065f
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "ی": "ي", "ک": "ك"})
 _ARABIC_AND = re.compile("^[وف](?=(?:[بك]?ال|لل)...)")
 """The stemmer leaves the article on a word if a conjunction stands before it."""
-_LONGEST, _REMEMBERED = 64, 50_000
+LONGEST_WORD = 64
+"""A longer word is indexed by its first so many characters."""
+_REMEMBERED = 50_000
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
 _STEMMERS |= {"ARMENIAN": "armenian", "DEVANAGARI": "hindi", "TAMIL": "tamil"}
 _LETTERS, _LATIN = regex.compile(r"[\p{L}\p{M}]+"), regex.compile(r"[\p{Latin}\p{M}]+")
@@ -60,7 +62,7 @@ def is_unspaced(word: str) -> bool:
 
 def _stem(word: str) -> str:
     # A ligature such as ﷺ folds to several words, and a space in a term marks it as one of `kinship`'s.
-    word = fold(word[:_LONGEST]).replace(" ", "")
+    word = fold(word[:LONGEST_WORD]).replace(" ", "")
     if word.isascii():
         return (_stemmer("english").stemWord(word) or word) if word.isalpha() else word
     script = unicodedata.name(word[0], "").partition(" ")[0]
@@ -135,8 +137,8 @@ def inflected_forms(words: Iterable[str]) -> set[str]:
     return {
         form
         for word in words
-        if (form := word[:_LONGEST].lower() if word.isascii() else _FORMS[word]) and form != _spaced_term(word)
+        if (form := word[:LONGEST_WORD].lower() if word.isascii() else _FORMS[word]) and form != _spaced_term(word)
     }
 
 
-_FORMS = Memo(lambda word: "" if is_unspaced(word) else fold(word[:_LONGEST]), _REMEMBERED)
+_FORMS = Memo(lambda word: "" if is_unspaced(word) else fold(word[:LONGEST_WORD]), _REMEMBERED)

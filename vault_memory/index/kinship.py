@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import regex
 
-from vault_memory.index.analysis import fold, is_latin, stem_in, terms_of_word
+from vault_memory.index.analysis import LONGEST_WORD, fold, is_latin, stem_in, terms_of_word
 from vault_memory.index.languages import function_words
 
 COMPOUNDING = frozenset(("danish", "dutch", "finnish", "german", "hungarian", "norwegian", "swedish"))
@@ -21,7 +21,6 @@ BACKWARDS = "\0"
 _PIECE = "piece"
 _PIECES = regex.compile(r"\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+")
 _VERSION = regex.compile(r"[vV](\d+)")
-_LONGEST = 64
 
 
 def piece_term(term: str) -> str:
@@ -30,7 +29,7 @@ def piece_term(term: str) -> str:
 
 
 def stem_term(word: str, language: str) -> str:
-    return f"{stem_in(language, word[:_LONGEST])} {language}"
+    return f"{stem_in(language, word[:LONGEST_WORD])} {language}"
 
 
 @lru_cache(maxsize=20_000)
@@ -38,7 +37,7 @@ def _piece_terms(word: str) -> tuple[str, ...]:
     """The terms of the pieces of `loadKilnSchedule` or `v2`. Random letters and digits give none."""
     if version := _VERSION.fullmatch(word):
         return (piece_term(version[1]),)
-    pieces = _PIECES.findall(word[:_LONGEST])
+    pieces = _PIECES.findall(word[:LONGEST_WORD])
     if len(pieces) < 2 or len(word) < 3 * len(pieces):
         return ()
     return tuple(piece_term(terms_of_word(piece)[0]) for piece in pieces if len(piece) > 1)
@@ -66,7 +65,7 @@ def has_stem(word: str, language: str) -> bool:
 
 def backward_forms(word: str, language: str) -> set[str]:
     """The forms of a long word. Each spells the word or its stem from the end, and then gives the term to look up."""
-    if language not in COMPOUNDING or not LEAST_PART + LEAST_REST <= len(word) <= _LONGEST or not is_latin(word):
+    if language not in COMPOUNDING or not LEAST_PART + LEAST_REST <= len(word) <= LONGEST_WORD or not is_latin(word):
         return set()
     term = stem_term(word, language)
     return {f"{BACKWARDS}{spelled[::-1]} {term}" for spelled in (fold(word), term.partition(" ")[0])}

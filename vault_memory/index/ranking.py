@@ -25,7 +25,7 @@ _FULL_COVERAGE = 0.8
 _LEAST_SHARE = 0.2
 """A hit's least share of the top score."""
 _RANK_DAMPING = 60
-_NAMED = "exact name"
+EXACT_NAME = "exact name"
 _Cosines = TypeVar("_Cosines", Vectors, Floats)
 
 
@@ -84,8 +84,8 @@ class Ranking:
     def shares(self, note: int) -> dict[str, float]:
         """What each signal adds to the note's score. The share of an exact name is the rest."""
         shares = {name: float(self.signals[name][note]) * weight for name, weight in self.weights.items()}
-        if _NAMED in self.signals:
-            shares[_NAMED] = float(self.signals[_NAMED][note] * (self.scores[note] - sum(shares.values())))
+        if EXACT_NAME in self.signals:
+            shares[EXACT_NAME] = float(self.signals[EXACT_NAME][note] * (self.scores[note] - sum(shares.values())))
         return shares
 
     def similarity(self, note: int) -> float | None:
@@ -221,7 +221,7 @@ def put_first(ranking: Ranking, named: Mapping[int, bool]) -> None:
         lift[note], signal[note] = floor + (0.05 - 0.9) * ranking.scores[note], 1
         ranking.found[note] = True
     ranking.weights = {name: 0.9 * weight for name, weight in ranking.weights.items()}
-    ranking.signals[_NAMED] = signal
+    ranking.signals[EXACT_NAME] = signal
     ranking.scores = 0.9 * ranking.scores + lift
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from vault_memory.model.text import caseless, lines_of
 from vault_memory.notes.document import Document
 from vault_memory.notes.excalidraw import is_drawing
+from vault_memory.notes.sections import heading_key
 from vault_memory.notes.structure import Heading, LinkStyle, scan
 
 _PUNCTUATION = re.compile(r"""[][!"#$%&()*+,.:;<=>?@^`{|}~/\\]""")
@@ -23,15 +24,6 @@ def anchor_key(text: str) -> str:
     return caseless(" ".join(_PUNCTUATION.sub(" ", text).split()))
 
 
-def headings_named(fragment: str, headings: Sequence[Heading]) -> list[Heading] | None:
-    """The heading that each step of `Kiln#Vents` names, by Obsidian's rules. None if a step names none.
-
-    A step names the first heading with its text, as written or as shown, that is later and deeper than the step
-    before. A block's `^id` and a footnote's `[^1]` name no heading.
-    """
-    return HeadingIndex(headings).named(fragment)
-
-
 class HeadingIndex:
     """One note's headings, for matching many links against them."""
 
@@ -39,7 +31,11 @@ class HeadingIndex:
         self._headings, self._by_key = headings, _grouped(headings, anchor_key)
 
     def named(self, fragment: str) -> list[Heading] | None:
-        """As `headings_named`."""
+        """The heading that each step of `Kiln#Vents` names, by Obsidian's rules. None if a step names none.
+
+        A step names the first heading with its text, as written or as shown, that is later and deeper than the step
+        before. A block's `^id` and a footnote's `[^1]` name no heading.
+        """
         if fragment.lstrip("#").startswith(("^", "[^")):
             return None
         return _descent(self._by_key.get(anchor_key(step), ()) for step in _steps(fragment))
@@ -50,19 +46,17 @@ class HeadingIndex:
         To Obsidian, `C`, `C++` and `C#` are one name, so a link that is to be written must go by `named`.
         """
         spelled = self._by_spelling
-        if whole := spelled.get(_spelling(fragment)):
+        if whole := spelled.get(heading_key(fragment)):
             return whole[0]
-        choices = (spelled.get(_spelling(step)) or self._by_key.get(anchor_key(step), ()) for step in _steps(fragment))
+        choices = (
+            spelled.get(heading_key(step)) or self._by_key.get(anchor_key(step), ()) for step in _steps(fragment)
+        )
         found = _descent(choices) or self.named(fragment)
         return found[-1] if found else None
 
     @cached_property
     def _by_spelling(self) -> dict[str, list[Heading]]:
-        return _grouped(self._headings, _spelling)
-
-
-def _spelling(text: str) -> str:
-    return caseless(" ".join(text.split()))
+        return _grouped(self._headings, heading_key)
 
 
 def _steps(fragment: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from vault_memory.errors import Unavailable
 from vault_memory.index.cross_encoder import CrossEncoder
 from vault_memory.index.query import parse_query
+from vault_memory.index.ranking import EXACT_NAME
 from vault_memory.vault.indexing.vectors.meaning import embedded_texts
 from vault_memory.vault.reading.readable import ReadableVault
 from vault_memory.vault.search.hits import Hit
@@ -38,7 +39,7 @@ def _text_of(vault: ReadableVault, found: Found, hit: Hit) -> str:
 
 def _in_new_order(hits: list[Hit], verdicts: list[float], found: Found) -> list[Hit]:
     """The scores stay in their places. A note that the query names stays first."""
-    named = found.ranking.signals.get("exact name")
+    named = found.ranking.signals.get(EXACT_NAME)
 
     def worth(at: int) -> float:
         is_named = named is not None and named[hits[at].entry.id]
