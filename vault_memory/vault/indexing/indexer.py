@@ -267,7 +267,7 @@ class Indexer:
             self.committer.wake()
         with self._changed:
             upcoming, backlog = list(islice(self._backlog, LOOK_AHEAD)), len(self._backlog)
-        ready = self.parsers.ready(upcoming, backlog)
+        ready = [] if self.large.is_full else self.parsers.ready(upcoming, backlog)
         with self._changed:
             queue = self._next_queue(has_bulk=bool(ready))
             batch = list(islice(ready if queue is self._backlog else queue, _BATCH)) if self._goes_on() else []

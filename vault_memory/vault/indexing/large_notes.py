@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 LARGE_BYTES = 2**19
 """A smaller note is parsed before a process would have started."""
+_WAITING_BYTES = 2**26
 CALLER: ContextVar[str | None] = ContextVar("caller", default=None)
 """The name of whoever made the request under way."""
 
@@ -46,6 +47,11 @@ class LargeNotes:
     @property
     def paths(self) -> set[NotePath]:
         return {job.source.path for job in list(self._jobs)}
+
+    @property
+    def is_full(self) -> bool:
+        """Whether so much text waits in memory to be parsed that no more of a backlog should be read."""
+        return sum(len(job.data) for job in self._jobs) > _WAITING_BYTES
 
     def _jobs_of(self, path: NotePath) -> list[_Job]:
         return [job for job in self._jobs if job.source.path == path]
