@@ -10,7 +10,7 @@ from vault_memory.client.quick_command import packed, unpacked
 from vault_memory.client.quick_line import RESULT, QuickLine
 
 PATIENCE = 5.0
-"""Seconds, well inside the timeouts that `hooks install` sets."""
+"""The seconds that a hook waits for the vault, well inside the timeouts that `hooks install` sets."""
 _USAGE = "vault-memory: a hook takes --vault PATH, and Claude Code's event as JSON on its input.\n"
 
 

@@ -14,7 +14,7 @@ def event_text(event: dict[str, Any], name: str, most: int | None = None) -> str
 
 
 def output_for_prompt(event: dict[str, Any], call: Callable[[str, dict[str, Any]], Any]) -> str:
-    """`call` runs an operation."""
+    """What the hook prints for a prompt: the brief as JSON, or nothing. `call` runs an operation."""
     arguments = {"prompt": event_text(event, "prompt", _PROMPT_CHARACTERS), "sessionId": event.get("session_id")}
     context = call("memory_brief", arguments | {"project": event.get("cwd")})["context"]
     output = {"hookSpecificOutput": {"hookEventName": PROMPT_EVENT, "additionalContext": context}}
@@ -22,7 +22,7 @@ def output_for_prompt(event: dict[str, Any], call: Callable[[str, dict[str, Any]
 
 
 def output_if_prompt(data: bytes, call: Callable[[str, dict[str, Any]], Any]) -> str | None:
-    """None if the hook's input is anything but the event of a prompt."""
+    """As `output_for_prompt`, from the hook's input. None if that is anything but the event of a prompt."""
     try:
         is_prompt = (event := json.loads(data))["hook_event_name"] == PROMPT_EVENT
     except (ValueError, KeyError, TypeError, RecursionError):

@@ -33,7 +33,7 @@ def _capture(root: str, event: dict[str, Any]) -> str:
 
 
 def _capture_later(root: str, event: dict[str, Any]) -> None:
-    """In a process that outlives the client."""
+    """Records the session in a process that outlives Claude Code."""
     command = [sys.executable, "-P", "-m", "vault_memory", "episode", "ingest", "--skip-deleted", f"--vault={root}"]
     nowhere: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     start_detached([*command, f"--transcript={event_text(event, 'transcript_path')}"], **nowhere)

@@ -45,7 +45,7 @@ class Heading:
     line: int
     end_line: int
     written: str = field(default="", compare=False)
-    """Its text with the markup that `text` has lost."""
+    """The heading's text with the markup that `text` has lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ class Link:
     span: Span
     label: str = field(default="", compare=False)
     commented: bool = False
-    """Whether it stands in a `%%` comment."""
+    """Whether the link stands in a `%%` comment."""
 
 
 @dataclass(slots=True)
@@ -291,7 +291,7 @@ class _Scanner:
             self._found.links.append(Link(path, fragment, self._line_at(at + start), embed, "html", span))
 
     def _line_at(self, offset: int) -> int:
-        """The offsets must come in order."""
+        """The line that holds this offset. The offsets of successive calls must come in order."""
         self._line += self._source.text.count("\n", self._counted, offset)
         self._counted = offset
         return self._line

@@ -68,7 +68,7 @@ class LargeNotes:
             job.savers = job.savers.union(savers)
 
     def drop(self, paths: Iterable[NotePath]) -> None:
-        """What was read of these is out of date, and must not reach the indexes."""
+        """Ends the jobs of these paths, whose text as it was read is out of date and must not reach the indexes."""
         for job in [job for path in paths for job in self._jobs_of(path)]:
             if job.parsing:
                 self._end_process()

@@ -29,7 +29,7 @@ Records = dict[Source, Rows]
 
 
 class ParserProcess:
-    """For one thread at a time."""
+    """The owner's end of one such process, for one thread at a time."""
 
     def __init__(self) -> None:
         command = [sys.executable, "-P", "-m", "vault_memory.vault.indexing.parser_process"]
@@ -44,7 +44,7 @@ class ParserProcess:
         return {source: record for source, record in zip(texts, records, strict=True) if record}
 
     def kill(self) -> None:
-        """Any thread may call this."""
+        """Ends the process at once. Any thread may call this."""
         self._process.kill()
 
     def close(self) -> None:
