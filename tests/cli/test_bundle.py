@@ -21,6 +21,8 @@ def test_the_manifest_has_the_version_and_the_tools_of_its_entry_point(root):
     async def session():
         async with Client(StdioServerParameters(command=sys.executable, args=[script], env=variables)) as client:
             tools = (await client.list_tools()).tools
+            # Only a call waits for the owner, and one that is still starting cannot be stopped afterwards.
+            assert not (await client.call_tool("memory_list", {})).is_error
             return client.server_info.version, [{"name": one.name, "description": one.description} for one in tools]
 
     assert asyncio.run(session()) == (stated["version"], stated["tools"])
