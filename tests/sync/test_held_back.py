@@ -103,6 +103,14 @@ def test_a_note_marked_secret_after_it_was_committed_stays_here_as_do_an_editors
     assert team.shared() == ["Kiln.md"] and "personal" not in ever_shared(team)
 
 
+def test_a_note_marked_secret_after_it_was_committed_stays_here_in_any_encoding(team):
+    ana = team.join("Ana")
+    ana.save({"Pay.md": "personal"}).commit()
+    for encoding in ("utf-16", "cp1252"):
+        with refused("FORBIDDEN", "made private since"):
+            ana.save({"Pay.md": f"{SECRET}personal, café".encode(encoding)}).sync()
+
+
 @pytest.mark.parametrize("how", ["pulled by hand", "folder moved", "folder renamed outside", "own rule removed"])
 def test_a_file_that_git_stops_ignoring_waits_unless_you_removed_the_rule(team, how):
     ana, ben = team.pair({".gitignore": "/Clients/rates.md\n", "Clients/Acme.md": "a"})

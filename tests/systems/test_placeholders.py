@@ -11,7 +11,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.harness import PATIENCE, OpenVault, refused, write_files
-from tests.sync.team import Team
+from tests.sync.team import Team, ever_shared
+from tests.sync.test_privacy import SECRET
 
 
 class Standing:
@@ -147,3 +148,59 @@ def test_sync_neither_deletes_an_evicted_note_nor_shares_one_unchecked(tmp_path,
         cloud.is_online = True
         ann.read("/Glaze")
         assert ann.sync()["committed"]
+
+
+def test_a_push_waits_for_an_evicted_note_that_may_have_become_secret(tmp_path, monkeypatch):
+    with ExitStack() as stack:
+        ann = (team := Team(tmp_path, stack)).join("Ann")
+        ann.save({"Pay.md": "personal"}).commit(), ann.save({"Pay.md": f"{SECRET}personal"}).close()
+        (cloud := Cloud(ann.root, ICLOUD, monkeypatch)).evict("Pay.md")
+        cloud.is_online, ann = False, team.open(ann.root)
+        with refused("UNAVAILABLE", "not downloaded"):
+            ann.sync()
+        cloud.is_online = True
+        with refused("FORBIDDEN", "made private since"):
+            ann.sync()
+        assert "personal" not in ever_shared(team)
+
+
+def test_a_push_waits_for_an_evicted_private_file_that_may_be_a_committed_one(tmp_path, monkeypatch):
+    with ExitStack() as stack:
+        ann = (team := Team(tmp_path, stack)).join("Ann")
+        ann.close(), ann.save({"pay.png": "personal"}).commit()
+        (ann.root / "pay.png").unlink(), ann.save({"private/mine.png": "personal"})
+        (cloud := Cloud(ann.root, ICLOUD, monkeypatch)).evict("private/mine.png")
+        cloud.is_online = False
+        with refused("UNAVAILABLE", "not downloaded"):
+            team.open(ann.root).sync()
+        assert "personal" not in ever_shared(team)
+
+
+def test_a_token_cannot_erase_a_protected_note_that_is_evicted_in_the_trash(open_vault, monkeypatch):
+    vault = open_vault({"spy.md": "---\ntype: agent\n---\n"})
+    bot = vault.as_token("bot")
+    vault.delete("/spy")
+    (cloud := Cloud(vault.root, ICLOUD, monkeypatch)).evict(".trash/spy.md")
+    for cloud.is_online, error in ((False, ("UNAVAILABLE", "not downloaded")), (True, ("FORBIDDEN", "Only an admin"))):
+        with refused(*error):
+            bot.delete("/spy", permanent=True)
+    assert (vault.root / ".trash/spy.md").exists()
+
+
+def test_an_evicted_attachment_comes_back_from_the_trash_without_a_download(open_vault, monkeypatch):
+    vault = open_vault({"Pot.png": "png"})
+    vault.delete("/Pot.png")
+    (cloud := Cloud(vault.root, ICLOUD, monkeypatch)).evict(".trash/Pot.png", "Pot.png")
+    vault.restore("/Pot.png")
+    assert ((vault.root / "Pot.png").exists(), cloud.asked_for) == (True, [])
+
+
+def test_the_private_folder_can_be_renamed_though_its_rule_for_git_is_evicted(open_vault, monkeypatch):
+    (vault := open_vault()).write("/private/Kiln", "cobalt")
+    (cloud := Cloud(vault.root, ICLOUD, monkeypatch)).evict("private/.gitignore")
+    cloud.is_online = False
+    with refused("UNAVAILABLE", "Nothing was changed"):
+        vault.move("/private/", "/open")
+    cloud.is_online = True
+    vault.move("/private/", "/open")
+    assert os.listdir(vault.root / "open") == ["Kiln.md"]

@@ -1,5 +1,6 @@
 """Whether a file in a commit has since been made private or erased, so that the commit must not go out unasked."""
 
+import math
 import os
 from collections import defaultdict
 from contextlib import suppress
@@ -9,7 +10,7 @@ from vault_memory.git.trees import blob_names, checked_out_forms
 from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.changes.writable import WritableVault
-from vault_memory.vault.disk.files import digest_of, fetch, reported_for, text_snapshot
+from vault_memory.vault.disk.files import digest_of, reported_for, snapshot
 from vault_memory.vault.disk.folder import files_below
 from vault_memory.vault.history.journal import Entry
 from vault_memory.vault.history.whereabouts import notes_once_at
@@ -45,13 +46,13 @@ class Withdrawn:
         return next(iter(later), move).file
 
     def _is_private_now(self, path: str) -> bool:
-        if NotePath(path).is_note:
-            with reported_for(NotePath(path).wire):
-                fetch(self._root / path)
-        with suppress(OSError):
-            found = text_snapshot(self._root / path) if NotePath(path).is_note else None
-            return is_local(path) or bool(found and is_secret_note(path, found.data))
-        return False
+        return is_local(path) or (NotePath(path).is_note and is_secret_note(path, self._content(NotePath(path))))
+
+    def _content(self, path: NotePath) -> bytes:
+        """Gives a file's bytes, or none if it cannot be opened. Raises NotDownloaded if it stays in the cloud."""
+        with reported_for(path.wire), suppress(OSError):
+            return found.data if (found := snapshot(self._root / path, math.inf)) else b""
+        return b""
 
     def _private_texts_from(self, path: str) -> set[bytes | None]:
         """The digests of the versions of those notes that have had this path and are private now."""
@@ -71,10 +72,8 @@ class Withdrawn:
         return found
 
     def _is_in_private_folder(self, path: NotePath, blob: str, size: int) -> bool:
-        """Whether a file there has its name or its bytes."""
-        with suppress(OSError):
-            same_size = self._private_files[size] if size else []
-            return bool(self._private_files[path.name]) or any(
-                blob in blob_names((self._root / one).read_bytes(), blob) for one in same_size
-            )
-        return False
+        """Whether a file in `private/` has the name or the bytes of this committed file."""
+        same_size = self._private_files[size] if size else []
+        return bool(self._private_files[path.name]) or any(
+            blob in blob_names(self._content(one), blob) for one in same_size
+        )

@@ -51,6 +51,8 @@ class Move(Step):
             require_writable_folder(nearest_folder(work.root, path))
         if PRIVATE in self.paths and (folder := work.root / self.path).is_dir():
             require_writable_folder(folder)
+            # `complete` reads it under the disk lock, where nothing is downloaded.
+            files.fetch(folder / ".gitignore")
 
     def apply(self, work: Work) -> None:
         old, new = work.root / self.path, work.root / self.to
@@ -197,7 +199,8 @@ class Restore(Move):
 
 
 def _digest_at(path: Path) -> bytes | None:
-    with suppress(OSError):
+    """Gives None for a file that cannot be read now, as when it is in the cloud: the disk lock is held."""
+    with suppress(OSError, files.NotDownloaded):
         return found.digest if (found := files.snapshot(path, math.inf)) else None
     return None
 
