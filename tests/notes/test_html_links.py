@@ -7,8 +7,8 @@ import pytest
 
 from tests.harness import files_in
 from vault_memory.notes.links.relink import link_targets, relink
+from vault_memory.notes.links.resolve import resolver_among
 from vault_memory.notes.structure import scan
-from vault_memory.vault.sync.links import resolver_among
 
 
 def moved(text, files, moves, source="a/n.md"):

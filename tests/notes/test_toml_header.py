@@ -10,10 +10,10 @@ from vault_memory.notes.document import parse_document
 from vault_memory.notes.editing.compose import ChangeRequest, compose
 from vault_memory.notes.editing.insert import insert
 from vault_memory.notes.links.relink import relink
+from vault_memory.notes.links.resolve import resolver_among
 from vault_memory.notes.merge.three_way import merge_texts
 from vault_memory.notes.properties.all_numbers import with_all_numbers
 from vault_memory.notes.properties.splice import set_properties
-from vault_memory.vault.sync.links import resolver_among
 
 PAGE = """\
 +++

@@ -22,8 +22,7 @@ def exclude(repository: Repository, folders: Iterable[str]) -> None:
 
     They count from the repository's prefix.
     """
-    git = repository.git
-    file = git.folder / git.run("rev-parse", "--git-path", "info/exclude").text
+    file = repository.info_folder / "exclude"
     prefix = re.sub(r"[\\*?\[]", r"\\\g<0>", repository.prefix)
     present = file.read_bytes().splitlines() if file.exists() else []
     rules = (f"/{prefix}{folder}".encode(errors="surrogateescape") for folder in folders)

@@ -17,10 +17,9 @@ _IMPATIENT_SSH = "ssh -o ConnectTimeout=60 -o ServerAliveInterval=20"
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
-def _over_network(git: Git, *arguments: str) -> Done:
-    if {"GIT_SSH", "GIT_SSH_COMMAND"}.isdisjoint(git.inherited or os.environ) and not git.value(
-        "config", "core.sshCommand"
-    ):
+def _over_network(git: Git, ssh_command: str | None, *arguments: str) -> Done:
+    """`ssh_command` is the user's setting `core.sshCommand`, which our own must not replace."""
+    if {"GIT_SSH", "GIT_SSH_COMMAND"}.isdisjoint(git.inherited or os.environ) and not ssh_command:
         git = git.setting(GIT_SSH_COMMAND=_IMPATIENT_SSH)
     return git.setting(**_STALLED, LANGUAGE="en").attempt(*arguments, seconds=_SECONDS)
 
@@ -38,7 +37,8 @@ def _unreachable(done: Done) -> Unavailable:
 
 def default_branch(git: Git, url: str) -> str | None:
     """Returns the default branch at this URL, or None for an empty repository. Raises Unavailable if there is none."""
-    if (done := _over_network(git, "ls-remote", "--symref", "--", url, "HEAD")).code:
+    ssh_command = git.value("config", "core.sshCommand")
+    if (done := _over_network(git, ssh_command, "ls-remote", "--symref", "--", url, "HEAD")).code:
         raise _unreachable(done)
     first = done.text.partition("\t")[0]
     return first.removeprefix("ref: refs/heads/") if first.startswith("ref: refs/heads/") else None
@@ -60,9 +60,12 @@ class Remote:
     def url(self) -> str:
         return self.repository.config(f"remote.{self.name}.url") or self.name
 
+    def _reach(self, *arguments: str) -> Done:
+        return _over_network(self.repository.git, self.repository.config("core.sshCommand"), *arguments)
+
     def fetch(self, *more: str) -> None:
         options = ("--quiet", "--prune", "--no-tags", "--no-prune-tags", "--no-recurse-submodules", *more)
-        if (done := _over_network(self.repository.git, "fetch", *options, "--", self.name)).code:
+        if (done := self._reach("fetch", *options, "--", self.name)).code:
             raise _unreachable(done)
 
     def fetch_all_history(self) -> None:
@@ -71,9 +74,9 @@ class Remote:
         if git.value("rev-parse", "--is-shallow-repository") == "true":
             self.fetch("--unshallow")
 
-    def dropped_commit(self, head: str, theirs: str) -> str | None:
+    def dropped_commit(self, branch: str, head: str, theirs: str) -> str | None:
         """The branch's last commit that the remote had and has no more, as after a forced push."""
-        tracking = f"refs/remotes/{self.name}/{self.shared()[0]}"
+        tracking = f"refs/remotes/{self.name}/{branch}"
         last = self.repository.git.value("merge-base", "--fork-point", tracking, head)
         return last if last and last != theirs and self.repository.common_ancestor(last, theirs) != last else None
 
@@ -83,10 +86,15 @@ class Remote:
         names = git.run("for-each-ref", "--format=delete %(refname)", f"refs/remotes/{self.name}/").output
         git.run("update-ref", "--no-deref", "--stdin", stdin=names)
 
+    @property
+    def _followed(self) -> str:
+        """The remote's branch that the settings name for ours, or else the one of the same name."""
+        configured = self.repository.config(f"branch.{self.local_branch}.merge") or self.local_branch
+        return configured.removeprefix("refs/heads/")
+
     def shared(self) -> tuple[str, str | None]:
         """Returns the remote's branch that the local one goes with, and its commit as last fetched."""
-        configured = self.repository.config(f"branch.{self.local_branch}.merge") or self.local_branch
-        name = configured.removeprefix("refs/heads/")
+        name = self._followed
         # Those who clone an empty repository each get their own default name for the one branch.
         for option in (name, *(_USUAL if name in _USUAL else ())):
             if commit := self.repository.commit_at(f"refs/remotes/{self.name}/{option}"):
@@ -95,7 +103,9 @@ class Remote:
 
     def require_intended(self) -> None:
         """Refuses a branch that follows another only because it was started from it. `git push` would refuse too."""
-        local, name = self.local_branch, self.shared()[0]
+        if (local := self.local_branch) == self._followed:
+            return
+        name = self.shared()[0]
         if name not in (local, self.repository.config(f"branch.{local}.{_AGREED}")) and not {name, local} <= {*_USUAL}:
             raise Conflict(
                 f"You are on the branch {local}, which follows {self.name}/{name}, so nothing was synced. To share it"
@@ -119,7 +129,7 @@ class Remote:
         The caller raises it unless someone else pushed first.
         """
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
-        done = _over_network(self.repository.git, "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
+        done = self._reach("push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
         if done.code and _CUT_OFF.search(done.complaint) and "rejected]" not in done.complaint:
             return _unreachable(done)
         message = f"The remote rejected the push: {done.complaint.rstrip('.')}. Your work is kept here."

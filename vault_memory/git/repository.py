@@ -30,6 +30,8 @@ class Repository:
     """The git that runs in the repository's top folder, from which paths count."""
     own_folder: Path
     """The `.git` folder, or this work tree's part of it."""
+    info_folder: Path
+    """`.git/info`, which holds the rules and attributes of this clone alone. All its work trees share it."""
     prefix: str
     """The way from the top to the folder that it was found from, ending with a slash; empty if that is the top."""
 
@@ -38,13 +40,12 @@ class Repository:
         """The repository that holds the folder, unless it ignores the folder."""
         if checkout_at(git.folder) is None:
             return None
-        top, own, prefix = git.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix").text.split(
-            "\n"
-        )
+        asked = ("--show-toplevel", "--absolute-git-dir", "--git-path", "info/exclude", "--show-prefix")
+        top, own, exclude, prefix = git.run("rev-parse", *asked).text.split("\n")
         at_top = git.within(Path(top))
         if prefix and not at_top.setting(GIT_LITERAL_PATHSPECS="0").attempt("check-ignore", "-q", f"./{prefix}").code:
             return None
-        return Repository(at_top, Path(own), prefix)
+        return Repository(at_top, Path(own), (git.folder / exclude).parent, prefix)
 
     @property
     def pathspec(self) -> str:
@@ -86,7 +87,7 @@ class Repository:
         return f"{commit}^{{tree}}" if commit else self.git.run("mktree").text
 
     def common_ancestor(self, first: str, second: str) -> str | None:
-        return self.git.value("merge-base", first, second)
+        return first if first == second else self.git.value("merge-base", first, second)
 
     def last_shared(self) -> str | None:
         """The branch's last commit that some remote has."""

@@ -1,7 +1,8 @@
 """Which file a link means. A file is a vault-relative path with its extension."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from vault_memory.model.paths import NOTE_EXTENSIONS
 from vault_memory.model.text import caseless, nfc
@@ -87,3 +88,16 @@ def _fit(file: str, readings: list[tuple[int, int, str]]) -> tuple[int, bool, in
 
 def _nearness(file: str, folder: str) -> tuple[bool, int, str, str]:
     return posixpath.dirname(nfc(file)) != folder, file.count("/"), caseless(file), file
+
+
+def resolver_among(paths: Iterable[str], gone: Collection[str] = ()) -> Resolver:
+    """Resolves links among these paths, with no aliases. A link to a file that is `gone` means nothing."""
+    named = defaultdict(list)
+    for path in paths:
+        named[link_name(path)].append(path)
+
+    def resolved(target: str, source: str) -> str | None:
+        found = resolve(target, source, lambda name: named.get(name, ()), lambda _: ())
+        return None if found in gone else found
+
+    return resolved

@@ -1,11 +1,10 @@
 """Keeping links right while an undo moves files back."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from vault_memory.model.paths import is_hidden
-from vault_memory.notes.links.resolve import link_name, resolve
+from vault_memory.notes.links.resolve import resolver_among
 from vault_memory.vault.catalog.links import resolver_in
 from vault_memory.vault.changes.draft import Draft, File
 from vault_memory.vault.changes.relinking import links_of, targets_of
@@ -14,10 +13,8 @@ from vault_memory.vault.history.journal import Entry
 
 def _by_former_path(files: Mapping[str, str]) -> Callable[[str, str], str | None]:
     """Resolves a link among paths that files once had, and gives where that file is now."""
-    named = defaultdict(list)
-    for path in files:
-        named[link_name(path)].append(path)
-    return lambda target, source: files.get(resolve(target, source, named.__getitem__, lambda _: ()) or "")
+    resolved = resolver_among(files)
+    return lambda target, source: files.get(resolved(target, source) or "")
 
 
 class UndoLinks:

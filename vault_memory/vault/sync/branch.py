@@ -19,7 +19,7 @@ from vault_memory.vault.sync.copies import learn_originals
 from vault_memory.vault.sync.incoming import bring_files
 from vault_memory.vault.sync.lineage import trace
 from vault_memory.vault.sync.links import mend_unshared_links
-from vault_memory.vault.sync.state import Step, SyncState
+from vault_memory.vault.sync.state import Step, SyncState, as_text
 from vault_memory.vault.sync.vanished import Vanished
 from vault_memory.vault.sync.working_tree import WorkingTree
 
@@ -34,11 +34,6 @@ class Report:
     pushed: bool = False
     copies: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-
-
-def as_text(text: str) -> str:
-    """A file's name may not be UTF-8, and the state is stored as JSON."""
-    return text.encode(errors="replace").decode()
 
 
 class Branch:

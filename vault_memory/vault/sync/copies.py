@@ -40,6 +40,7 @@ def follow_originals(vault: WritableVault, writer: Writer) -> None:
     for copy in filter(is_conflict_copy, map(NotePath, vault.catalog.problems())):
         observe(vault, [copy, original_named_by(copy)])
         if note := original_note(vault.history, copy):
+            # Another program may have moved the original unseen, so history is asked again afterwards.
             vault.observer.look_for(note.id)
         original = original_of(vault.history, copy)
         if original != original_named_by(copy) if is_attached_copy(copy) else original:

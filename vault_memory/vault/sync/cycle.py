@@ -12,12 +12,12 @@ from vault_memory.git.repository import Repository
 from vault_memory.model.privacy import PRIVATE
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.sync import restored
-from vault_memory.vault.sync.branch import SYNC, Branch, Report, as_text
+from vault_memory.vault.sync.branch import SYNC, Branch, Report
 from vault_memory.vault.sync.copies import follow_originals
 from vault_memory.vault.sync.guard import Hold
 from vault_memory.vault.sync.outgoing import commit_staged, stage_changes
 from vault_memory.vault.sync.setup import hide_local_folders
-from vault_memory.vault.sync.state import HeldBack, Step, SyncState
+from vault_memory.vault.sync.state import HeldBack, Step, SyncState, as_text
 from vault_memory.vault.sync.tree_merge import merge_commits
 from vault_memory.vault.sync.twins import keep_twins
 from vault_memory.vault.sync.unpushed import hold_on_dropped, holds_on_push
@@ -71,15 +71,14 @@ class Cycle:
         """What a sync would hold back now, as far as is known without asking the remote."""
         repository, head = self._repository, self._repository.head()
         remote = None if repository.prefix else Remote.of(repository, self.branch.name)
-        theirs = remote.shared()[1] if remote else None
+        branch, theirs = remote.shared() if remote else ("", None)
         base = self._base_for(head, theirs) if remote else head
         held = stage_changes(self._vault, repository, base, head, self._state, self._scratch).held
-        for name, hold in holds_on_push(self._vault, remote, head, self._state).items() if remote and head else ():
-            held[name] = hold._replace(marks=(*hold.marks, *held.get(name, hold).marks))
-        dropped = hold_on_dropped(remote, head, theirs, self._state) if remote else {}
-        return held | {
-            name: hold._replace(marks=(*hold.marks, *held.get(name, hold).marks)) for name, hold in dropped.items()
-        }
+        if remote and head:
+            on_push = holds_on_push(self._vault, remote, head, self._state)
+            for name, hold in (*on_push.items(), *hold_on_dropped(remote, branch, head, theirs, self._state).items()):
+                held[name] = hold._replace(marks=(*hold.marks, *held.get(name, hold).marks))
+        return held
 
     def _fetch(self, remote: Remote) -> None:
         # Fetching comes first, so that what is edited while the network is slow is in the commit.
@@ -106,8 +105,11 @@ class Cycle:
                 except Unavailable:
                     self._follow_without_identity(theirs)
                     raise
-                self._require_not_rewritten(remote, ours, theirs)
-                head = self._join(ours, theirs)
+                base = self._repository.common_ancestor(ours, theirs) if ours and theirs else None
+                # If the remote has all our commits, none of them can have been taken off it.
+                if base != ours:
+                    self._require_not_rewritten(remote, branch, ours, theirs)
+                head = self._join(base, ours, theirs)
             if head is None or head == theirs or (failure := self._push(remote, head, branch, theirs)) is None:
                 self.report.pushed = head not in (None, theirs)
                 self._state.unpushed = []
@@ -119,9 +121,9 @@ class Cycle:
                 raise failure
         raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
 
-    def _require_not_rewritten(self, remote: Remote, head: str | None, theirs: str | None) -> None:
+    def _require_not_rewritten(self, remote: Remote, branch: str, head: str | None, theirs: str | None) -> None:
         """Someone has purged a secret, or has overwritten the team's work. Only a person can tell which."""
-        for name, hold in hold_on_dropped(remote, head, theirs, self._state).items():
+        for name, hold in hold_on_dropped(remote, branch, head, theirs, self._state).items():
             self._state.held |= _to_store({name: hold})
             raise Conflict(
                 f"Nothing was received or pushed because of the commit {name}. {hold.reason} To share it again, run"
@@ -149,7 +151,7 @@ class Cycle:
             _ = repository.author
         except Unavailable:
             if theirs and (head := repository.head()) and repository.common_ancestor(head, theirs) == head:
-                self._join(head, theirs)
+                self._join(head, head, theirs)
 
     def _base_for(self, head: str | None, theirs: str | None) -> str | None:
         """What the next commit follows. It takes the place of our own commits that never went out.
@@ -199,8 +201,8 @@ class Cycle:
         self.report.committed += outgoing.changes
         return new
 
-    def _join(self, ours: str | None, theirs: str | None) -> str | None:
-        base = self._repository.common_ancestor(ours, theirs) if ours and theirs else None
+    def _join(self, base: str | None, ours: str | None, theirs: str | None) -> str | None:
+        """Brings the team's commit into the branch and returns its new tip. `base` is the two sides' last in common."""
         if theirs is None or base == theirs:
             return ours
         if ours is None or base == ours:

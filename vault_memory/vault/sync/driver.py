@@ -19,7 +19,7 @@ _NAME = "vault-memory"
 def set_driver(repository: Repository, *, on: bool) -> None:
     """In this clone alone: the command names this computer's Python."""
     git = repository.git
-    attributes = git.folder / git.run("rev-parse", "--git-path", "info/attributes").text
+    attributes = repository.info_folder / "attributes"
     pattern = "".join(f"\\\\{c}" if c in "*?[" else f"\\{c}" if c in '"\\' else c for c in repository.prefix)
     ours = [f'"/{pattern}**/*{extension}" merge={_NAME}' for extension in NOTE_EXTENSIONS]
     lines = attributes.read_text("utf-8").splitlines() if attributes.exists() else []

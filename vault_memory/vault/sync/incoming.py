@@ -12,6 +12,7 @@ from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Difference, entries, read_blobs, sides_of
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import counted
+from vault_memory.notes.links.resolve import resolver_among
 from vault_memory.vault.changes.relinking import targets_of
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import THROUGH_GIT
@@ -26,7 +27,7 @@ from vault_memory.vault.sync.committed_notes import (
 from vault_memory.vault.sync.exports import export_files
 from vault_memory.vault.sync.guard import is_local, link_above
 from vault_memory.vault.sync.ignored import OnceIgnored
-from vault_memory.vault.sync.links import relinker_onward, resolver_among
+from vault_memory.vault.sync.links import relinker_onward
 from vault_memory.vault.sync.spellings import Spellings
 from vault_memory.vault.sync.state import Step, SyncState
 from vault_memory.vault.sync.twins import without_room
@@ -59,7 +60,8 @@ def bring_files(
     before, after = sides_of(changes)
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
-        export_files(repository, step.old, list(before), old)
+        if before:
+            export_files(repository, step.old, list(before), old)
         export_files(repository, step.new, list(after), new)
         tree = WorkingTree(
             vault,

@@ -108,7 +108,9 @@ def _lineage(git: Git, old: str, new: str, changes: list[Difference]) -> _Lineag
         return lineage
     lineages, uses = {old: _Lineage()}, Counter(parent for parent, _, _ in steps)
     _drop_unknown_deletions(git, [stated for _, _, stated in steps if stated])
-    for (parent, commit, stated), found in zip(steps, differences_of_each(git, [s[:2] for s in steps]), strict=True):
+    pairs = [step[:2] for step in steps]
+    each = [changes] if pairs == [(old, new)] else differences_of_each(git, pairs)
+    for (parent, commit, stated), found in zip(steps, each, strict=True):
         uses[parent] -= 1
         lineage = lineages[parent].copy() if uses[parent] else lineages.pop(parent)
         lineage.guess(git, parent, found) if stated is None else lineage.follow(parent, found, stated)

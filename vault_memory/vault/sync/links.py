@@ -1,8 +1,7 @@
 """Keeping links right where a move and a note that links to it have been made on different computers."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from urllib.parse import unquote
@@ -14,7 +13,7 @@ from vault_memory.git.trees import entries
 from vault_memory.model.paths import NotePath
 from vault_memory.model.text import caseless
 from vault_memory.notes.formats import FORMATS
-from vault_memory.notes.links.resolve import Resolver, link_name, resolve
+from vault_memory.notes.links.resolve import Resolver, link_name, resolver_among
 from vault_memory.vault.catalog.links import Linker, resolver_in
 from vault_memory.vault.changes.change import change
 from vault_memory.vault.changes.draft import Draft, unrecorded_if_transient
@@ -23,19 +22,6 @@ from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.history.history import is_kept_in_history
 from vault_memory.vault.history.journal import Writer
 from vault_memory.vault.sync.lineage import trace
-
-
-def resolver_among(paths: Iterable[str], gone: Collection[str] = ()) -> Resolver:
-    """A link to one of the files that are `gone` means nothing."""
-    named = defaultdict(list)
-    for path in paths:
-        named[link_name(path)].append(path)
-
-    def resolved(target: str, source: str) -> str | None:
-        found = resolve(target, source, lambda name: named.get(name, ()), lambda _: ())
-        return None if found in gone else found
-
-    return resolved
 
 
 class Relinker:

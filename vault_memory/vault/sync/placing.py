@@ -50,7 +50,7 @@ class Placing:
         self._whose = whose
         self.notices: list[str] = []
         self.copies: list[str] = []
-        self.files: list[File] = []
+        self.files: dict[File, None] = {}
         placed, arriving, revived = self._pair(theirs, ours)
         changed = {file.versions["theirs"].path for file in self.files if "theirs" in file.versions}
         self.untouched = [path for path in tree if path not in changed]
@@ -90,7 +90,7 @@ class Placing:
             versions: dict[Side, Version] = {side: Version(one.path, one.new) for side, one in pair.items() if one.new}
             file = File(versions, next((one.deleted_as for one in pair.values() if one.deleted_as), None))
             file.deleted_from = next((one.deleted_from for one in pair.values() if one.deleted_from), None)
-            self.files.append(file)
+            self.files[file] = None
             kept = list(versions.values())
             if first.old:
                 versions["base"] = Version(first.old_path, first.old)
@@ -126,7 +126,7 @@ class Placing:
             if rival.versions["theirs"].entry != file.versions["ours"].entry and NotePath(path).is_note:
                 self.notices.append(f"/{rival.path} is new both here and for a teammate, and now has both texts.")
             rival.versions |= file.versions
-            self.files.remove(file)
+            del self.files[file]
             file.path = rival.path
         elif theirs and self._is_free(theirs.path):
             self.notices.append(f"/{theirs.path} stays where it was, since a teammate has another file at /{path}.")

@@ -65,6 +65,11 @@ class SyncState(BaseModel):
         history.remember("sync", self.model_dump_json())
 
 
+def as_text(text: str) -> str:
+    """Makes text fit for the state, which is stored as JSON, though a file's name in it may not be UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def as_told(message: str, access: Access) -> str:
     """A sync's error or notice, for a caller who may not be allowed to learn a private file's name."""
     is_open = access.is_whole or f"{PRIVATE}/" not in message.lower()

@@ -12,7 +12,7 @@ from vault_memory.git.command import Git
 from vault_memory.git.repository import Repository
 from vault_memory.vault.changes.writable import WritableVault
 from vault_memory.vault.store.worker import Worker
-from vault_memory.vault.sync.state import SyncState
+from vault_memory.vault.sync.state import SyncState, as_text
 
 if TYPE_CHECKING:
     from vault_memory.vault.sync.branch import Report
@@ -85,7 +85,7 @@ class Syncer:
                     report = Cycle(vault, self.repository(environment), state).run(is_asked_for=is_asked_for)
                 state.synced_at, state.error = time.time(), None
             except VaultError as error:
-                state.error = error.message.encode(errors="replace").decode()
+                state.error = as_text(error.message)
                 raise
             finally:
                 vault.commits.follow(self.git())

@@ -10,9 +10,10 @@ from vault_memory.git.repository import Repository
 from vault_memory.git.trees import Files, TreeEntry, entries, read_blobs, set_entries, write_blob
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.document import parse_document
+from vault_memory.notes.links.resolve import resolver_among
 from vault_memory.notes.merge.files import merge_files
 from vault_memory.vault.sync.lineage import trace
-from vault_memory.vault.sync.links import Relinker, relinker_onward, resolver_among
+from vault_memory.vault.sync.links import Relinker, relinker_onward
 from vault_memory.vault.sync.placing import PARENTS, File, Placing, Side, Version
 
 

@@ -36,9 +36,11 @@ def holds_on_push(vault: WritableVault, remote: Remote, head: str, state: SyncSt
     return held
 
 
-def hold_on_dropped(remote: Remote, head: str | None, theirs: str | None, state: SyncState) -> dict[str, Hold]:
+def hold_on_dropped(
+    remote: Remote, branch: str, head: str | None, theirs: str | None, state: SyncState
+) -> dict[str, Hold]:
     """As `holds_on_push`, if the branch has commits that were taken off the remote."""
-    last = remote.dropped_commit(head, theirs) if head and theirs else None
+    last = remote.dropped_commit(branch, head, theirs) if head and theirs else None
     if not (last and theirs) or (mark := mark_of(f"dropped {last}")) in state.allowed:
         return {}
     follow = f"git rebase --onto {theirs[:10]} {last[:10]}"
