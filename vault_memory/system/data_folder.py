@@ -5,7 +5,7 @@ import sys
 
 
 def usual_data_folder(name: str) -> str:
-    """On a system that is set up in a rare way it is wrong, so it is a place to look and never one to write."""
+    """Gives the usual data folder. A rare setup makes it wrong, so it is a place to look and never one to write."""
     folder = os.path.expanduser(f"~/.local/share/{name}")
     if sys.platform == "win32":
         if os.path.isdir(folder):

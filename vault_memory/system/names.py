@@ -10,7 +10,7 @@ from pathlib import Path
 
 _JUNCTION = 0xA0000003
 LONGEST_PATH: int | None = None
-"""In characters. None unless this is a Windows that has long paths turned off."""
+"""The most characters that a full path may have. None unless this is a Windows with long paths turned off."""
 if sys.platform == "win32":
     import ctypes
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 _OPEN_FILES = 10_240
-"""The most that every macOS grants."""
+"""This is the most open files that every macOS grants a process."""
 Command = Sequence[str | os.PathLike[str]]
 
 if sys.platform == "win32":

@@ -16,16 +16,16 @@ _IDLE_DAYS = 90
 _OVERLAP_SECONDS = 60
 """Two workers of one client may refresh at nearly the same time."""
 _MOST_ANSWERS = 8
-"""That are kept of the answers to one refresh token."""
+"""So many of the answers to one refresh token are kept."""
 _REFRESH_PREFIX = "refresh.mem_"
-"""Like an access token's it ends as a token begins, so that sync holds back a note that has one."""
+"""Like `ACCESS_PREFIX`, it ends as a token begins, so that sync holds back a note with such a secret."""
 
 
 class Grant(NamedTuple):
     token: str
     """The name of its token."""
     scope: str
-    """As the client asked for it. It means nothing here: the token's role and folders count."""
+    """The scope as the client asked for it. It means nothing here: the token's role and folders count."""
 
 
 class Secrets(NamedTuple):
@@ -53,7 +53,7 @@ class Grants:
         return Grant(*row) if row else None
 
     def find(self, secret: str, client_id: str) -> Grant | None:
-        """That client's grant, by an access token or by any refresh token that it ever had."""
+        """Finds that client's grant, by an access token or by any refresh token that the grant ever had."""
         row = self._database.row(
             "SELECT token, scope FROM grants WHERE client = ?"
             " AND (id = ? OR token = (SELECT token FROM grant_secrets WHERE access = ?))",

@@ -36,7 +36,7 @@ def problems(vault: Vault) -> list[Finding]:
 
 
 def _packages(vault: Vault) -> Iterator[Finding]:
-    """They need no mending, so `examine` does not name them."""
+    """Names the folders of installed packages. They need no mending, so `examine` leaves them out."""
     for folder in filter(vault.access.sees, sorted(vault.indexer.packages)):
         yield Finding(
             "packages", f"/{folder}", f"It holds installed packages, so it is left out. {how_to_include(folder)}"
@@ -52,7 +52,7 @@ def _faults(vault: Vault) -> list[Finding]:
 
 
 def _own_problems(vault: Vault) -> list[Finding]:
-    """Those for whoever runs the server."""
+    """Lists the problems with settings and stores, which are for whoever runs the server."""
     found = [Finding("settings", path, message) for path, message in vault.settings.faults.items()]
     found += [Finding("settings", "/.vault-memory/config.toml", message) for message in vault.exclusions.faults]
     message = (
@@ -104,7 +104,7 @@ def meaning_fault(vault: Vault) -> str | None:
 
 
 def revision(vault: Vault) -> str:
-    """Differs whenever a note, an attachment or the progress of an index does. It waits for nothing."""
+    """Gives text that differs once a note, an attachment or the progress of an index does. It waits for nothing."""
     indexer, meaning = vault.indexer, vault.meaning
     syncing = (vault.syncer.running, vault.syncer.state.synced_at or 0, bool(vault.syncer.state.error))
     progress = (indexer.building, meaning.building, meaning.pending, bool(meaning.failure), *(meaning.download or ()))
@@ -129,7 +129,7 @@ def _index_health(vault: Vault) -> Iterator[Finding]:
 
 
 def _sync_health(vault: Vault) -> Iterator[Finding]:
-    """It is for those who may sync, which takes every folder."""
+    """Reports a failed sync and what is held back, to callers who may sync, which takes every folder."""
     state = vault.syncer.state
     if vault.access.folders is not None:
         return

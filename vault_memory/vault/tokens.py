@@ -99,12 +99,12 @@ class Tokens:
         return _token(rows[0]) if rows else None
 
     def folders(self) -> set[str]:
-        """Those to which any token is limited."""
+        """Gives the folders to which any token is limited."""
         sql = "SELECT DISTINCT value FROM tokens, json_each(folders)"
         return {folder for (folder,) in self.database.remembered_rows(sql)}
 
     def move_folder(self, folder: str, to: str) -> list[str]:
-        """Returns the names of the tokens that had it."""
+        """Has the tokens that are limited to a folder follow it to a new path, and returns their names."""
         with self.database.transaction():
             tokens = [token for token in self.all() if folder in (token.folders or ())]
             for token in tokens:
@@ -154,7 +154,7 @@ class Tokens:
         self.database.run("DELETE FROM sessions WHERE hash = ?", secret_hash(secret))
 
     def known_keys(self, agent: str) -> dict[str, bool]:
-        """Those that an admin has accepted or revoked here, each with whether it is revoked."""
+        """Gives the agent's keys that an admin has accepted or revoked here, each with whether it is revoked."""
         return dict(self.database.rows("SELECT key, revoked FROM keys WHERE agent = ?", agent))
 
     def record_key(self, agent: str, key: str, *, revoked: bool) -> None:

@@ -50,7 +50,7 @@ class Vault(WritableVault):
         self.root, self.places = root, places
         self.whole, self.access, self.is_admin = self, Access(), True
         self.url: str | None = None
-        """Where it is served."""
+        """The address at which the vault is served, if it is."""
         self.move_lock, self.view_lock = threading.RLock(), threading.RLock()
         self._pruned = 0.0
         self._kept: dict[Hashable, Any] = {}
@@ -114,7 +114,7 @@ class Vault(WritableVault):
         return self._kept[key]  # type: ignore[no-any-return]
 
     def reload_settings(self) -> bool:
-        """Returns whether they changed."""
+        """Reads the settings again if their files have changed, and returns whether they had."""
         if is_changed := self.folder.reload_settings():
             self._pruned = 0
             self.meaning.worker.wake()

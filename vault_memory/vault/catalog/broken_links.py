@@ -26,17 +26,17 @@ _ROWS = "SELECT rowid FROM links WHERE {} IN (SELECT value FROM json_each(?))"
 
 
 class BrokenLinks:
-    """It knows a link by its row in the catalog. Resolving them all takes long, so it does not hold the view lock."""
+    """Keeps the broken links by their rows in the catalog. Resolving takes long, so it holds no view lock."""
 
     def __init__(self, catalog: Catalog, root: Path) -> None:
         self._catalog, self._root, self._changes = catalog, root, catalog.follow()
         self._lock = threading.Lock()
         self._targets: Ints = np.zeros(0, np.int64)
-        """By row, the number of the file that the link meant."""
+        """The number of the file that each link meant, by the link's row."""
         self._broken: dict[int, Edge] = {}
 
     def now(self) -> list[Edge]:
-        """In the order of files and lines. One that has a target names a heading or block which that note lacks."""
+        """Lists the broken links by file and line. One with a target names a heading or block that its note lacks."""
         with self._lock:
             try:
                 self._check(self._rows_in_doubt())

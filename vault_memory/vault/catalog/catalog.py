@@ -100,7 +100,7 @@ class Catalog:
             self._log.start_afresh()
 
     def follow(self) -> Changes:
-        """For what is too costly to work out again at every change."""
+        """Starts collecting the changed files, for a view that is too costly to work out anew at every change."""
         return Changes(self._log)
 
     def _changed(self, note: int | None) -> None:
@@ -111,7 +111,7 @@ class Catalog:
         self._log.add(note)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
-        """`work()`, done once until the catalog next changes. What reads every file belongs in `extract` instead."""
+        """Gives `work()`, done once until the catalog next changes. What reads every file belongs in `extract`."""
         with self.database.lock:
             if key not in self._remembered:
                 value = work()
@@ -157,7 +157,7 @@ class Catalog:
         return _entry(row) if row else None
 
     def entries(self, notes: Iterable[int]) -> list[CatalogEntry]:
-        """In the order given, without those that are gone."""
+        """Gives the entries of these file numbers in the order given, without those that are gone."""
         sql = f"{_ENTRY} JOIN (SELECT key, value FROM json_each(?)) ON id = value ORDER BY key"
         return [_entry(row) for row in self.database.rows(sql, json.dumps(list(notes)))]
 
@@ -166,7 +166,7 @@ class Catalog:
         return _passage(*row) if row else None
 
     def passage_of_each(self, numbers: Mapping[int, int]) -> dict[int, Passage]:
-        """By note, the passage of the number given for it, if it has one."""
+        """Gives one passage of each note, by the number that is given for it, if the note has that passage."""
         sql = "SELECT note, text, line, heading, spans FROM json_each(?) CROSS JOIN passages"
         rows = self.database.rows(f"{sql} ON note = CAST(key AS INT) AND number = value", json.dumps(numbers))
         return {note: _passage(*row) for note, *row in rows}
@@ -212,7 +212,7 @@ class Catalog:
         return self.remembered("passages", lambda: int(self.database.value("SELECT count(*) FROM passages")))
 
     def hidden(self, size: int) -> Mask:
-        """By file number, what is out of sight."""
+        """Gives a mask, by file number, of the files that are out of the caller's sight."""
         return np.zeros(size, bool)
 
     def _seen(self, notes: Ints) -> Mask | slice:

@@ -32,7 +32,7 @@ class Mark(NamedTuple):
 
 
 def mark_in(value: object) -> Mark | None:
-    """None for anything that people have typed under that name for ends of their own."""
+    """Parses a mark. Gives None for what people have typed under that property for ends of their own."""
     found = _MARK.fullmatch(str(value).strip())
     return Mark(time, bool(found[1]), found[3] or "") if found and (time := time_in(found[2])) is not None else None
 
@@ -77,12 +77,12 @@ class Notes(NamedTuple):
 
     claims: dict[int, Claim]
     marks: dict[int, list[tuple[Mark, int | None]]]
-    """Each with the successor that it names, if that is here."""
+    """Each memory's marks, each with the successor that it names, if that is here."""
     copies: dict[int, int]
     """The memories that are conflict copies, each with its original."""
 
     def without(self, notes: Collection[int]) -> "Notes":
-        """As someone has them who lacks these notes."""
+        """Gives the claims, marks and copies as someone has them who lacks these notes."""
         return Notes(
             {note: claim for note, claim in self.claims.items() if note not in notes},
             {note: [(m, None if by in notes else by) for m, by in marks] for note, marks in self.marks.items()},
@@ -132,7 +132,7 @@ class Notes(NamedTuple):
 
 
 def _earlier_updates(holding: Mapping[int, Claim]) -> dict[int, int]:
-    """Of the updates of one memory that knew nothing of each other, each but the last, with the last."""
+    """Where updates of one memory knew nothing of each other, maps each but the last to the last."""
     versions = defaultdict(list)
     for note, claim in holding.items():
         if claim.version_of:

@@ -25,7 +25,7 @@ class Named(NamedTuple):
     path: NotePath
     title: str
     alias: str | None
-    """The one that fitted, caseless."""
+    """The alias that fitted the text, caseless."""
 
 
 def notes_named_like(catalog: Catalog, text: str, limit: int) -> list[Named]:

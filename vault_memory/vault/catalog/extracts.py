@@ -37,7 +37,7 @@ class Extract(NamedTuple):
 
 
 class Order(NamedTuple):
-    """Of the documents, by columns that together tell any two apart."""
+    """An order of the documents, by columns that together tell any two apart."""
 
     first: str
     descending: bool
@@ -59,11 +59,11 @@ class Labels(NamedTuple):
 class _Kept(NamedTuple):
     extract: Extract
     changes: int
-    """How many there had been when it was last right."""
+    """How many changes the catalog had had when the extract was last right."""
 
 
 class Extracts:
-    """The caller holds the database's lock."""
+    """Keeps the answers to queries over the whole catalog. The caller holds the database's lock."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

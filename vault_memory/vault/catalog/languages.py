@@ -21,14 +21,14 @@ def stemmed_languages(catalog: Catalog) -> dict[str, int]:
 
 
 def foreign_notes(catalog: Catalog, size: int) -> Mask:
-    """By file number, those that are mostly in another language than English."""
+    """Gives a mask, by file number, of the notes that are mostly in another language than English."""
     mask = np.zeros(size, bool)
     mask[catalog.numbers("SELECT note FROM facets WHERE kind = ?", FOREIGN)] = True
     return mask
 
 
 def notes_in_other_languages(catalog: Catalog, size: int, language: str) -> Mask:
-    """A note that does not show its language counts as English."""
+    """Gives a mask of the notes that are not in this language. One that shows no language counts as English."""
     if language == ENGLISH:
         return foreign_notes(catalog, size)
     mask = np.ones(size, bool)
@@ -38,6 +38,6 @@ def notes_in_other_languages(catalog: Catalog, size: int, language: str) -> Mask
 
 
 def foreign_share(catalog: Catalog, lengths: Ints) -> float:
-    """Of all words, given each note's number of them. A few words say nothing of a vault."""
+    """Gives the share of all words that are in foreign notes, given each note's length. A few words count as none."""
     words = int(lengths[foreign_notes(catalog, len(lengths))].sum())
     return words / int(lengths.sum()) if words >= _LEAST_WORDS else 0

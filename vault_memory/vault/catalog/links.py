@@ -77,12 +77,12 @@ class Linker:
         return self._edges("file = ?", path)
 
     def arriving(self, path: str) -> list[Edge]:
-        """From other notes that are searched and listed."""
+        """Lists the links to this file from other notes that are searched and listed."""
         edges = self._edges(f"stamp AND {_NAMED}", json.dumps(list(self.names_of([path]))))
         return [edge for edge in edges if edge.target == path and edge.source != path]
 
     def listed(self, rows: Sequence[int]) -> list[Edge]:
-        """Those in these rows of the catalog, if their notes are searched and listed."""
+        """Lists the links in these rows of the catalog, if their notes are searched and listed."""
         return self._edges("stamp AND links.rowid IN (SELECT value FROM json_each(?))", json.dumps(rows))
 
     def using(self, names: Iterable[str]) -> list[NotePath]:

@@ -25,7 +25,7 @@ def marking_in(text: str) -> str | None:
 
 
 def privacy_of(path: str, document: Document) -> Privacy:
-    """An export of private memories counts as secret, since some of them may be."""
+    """Says how private a note is. An export of private memories counts as secret, since some of them may be."""
     marking = _marking(document)
     if PRIVATE_EXPORT.match(document.text):
         return "secret"
@@ -33,7 +33,7 @@ def privacy_of(path: str, document: Document) -> Privacy:
 
 
 def privacy_given(properties: Mapping[str, Any]) -> Privacy:
-    """That of a memory which is yet to be written with these properties."""
+    """Says how private a memory will be that is yet to be written with these properties."""
     return _privacy_by(private_marking({name: properties.get(name) for name in ("sensitivity", "scope")}))
 
 

@@ -33,7 +33,7 @@ UNSEARCHED = frozenset(
         *("session", "source_episode", "supersedes", "invalidates", SUPERSEDED, VERSION_OF, *TIMES, *SHARES),
     )
 )
-"""Nearly every memory has the same words in these, or they quote what no longer holds."""
+"""These properties are not searched: nearly every memory has the same words there, or they quote what is retired."""
 PRIVATE_EXPORT = re.compile(r"\W*format\W+vault-memory\W+version\W+\d+\W+private\W+true")
 """How an export starts that holds private memories."""
 
@@ -51,12 +51,12 @@ def is_export(body: str) -> bool:
 
 
 def is_untitled(note_type: str, title: str, path: NotePath) -> bool:
-    """Its name only repeats the first words that it once had."""
+    """Whether a memory has no title but its name, which only repeats the first words that it once had."""
     return is_memory(note_type) and title == path.name and title[-NAME_END:] == id_end_in(title).upper()
 
 
 def id_end_in(name: str) -> str:
-    """Caseless, and empty if the name is not shaped like ours."""
+    """Gives the end of a memory's id from its name, caseless. It is empty if the name is not shaped like ours."""
     return caseless(name[-NAME_END:]) if _OUR_NAME.search(name) else ""
 
 
@@ -69,17 +69,17 @@ def private_marking(properties: Mapping[str, Any]) -> str | None:
 
 
 def _word(value: Any) -> str:
-    """Obsidian may have made it a list."""
+    """Gives a property's value as caseless text, though Obsidian may have made it a list."""
     return ", ".join(map(_word, value)) if isinstance(value, list) else caseless(str(value or "")).strip()
 
 
 def text_key(text: str) -> str:
-    """Equal for texts that differ only in spacing. Case counts: `-r` is not `-R`."""
+    """Gives a hash that is equal for texts that differ only in spacing. Case counts: `-r` is not `-R`."""
     return hashlib.sha256(" ".join(nfc(text).split()).encode()).hexdigest()[:32]
 
 
 def time_in(value: object, *, end_of_day: bool = False) -> float | None:
-    """To the millisecond, so that a day ends where the next begins."""
+    """Parses a time to the millisecond, so that a day ends where the next begins. None if it is no time."""
     try:
         return round(parse_time(str(value).strip().upper(), end_of_day=end_of_day), 3)
     except ValueError:

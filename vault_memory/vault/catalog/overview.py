@@ -28,12 +28,12 @@ def folder_counts(catalog: Catalog, selected: Mask) -> dict[str, int]:
 
 
 def subfolders(catalog: Catalog, parent: str) -> list[str]:
-    """Those directly below `parent` that hold documents."""
+    """Lists the folders directly below `parent` that hold documents."""
     return folders_below(catalog.labels(_FOLDERS), parent)
 
 
 def folders_below(folders: Labels, parent: str) -> list[str]:
-    """Those directly below `parent` that are, or hold, one of `folders`."""
+    """Lists the folders directly below `parent` that are, or hold, one of `folders`."""
     prefix = f"{parent}/" if parent else ""
     inside = (folder[len(prefix) :] for (folder,), _ in _counted(folders) if folder.startswith(prefix))
     names = {rest.partition("/")[0] for rest in inside if rest}
@@ -51,7 +51,7 @@ def _counted(labels: Labels) -> list[tuple[tuple[str, ...], int]]:
 
 
 def tag_counts(catalog: Catalog, selected: Mask) -> list[tuple[str, int]]:
-    """Commonest first, each spelled as in the oldest note that has it."""
+    """Counts the selected notes' tags, commonest first, each spelled as in the oldest note that has it."""
     tags = catalog.labels(_TAGS).among(selected)
     counted = _counted(tags)
     if len({tag for (tag, _), _ in counted}) < len(counted):

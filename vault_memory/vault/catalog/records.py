@@ -35,16 +35,16 @@ FOREIGN, STEMMED = "foreign", "stemmed"
 EMBEDDED_DATA = "data"
 """The facet whose value is the mark of a `data:` address in the note."""
 FIELD = "="
-"""Before the name of an inline field. These are not properties, so that no text can change how a note is treated."""
+"""This starts the facet of an inline field. These are no properties, so no text can change how a note is treated."""
 IN_QUERY = "query "
-"""Before a kind of name, such as `tag`, that a base or query in the file has."""
+"""This starts the facet of a kind of name, such as `tag`, that a base or a query in the file has."""
 
 
 class Facet(NamedTuple):
     kind: str
     """`tag`, `type`, `alias`, `name`, `day`, `session`, one above or in `memory_notes`, or `:` and a property."""
     value: str | None
-    """Caseless."""
+    """The value, in caseless form."""
     label: str | None = None
 
 

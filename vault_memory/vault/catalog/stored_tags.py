@@ -11,7 +11,7 @@ _TAGS = "SELECT min(label) FROM facets WHERE kind = 'tag' GROUP BY value"
 
 
 def stored_tags(root: Path) -> list[str]:
-    """As the last owner left them; none if there never was one. The catalog is neither locked nor written to."""
+    """Gives the tags as the last owner left them, if there was one. The catalog is neither locked nor written to."""
     if name := mark_in(root):
         file = Places.of_user().cache / "vaults" / name / "catalog.sqlite"
         with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?mode=ro&immutable=1", uri=True)) as db:

@@ -39,7 +39,7 @@ def targets_in(value: str) -> list[str]:
 
 
 def holder_of(catalog: Catalog, memory_id: str) -> str | None:
-    """Of a memory and its copies, the id means the one named for it."""
+    """Gives the file that has this id. Of a memory and its copies, that is the one named for the id."""
     holders = catalog.having(":id", key := caseless(memory_id))
 
     def unlikeliness(file: str) -> tuple[bool, bool]:
@@ -49,7 +49,7 @@ def holder_of(catalog: Catalog, memory_id: str) -> str | None:
 
 
 def entry_named(catalog: Catalog, linker: Linker, target: str, source: str) -> CatalogEntry | None:
-    """By id, or as a link in the note `source`."""
+    """Finds the note that a target names, as an id or as a link in the note `source`."""
     if target and (path := holder_of(catalog, target) or linker(target, source)):
         return catalog.entry(path)
     renamed = catalog.having(ID_END, end) if (end := id_end_in(link_name(target))) else []
@@ -70,7 +70,7 @@ class Supersession:
         self._now: tuple[float, float, Verdict] | None = None
 
     def verdict(self, now: float) -> Verdict:
-        """`created` is no start here, since a teammate's clock may be ahead of ours."""
+        """Gives what is retired now. `created` is no start here, since a teammate's clock may be ahead of ours."""
         self._refresh()
         if self._now is None or not self._now[0] <= now < self._now[1]:
             times = [moment for claim in self._notes.claims.values() for moment in (claim.valid_from, claim.valid_to)]
@@ -87,12 +87,12 @@ class Supersession:
         return self._notes.verdict(moment, by_creation=True).fates
 
     def retired_without(self, notes: Collection[int], now: float) -> dict[int, Fate]:
-        """For someone who does not have these notes."""
+        """Gives what is retired for someone who does not have these notes."""
         self._refresh()
         return self._notes.without(notes).verdict(now).fates
 
     def retired_elsewhere(self, as_of: float | None) -> list[str]:
-        """What it would retire in a parent vault, as written."""
+        """Lists the targets, as written, that this vault's notes would retire in a parent vault."""
         self._refresh()
         moment, by_creation = time.time() if as_of is None else as_of, as_of is not None
         claims = (claim for claim in self._notes.claims.values() if claim.holds_at(moment, by_creation=by_creation))

@@ -21,7 +21,7 @@ class TaskRecord(NamedTuple):
     text: str
     heading: str | None
     tags: str
-    """With a space between them."""
+    """The task's tags, with a space between them."""
     due: str | None
     scheduled: str | None
     start: str | None

@@ -28,7 +28,7 @@ class TaskTable(NamedTuple):
     statuses: Ints
     """The code point of the character in its box."""
     due: Ints
-    """As the number YYYYMMDD, or zero."""
+    """Each task's due date as the number YYYYMMDD, or zero."""
 
 
 def day_number(day: date) -> int:
@@ -37,20 +37,20 @@ def day_number(day: date) -> int:
 
 
 def task_table(catalog: Catalog) -> TaskTable:
-    """It holds until the catalog changes, so the caller holds the view lock."""
+    """Gives the table of all tasks. It holds until the catalog changes, so the caller holds the view lock."""
     return catalog.remembered(
         TaskTable, lambda: TaskTable(*np.array(catalog.database.rows(_IN_ORDER), np.int64).reshape(-1, 4).T)
     )
 
 
 def task_records(catalog: Catalog, rows: Sequence[int]) -> list[TaskRecord]:
-    """In the order given."""
+    """Gives the tasks in these rows, in the order given."""
     found = catalog.database.rows(f"SELECT {', '.join(TaskRecord._fields)} {_CHOSEN}", json.dumps(rows))
     return [TaskRecord(*row) for row in found]
 
 
 def task_texts(catalog: Catalog, rows: Sequence[int]) -> list[str]:
-    """In the order given."""
+    """Gives the texts of the tasks in these rows, in the order given."""
     return catalog.database.column(f"SELECT text {_CHOSEN}", json.dumps(rows))
 
 

@@ -16,7 +16,7 @@ class Unportable(NamedTuple):
     refused: list[tuple[NotePath, str]]
     """Each file or folder, with why Windows refuses its name."""
     alike: list[list[NotePath]]
-    """Those in one folder that differ only by case."""
+    """The groups of files or folders in one folder whose names differ only by case."""
 
 
 def _spelling(path: str) -> tuple[str, str]:
@@ -38,7 +38,7 @@ class UnportableNames:
         self._catalog, self._changes = catalog, catalog.follow()
         self._suspects: set[str] = set()
         self._folders: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        """By their caseless names. Some may be gone."""
+        """The folders that have been seen, by their parents and caseless names. Some may be gone."""
 
     def now(self) -> Unportable:
         with self._catalog.database.lock:

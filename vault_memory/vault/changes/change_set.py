@@ -18,11 +18,11 @@ class Expected(NamedTuple):
 
     exists: bool
     digest: bytes | None = None
-    """None if its bytes do not matter."""
+    """The digest of the file's bytes, or None if they do not matter."""
     note: int = 0
     """The id of the note. Zero if history has none there."""
     version: int | None = None
-    """That of the note, or the highest that the path has had if there is none. None if history was not asked."""
+    """The note's version, or the path's highest so far if no note is there. None if history was not asked."""
 
 
 @dataclass(frozen=True)
@@ -68,5 +68,5 @@ def new_receipt() -> Iterator[Receipt]:
 
 
 def present_receipt() -> Receipt:
-    """That of the request under way. Outside any, each change set has its own."""
+    """Gives the receipt of the request under way. Outside any request, each change set has its own."""
     return _RECEIPT.get() or Receipt()

@@ -34,7 +34,7 @@ from vault_memory.vault.store.worker import Worker
 log = logging.getLogger(__name__)
 
 _AT_ONCE = 50
-"""Steps, after which other writers get the disk."""
+"""After this many steps, other writers get the disk."""
 _TRIES = 20
 
 Changed = Callable[[Iterable[NotePath]], object]
@@ -64,7 +64,7 @@ class Committer:
         self.worker = Worker("unfinished changes", self.finish_interrupted)
 
     def commit(self, changes: ChangeSet, changed: Changed | None = None) -> list[tuple[NotePath, str]]:
-        """Returns what the caller should know about each file. `changed` takes the place of the committer's own."""
+        """Carries out a change set and returns notices about its files. `changed` replaces the committer's own."""
         try:
             # Even a change set of no steps tells its caller that what is in the files is safe.
             with suppress(sqlite3.Error):
@@ -105,7 +105,7 @@ class Committer:
         return work.notices
 
     def _check(self, changes: ChangeSet, work: Work, *, reads_files: bool) -> None:
-        """A single write compares its file as it replaces it."""
+        """Prepares the steps, and raises Stale if a file is not as expected. A single write compares its file later."""
         for path, expected in changes.expected.items():
             if not self._history_agrees(path, expected):
                 raise Stale(path)

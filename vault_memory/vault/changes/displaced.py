@@ -17,7 +17,7 @@ from vault_memory.system.files import is_open_for_writing
 from vault_memory.vault.store.worker import Worker
 
 _YOUNG, _TICK, _SLOW_TICK = 1.0, 0.1, 1.0
-"""Seconds for which a file is watched in any case, and between looks at one that is young, or old."""
+"""These are the seconds for which a file is always watched, and between looks at a young and at an old one."""
 _MOST, _MOST_HELD = 64, 512
 """How many files are watched, and how many more that a program is known to hold open."""
 
@@ -28,7 +28,7 @@ class Origin:
 
     path: NotePath
     note: int | None
-    """They follow this id, wherever the note is by then."""
+    """Late writes follow the note with this id, wherever it is by then."""
 
 
 class LateWrite(NamedTuple):
@@ -78,7 +78,7 @@ class DisplacedFiles:
                 self.worker.wake()
 
     def forget(self, is_erased: Callable[[Origin], bool]) -> None:
-        """So that no late write brings erased text back."""
+        """Stops watching the files of an erased note, so that no late write brings its text back."""
         with self._lock:
             for item in [item for item in (*self._watched, *self._held) if is_erased(item.origin)]:
                 self._drop(item)

@@ -88,17 +88,17 @@ class _Numbers(VersionNumbers):
 
 
 class Draft:
-    """Its paths are not checked against what the caller may see or do. The functions that fill it do that."""
+    """The vault as the steps so far leave it. It checks no caller's rights: the functions that fill it do that."""
 
     def __init__(self, vault: WritableVault, writer: Writer, kept: dict[Any, Any] | None = None) -> None:
         self.vault = vault
         self.writer = self._named(writer)
         self.kept = {} if kept is None else kept
-        """For features, what is to last from one try at a change to the next."""
+        """Features keep here what is to last from one try at a change to the next."""
         self.helpers: dict[Any, Any] = {}
-        """For features, what lasts as long as this draft."""
+        """Features keep here what lasts as long as this draft."""
         self.afterwards: dict[Any, Callable[[], None]] = {}
-        """For features, what to call once the change set has been carried out."""
+        """Features put here what to call once the change set has been carried out."""
         self.steps: list[Step] = []
         self.touched: list[File] = []
         """The files that steps have changed, in order, some more than once."""
@@ -121,7 +121,7 @@ class Draft:
         return writer._replace(agent=token_source(writer.agent), source=writer.source and token_source(writer.source))
 
     def change_set(self) -> ChangeSet:
-        """What was only read, and not changed, may change meanwhile."""
+        """Gives the steps with what they expect. A file that was only read may change meanwhile."""
         only_read = self._by_origin.keys() - {file.origin for file in self.touched}
         return ChangeSet(self.steps, {path: state for path, state in self._expected.items() if path not in only_read})
 
@@ -162,7 +162,7 @@ class Draft:
         return self._by_origin.get(NotePath(origin))
 
     def read(self, file: File) -> File:
-        """Fills in its bytes and its head, if it is a note or a canvas. Its state is then expected to stay."""
+        """Fills in the bytes and the head of a note or a canvas. The committer then expects that state."""
         if file.is_read or file.origin is None:
             return file
         file.is_read, expected = True, Expected(True)
@@ -219,7 +219,7 @@ class Draft:
         return f"{path}/" in self._new_names.get(caseless(path), ())
 
     def files_in(self, folder: str) -> list[File]:
-        """Those in this folder and below it."""
+        """Lists the files that the draft has in this folder and below it."""
         for path in files_below(self.vault.root, folder) if self._on_disk(folder) else ():
             if path not in self._files and not self._is_under_left_folder(path):
                 self.from_disk(path)
@@ -336,7 +336,7 @@ class Draft:
         self._leave(self.read(file))
 
     def is_installed(self, file: File) -> bool:
-        """Whether it is a package's, and need not be read to move with its folder. One that history knows must be."""
+        """Whether the file is a package's that history does not know, and so moves with its folder unread."""
         vault, origin = self.vault.whole, file.origin
         return bool(origin and vault.exclusions.packages_around(origin) and not vault.history.present(origin))
 
@@ -365,7 +365,7 @@ class Draft:
         return moving
 
     def remove_empty_folder(self, path: NotePath) -> None:
-        """Removes it if the steps so far leave nothing in it, which frees its path."""
+        """Removes a folder if the steps so far leave nothing in it, which frees its path."""
         self.steps.append(RemoveFolder(path=path))
         with suppress(OSError):
             if self._on_disk(path) and not self._is_new_folder(path):

@@ -98,7 +98,7 @@ def _deleted_last(draft: Draft, path: NotePath, trashed_as: str | None) -> tuple
 
 
 def _what_stays(draft: Draft, path: NotePath) -> list[str]:
-    """The advice must never lead to erasing a live note, which is what the path alone means."""
+    """Tells of other notes that had this path. The advice must never lead to erasing the live note there."""
     is_taken = draft.file(path) is not None
     if others := copies_of(in_trash(draft), path):
         names = ", ".join(f'"{item.name}"' for item in others[:_MOST_NAMED]) + ", …" * (len(others) > _MOST_NAMED)

@@ -18,7 +18,7 @@ _MAY_BE_HEADING = re.compile(rb"(?m)^.{0,3}#{1,6}[ \t].*|^.+(?=\n {0,3}(?:-+|=+)
 
 
 def renamed_headings(before: bytes, after: bytes) -> HeadingChange | None:
-    """None unless two texts of a note have the same outline, with other names in it."""
+    """Gives the renamed headings, or None unless two texts of a note have one outline with other names in it."""
     bodies = (parse_document(text.decode()).body.encode() for text in (before, after))
     if operator.eq(*map(_MAY_BE_HEADING.findall, bodies)):
         return None

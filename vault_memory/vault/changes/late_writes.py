@@ -22,7 +22,7 @@ _PATIENCE, _REST = 5.0, 0.1
 
 
 def rescue(vault: WritableVault, late: LateWrite) -> None:
-    """Merges it into its note, wherever that now is. What cannot be merged is kept as a conflict copy."""
+    """Merges a late write into its note, wherever that now is. What cannot be merged becomes a conflict copy."""
     until = time.monotonic() + _PATIENCE
     # The program that wrote late is often still writing, and nobody is waiting for an answer.
     while time.monotonic() < until:
@@ -41,7 +41,7 @@ def rescue(vault: WritableVault, late: LateWrite) -> None:
 
 
 def _place_of(draft: Draft, late: LateWrite) -> tuple[NotePath, bool]:
-    """Where its file is or last was, and whether it is still there."""
+    """Gives the path that a late write's file has or last had, and whether it is still there."""
     if (head := draft.vault.observer.look_for(late.origin.note)) is None:
         return late.origin.path, late.origin.note is None
     return NotePath(head.file), head.state == "present"

@@ -16,7 +16,7 @@ _RECENT_NOTES, _RECENT_VERSIONS = 10, 20
 
 
 def put_back(draft: Draft, note: Current | None, text: str) -> str:
-    """`text`, which is meant for `note`, with each mark turned into its data. Refuses if some data is not found."""
+    """Turns each mark in `text`, which is meant for `note`, into its data. Refuses if some data is not found."""
     if not (marks := marks_in(text)):
         return text
     data = data_by_mark(note.text) if note else {}
@@ -38,7 +38,7 @@ def put_back(draft: Draft, note: Current | None, text: str) -> str:
 
 
 def _other_texts(draft: Draft, note: Current | None, missing: set[str]) -> Iterator[str]:
-    """Where the caller may have read a mark: in another note, or in a recent version, as when it cuts and pastes."""
+    """Gives the texts in which the caller may have read a mark: other notes, and then recent versions."""
     vault, history = draft.vault, draft.vault.history
     vault.indexer.catch_up()
     for mark in sorted(missing):

@@ -16,11 +16,11 @@ from vault_memory.vault.catalog.markings import privacy_of
 T = TypeVar("T")
 
 _MOST_PASSAGES = 5
-"""For one write, however often the note changes meanwhile."""
+"""The LLM is given so many passages for one write, however often the note changes meanwhile."""
 
 
 class Settler:
-    """For one write."""
+    """Holds the conflicts of one write, and the LLM's answers to them."""
 
     def __init__(self, settings: LlmSettings) -> None:
         self._settings = settings
@@ -74,7 +74,7 @@ class Settler:
 
     @property
     def warnings(self) -> list[str]:
-        """They say what was settled in the last attempt."""
+        """Tells the caller which lines the LLM settled in the last attempt."""
         lines = ", ".join(str(disagreement.where) for disagreement in self.settled)
         warning = f"Both versions changed the same words, and the LLM settled it. Check the note near line {lines}."
         return [warning] * bool(lines)

@@ -23,16 +23,16 @@ from vault_memory.vault.reading.parents import is_folder_of_origin
 @dataclass(frozen=True)
 class Moved:
     old: str
-    """As clients see it."""
+    """The old path as clients see it. So is `new`."""
     new: str
     relinked: list[NotePath]
     warnings: list[str]
     version: int | None
-    """Of a note, at its new path."""
+    """The version that a moved note has at its new path."""
 
 
 def move(draft: Draft, path: str, to: str, *, is_alone: bool = False) -> Moved:
-    """A trailing slash on `path` picks the folder over a note of its name; on `to`, it means into that folder.
+    """Drafts a move. A trailing slash on `path` picks the folder over a note; on `to`, it means into that folder.
 
     `is_alone` says that the draft will hold nothing else. In a large vault it is then spared comparing every file
     first, and `unseen_links` does that afterwards. The caller holds the vault's move lock.
@@ -87,7 +87,7 @@ def movable_files(draft: Draft, path: NotePath) -> list[File]:
 
 
 def _is_carried_along(draft: Draft, file: File, moved: NotePath) -> bool:
-    """Whether it is among installed packages that move whole."""
+    """Whether the file is among installed packages that move whole."""
     packages = draft.vault.exclusions.packages_around(on_disk := file.origin or file.path)
     return packages is not None and len(on_disk) - len(packages) <= len(file.path) - len(moved)
 

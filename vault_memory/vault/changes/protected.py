@@ -8,24 +8,24 @@ from vault_memory.notes.facts import type_of
 from vault_memory.vault.reading.readable import ReadableVault
 
 AGENT, SKILL_VERSION = "agent", "skill-version"
-"""Their types."""
+"""These are the `type` properties of the notes that are protected."""
 VERSIONS = "versions"
-"""The folder, in a skill's own, that holds them."""
+"""A skill keeps its versions in this subfolder."""
 
 
 class Protected(Forbidden):
-    """It takes an admin."""
+    """Only an admin may make this change."""
 
 
 def require_unprotected(vault: ReadableVault, path: NotePath, note_type: str) -> None:
-    """Before a note of this type is made, changed, moved or deleted."""
+    """Refuses anyone but an admin who would make, change, move or delete a note of a protected type."""
     if not vault.is_admin and caseless(note_type) in (AGENT, SKILL_VERSION):
         message = f"Only an admin makes or changes a note of the type {caseless(note_type)}, as {path.wire} is."
         raise Protected(message, path=path.wire)
 
 
 def require_changeable(vault: ReadableVault, path: NotePath, before: str | None, after: str | None = None) -> None:
-    """Given the note's texts. None is no note."""
+    """Refuses a change that protection forbids, given the note's text before and after. None means no note."""
     may_be_version = f"/{VERSIONS}/" in path
     if not path.is_note or (vault is vault.whole and not may_be_version):
         return

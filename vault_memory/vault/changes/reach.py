@@ -24,7 +24,7 @@ _RECORD_IDS = ("mem:", "episode:")
 
 
 def within_reach(draft: Draft, path: NotePath, before: str, after: str) -> str:
-    """The text to save. What it newly retires must be in sight, and is spelled so that it can mean nothing else."""
+    """Gives the text to save. What it newly retires must be in sight, and is spelled so that it means nothing else."""
     if draft.vault.access.is_whole or not path.is_note:
         return after
     old, new = Stated(parse_document(before).properties), parse_document(after).properties
@@ -54,7 +54,7 @@ def _exact(draft: Draft, path: NotePath, value: Any, known: Collection[str]) -> 
 
 
 def _spelled_out(draft: Draft, path: NotePath, target: str) -> str:
-    """A record's id, or a full path. A bare name would mean a hidden note of that name once this one is gone."""
+    """Gives a target as an id or a full path. A bare name would mean a hidden note once this one is gone."""
     vault = draft.vault
     vault.indexer.catch_up()
     with vault.view_lock:

@@ -27,13 +27,13 @@ from vault_memory.vault.indexing.survey import IN_THE_CLOUD
 
 
 def links_of(draft: Draft) -> "DraftLinks":
-    """Once for each draft it compares every file, since a link that was typed a moment ago must be rewritten too."""
+    """Gives the draft's link graph. It compares every file once, since a link typed a moment ago counts too."""
     (links := links_as_catalogued(draft)).compare_with_disk()
     return links
 
 
 def links_as_catalogued(draft: Draft) -> "DraftLinks":
-    """For a caller that knows by other means that no link will be missed."""
+    """Gives the draft's link graph without comparing files, for a caller who knows that no link is missed."""
     if DraftLinks not in draft.helpers:
         draft.helpers[DraftLinks] = DraftLinks(draft)
     links: DraftLinks = draft.helpers[DraftLinks]
@@ -119,7 +119,7 @@ class DraftLinks:
         yield from self._in_order(file for file in fresh if any(file in self._using[name] for name in names))
 
     def unread_warnings(self) -> list[str]:
-        """Of the notes whose present links are not known, since they are in the cloud only."""
+        """Warns of the notes whose present links are not known, since they are in the cloud only."""
         problems, sees = self._vault.indexer.problems, self._draft.vault.access.sees
         paths = (NotePath(path) for path, problem in problems.items() if problem == IN_THE_CLOUD)
         if not (unread := sorted(path for path in paths if path.is_versioned and sees(path))):
@@ -162,7 +162,7 @@ class DraftLinks:
         return texts
 
     def _excluded_using(self, names: set[str]) -> list[NotePath]:
-        """Only those that hold one of the names are parsed, and so come to be in history."""
+        """Finds the excluded files that link to these names. Only those that hold a name are parsed."""
         if not (self._excluded_texts and names):
             return []
         anywhere = re.compile("|".join(map(re.escape, names)))
@@ -237,7 +237,7 @@ class DraftLinks:
             raise error if is_seen else link_cannot_be_mended() from None
 
     def text_of(self, file: File, warnings: list[str]) -> str | None:
-        """None, with a warning, if its links cannot be read."""
+        """Gives a file's text, or None with a warning if its links cannot be read."""
         is_seen = self._draft.vault.access.sees(file.path)
         try:
             self._draft.read(file)

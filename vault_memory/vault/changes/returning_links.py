@@ -15,7 +15,7 @@ _FIRST_ENTRY_OF = "SELECT min(number) FROM journal WHERE change = ?"
 
 
 def mark_links_as_current(history: History, note: int, digest: bytes) -> None:
-    """For a deleted note with this text, whose links already follow the moves that were journalled after it went."""
+    """Records that the links in this text of a deleted note already follow the moves made after it went."""
     if (head := history.head_by_id(note)) and head.digest == digest and (going := last_going(history, head, digest)):
         history.remember(_links_mark(going), str(history.journal.head[0]))
 
@@ -25,7 +25,7 @@ def _links_mark(going: Change) -> str:
 
 
 def follow_missed_moves(draft: Draft, file: File, note: Head, warnings: list[str]) -> None:
-    """`file` has just come back in the draft. `note` is what history had of it before."""
+    """Mends the links of a file that has just come back in the draft. `note` is what history had of it before."""
     history = draft.vault.whole.history
     if not (file.data and file.path.is_versioned and (going := last_going(history, note, file.digest))):
         return
@@ -52,7 +52,7 @@ def with_links_of_today(draft: Draft, to: NotePath, note: Head, version: Change,
 
 
 def _following(draft: Draft, file: File, text: str, source: str, entries: list[int], warnings: list[str]) -> str:
-    """`text` was at `source`, and its links meant the notes as they lay at one of these entries of the journal."""
+    """Mends a text that was at `source`, whose links meant the notes as they lay at one of these journal entries."""
     if not (names := {link_name(target) for target in targets_of(file.path, text.encode())}):
         return text
     origins: dict[str, str] = {}

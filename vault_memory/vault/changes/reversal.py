@@ -10,7 +10,7 @@ from vault_memory.notes.merge.files import merge_files, merge_relinked
 
 
 class Irreversible(Exception):
-    """Its argument says why, as the end of a sentence about the note."""
+    """A note's changes cannot be taken back. The argument says why, as the end of a sentence about the note."""
 
 
 class State(NamedTuple):
@@ -23,11 +23,11 @@ class State(NamedTuple):
 
 
 class Event(NamedTuple):
-    """One change to it. `entry` is its number in the journal."""
+    """One change to a note or an attachment. `entry` is its number in the journal."""
 
     entry: int | None
     before: State | None
-    """None if history no longer has that."""
+    """The state before the change, or None if history no longer has that."""
     after: State
 
 
@@ -35,7 +35,7 @@ class Goal(NamedTuple):
     path: NotePath
     is_present: bool
     data: bytes | None
-    """None for an attachment."""
+    """The note's text, or None for an attachment."""
 
 
 def reverse(
@@ -97,7 +97,7 @@ class _Reversal:
         return self._content(state.digest)
 
     def _remove(self, run: list[Event]) -> None:
-        """The changes made the note, or brought it back."""
+        """Takes back changes that made the note or brought it back, unless it has been changed since."""
         if self.is_present and run[-1].after.is_present:
             if self._content:
                 is_ours = any(self.data == self._text(event.after) for event in reversed(run))

@@ -76,7 +76,7 @@ def save_note(
 
 
 def require_free(draft: Draft, path: NotePath) -> None:
-    """Before a new file is made at a path that holds no regular one."""
+    """Refuses a new file at a path that holds a folder or a special file, or that cannot be created."""
     if draft.vault.access.sees(path) and draft.exists(path):
         raise InvalidPath(f"/{path} is a folder or a special file. Choose another name.")
     draft.require_creatable(path)

@@ -47,7 +47,7 @@ def as_current(draft: Draft, path: NotePath, note: Inherited) -> Current:
 
 
 def take_from_parent(draft: Draft, path: NotePath) -> None:
-    """Does nothing unless only the parent has a note at this path."""
+    """Drafts the branch's own copy of a note, if only the parent has one at this path."""
     if note := parents_note(draft, path):
         draft.require_creatable(path)
         draft.put(

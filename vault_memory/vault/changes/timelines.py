@@ -8,7 +8,7 @@ from vault_memory.vault.history.whereabouts import GOING
 
 
 def note_events(history: History, head: Head) -> list[Event]:
-    """Oldest first."""
+    """Lists a note's changes, oldest first."""
     events: list[Event] = []
     for change in reversed(history.changes_of(head)):
         before = events[-1].after if events else None
@@ -20,7 +20,7 @@ def note_events(history: History, head: Head) -> list[Event]:
 
 
 def attachment_events(journal: Journal, note: int) -> list[Event]:
-    """Oldest first, and none if it has been erased."""
+    """Lists an attachment's changes, oldest first. One that has been erased has none."""
     events: list[Event] = []
     for entry in journal.entries("note = ? AND note < 0", note, limit=-1):
         if entry.action == "erased":

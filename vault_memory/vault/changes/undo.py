@@ -168,7 +168,7 @@ class _Undo:
         return events, now._replace(digest=found.digest if found else None), file
 
     def _require_known(self, events: list[Event], undone: Collection[int], now: State) -> None:
-        """What the caller may not see is to them what history does not have."""
+        """Raises Irreversible if history lacks a state that the undo needs, or the caller may not see it."""
         own = [event for event in events if event.entry in undone]
         states = [now, *(state for event in own for state in (event.before, event.after) if state)]
         if len(own) < len(undone):
@@ -191,7 +191,7 @@ class _Undo:
                 draft.move(NotePath(folder), NotePath(previous))
 
     def _may_go_whole(self, folder: str, subjects: list[_Subject]) -> bool:
-        """Not if something in it is to stay, nor if it is another folder that has taken the name."""
+        """Whether a folder can move back whole: nothing in it is to stay, and no other folder has taken its name."""
         inside = self._draft.files_in(folder)
         is_same = not inside or any(one.file and one.file.path.startswith(f"{folder}/") for one in subjects)
         is_left = any(path.startswith(f"{folder}/") for path in self._left.values())

@@ -72,7 +72,7 @@ class UndoLinks:
         return (None if target in returning else self._now(target, source)) or self._in_between(target, source)
 
     def _earlier_texts(self, file: File) -> set[bytes]:
-        """A note's before the first move, and before its own first undone change. Their links are right already."""
+        """Gives a note's texts from before the first move and its own first undone change, whose links are right."""
         assert file.head
         moments = {self._first_move, min(self._first_move, self._first_entries.get(file.head.id, self._first_move))}
         changes = self._history.changes_of(file.head)

@@ -21,7 +21,7 @@ class Unrecorded:
         return bool(self._waiting)
 
     def record(self, tell_history: Callable[[], None], *, may_be_dropped: bool = False) -> None:
-        """Calls it after those that wait. If the disk fails, it raises that error, and the call waits too.
+        """Calls `tell_history` after the calls that wait. If the disk fails, it raises, and this call waits too.
 
         One that `may_be_dropped` does not wait behind many others, since history may be broken for long.
         """

@@ -40,7 +40,7 @@ class _Unseen(NamedTuple):
     source: str
     targets: set[str]
     is_earlier: bool
-    """Whether it was saved before the move."""
+    """Whether that version was saved before the move."""
 
 
 def _unchecked(history: History) -> dict[str, bool]:
@@ -101,7 +101,7 @@ def _mend_after(vault: WritableVault, entries: list[Entry], by_token: bool) -> N
 
 
 def _mend(path: NotePath, versions: list[_Unseen], moved: dict[str, str], by_token: bool, draft: Draft) -> None:
-    """A link that may have been typed after the move is mended only if it leads nowhere."""
+    """Mends one note's links. A link that may have been typed after the move is mended only if it leads nowhere."""
     links, file, source = links_as_catalogued(draft), draft.file(path), versions[0].source
     if not file or not (text := links.text_of(file, [])):
         return

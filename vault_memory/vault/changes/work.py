@@ -19,7 +19,7 @@ class Work:
     staged: dict[object, Staged] = field(default_factory=dict)
     """The temporary file of each step that has one."""
     placed: dict[object, Staged] = field(default_factory=dict)
-    """Those that have been renamed into place."""
+    """The temporary files that have been renamed into place, by their steps."""
     made: dict[object, list[Path]] = field(default_factory=dict)
     """The folders that each step has made."""
     unsynced: set[str] = field(default_factory=set)

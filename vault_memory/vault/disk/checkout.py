@@ -29,7 +29,7 @@ class Checkout:
 
 
 def claim_checkout(root: Path, places: Places) -> Checkout:
-    """Only the holder of the vault's lock may call this."""
+    """Finds or makes the id and the data folders of the vault at `root`. The caller holds the vault's lock."""
     inode = root.stat().st_ino
     last_here = places.seat(root) / "checkout.json"
     marked = mark_in(root)
@@ -85,7 +85,7 @@ def _leave_mark(root: Path, name: str) -> None:
 
 
 def keep_out_of_git(folder: Path) -> None:
-    """Makes the folder if need be. It and its rule are durable before anything is put there."""
+    """Makes the folder if need be, with a `.gitignore`. Both are durable before anything is put there."""
     if not is_taken(ignore := folder / ".gitignore"):
         with new_folders(folder):
             write_whole(ignore, _EVERYTHING)

@@ -36,7 +36,7 @@ def original_named_by(copy: NotePath) -> NotePath:
 
 
 def names_following(copy: NotePath, original: str | None) -> Iterator[NotePath]:
-    """Those that a copy may take when its original is at this path, or deleted. The most like its own comes first."""
+    """Gives the names that a copy may take when its original is at this path, or deleted, the nearest first."""
     if original is not None and not is_conflict_copy(NotePath(original)):
         parent, stem, extension = _parts(original)
         yield NotePath(parent + stem + _DETACHMENT.sub("", _marks(copy)) + extension)
@@ -64,7 +64,7 @@ def _parts(path: str, *, folder: bool = False) -> tuple[str, str, str]:
 def copy_names(
     path: str, whose: str, *, folder: bool = False, detached: Detachment | None = None
 ) -> Iterator[NotePath]:
-    """`Prices (conflicted copy Ola 2031-05-04).md`, then numbered ones without end."""
+    """Gives names such as `Prices (conflicted copy Ola 2031-05-04).md`, and then numbered ones without end."""
     parent, stem, extension = _parts(path, folder=folder)
     # What Windows or a wikilink would trip over is left out.
     who = " ".join(re.findall(r"[\w-]+", whose))[:15].strip()

@@ -46,17 +46,17 @@ class Exclusions:
         return bool(self._spec.patterns)
 
     def ignores(self, path: str, *, folder: bool = False) -> bool:
-        """Excluded by `config.toml`, or among installed packages: not even a link's target."""
+        """Whether `config.toml` excludes the path, or it is among installed packages. No link leads to such a file."""
         return self.matches(path, folder=folder) or bool(self.packages_around(path, folder=folder))
 
     def ignored_among(self, files: Collection[str]) -> set[str]:
-        """Those that it `ignores`. It asks the disk about each folder once, rather than for each file."""
+        """Picks the files that `ignores` holds for. It asks the disk once for each folder, not for each file."""
         folders = {file.rpartition("/")[0] for file in files}
         packages = {folder for folder in folders if folder and self.packages_around(folder, folder=True)}
         return {file for file in files if file.rpartition("/")[0] in packages or self.matches(file)}
 
     def matches(self, path: str, *, folder: bool = False) -> bool:
-        """Excluded by `config.toml`. As in git, nothing comes back from an ignored folder."""
+        """Whether `config.toml` excludes the path. As in git, nothing comes back from an ignored folder."""
         if not self._spec.patterns:
             return False
         parent = path.rpartition("/")[0]
@@ -72,16 +72,16 @@ class Exclusions:
         return None
 
     def is_packages(self, folder: str) -> bool:
-        """For a walk, which has asked the same of the folders above. The root never is."""
+        """Whether a walk skips this folder as installed packages. It has asked the same of the folders above."""
         return holds_packages(f"{self._root}/{folder}") and self.packages_around(folder, folder=True) == folder
 
     def _is_wanted(self, folder: str) -> bool:
-        """A `!` pattern must single it out: one that would match any name in its place, such as `!/docs`, does not."""
+        """Whether a `!` pattern singles the folder out. One that fits any name there, such as `!/docs`, does not."""
         own, other = f"{self._spelled(folder)}/", self._spelled(folder[: folder.rfind("/") + 1]) + "\0/"
         return any(pattern.match_file(own) and not pattern.match_file(other) for pattern in self._wanted)
 
     def hides(self, path: str) -> bool:
-        """Among Obsidian's excluded files: a link's target still, but not searched or listed."""
+        """Whether Obsidian's settings exclude the path. A link can lead to it, but it is not searched or listed."""
         if self._prefixes and caseless(path).startswith(tuple(self._prefixes)):
             return True
         for pattern in list(self._patterns):

@@ -17,7 +17,7 @@ from vault_memory.system.placeholders import download, is_placeholder
 from vault_memory.vault.disk.locks import holds_disk_lock
 
 _READING_PATIENCE = 0.25
-"""Seconds. Few programs keep others from reading, and a file that we may never read costs this each time."""
+"""The seconds to wait for a held file. Few programs bar readers, and an unreadable file costs this each time."""
 
 
 class NotDownloaded(Unavailable):
@@ -43,7 +43,7 @@ def digest_of(data: bytes) -> bytes:
 
 
 def snapshot(path: Path | str, most: float = FILE_BYTES, *, with_id: bool = True) -> Snapshot | None:
-    """None if no regular file is there. Raises TooLarge past the limit, without reading.
+    """Reads a file, or gives None if no regular file is there. Raises TooLarge past the limit, without reading.
 
     A file that is in the cloud only is fetched first. Raises NotDownloaded if that fails, or may not be waited for.
     """
@@ -105,7 +105,7 @@ def decode(data: bytes) -> str:
 
 
 def text_snapshot(path: Path) -> Snapshot | None:
-    """None unless the file is UTF-8 and within the limit, so that history can keep it. It downloads nothing."""
+    """Reads a file that history can keep: UTF-8 and within the limit. Gives None for others, and downloads nothing."""
     with suppress(VaultError):
         if not is_in_cloud(path) and (found := snapshot(path)):
             decode(found.data)
@@ -114,7 +114,7 @@ def text_snapshot(path: Path) -> Snapshot | None:
 
 
 def require_writable(path: Path, status: os.stat_result) -> None:
-    """A rename would replace a read-only file without complaint."""
+    """Refuses a read-only file, which a rename would replace without complaint."""
     if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
         raise Forbidden("The file is read-only, so it was not changed. Make it writable first.")
 
@@ -139,7 +139,7 @@ class reported_for(AbstractContextManager[None]):
 
 
 def reason_of(error: Exception) -> str:
-    """Its cause in words, without the path that the system adds, or the claim that nothing was changed."""
+    """Words an error's cause, without the path that the system adds or the claim that nothing was changed."""
     words = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return words.partition(" Nothing was changed.")[0].rstrip(".")
 

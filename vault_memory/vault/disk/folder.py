@@ -28,7 +28,7 @@ Kind = Literal["file", "folder", "other"]
 
 
 class VaultFolder:
-    """Locks are taken in this order: `path_locks`, then `disk_lock`."""
+    """The vault's folder with its names, settings and locks. `path_locks` are taken before `disk_lock`."""
 
     def __init__(self, root: Path, places: Places, environment: Mapping[str, str]) -> None:
         self.root, self.places, self._environment = root, places, environment
@@ -47,7 +47,7 @@ class VaultFolder:
         self.reload_settings()
 
     def reload_settings(self) -> bool:
-        """Returns whether they changed."""
+        """Reads the settings again if their files have changed, and returns whether they had."""
         if (stamp := settings_stamp(self.root, self.places)) == self._settings_stamp:
             return False
         previous, self._settings_stamp = self.settings if self._settings_stamp else None, stamp

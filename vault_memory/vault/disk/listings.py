@@ -22,7 +22,7 @@ class _Listing(NamedTuple):
     """The folder's time, or None while another change could still leave the same one."""
     inodes: frozenset[int]
     names: str
-    """Those of its files, with a slash after each, which takes far less memory than a list."""
+    """The names of its files, with a slash after each, which takes far less memory than a list."""
     folders: list[str]
 
 

@@ -63,7 +63,7 @@ class PathLocks:
 
     @contextmanager
     def hold(self, paths: Iterable[str]) -> Iterator[None]:
-        """Inside another such block it adds to that one's paths, and gives those up while it waits for the new ones."""
+        """Locks these paths. A nested block adds to the outer one's, and gives those up while it waits."""
         thread, wanted = threading.get_ident(), PathSet(paths)
         outer = self._queue.get(thread)
         try:

@@ -11,7 +11,7 @@ from vault_memory.vault.disk.staging import write_whole
 
 
 class Mounts:
-    """It is kept beside the owner's lock, since a vault that is not there cannot say which checkout it is."""
+    """The known mount points. They are stored beside the owner's lock, since an absent vault has no checkout id."""
 
     def __init__(self, root: Path, places: Places) -> None:
         self._root, self._file = root, places.seat(root) / "mounts.json"
@@ -48,7 +48,7 @@ class Mounts:
                 )
 
     def require_root_mounted(self) -> None:
-        """Before a vault is opened, so that a bare mount point is not taken for a new vault."""
+        """Refuses to open a vault whose drive is away, so that a bare mount point is not taken for a new vault."""
         for point in self._points:
             if self._root.is_relative_to(point) and not os.path.ismount(point) and _has_no_notes(self._root):
                 raise Unavailable(

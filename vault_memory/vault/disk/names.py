@@ -59,7 +59,7 @@ class Names:
         return spelled
 
     def forget(self, folders: Iterable[str]) -> None:
-        """Drops their listings: a folder's time may not show a rename that came just after it was listed."""
+        """Drops these folders' listings: a folder's time may not show a rename just after it was listed."""
         with self._lock:
             for folder in folders:
                 self._listings.pop(folder, None)
@@ -126,11 +126,11 @@ class Names:
         return f"{self._root}/{path}" if path else self._root
 
     def _is_file(self, path: str) -> bool:
-        """A disk that ignores case would also answer for a file of another name."""
+        """Whether a file has this very name. A disk that ignores case would also answer for another name."""
         return os.path.isfile(self._full(path)) and self._walk(path)[1]
 
     def _stored_name(self, folder: str, name: str) -> str | None:
-        """None for an alias that is no spelling of the name, such as Windows' short `VAULT-~1`."""
+        """Gives the name as the disk spells it, or None for an alias such as Windows' short `VAULT-~1`."""
         full = self._full(folder)
         if not (status := _status(f"{full}/{name}")):
             return name
@@ -142,7 +142,7 @@ class Names:
         return None if _status(f"{full}/{name}") else name
 
     def _require_no_alias(self, path: str) -> None:
-        """One could lead to a hidden or private folder under a name that looks harmless."""
+        """Refuses a path with an alias in it, which could reach a hidden or private folder by a harmless name."""
         folder = ""
         for name in path.split("/"):
             if (stored := self._stored_name(folder, name)) is None:

@@ -13,12 +13,12 @@ _SIGNS = frozenset(mark.partition("/")[0] for mark in (*_MARKS, *(marks[0] for m
 
 
 def may_hold_packages(folder: str, names: Iterable[str] = ()) -> bool:
-    """From a folder's name and those in it, which spares a walk from asking the disk about ordinary folders."""
+    """Tells from a folder's name and its entries' names whether `holds_packages` need ask the disk at all."""
     return folder.rpartition("/")[2] in _NAMES or not _SIGNS.isdisjoint(names)
 
 
 def holds_packages(folder: str) -> bool:
-    """Of a folder's full path. `os.access` is the cheapest way to learn that a file is not there."""
+    """Whether the folder at this full path is a package manager's. `os.access` finds a missing file fastest."""
     if (name := folder.rpartition("/")[2]) in _NAMES:
         return True
     for mark in _MARKS:

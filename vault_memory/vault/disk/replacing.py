@@ -41,7 +41,7 @@ def is_one_file(first: Path, second: Path) -> bool:
 
 
 def _rename_by_linking(source: Path, target: Path, is_temporary: bool) -> bool:
-    """False for what cannot be linked."""
+    """Renames by a hard link and a removal, which never overwrites. Returns False for what cannot be linked."""
     if source.is_dir() or source.is_symlink():
         return False
     try:

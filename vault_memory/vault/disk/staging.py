@@ -29,7 +29,7 @@ class Staged(NamedTuple):
     path: Path
     file_id: str | None
     written: float
-    """The file's own time."""
+    """The file's modification time."""
 
 
 def stage(folder: Path, data: bytes, like: Path | None = None) -> Staged:
@@ -62,7 +62,7 @@ def staged(target: Path, data: bytes, like: Path | None = None) -> Iterator[Path
 
 
 def write_whole(target: Path, data: bytes) -> None:
-    """For a file of our own, which no other program writes. It is durable when this returns."""
+    """Replaces a file of our own, which no other program writes. It is durable when this returns."""
     with staged(target, data) as temporary:
         patiently(lambda: temporary.replace(target))
     sync_folder(target.parent)
@@ -84,14 +84,14 @@ def is_abandoned(name: str) -> bool:
 
 
 def remove_abandoned(folder: Path) -> None:
-    """Removes those directly in this folder."""
+    """Removes the temporary files that an earlier process left directly in this folder."""
     with suppress(OSError):
         for name in filter(is_abandoned, os.listdir(folder)):
             (folder / name).unlink(missing_ok=True)
 
 
 def remove_temporary(file: Path) -> None:
-    """One that cannot be removed now is left to `remove_leftovers`."""
+    """Removes a temporary file. One that cannot be removed now is left to `remove_leftovers`."""
     try:
         file.unlink(missing_ok=True)
     except OSError:

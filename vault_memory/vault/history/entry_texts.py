@@ -17,11 +17,11 @@ ORDER BY version DESC, sequence DESC LIMIT 1
 
 
 class NoText(Exception):
-    """Its argument says in a sentence why history cannot give a text."""
+    """History cannot give a text. The argument says why, in a sentence."""
 
 
 def note_of(history: History, entry: Entry) -> Head | None:
-    """None if the entry is about no note, or about one that is erased or out of sight."""
+    """Gives the note that an entry is about. None if there is none, or it is erased or out of sight."""
     if entry.file is None or entry.version is None:
         return None
     if entry.note:

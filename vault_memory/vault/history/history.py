@@ -37,7 +37,7 @@ NoteFact = Literal["original", "last blob"]
 
 
 def is_kept_in_history(path: NotePath, data: bytes) -> bool:
-    """Whether it is a note, a canvas or a base, in UTF-8 and within the size limit."""
+    """Whether the file is a note, a canvas or a base, in UTF-8 and within the size limit."""
     with suppress(UnicodeDecodeError):
         return path.is_versioned and len(data) <= FILE_BYTES and (data.isascii() or bool(data.decode()))
     return False
@@ -52,7 +52,7 @@ class Head(NamedTuple):
     """The latest that is known of a note."""
 
     id: int
-    """It is never given to another note. Zero for a note that is not in history."""
+    """The note's id, which is never given to another note. It is zero for a note that is not in history."""
     file: str
     state: State
     """It is `gone` if another program removed it, and it is not in the trash."""
@@ -64,7 +64,7 @@ class Head(NamedTuple):
     file_id: str | None = None
     """What the disk calls its file, which tells where another program has moved it."""
     sequence: int = 0
-    """That of its last change, which orders notes whatever the clock said."""
+    """The sequence number of its last change, which orders notes whatever the clock said."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Change:
     file: str
     previous_file: str | None
     digest: bytes | None
-    """Of the content, if the change began a version."""
+    """The digest of the note's text, if the change began a version."""
     entry: int | None = None
     """Its number in the journal."""
     change_id: str | None = None
@@ -98,7 +98,7 @@ class History:
 
     @property
     def identity(self) -> str:
-        """Changes when history starts afresh."""
+        """Gives a random name of this history, which changes when it starts afresh."""
         with self.database.transaction():
             if not self.database.value("SELECT id FROM identity"):
                 self.database.run("INSERT INTO identity VALUES (?)", secrets.token_hex(8))
@@ -122,9 +122,6 @@ class History:
     def deleted_from(self, path: str) -> list[Head]:
         """The notes whose last place was this path, the one that was deleted last first."""
         return self.heads("file = ? AND state != 'present' ORDER BY sequence DESC", path)
-
-    def present_below(self, folder: str) -> list[Head]:
-        return self.heads("file > ? AND file < ? AND state = 'present' ORDER BY file", f"{folder}/", f"{folder}0")
 
     def head_by_id(self, note: int | None) -> Head | None:
         return next(iter(self.heads("id = ?", note)), None) if note else None
@@ -215,17 +212,17 @@ class History:
         return head
 
     def changes_of(self, head: Head) -> list[Change]:
-        """Newest first."""
+        """Lists a note's changes, newest first."""
         return [Change(*row) for row in self.database.rows(f"{_CHANGE} WHERE note = ? ORDER BY 1 DESC", head.id)]
 
     def versions_of_others(self, head: Head, path: str) -> list[Change]:
-        """Those that other notes had while they were at this path."""
+        """Lists the versions that other notes had while they were at this path."""
         notes = "SELECT id FROM notes WHERE file = ?1 UNION SELECT note FROM former_places WHERE file = ?1"
         sql = f"{_CHANGE} WHERE note IN ({notes}) AND note != ?2 AND file = ?1 AND digest NOT NULL"
         return [Change(*row) for row in self.database.rows(sql, path, head.id)]
 
     def changes_after(self, sequence: int) -> list[Change]:
-        """Those of every note, oldest first."""
+        """Lists the changes to every note after this sequence number, oldest first."""
         return [Change(*row) for row in self.database.rows(f"{_CHANGE} WHERE sequence > ? ORDER BY 1", sequence)]
 
     def version(self, head: Head, number: int) -> Change | None:
@@ -243,7 +240,7 @@ class History:
         return int(self.database.value("SELECT max(sequence) FROM changes") or 0)
 
     def recall(self, name: str) -> str | None:
-        """A value that is kept with history, and changes in its transactions."""
+        """Gives a named value that is kept with history, and that changes in its transactions."""
         value: str | None = self.database.value("SELECT value FROM state WHERE name = ?", name)
         return value
 

@@ -19,7 +19,7 @@ _ALIKE, _MUCH_ALIKE = 0.5, 0.7
 _STUB = 20
 """A note with fewer words and pairs of words may well be filled with another's text."""
 _MOST_PAIRS = 200**2
-"""Past this, only files of one name are compared."""
+"""Past this many pairs of files, only files of one name are compared."""
 _EMPTY = digest_of(b"")
 
 Absence = Literal["replaced", "missing", "lately", "earlier", "trashed"]
@@ -81,7 +81,7 @@ def _features(data: bytes) -> frozenset[int]:
 
 @lru_cache(64)
 def _features_of_start(data: bytes) -> frozenset[int]:
-    """Its words, and its pairs of words, which two long texts in one language do not share by chance."""
+    """Gives a text's words and pairs of words. Two long texts in one language do not share pairs by chance."""
     words = _WORD.findall(data.decode(errors="replace").casefold())
     return frozenset(map(hash, (*words, *pairwise(words))))
 
@@ -128,7 +128,7 @@ class _Matching:
                     del self._open[one.head.id]
 
     def _was_temporary(self, note: Head, holder: Head, arrival: Arrival) -> bool:
-        """As in `convert a.md > new.md; mv new.md a.md`, where we saw the new file before it was renamed."""
+        """Whether `note` was only a temporary file that we saw in passing, as in `convert a > new; mv new a`."""
         is_new = note.version <= 2 and note.first_seen >= holder.changed and note.source == EXTERNAL
         return is_new and _is_alike(self._text_of(holder), arrival.data)
 
@@ -139,13 +139,13 @@ class _Matching:
                 self._match(path, one)
 
     def is_edit_of(self, arrival: Arrival, one: Candidate) -> bool:
-        """Of a file at a note's own path."""
+        """Whether the file at a note's own path is like enough to be an edit of that note."""
         if one.absence == "trashed" or not _is_alike(self._text_of(one.head), arrival.data):
             return False
         return one.absence in ("replaced", "missing") or self._has_own_words_of(one.head, _features(arrival.data))
 
     def _has_own_words_of(self, head: Head, features: frozenset[int]) -> bool:
-        """Those that are no template's."""
+        """Whether these features have at least half of the note's own, which are those of no template."""
         return 2 * len(self._own_features(head) & features) >= len(self._own_features(head))
 
     def by_bytes(self) -> None:

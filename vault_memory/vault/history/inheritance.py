@@ -12,7 +12,7 @@ class Heirloom(NamedTuple):
     note: int | None
     """Its id in the branch's history, which follows its moves. None once it is erased."""
     version: int
-    """The parent's."""
+    """The version that the note had in the parent."""
     text: bytes
 
 

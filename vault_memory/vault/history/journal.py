@@ -19,7 +19,7 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda data: [data.he
 
 
 def new_change_id() -> str:
-    """It starts with the time, so that new ones go to the end of an index."""
+    """Makes the id of a change set. It starts with the time, so that new ones go to the end of an index."""
     return f"chg-{time.time_ns() // 10**6:011x}{_RANDOM.getrandbits(32):08x}"
 
 
@@ -91,12 +91,12 @@ _ENTRY = f"SELECT {', '.join(map(_typed, Entry._fields))} FROM journal"
 
 
 class Journal:
-    """It shares history's database, so a change and its entry are one transaction."""
+    """The journal shares history's database, so a change and its entry are one transaction."""
 
     def __init__(self, database: Database, listeners: list[Callable[[], None]]) -> None:
         self.database = database
         self.listeners = listeners
-        """Called at each entry. They must not wait."""
+        """These functions are called at each new entry. They must not wait."""
 
     @property
     def head(self) -> tuple[int, bytes]:
@@ -116,7 +116,7 @@ class Journal:
         subject: str | None = None,
         note: int | None = None,
     ) -> int:
-        """Returns the entry's number."""
+        """Adds an entry to the chain, and returns its number."""
         with self.database.transaction():
             number, previous = self.head
             what = (action, file, previous_file, version, digest, None if by.source == by.agent else by.source, subject)
@@ -149,7 +149,7 @@ class Journal:
         return [_entry(row) for row in self.database.rows(sql, *values, limit)]
 
     def every_entry(self) -> Iterator[Entry]:
-        """A page at a time, so that writers are not kept waiting."""
+        """Gives all entries in order. It reads a page at a time, so that writers are not kept waiting."""
         after = float("-inf")
         while page := self.entries("number > ?", after, limit=_PAGE):
             yield from page

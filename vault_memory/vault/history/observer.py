@@ -54,13 +54,13 @@ class _Unsettled:
                 del self._by_name[path.name]
 
     def to_compare(self, others: Iterable[NotePath]) -> list[NotePath]:
-        """All of them; or, if that would take long, those named like one of these others."""
+        """Gives all the paths, or, if comparing those would take long, only those named like one of `others`."""
         names = list(self._by_name) if self._count <= _MOST_COMPARED else {path.name for path in others}
         return list(islice((path for name in names for path in self._by_name.get(name, ())), _MOST_COMPARED))
 
 
 class Observer:
-    """Every method is for a caller that holds the disk lock."""
+    """Brings history up to date with what is on the disk. Its callers hold the disk lock, unless a method says not."""
 
     def __init__(self, folder: VaultFolder, history: History) -> None:
         self._folder, self.history, self._listings = folder, history, Listings(folder)
@@ -139,7 +139,7 @@ class Observer:
         return change_time(f"{self._folder.root}/{path}", found.stat)
 
     def _read(self, path: NotePath) -> Sightings:
-        """Empty if the file cannot be read, or is of a kind that history does not keep."""
+        """Gives what is at one path, or nothing if the file cannot be read or history does not keep its kind."""
         with suppress(OSError, VaultError):
             if self._folder.kind_at(path) != "file":
                 return {path: None}
@@ -209,7 +209,7 @@ class Observer:
         yield from history.deleted_from(path)[:_MOST_TWINS]
 
     def _lately_gone(self, seen: Sightings, known: Iterable[Candidate]) -> Iterator[Candidate]:
-        """For files that nothing else explains: the notes that may have been renamed and rewritten at once."""
+        """Finds the notes that may have been renamed and rewritten at once, for files that nothing else explains."""
         accounted = {mark for one in known for mark in (one.head.file_id, one.head.digest) if mark}
         strangers = {
             p: found for p, found in seen.items() if found and accounted.isdisjoint((found.file_id, found.digest))
@@ -236,7 +236,7 @@ class Observer:
             self._appeared.add(NotePath(file))
 
     def _neighbours(self, head: Head) -> list[bytes]:
-        """The notes next to it by name, which are those most likely to come from the same template."""
+        """Gives the texts of the notes next to this one by name, which most likely come from the same template."""
         nearest = "state = 'present' AND file {} ? AND digest != ? ORDER BY file {} LIMIT ?"
         sides = (nearest.format(*side) for side in (("<", "DESC"), (">", "ASC")))
         heads = (one for side in sides for one in self.history.heads(side, head.file, head.digest, _NEIGHBOURS))

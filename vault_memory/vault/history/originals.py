@@ -9,12 +9,12 @@ from vault_memory.vault.history.whereabouts import GOING, note_there_then
 
 
 def remember_original(history: History, copy: int, original: int) -> None:
-    """Takes the ids of two notes. A commit shows them together, whatever the order in which they arrived."""
+    """Records which note a conflict copy was made of, by their ids. A commit shows both, whichever came first."""
     history.remember_of(copy, "original", str(original))
 
 
 def original_note(history: History, copy: NotePath) -> Head | None:
-    """As it was remembered, or else the note that the copy was first named after. It may have been deleted."""
+    """Gives a copy's original as remembered, or else the note that it was first named after. That may be deleted."""
     if (head := history.present(copy)) is None:
         return None
     if remembered := history.recall_of(head.id, "original"):

@@ -33,7 +33,7 @@ class Plans:
         return [StoredStep(*row) for row in rows]
 
     def finish(self, plan: int, numbers: Iterable[int]) -> None:
-        """After a power cut a later step may be finished before the first, which then becomes -1."""
+        """Takes finished steps off a plan. Step 0 becomes -1 if it stays, to show that the plan has begun."""
         if numbers := list(numbers):
             self._database.run("UPDATE steps SET number = -1 WHERE plan = ? AND number = 0", plan)
             self._database.run_each(

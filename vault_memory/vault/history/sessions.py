@@ -7,7 +7,7 @@ from vault_memory.vault.disk.files import digest_of
 from vault_memory.vault.history.history import Head
 
 FACET = "session"
-"""The catalog's mark on one."""
+"""The catalog marks a session with this facet."""
 MARKER, NAME = "working_memory", "session"
 """The properties that hold the version of its format, and its id."""
 
@@ -23,13 +23,13 @@ def is_session_place(path: NotePath) -> bool:
 
 
 def is_session(path: NotePath, data: bytes) -> bool:
-    """It lies in a sessions folder, has the marker, and is named for its id. A copy or a moved one is ordinary."""
+    """Whether the note is in a sessions folder, has the marker and is named for its id. A moved one is ordinary."""
     if not is_session_place(path) or not (header := _HEADER.match(data)) or not _MARKED.search(header[1]):
         return False
     return (named := _NAMED.search(header[1])) is not None and named[1] == path.name.encode()
 
 
 def session_head(path: NotePath, data: bytes, source: str, at: float) -> Head:
-    """What history would say. With no versions to count, a checksum lets a stale `baseVersion` be refused."""
+    """Makes up a session's head. Its version is a checksum, so that a stale `baseVersion` is still refused."""
     digest = digest_of(data)
     return Head(0, path, "present", 1 + int.from_bytes(digest[:3]), digest, source, at, at)

@@ -12,7 +12,7 @@ from vault_memory.vault.history.history import History
 
 class TrashRecord(NamedTuple):
     file: str
-    """Where it was."""
+    """The path that the file had in the vault."""
     note: int | None
     """The id of the note, or of the attachment in the journal."""
     at: float
@@ -36,7 +36,7 @@ def _stamp(file: Path) -> str:
 
 
 def trash_records(history: History) -> dict[str, TrashRecord]:
-    """By their paths inside the trash, in the order in which they went there."""
+    """Gives the records by their files' paths inside the trash, in the order in which the files went there."""
     rows = history.database.rows("SELECT stored, file, note, at, file_id, stamp FROM trash ORDER BY rowid")
     return {stored: TrashRecord(*rest) for stored, *rest in rows}
 

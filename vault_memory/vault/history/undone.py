@@ -12,13 +12,13 @@ _UNDOS = "SELECT entry, change FROM undone WHERE entry IN (SELECT value FROM jso
 
 
 def record_undo(history: History, change: str, entries: Iterable[Entry]) -> None:
-    """It is recorded before that change is made, and counts for each note once the journal has it there."""
+    """Records the entries that an undo is about to take back. It counts for a note once the journal has it there."""
     with history.database.transaction():
         history.database.run_each("REPLACE INTO undone VALUES (?, ?)", ((entry.number, change) for entry in entries))
 
 
 def still_in_effect(history: History, entries: list[Entry]) -> list[Entry]:
-    """Leaves out those that an undo has taken back, unless that undo was undone in turn or is among them."""
+    """Leaves out the entries that an undo has taken back, unless that undo was undone in turn or is among them."""
     undone = taken_back(history, {entry.number: entry.note for entry in entries})
     return [entry for entry in entries if entry.number not in undone]
 

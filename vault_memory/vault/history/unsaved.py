@@ -24,13 +24,13 @@ class UnsavedText(NamedTuple):
 
 
 class UnsavedTexts:
-    """Those of one author."""
+    """The drafts of one author."""
 
     def __init__(self, database: Database, author: str) -> None:
         self._database, self._author = database, author
 
     def openings(self) -> list[UnsavedText]:
-        """Gives each with only the start of its text, the one that was typed in last first."""
+        """Lists the drafts with only the start of each text, the one that was typed in last first."""
         return self._select(f"substr(text, 1, {OPENING_CHARACTERS})", "ORDER BY at DESC, rowid DESC")
 
     def whole(self, draft_id: str) -> UnsavedText | None:
@@ -45,14 +45,14 @@ class UnsavedTexts:
         return int(self._database.value(sql, self._author, draft_id))
 
     def keep(self, draft: UnsavedText) -> None:
-        """Does nothing if a later revision is there."""
+        """Stores a draft, unless a later revision of it is there."""
         with self._database.transaction():
             self.discard(draft.id, draft.revision)
             values = (self._author, *draft._replace(at=time.time()))
             self._database.run("INSERT OR IGNORE INTO drafts VALUES (?,?,?,?,?,?,?,?,?,?)", *values)
 
     def discard(self, draft_id: str, revision: int) -> None:
-        """Does nothing if a later revision is there."""
+        """Drops a draft, unless a later revision of it is there."""
         sql = "DELETE FROM drafts WHERE author = ? AND id = ? AND revision <= ?"
         self._database.run(sql, self._author, draft_id, revision)
 

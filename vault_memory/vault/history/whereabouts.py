@@ -64,13 +64,13 @@ def files_once_in(history: History, folder: str) -> list[str]:
 
 
 def notes_that_had(history: History, digests: Iterable[bytes]) -> list[Head]:
-    """Those with a version that has one of these digests, the one that was changed last first."""
+    """Finds the notes with a version that has one of these digests, the one that was changed last first."""
     condition = "id IN (SELECT note FROM changes WHERE digest = ?) ORDER BY sequence DESC"
     return [head for digest in digests for head in history.heads(condition, digest)]
 
 
 def places_since(journal: Journal, entry: int) -> dict[str, str | None]:
-    """Where the files that were moved or deleted after this entry are, by their paths then. None if deleted."""
+    """Follows paths from this entry on: gives each moved file's place by its path then, or None once deleted."""
     places: dict[str, str | None] = {}
     origins: dict[str, str | None] = {}
     for one in journal.entries("number > ? AND action IN ('moved', 'trashed', 'deleted', 'erased')", entry, limit=-1):
@@ -82,7 +82,7 @@ def places_since(journal: Journal, entry: int) -> dict[str, str | None]:
 
 
 def moved_since(journal: Journal, entry: int) -> dict[str, str]:
-    """As `places_since`, for the files that were there then and are there now, even if deleted in between."""
+    """Follows ids from this entry on: gives each file's place by its path then, even if deleted and restored."""
     origins: dict[int | None, str | None] = {}
     places: dict[int | None, str | None] = {}
     for one in journal.entries("number > ? AND note NOT NULL AND action != 'updated'", entry, limit=-1):

@@ -23,7 +23,7 @@ class Current:
 
 
 def current(vault: ReadableVault, path: NotePath, *, is_file: bool = False) -> Current | None:
-    """`is_file` says that the caller has just found a regular file at this path."""
+    """Reads a note and has history record it. `is_file` says that the caller has just found a regular file there."""
     if not vault.access.sees(path):
         return None
     try:

@@ -18,11 +18,11 @@ _CHANGING = threading.Lock()
 @dataclass
 class Family:
     parents: list[str] = field(default_factory=list)
-    """Their roots. An earlier one's notes shadow a later one's."""
+    """The parents' root folders. An earlier parent's notes shadow a later one's."""
     branched: float | None = None
     """When it was made from its first parent, or last merged into it. None if it is no branch."""
     branches: dict[str, float] = field(default_factory=dict)
-    """When each was made, by its root."""
+    """The time at which each branch was made, by its root folder."""
 
     @staticmethod
     def load(data: Path) -> "Family":
@@ -40,7 +40,7 @@ class Family:
     @staticmethod
     @contextmanager
     def changing(data: Path) -> Iterator["Family"]:
-        """It is stored unless the block fails."""
+        """Lends the family for changing, and stores it unless the block fails."""
         with _CHANGING:
             yield (family := Family.load(data))
             family.store(data)

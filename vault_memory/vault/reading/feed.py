@@ -33,22 +33,22 @@ class NoteChanges(NamedTuple):
     """What some changes to one note come to."""
 
     changes: list[Change]
-    """Oldest first."""
+    """The changes that count, oldest first."""
     action: str
     previous_file: str | None
     lines: tuple[int, int] | None
-    """How many were added and removed. None if history no longer has the text from before."""
+    """How many lines were added and removed. None if history no longer has the text from before."""
 
 
 def changed_notes(vault: ReadableVault, period: Period | None, most: int) -> list[int]:
-    """Their ids, the last changed first, without excluded and erased notes. With no period, only about `most`."""
+    """Gives the ids of changed notes, latest first, but no excluded or erased ones. With no period, about `most`."""
     sql = _LATEST.format(_WANTED, -1) if period else _LATEST.format(_RECENT, 2 * most)
     rows, exclusions = vault.history.database.rows(sql, *(period or ())), vault.exclusions
     return [note for note, _, file, _ in rows if not (exclusions.ignores(file) or exclusions.hides(file))]
 
 
 def changes_to(history: History, note: int, period: Period | None) -> NoteChanges | None:
-    """With no period, its last change alone. None if the note has just been erased."""
+    """Sums up a note's changes in the period, or else its last change. None if the note has just been erased."""
     with history.database.lock:
         rows = history.database.rows(f"SELECT {CHANGE_COLUMNS} FROM changes WHERE note = ? ORDER BY 1", note)
         sql = f"SELECT sequence FROM changes WHERE note = ?3 AND {_WANTED}"
@@ -87,7 +87,7 @@ def _texts_around(history: History, every: list[Change], wanted: Collection[int]
 
 
 def _lines(texts: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    """Line endings aside."""
+    """Counts the lines that were added and removed between each pair of texts, line endings aside."""
     sides = ([[line.rstrip("\r\n") for line in lines_of(text.decode())] for text in pair] for pair in texts)
     found = [hunk for before, after in sides for hunk in hunks(before, after)]
     return sum(hunk.new_end - hunk.new_start for hunk in found), sum(hunk.end - hunk.start for hunk in found)

@@ -40,7 +40,7 @@ def find(vault: ReadableVault, text: str) -> NotePath:
 
 
 def _named(vault: ReadableVault, text: str, *, is_known: bool) -> NotePath | None:
-    """`is_known` says that a note once had this very path."""
+    """Finds the one note of this name or alias. `is_known` says that a note once had this very path."""
     vault.indexer.catch_up()
     catalog, tail = vault.catalog, "/" + caseless(text).removesuffix(".md")
     fitting = (
@@ -119,7 +119,7 @@ def wherever_now(vault: ReadableVault, path: NotePath, version: int) -> Head | N
 
 
 def known_head(vault: ReadableVault, path: NotePath) -> Head:
-    """Of the note that is at this path, or was."""
+    """Gives what history knows of the note that is or was at this path, or raises NotFound."""
     # A file that can no longer be read still has a past.
     with suppress(TooLarge, InvalidArgument):
         if path.is_versioned:

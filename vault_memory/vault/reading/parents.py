@@ -19,7 +19,7 @@ from vault_memory.vault.reading.readable import ReadableVault
 
 Settings = TypeVar("Settings", bound=ObsidianSettings)
 SOURCE = "parent"
-"""Of the version that a branch took over."""
+"""History names this source for the version that a branch took over."""
 
 
 class Elsewhere(Protocol):
@@ -43,11 +43,11 @@ def ask_owner(seat: Seat, caller: Caller, operation: str, arguments: dict[str, A
 @dataclass(frozen=True)
 class Parent:
     name: str
-    """Its root."""
+    """The parent's root folder."""
     seat: Seat = field(compare=False)
     caller: Caller
     is_origin: bool
-    """The child is its branch."""
+    """Whether the vault that asks is a branch of this parent."""
 
     def ask(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return ask_owner(self.seat, self.caller, operation, arguments)
@@ -57,7 +57,7 @@ class Parent:
 
 
 def parents_of(vault: ReadableVault, caller: Caller) -> list[Parent]:
-    """Without those that the request has come through already."""
+    """Lists the vault's parents, without those that the request has come through already."""
     if not (family := Family.load(vault.checkout.data)).parents:
         return []
     asking = replace(caller, children=(*caller.children, str(vault.root)))
@@ -69,7 +69,7 @@ def parents_of(vault: ReadableVault, caller: Caller) -> list[Parent]:
 
 
 def origin_of(vault: ReadableVault, caller: Caller) -> Parent | None:
-    """None unless the vault is a branch."""
+    """Gives the parent that this vault is a branch of, or None if it is no branch."""
     return next((parent for parent in parents_of(vault, caller) if parent.is_origin), None)
 
 
@@ -96,7 +96,7 @@ def is_folder_of_origin(vault: ReadableVault, folder: str) -> bool:
 def parents_to_search(
     vault: ReadableVault, caller: Caller, *, archived: bool, as_of: float | None = None
 ) -> list[Parent]:
-    """They leave out what this vault shadows; and, unless `archived`, the memories that it retires."""
+    """Lists the parents, set to leave out what this vault shadows and, unless `archived`, what it retires."""
     if not (parents := parents_of(vault, caller)):
         return []
     vault.indexer.catch_up()
@@ -110,7 +110,7 @@ def parents_to_search(
 
 
 def is_shadowed(vault: ReadableVault, path: NotePath) -> bool:
-    """The vault has a note of its own there, or has moved or deleted the one that it took over."""
+    """Whether the vault has its own note at this path, or has moved or deleted the one that it took over."""
     return vault.names.exactly(path) or is_heirloom(vault.history, path)
 
 

@@ -148,7 +148,7 @@ class _Directory:
         self._files = files
         self.resolved: dict[tuple[str, str], File | None] = {}
         self.backlinks: dict[str, dict[File | None, dict[File, None]]] = {}
-        """By a name in links, and then by the file that it leads to."""
+        """The files that link, by the name in their links and then by the file that the name leads to."""
 
     @cached_property
     def rows(self) -> list[_CatalogFile]:

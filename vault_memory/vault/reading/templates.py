@@ -29,7 +29,7 @@ def from_root(setting: str) -> str:
 
 
 def template_folders(vault: ReadableVault) -> list[str]:
-    """Those of the Templates and Templater plugins, or else `Templates`. The vault's root is never one."""
+    """Gives the folders of the Templates and Templater plugins, or else `Templates`. The root is never one."""
     named = map(from_root, (settings_of(vault, TemplateSettings).folder, settings_of(vault, TemplaterSettings).folder))
     return list(dict.fromkeys(filter(None, named))) or [_USUAL_FOLDER]
 
@@ -85,7 +85,7 @@ def daily_template(vault: ReadableVault, setting: str, target: NotePath) -> Note
 
 
 def _is_there(vault: ReadableVault, path: NotePath) -> bool:
-    """A branch has its parent's templates too."""
+    """Whether a note is at this path, here or in the parent, since a branch has its parent's templates too."""
     return vault.names.exactly(path) or (vault.access.sees(path) and inherited(vault, path) is not None)
 
 

@@ -24,7 +24,7 @@ _MOST_TWINS = 200
 @dataclass(frozen=True)
 class Trashed:
     path: NotePath
-    """Where it was."""
+    """The path that the file had in the vault."""
     stored: NotePath
     """Where it is, from the vault's root."""
     at: float
@@ -41,14 +41,14 @@ class Trashed:
 
 
 def trash_contents(vault: ReadableVault) -> list[Trashed]:
-    """The last deleted comes first, also if the clock was set back in between."""
+    """Lists what the caller can see in the trash. The last deleted comes first, also if the clock was set back."""
     # One from nowhere known may have been out of sight.
     is_open = vault.access.is_whole or (vault.access.folders is None and not (vault.root / PRIVATE).exists())
     return [item for item in _contents(vault.whole) if vault.access.sees(item.path) and (item.is_placed or is_open)]
 
 
 def copies_of(items: list[Trashed], path: NotePath) -> list[Trashed]:
-    """Those that had this path, in their order. A path without an extension of its own may mean a note or an image."""
+    """Picks the items that had this path, in order. A path with no extension may mean a note or an image."""
     notes = [item for item in items if nfc(item.path) == nfc(path)]
     return notes or [item for item in items if item.path.extension != ".md" and f"{nfc(item.path)}.md" == nfc(path)]
 

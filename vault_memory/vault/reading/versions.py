@@ -27,7 +27,7 @@ _COMMITS = "SELECT commit_id, author, at, action, file, digest, number, blob FRO
 
 
 def changes_with_commits(vault: ReadableVault, head: Head) -> list[Change]:
-    """Newest first."""
+    """Lists a note's changes, newest first, with the commits of texts that this checkout never held."""
     changes = vault.history.changes_of(head)
     try:
         _learn_commits(vault, head, changes)
@@ -58,7 +58,7 @@ def changes_with_commits(vault: ReadableVault, head: Head) -> list[Change]:
 
 
 def _interleaved(own: list[Change], borrowed: list[Change]) -> list[Change]:
-    """By time, but this checkout's keep their order and its last change stays first, whatever the clocks said."""
+    """Merges two lists by time. This checkout's changes keep their order, and its last one stays first."""
     merged, waiting = own[:1], borrowed[::-1]
     for change in own[1:]:
         while waiting and waiting[-1].at > change.at:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _REMEMBERED = 256
 _CHECKED_BYTES = 2**22
-"""A smaller file that cannot be rebuilt is checked all through when it is opened."""
+"""A file below this size that cannot be rebuilt is checked all through when it is opened."""
 
 
 Format = str | Callable[["Database"], None]
@@ -31,7 +31,7 @@ def is_damage(error: BaseException) -> bool:
 class Database:
     @staticmethod
     def precious(path: Path, formats: Sequence[Format]) -> "Database":
-        """Synced at each commit, set aside if damaged, and refused if a newer release wrote it.
+        """Opens a store that is synced at each commit, set aside if damaged, and refused if a newer release wrote it.
 
         A released one of `formats` never changes.
         """
@@ -39,7 +39,7 @@ class Database:
 
     @staticmethod
     def cache(path: Path, schema: str, version: int, lock: "threading.RLock | None" = None) -> "Database":
-        """Thrown away if it is damaged or of another version."""
+        """Opens a store that is thrown away if it is damaged or of another version."""
         return Database(path, [schema], version, precious=False, lock=lock)
 
     def __init__(
@@ -161,7 +161,7 @@ class Database:
             self._connection.executemany(sql, rows)
 
     def transaction(self) -> AbstractContextManager[object]:
-        """An inner one joins the outer."""
+        """Begins a transaction, or joins the one that this thread has begun."""
         with self.lock:
             # Only the thread that began a transaction can be here during it.
             return self.lock if self._connection.in_transaction else self._outermost()
@@ -178,7 +178,7 @@ class Database:
                 raise
 
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, in one file."""
+        """Writes a consistent copy of the database, in one file."""
         with self.lock, closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
             copy.execute("PRAGMA journal_mode=DELETE")

@@ -37,7 +37,7 @@ def discard(path: Path, *, keep: bool) -> None:
 
 
 def prepare(path: Path) -> None:
-    """Before a database that cannot be rebuilt is opened: keeps what SQLite would throw away."""
+    """Keeps what SQLite would throw away. It is called before a database that cannot be rebuilt is opened."""
     log, witness = Path(f"{path}-wal"), _witness(path)
     if witness.exists() and not path.exists() and not _size(log):
         witness.rename(f"{path}.lost-{time.time_ns()}")
@@ -62,7 +62,7 @@ def leave_witness(path: Path) -> None:
 
 
 def _create(path: Path) -> None:
-    """Under another name, so that no crash leaves an empty file that would pass for a damaged one."""
+    """Makes a database under another name first, so that no crash leaves an empty file that passes for damage."""
     discard(new := path.with_suffix(".new"), keep=False)
     with closing(sqlite3.connect(new)) as connection:
         connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=OFF; PRAGMA journal_mode=WAL")
@@ -73,7 +73,7 @@ def _create(path: Path) -> None:
 
 
 def _usable_bytes(log: Path) -> int:
-    """All of a log that ends where a crash or a full disk can leave it: between two writes, or at a sector's end."""
+    """Gives the log's length if it ends where a crash or a full disk can leave it, or else that of its whole frames."""
     if not (size := _size(log)):
         return 0
     with log.open("rb") as file:

@@ -27,7 +27,7 @@ class Worker:
         self._woken.set()
 
     def stop(self, wait: float | None = None) -> bool:
-        """Whether it has ended."""
+        """Asks the thread to end, waits for that, and returns whether it has."""
         self.stopping.set()
         self.wake()
         if self._thread.is_alive():

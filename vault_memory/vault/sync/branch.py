@@ -24,7 +24,7 @@ from vault_memory.vault.sync.vanished import Vanished
 from vault_memory.vault.sync.working_tree import WorkingTree
 
 SYNC = Writer(f"sync{THROUGH_GIT}")
-"""The writer of what a sync changes of its own accord."""
+"""History names this writer for what a sync changes of its own accord."""
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Branch:
         """The deletions that the last commit held back."""
 
     def finish_interrupted(self) -> None:
-        """If someone has moved the branch on since, the files are theirs to have dealt with."""
+        """Finishes the step that a kill cut short, unless someone has moved the branch on since."""
         if step := self._state.unfinished:
             with self._vault.move_lock:
                 if step.branch == self.name and self._repository.head() in (step.old, step.new):
@@ -56,7 +56,7 @@ class Branch:
                 self._store()
 
     def take(self, step: Step) -> None:
-        """It is recorded first, so that the next sync can finish it."""
+        """Moves the branch, its files and git's index. The step is stored first, for the next sync to finish."""
         repository, state, brought = self._repository, self._state, None
         is_due = repository.head() != step.new
         if is_due and step.brings_files:
@@ -111,7 +111,7 @@ class Branch:
         return brought
 
     def resume_after_restore(self, remote: Remote, commit: str) -> None:
-        """The restored files are as of this commit, and the rest as of the branch. The earlier ones catch up."""
+        """Brings the restored files, which are as of this commit, and the branch's other files to one commit."""
         repository, files = self._repository, restored.restored_files(self._vault.history)
         if (theirs := remote.shared()[1]) is None:
             return

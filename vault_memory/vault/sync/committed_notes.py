@@ -36,7 +36,7 @@ def observe(vault: WritableVault, paths: Iterable[str]) -> None:
 
 
 def present_head(vault: WritableVault, note: int) -> Head | None:
-    """As the disk has that note now. None if it has been deleted."""
+    """Gives the note with this id as the disk has it now, or None if it has been deleted."""
     head = vault.observer.look_for(note)
     return head if head and head.state == "present" else None
 
@@ -62,7 +62,7 @@ def notes_of(vault: WritableVault, git: Git, files: Files, state: SyncState) -> 
 
 
 def digests_of(git: Git, blobs: set[str]) -> dict[str, list[bytes]]:
-    """Those that history may have for each blob."""
+    """Gives the digests that history may have for each blob, with either kind of line ending."""
     small = [blob for blob, size in blob_sizes(git, blobs).items() if size <= FILE_BYTES]
     return {
         blob: list(dict.fromkeys(map(digest_of, checked_out_forms(data))))
@@ -86,7 +86,7 @@ def remember_last_blobs(vault: WritableVault, blobs: Mapping[int | None, str | N
 
 
 def blobs_when_deleted(vault: WritableVault, git: Git, files: Files) -> dict[str, str]:
-    """For those of these new files that are notes which have come back, the blob that git last had of each."""
+    """Gives the blob that git last had of each new file that is a deleted note which has come back."""
     history, options, on_disk = vault.history, {}, Spellings(vault.folder).on_disk
     for path, entry in files.items():
         if is_followed(vault, path) and (head := history.present(on_disk(path))):
@@ -97,7 +97,7 @@ def blobs_when_deleted(vault: WritableVault, git: Git, files: Files) -> dict[str
 
 
 def _earlier_blobs(history: History, note: Head, like: str) -> list[str]:
-    """What git may have had of a note that a commit by hand deleted, the latest first."""
+    """Lists the blobs that git may have had of a note that a commit by hand deleted, the latest first."""
     changes = history.changes_of(note)
     left = next((c.sequence for c in changes if c.action in GOING or is_local(c.file)), 0)
     versions = [c.digest for c in changes if c.digest and c.sequence < left and not is_local(c.file)]

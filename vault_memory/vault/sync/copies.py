@@ -25,7 +25,7 @@ from vault_memory.vault.sync.state import SyncState
 
 
 def learn_originals(vault: WritableVault, git: Git, commit: str, arrived: Iterable[str], state: SyncState) -> None:
-    """For the copies among the files that have just arrived with this commit."""
+    """Has history remember the original of each conflict copy that has just arrived with this commit."""
     if named := {path: original_named_by(path) for path in map(NotePath, arrived) if is_attached_copy(path)}:
         wanted = {*named, *named.values()}
         notes = notes_of(vault, git, {path: one for path, one in entries(git, commit).items() if path in wanted}, state)

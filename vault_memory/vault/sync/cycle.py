@@ -28,7 +28,7 @@ _PUSHES = 8
 
 
 def scratch_folder(vault: WritableVault) -> Path:
-    """Emptied of what an interrupted sync left. Only the holder of the sync lock may use it."""
+    """Gives sync's scratch folder, emptied. Only the holder of the sync lock may use it."""
     shutil.rmtree(folder := vault.checkout.cache / "sync", ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -122,7 +122,7 @@ class Cycle:
         raise Conflict(f"Others pushed first {_PUSHES} times in a row. Your work is kept here; sync again.")
 
     def _require_not_rewritten(self, remote: Remote, branch: str, head: str | None, theirs: str | None) -> None:
-        """Someone has purged a secret, or has overwritten the team's work. Only a person can tell which."""
+        """Refuses after a forced push. Only a person can tell a purged secret from overwritten work."""
         for name, hold in hold_on_dropped(remote, branch, head, theirs, self._state).items():
             self._state.held |= _to_store({name: hold})
             raise Conflict(
@@ -154,7 +154,7 @@ class Cycle:
                 self._join(head, head, theirs)
 
     def _base_for(self, head: str | None, theirs: str | None) -> str | None:
-        """What the next commit follows. It takes the place of our own commits that never went out.
+        """Gives the parent of the next commit, which takes the place of our own commits that never went out.
 
         They may hold what has since been made private, or what the remote rejects. Anyone else's commits stay.
         """

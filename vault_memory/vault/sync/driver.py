@@ -17,7 +17,7 @@ _NAME = "vault-memory"
 
 
 def set_driver(repository: Repository, *, on: bool) -> None:
-    """In this clone alone: the command names this computer's Python."""
+    """Turns the merge driver on or off in this clone alone, since its command names this computer's Python."""
     git = repository.git
     attributes = repository.info_folder / "attributes"
     pattern = "".join(f"\\\\{c}" if c in "*?[" else f"\\{c}" if c in '"\\' else c for c in repository.prefix)

@@ -11,7 +11,7 @@ from vault_memory.system.names import length_fault
 
 
 def export_files(repository: Repository, commit: str | None, paths: list[str], folder: Path) -> None:
-    """Every one of them is there afterwards, so that none is taken for empty."""
+    """Writes a commit's files into `folder`. Raises if one is missing afterwards, lest it be taken for empty."""
     try:
         # Reading a commit into an index is also where git refuses paths such as `.git/` and `../`.
         with repository.scratch_index(commit, folder.parent) as git:

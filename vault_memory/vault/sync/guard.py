@@ -34,16 +34,16 @@ Shared = Callable[[], Iterable[bytes]]
 class Hold(NamedTuple):
     reason: str
     marks: tuple[str, ...] = ()
-    """What the user may allow. With none, it cannot be."""
+    """The user lets the file through by allowing these marks. A hold that has none cannot be lifted that way."""
 
 
 def is_local(path: str) -> bool:
-    """Case is ignored, as a teammate's disk may."""
+    """Whether the path is in a folder that is never shared. Case is ignored, as a teammate's disk may do."""
     return f"{path.lower()}/".startswith(LOCAL_FOLDERS)
 
 
 def is_worth_adding(path: str) -> bool:
-    """Of a file that git does not track yet. Editors' own files, such as `.obsidian/`, stay out."""
+    """Whether a file that git does not track yet is shared. Editors' own files, such as `.obsidian/`, are not."""
     folder, _, name = path.removeprefix(f"{VAULT_FOLDER}/").rpartition("/")
     return not (is_hidden(folder) or _LITTER.search(path)) and (not is_hidden(name) or name in _SHARED_DOT_FILES)
 
@@ -74,7 +74,7 @@ def _hold_on_place(path: str) -> Hold | None:
 
 
 def hold_on_content(path: str, size: int, data: bytes, allowed: Collection[str], shared: Shared) -> Hold | None:
-    """`data` is empty for a file that cannot be text."""
+    """Says why a file with these bytes stays here, if it does. `data` is empty for a file that cannot be text."""
     if hold := _hold_on_place(path):
         return hold
     if size > _LARGEST and (mark := mark_of(f"size {path}")) not in allowed:
@@ -116,7 +116,7 @@ def may_be_text(path: str, size: int) -> bool:
 
 
 def _text(data: bytes) -> str:
-    """Empty for a binary file."""
+    """Decodes a file in UTF-8 or UTF-16 as far as it can. A binary file gives no text."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return data.decode("utf-16", errors="replace")
     return data.decode(errors="replace") if data.count(b"\0", 0, 8000) < 8 else ""
@@ -127,5 +127,5 @@ def _credentials(text: str) -> dict[str, tuple[str, int]]:
 
 
 def mark_of(text: str) -> str:
-    """What is stored of something that the user has allowed."""
+    """Gives the hash that is stored in place of something that the user has allowed, such as a credential."""
     return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:32]

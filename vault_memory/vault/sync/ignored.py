@@ -13,7 +13,7 @@ from vault_memory.vault.sync.guard import Hold, is_local, is_worth_adding, mark_
 
 
 def _identity(root: Path, place: str) -> str:
-    """What a rename leaves as it is. A file's name counts, since a new file often gets a deleted one's inode."""
+    """Names a file or folder by its inode. A file's name counts too, since inodes of deleted files are reused."""
     with suppress(OSError):
         status = os.lstat(root / place)
         return f"{status.st_ino}/{'' if stat.S_ISDIR(status.st_mode) else posixpath.basename(place)}"
@@ -22,7 +22,7 @@ def _identity(root: Path, place: str) -> str:
 
 class OnceIgnored:
     def __init__(self, root: Path, places: dict[str, str], allowed: Collection[str]) -> None:
-        """`places` are the files and whole folders that were ignored, each with what tells it under another path."""
+        """`places` has the `_identity` of each file and whole folder that git ignored, by its path."""
         self._root, self._allowed, self._places = root, allowed, places
         self._holding: set[str] = set()
 
@@ -31,7 +31,7 @@ class OnceIgnored:
         return {one for place, one in self._places.items() if one and one != _identity(self._root, place)}
 
     def hold_on(self, path: str) -> Hold | None:
-        """Of a file that git does not track, nor ignore."""
+        """Holds back a file that git neither tracks nor ignores now, if git ignored it or its folder before."""
         for place in (path, *folders_above(path)) if self._places else ():
             was_ignored = place in self._places or (
                 self._identities and _identity(self._root, place) in self._identities
@@ -42,12 +42,12 @@ class OnceIgnored:
         return None
 
     def release_below(self, folder: str) -> None:
-        """The user has changed that folder's rules."""
+        """Forgets what git ignored in this folder, since the user has changed the folder's rules."""
         self._places = {
             place: one for place, one in self._places.items() if not place.startswith(f"{folder}/".lstrip("/"))
         }
 
     def to_remember(self, ignored: Collection[str]) -> dict[str, str]:
-        """Given what is ignored now."""
+        """Gives the `places` for the next sync: those that git ignores now, and those that are held back."""
         places = (one for one in {*ignored, *self._holding} if is_worth_adding(one) and not is_local(one))
         return {place: _identity(self._root, place) for place in places if not has_control_characters(place)}

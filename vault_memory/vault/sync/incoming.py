@@ -43,7 +43,7 @@ def bring_files(
     begin: Callable[[], None],
     state: SyncState | None,
 ) -> WorkingTree:
-    """Calls `begin` once nothing stands in the way, before the first file changes.
+    """Makes the team's changes to the files. It calls `begin` once nothing is in the way, before the first.
 
     `state` tells which note each file of the old commit is. Without it they go by path, and `step` may name trees.
     """

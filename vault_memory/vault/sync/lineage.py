@@ -20,7 +20,7 @@ from vault_memory.vault.sync.recognition import guessed_moves
 
 
 def trace(git: Git, old: str | None, new: str) -> list[Difference]:
-    """What has become of each file. One path is in two changes if another file has taken it."""
+    """Gives what has become of each file between two commits. A path that changed hands is in two changes."""
     changes = differences(git, old, new)
     if old is None or old == new:
         return changes
@@ -43,9 +43,9 @@ def trace(git: Git, old: str | None, new: str) -> list[Difference]:
 @dataclass
 class _Lineage:
     origins: Moves = field(default_factory=dict)
-    """In the first commit, of the files at the paths that have changed hands. A path that was left has None."""
+    """For each path that has changed hands, its file's path in the first commit. A path that was left has None."""
     deleted: dict[Origin, Deletion] = field(default_factory=dict)
-    """By the files' origins."""
+    """The last place and blob of each deleted file, by its path in the first commit."""
     guessed: set[Origin] = field(default_factory=set)
     holders: dict[str, list[Origin]] = field(default_factory=dict)
     """The origins of the files that have had each blob. Copies share it."""
@@ -120,7 +120,7 @@ def _lineage(git: Git, old: str, new: str, changes: list[Difference]) -> _Lineag
 
 
 def _drop_unknown_deletions(git: Git, statements: list[Statement]) -> None:
-    """Anyone can write a trailer, and a shallow clone lacks old commits."""
+    """Drops the stated deletions whose objects git lacks: anyone can write a trailer, and a clone may be shallow."""
     stated = [(one.deletions, path, deletion) for one in statements for path, deletion in one.deletions.items()]
     blobs = blob_sizes(git, {deletion.blob for _, _, deletion in stated})
     commits = known_commits(git, {deletion.place.commit for _, _, deletion in stated})
@@ -130,7 +130,7 @@ def _drop_unknown_deletions(git: Git, statements: list[Statement]) -> None:
 
 
 def _steps(old: str, new: str, commits: list[Commit]) -> list[tuple[str, str, Statement | None]]:
-    """From a parent to a commit with its stated moves, oldest first, by the way that needs the fewest guesses.
+    """Lists each (parent, commit, statement) from `old` to `new`, oldest first, by the way with the fewest guesses.
 
     A merge that states its moves is reached through one parent, and any other through each.
     """

@@ -35,7 +35,7 @@ class Relinker:
         return re.compile("|".join(map(re.escape, {*map(link_name, (*self._moved, *self._moved.values()))})))
 
     def __call__(self, data: bytes, source: str, to: str | None = None) -> bytes:
-        """`source` is its path from before, and `to` its new one if no move says. What cannot be rewritten is left."""
+        """Rewrites the text that was at `source`, as far as it can. `to` is its new path, if no move gives that."""
         if is_kept_in_history(path := NotePath(source), data):
             text, rewrite = data.decode(), FORMATS[path.kind].relink
             with suppress(VaultError):
@@ -46,7 +46,7 @@ class Relinker:
 
 
 def relinker_onward(git: Git, commit: str, tip: str, further: Mapping[str, str], after: Resolver) -> Relinker:
-    """For a text as it was in `commit`: it follows the moves up to `tip`, and then the `further` ones."""
+    """Makes a relinker for texts as of `commit`. It follows the moves up to `tip`, and then the `further` ones."""
     changes, paths = trace(git, commit, tip), entries(git, commit)
     moved = {change.old_path: change.path for change in changes if change.is_move}
     gone = {change.old_path for change in changes if not change.new}
@@ -55,7 +55,7 @@ def relinker_onward(git: Git, commit: str, tip: str, further: Mapping[str, str],
 
 
 def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Mapping[str, str], writer: Writer) -> None:
-    """After the team's moves have arrived, in the notes and edits that the team has not seen, such as private ones."""
+    """Has links follow the team's moves in the notes and edits that the team has not seen, such as private ones."""
     vault.indexer.catch_up()
     with vault.view_lock:
         sources = Linker(vault.catalog).using(map(link_name, (*moved, *moved.values())))

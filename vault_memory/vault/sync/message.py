@@ -18,7 +18,7 @@ def verb_for(change: Difference) -> str:
 
 
 def message_for(changes: Sequence[Difference], agents: Mapping[str, Sequence[str]], trailers: Sequence[str]) -> str:
-    """`agents` names those who changed each path through vault-memory."""
+    """Writes a commit's message. `agents` names those who changed each path through vault-memory."""
     named = {path: [" ".join(name.split()) for name in names] for path, names in agents.items()}
     everyone = list(dict.fromkeys(name for change in changes for name in named.get(change.path, ())))
     by = _in_brackets(everyone if len(everyone) <= 3 else [f"{len(everyone)} agents"])

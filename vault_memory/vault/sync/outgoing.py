@@ -28,7 +28,7 @@ _TRIES = 10
 class Outgoing:
     tree: str
     changes: list[Difference]
-    """Their paths count from the vault's root."""
+    """The paths of these changes count from the vault's root, and not from the repository's."""
     selection: Selection
     vanished: Vanished | None = None
 
@@ -40,7 +40,7 @@ class Outgoing:
 def stage_changes(
     vault: WritableVault, repository: Repository, base: str | None, head: str | None, state: SyncState, scratch: Path
 ) -> Outgoing:
-    """The files as they are, or as `base` has them if they are held back. `head` is that commit or a later one."""
+    """Makes a tree of the files, with held ones as `base` has them. `head` is that commit or a later one."""
     redone = trace(repository.git, base, head) if base and head and base != head else []
     busy: set[str] = set()
     for attempt in range(_TRIES):
@@ -90,7 +90,7 @@ def _staged(
 def _with_moves(
     vault: WritableVault, git: Git, base: str, selection: Selection, before: Files, after: Files
 ) -> list[Difference]:
-    """History knows where the notes have gone. Other files are recognised by their content."""
+    """Pairs the changed files into moves. History knows where notes have gone, and other files go by content."""
     moves: Moves = {place: path for path, place in selection.places.items() if place}
     # A path can change hands and keep its bytes.
     moved = {one for path, place in selection.places.items() if place and place != path for one in (path, place)}
@@ -109,7 +109,7 @@ def _with_moves(
 def commit_staged(
     vault: WritableVault, repository: Repository, base: str | None, outgoing: Outgoing, state: SyncState, scratch: Path
 ) -> str:
-    """No branch points to the commit yet."""
+    """Commits the staged tree and gives the new commit's id. No branch points to it yet."""
     changes, agents, notes = outgoing.changes, _agents(vault, state), outgoing.selection.notes
     remember_last_blobs(vault, {notes.get(one.path): one.deleted_as for one in changes if not one.new})
 

@@ -27,7 +27,7 @@ class Version(NamedTuple):
 
 @dataclass(eq=False)
 class File:
-    """One that either side has changed."""
+    """A file that either side has changed, with its path and blob on each side that has it."""
 
     versions: dict[Side, Version]
     deleted_as: str | None = None
@@ -35,7 +35,7 @@ class File:
     deleted_from: Place | None = None
     """Where it last was on the side that deleted it."""
     path: str | None = None
-    """In the merge. None if it is not in it."""
+    """Its path in the merge, or None if the merge leaves it out."""
 
     @property
     def is_new(self) -> bool:
@@ -43,7 +43,7 @@ class File:
 
 
 class Placing:
-    """In a clash the team's file keeps its name, since it was shared first."""
+    """Gives each changed file its path in the merge. In a clash the team's file keeps its name, being shared first."""
 
     def __init__(self, tree: Files, theirs: list[Difference], ours: list[Difference], whose: str) -> None:
         """`tree` is the team's, and the changes are those since the base."""
@@ -135,7 +135,7 @@ class Placing:
             self._put(file, self.free_copy_name(path, detached="other note"))
 
     def _are_one(self, ours: File, theirs: File) -> bool:
-        """As when two people start today's note."""
+        """Whether two files at one path are merged into one, as when two people start today's note."""
         path, entry = ours.versions["ours"]
         are_begun = ours.is_new and theirs.is_new and not is_conflict_copy(NotePath(path))
         return are_begun or entry == theirs.versions["theirs"].entry
@@ -149,7 +149,7 @@ class Placing:
         return next((folder for folder in folders if self._taken.get(caseless(folder)) in self._at), None)
 
     def _past_files(self, path: str) -> str:
-        """With another name for any of its folders that the team has as a file."""
+        """Gives the path with a conflict copy's name for any of its folders that the team has as a file."""
         if (folder := self._file_above(path)) is None:
             return path
         free = next(name for name in copy_names(folder, self._whose, folder=True) if name not in self._at)
@@ -157,7 +157,7 @@ class Placing:
         return moved
 
     def free_copy_name(self, path: str, *, detached: Detachment | None = None) -> str:
-        """It is taken from then on."""
+        """Gives a free name for a conflict copy of this path, and reserves that name."""
         names = copy_names(path, self._whose, detached=detached)
         self.copies.append(name := next(name for name in names if caseless(name) not in self._taken))
         self._claim(name)
@@ -194,11 +194,11 @@ class Placing:
         return {old: new for old, new in paths if new and new != old}
 
     def paths_on(self, side: Side) -> list[str]:
-        """Those of the changed files."""
+        """Lists the paths that the changed files have on that side."""
         return [file.versions[side].path for file in self.files if side in file.versions]
 
     def statement(self, side: Side) -> Statement:
-        """What the merge states for that parent."""
+        """Gives the moves and deletions that the merge's message states for that parent."""
         had, kept = set(self.paths_on(side)), [file for file in self.files if file.path]
         moves: Moves = dict.fromkeys(
             had.intersection([*self.copies, *(file.path for file in kept if side not in file.versions)])

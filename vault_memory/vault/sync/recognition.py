@@ -13,11 +13,11 @@ from vault_memory.vault.history.history import Head
 from vault_memory.vault.history.identity import Arrival, Candidate, recognise
 
 _OTHER_BYTES, _NEIGHBOURS = 200_000, 8
-"""A larger file that is no note is known by its bytes alone."""
+"""A file of more than `_OTHER_BYTES` that is no note is recognised only if its bytes are the same."""
 
 
 def guessed_moves(git: Git, tree: str, before: Files, after: Files) -> Moves:
-    """`before` and `after` are the files that have changed since `tree`, as they were and as they are."""
+    """Guesses the moves since `tree`. `before` and `after` are the changed files, as they were and as they are."""
     if not (before and after) or len({*before, *after}) < 2:
         return {}
     files = [*before.items(), *after.items()]

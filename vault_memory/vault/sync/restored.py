@@ -19,7 +19,7 @@ _FILES = "restored files"
 
 
 def note_restore(history: History, commit: str, files: Iterable[str], ignored: Iterable[str]) -> None:
-    """These files are now as a backup had them, whose last shared commit was this one, and where git ignored those."""
+    """Records a restore of `files`, with the backup's last shared commit and the places that git ignored then."""
     with history.database.transaction():
         history.remember(_FILES, json.dumps(sorted({*files, *restored_files(history)})))
         state = SyncState.load(history)
@@ -70,7 +70,7 @@ def shared_since(
 
 
 def changes_to(files: set[str], changes: list[Difference]) -> list[Difference]:
-    """Of the changes since the backup, those that a clone had and lost when these files were restored into it."""
+    """Picks the changes since the backup that a clone had, and lost when these files were restored into it."""
     lost = []
     for change in changes:
         if change.old and change.old_path in files:
@@ -81,7 +81,7 @@ def changes_to(files: set[str], changes: list[Difference]) -> list[Difference]:
 
 
 def changes_but_to(files: set[str], changes: list[Difference]) -> list[Difference]:
-    """Of the changes up to the backup, those that a clone which was behind did not get with these files."""
+    """Picks the changes up to the backup that a clone which was behind did not get with these files."""
     rest = []
     for change in changes:
         origin_stays = change.old and change.old_path not in files

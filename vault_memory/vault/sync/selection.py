@@ -42,7 +42,7 @@ def _look(file: Path) -> object:
 
 
 class Selection:
-    """Its paths count from the vault's root. A move goes whole or not at all, or a note would be doubled or lost."""
+    """The changes to commit, by paths from the vault's root. A move goes whole or not at all, lest a note be lost."""
 
     def __init__(
         self,
@@ -68,21 +68,21 @@ class Selection:
         self.committed: Files = {}
         """What `base` has at the paths that were looked at."""
         self.looks: dict[str, object] = {}
-        """Of the files that go."""
+        """What `look` gave for each file that goes into the commit."""
         self.notes: dict[str, int] = {}
         """The id of each committed file that history knows."""
         self.places: dict[str, str | None] = {}
-        """Where each of those is in the new commit. None if it is not in it."""
+        """The path of each committed file in the new commit, or None if that leaves it out."""
         self.vacated: list[str] = []
         """The paths that the new commit frees, though a file that is held back is there now."""
         self.apart: dict[str, tuple[str, int]] = {}
-        """As in the sync state, for the files that stay as they were committed."""
+        """The next `SyncState.apart`, which has the files that stay as they were committed."""
         self._spellings = Spellings(vault.folder)
         self._to_git = self._spellings.to_git(self.all_committed) if self._spellings.are_folded else str
         self._follow(self._changed_paths())
         self._hold_back(busy)
         self.ignored = self._once_ignored.to_remember(self._ignored)
-        """As in the sync state."""
+        """The next `SyncState.ignored`."""
         vault.folder.require_present()
 
     @cached_property
@@ -91,7 +91,7 @@ class Selection:
         return {path.removeprefix(self._repository.prefix): entry for path, entry in found.items()}
 
     def look(self, path: str) -> object:
-        """Differs whenever the file has been changed or moved. None if there is none under this spelling."""
+        """Gives a value that differs once the file is changed or moved, or None if no file has this spelling."""
         is_elsewhere = self._spellings.are_folded and self._spellings.is_elsewhere(path, self.all_committed)
         return None if is_elsewhere else _look(self._vault.root / path)
 

@@ -40,6 +40,6 @@ def connect_remote(git: Git, url: str) -> list[str]:
 
 
 def hide_local_folders(repository: Repository) -> None:
-    """From the user's own `git add` too, whichever program makes them."""
+    """Hides the folders that are never shared from the user's own `git add` too, whichever program makes them."""
     with reported_for("/.git/info/exclude"):
         exclude(repository, LOCAL_FOLDERS)

@@ -21,7 +21,7 @@ class Spellings:
         self._new_folders: dict[str, str] = {}
 
     def on_disk(self, path: str) -> str:
-        """A path of git's, with its accents in the form that the disk has."""
+        """Spells a path of git's with its accents in the form that the disk has."""
         if not self.are_folded or path.isascii():
             return path
         pairs = zip(path.split("/"), self._names.stored(path).split("/"), strict=True)

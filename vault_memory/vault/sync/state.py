@@ -37,7 +37,7 @@ class SyncState(BaseModel):
     matched_at: int = 0
     """The point in history's feed at which the files were last committed or received."""
     journalled_at: int | None = None
-    """The journal's last entry at that point."""
+    """The number of the journal's last entry when the files were last committed or received."""
     apart: dict[str, tuple[str, int]] = {}
     """The blob and the note's id for each committed file whose note was then elsewhere, or had another text."""
     ignored: dict[str, str] = {}
@@ -47,7 +47,7 @@ class SyncState(BaseModel):
     unpushed: list[str] = []
     """The commits that sync has made since its last push."""
     pushed_to: int = 0
-    """What `committed_to` was before the first of them."""
+    """What `committed_to` was before the first of the `unpushed` commits."""
     unfinished: Step | None = None
     restored_from: str | None = None
     """The last commit that the vault shared with its team, before it was backed up. Empty if there was none."""
@@ -71,6 +71,6 @@ def as_text(text: str) -> str:
 
 
 def as_told(message: str, access: Access) -> str:
-    """A sync's error or notice, for a caller who may not be allowed to learn a private file's name."""
+    """Words a sync's error or notice for a caller, who may not be allowed to learn a private file's name."""
     is_open = access.is_whole or f"{PRIVATE}/" not in message.lower()
     return message if is_open else "Sync has met a private file. Ask the vault's user to see the status."

@@ -41,11 +41,11 @@ class Syncer:
         self.state = SyncState.load(vault.history)
         self.worker = Worker("sync", self._step)
         self._environment: Environment = None
-        """Of the last user who synced. An owner that an agent's client started may have no SSH agent in its own."""
+        """The variables of the last user who synced. An owner that a client started may lack an SSH agent."""
         self._tried_at = 0.0
         self._recovered = False
         self.running = bool(self.state.unfinished)
-        """Finishing an interrupted sync counts too."""
+        """Whether a sync is under way. Finishing an interrupted one counts too."""
 
     def git(self, environment: Environment = None) -> Git:
         self._environment = environment or self._environment
@@ -61,7 +61,7 @@ class Syncer:
 
     @contextmanager
     def changing(self) -> Iterator[SyncState]:
-        """No sync runs meanwhile, and the state is stored afterwards."""
+        """Lends the state while no sync runs, and stores it afterwards."""
         if not self._lock.acquire(timeout=_WAIT_SECONDS):
             raise Unavailable("Another sync is still running. See the status, and retry when it ends.")
         try:

@@ -49,7 +49,7 @@ def _is_correction_retired(base: bytes, *sides: bytes) -> bool:
 
 
 def _last_version(file: File) -> dict[Side, Version]:
-    """Of a note that stays though one side deleted it, the text that this side had last. Its edits stay too."""
+    """For a note that stays though one side deleted it, gives that side's last text, whose edits stay too."""
     if (base := file.versions.get("base")) and file.deleted_as and NotePath(base.path).is_versioned:
         return dict.fromkeys(
             PARENTS, Version((file.deleted_from or base).path, base.entry._replace(blob=file.deleted_as))
@@ -86,7 +86,7 @@ class _Contents:
         return {path: entry for file in self._files for path, entry in self._merged(file, sides[file]).items()}
 
     def _changed_sides(self, file: File) -> list[Side]:
-        """Those whose text counts, with the one that wins a conflict last; or else the one that gave the path."""
+        """Lists the sides that changed the text, the winner of a conflict last; or else the one that gave the path."""
         versions, base = self._versions[file], file.versions.get("base")
         present = sorted((side for side in PARENTS if side in versions), key=lambda side: side in file.versions)
         changed = [side for side in present if not base or versions[side].entry.blob != base.entry.blob]

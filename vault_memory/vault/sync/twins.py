@@ -19,7 +19,7 @@ from vault_memory.vault.sync.working_files import WorkingFiles, content_of, is_s
 
 
 def without_room(spellings: Spellings, paths: Collection[str]) -> set[str]:
-    """Of a commit's paths, the twins that cannot be on this disk. One that is here stays, or else the first comes."""
+    """Picks a commit's twins that cannot be on this disk. A twin that is here stays, or else the first one comes."""
     left_out: set[str] = set()
     for group in twins_among(paths):
         here = [path for path in group if spellings.has_own_file(path, paths)]

@@ -39,7 +39,7 @@ def holds_on_push(vault: WritableVault, remote: Remote, head: str, state: SyncSt
 def hold_on_dropped(
     remote: Remote, branch: str, head: str | None, theirs: str | None, state: SyncState
 ) -> dict[str, Hold]:
-    """As `holds_on_push`, if the branch has commits that were taken off the remote."""
+    """Gives a hold, by the commit's short id, if the branch has commits that were taken off the remote."""
     last = remote.dropped_commit(branch, head, theirs) if head and theirs else None
     if not (last and theirs) or (mark := mark_of(f"dropped {last}")) in state.allowed:
         return {}
@@ -92,7 +92,7 @@ class _Review:
         return hold and hold._replace(marks=hold.marks or (mark,))
 
     def _earlier_texts(self, path: str, changes: list[Difference]) -> Iterator[bytes]:
-        """Its own, and then those of the files that it may have been moved or copied from."""
+        """Gives the file's earlier texts, and then those of the files that it may have been moved or copied from."""
         for is_own in (True, False):
             blobs = {c.old.blob for c in changes if c.old and c.old.is_file and (c.path == path) == is_own}
             small = [blob for blob, size in blob_sizes(self._git, blobs).items() if may_be_text("", size) or is_own]

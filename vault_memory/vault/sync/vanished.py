@@ -19,7 +19,7 @@ from vault_memory.vault.sync.selection import Selection
 ONCE = "once "
 """It starts the mark of something that is allowed for the next commit alone."""
 _MANY, _FEW = 20, 3
-"""So many files are held back, and so few are if they are most of the vault."""
+"""Deletions are held back from `_MANY` files on, and from `_FEW` on if they are most of the vault."""
 
 
 class Vanished(NamedTuple):
@@ -27,14 +27,14 @@ class Vanished(NamedTuple):
     places: set[str]
     """The files, and the folders that have lost every file."""
     folder: str
-    """The one that holds them all."""
+    """The innermost folder that holds all the files."""
     hold: Hold
 
 
 def vanished(
     vault: WritableVault, selection: Selection, deleted: list[str], allowed: Collection[str]
 ) -> Vanished | None:
-    """Of these deleted files, those that nobody put in the trash or erased, if there are too many to share unasked."""
+    """Picks the deleted files that nobody trashed or erased, if there are too many of them to share unasked."""
     files = sorted(path for path in deleted if _has_vanished(vault, path, selection.notes.get(path)))
     if len(files) >= _FEW:
         # History does not see another program put an attachment away.
@@ -64,7 +64,7 @@ def _has_vanished(vault: WritableVault, path: str, note: int | None) -> bool:
 
 
 def departure_from(journal: Journal, path: str) -> Entry | None:
-    """The last that is known of this path, if that is that its file was moved away or deleted."""
+    """Gives the journal's last entry about this path, if it says that the file was moved away or deleted."""
     last = (
         []
         if has_control_characters(path)

@@ -19,7 +19,7 @@ from vault_memory.vault.sync.vanished import departure_from
 
 
 class Withdrawn:
-    """No owner need have seen the file as it was committed, so the disk is asked as well as history."""
+    """Asks the disk as well as history, since no owner need have seen a file as it was committed."""
 
     def __init__(self, vault: WritableVault) -> None:
         self._root, self._history = vault.root, vault.history
@@ -63,7 +63,7 @@ class Withdrawn:
 
     @cached_property
     def _private_files(self) -> dict[str | int, list[NotePath]]:
-        """By name, and by size."""
+        """Lists the files in `private/` under their names, and again under their sizes."""
         found: dict[str | int, list[NotePath]] = defaultdict(list)
         for path in files_below(self._root, PRIVATE):
             with suppress(OSError):

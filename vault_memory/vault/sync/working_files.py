@@ -26,7 +26,7 @@ from vault_memory.vault.sync.guard import is_worth_adding, link_above
 
 
 def content_of(file: Path) -> bytes | None:
-    """Of a symbolic link, where it points, as git has it."""
+    """Gives a file's bytes, or None if there is no file. A symbolic link gives its target, as git has it."""
     if file.is_symlink():
         return os.readlink(bytes(file))
     found = files.snapshot(file, math.inf)
@@ -34,7 +34,7 @@ def content_of(file: Path) -> bytes | None:
 
 
 def is_same(first: bytes, second: bytes | None) -> bool:
-    """Git may give a text file other line endings than it has here."""
+    """Compares two files but for line endings, of which git may give a text file others than it has here."""
     if second is None or first == second:
         return first == second
     return b"\0" not in first and first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
@@ -46,7 +46,7 @@ def being_changed(path: NotePath) -> Conflict:
 
 class WorkingFiles:
     writer: Writer
-    """Whose change is being brought."""
+    """The author of the change that is being brought."""
 
     def __init__(
         self,
@@ -75,11 +75,11 @@ class WorkingFiles:
         return self._vault.names.exactly(path) and file.is_file()
 
     def _is_reachable(self, path: NotePath) -> bool:
-        """No symbolic link on the way leads elsewhere."""
+        """Whether none of the folders above this path is a symbolic link."""
         return link_above(self._root, path) is None
 
     def _writer_for(self, *paths: NotePath) -> Writer | None:
-        """None for what the journal does not follow: hidden files, symbolic links and names that are not text."""
+        """Gives the writer, or None for what the journal omits: hidden files, links and names that are not text."""
         odd = (is_hidden(path) or has_control_characters(path) or (self._root / path).is_symlink() for path in paths)
         return None if any(odd) else self.writer
 
@@ -94,14 +94,14 @@ class WorkingFiles:
         return True
 
     def observe(self, path: NotePath) -> Head | None:
-        """So that history has what is about to be replaced."""
+        """Has history record the note at this path, which is about to be replaced or moved."""
         if not (path.is_versioned and self._writer_for(path)):
             return None
         with self._vault.folder.disk_lock:
             return self._vault.observer.look_at(path)
 
     def delete(self, path: NotePath, base: bytes | None) -> bool:
-        """Into the trash, unless it has been edited. Returns whether it went."""
+        """Moves a file to the trash unless it differs from `base`, and returns whether it went."""
         vault = self._vault
         if not self._is_reachable(path) or (found := content_of(self._root / path)) is None or not is_same(found, base):
             return False
@@ -122,7 +122,7 @@ class WorkingFiles:
         return self.move_together({old: new})
 
     def move_together(self, moves: Mapping[NotePath, NotePath]) -> bool:
-        """As one change, which waits for the disk far less often. History must be up to date with the files."""
+        """Makes the moves as one change, which waits for the disk far less. History must be up to date."""
         if is_moved := self._commit(*(Move(path=a, to=b, writer=self._writer_for(a, b)) for a, b in moves.items())):
             for old in {path.folder: path for path in moves}.values():
                 self._prune(old)
@@ -149,13 +149,13 @@ class WorkingFiles:
         self._commit(SetExecutable(path=path, executable=executable))
 
     def write(self, path: NotePath, data: bytes, found: files.Snapshot | None, note: int | None = None) -> bool:
-        """As in git, a read-only file is replaced too, and stays read-only. A deleted `note` comes back as itself."""
+        """Replaces `found`, even if read-only, as git does. A deleted `note` comes back under its own id."""
         writer = self._writer_for(path)
         put = Put(path=path, data=data, writer=writer, is_versioned=bool(writer) and is_kept_in_history(path, data))
         return self._commit(replace(put, before=found.digest, like=path) if found else replace(put, note=note))
 
     def keep_copy(self, path: NotePath, data: bytes, detached: Detachment | None = None) -> NotePath | None:
-        """Gives the copy's name, unless it was there already."""
+        """Keeps `data` as a conflict copy of `path`. Gives the copy's name, or None if it was there already."""
         for name in copy_names(path, self._whose, detached=detached):
             is_free = not os.path.lexists(self._root / name)
             if self.write(name, data, None) if is_free else content_of(self._root / name) == data:
@@ -164,12 +164,12 @@ class WorkingFiles:
         return name if is_free else None
 
     def respell_folder(self, old: str, new: str) -> None:
-        """Changes only its case, which moving its files one by one would not do on a disk that ignores case."""
+        """Changes a folder's case, which moving its files one by one would not do on a disk that ignores case."""
         if not self.move(NotePath(old), NotePath(new)):
             raise being_changed(NotePath(old))
 
     def clear_way(self, path: NotePath, but: NotePath | None = None) -> None:
-        """A file or link where one of its folders goes is moved aside, as is a folder in its own place.
+        """Sets aside any file or link where a folder above `path` goes, and any folder at `path` itself.
 
         So is a file that the disk takes for it, unless that is `but`.
         """
@@ -186,7 +186,7 @@ class WorkingFiles:
                 self.set_aside(path, folder=True)
 
     def set_aside(self, path: NotePath, *, folder: bool = False) -> None:
-        """What was never shared goes into `private/`, since its new name would escape the rule that kept it here."""
+        """Renames what is in the way. An unshared file goes to `private/`, as its new name would escape git's rule."""
         is_unshared = self.is_ignored(path) or not is_worth_adding(path)
         names = copy_names(
             f"{PRIVATE}/{path}" if is_unshared else path, self._whose, folder=folder, detached="other note"

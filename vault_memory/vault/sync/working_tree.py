@@ -29,7 +29,7 @@ _TRIES, _AT_ONCE = 20, 200
 
 
 def _merged(path: str, base: bytes, theirs: bytes, mine: bytes) -> Merged:
-    """No word of a secret note may end up in one that is not secret."""
+    """Merges two texts, unless that would put words of a secret note into one that is not secret."""
     merged = merge_files(path, base, theirs, mine)
     if is_secret_note(path, mine) and not all(is_secret_note(path, text) for text in merged if text):
         return Merged(mine, theirs)
@@ -43,14 +43,14 @@ class Incoming:
     change: Difference
     old: Path
     new: Path
-    """They hold the file as the two commits have it."""
+    """The scratch files `old` and `new` hold the file as the two commits have it."""
     author: str
     note: int | None = None
     """The id of its note here, if history knows that. For a new file, that of the deleted note which it brings back."""
     last_text: bytes | None = None
-    """Of a note that the team changed before deleting it."""
+    """The last text of a note that the team changed before deleting it."""
     trashed_text: bytes | None = None
-    """The same, with its links as they are after the team's moves."""
+    """The `last_text`, with its links as they are after the team's moves."""
 
     @property
     def path(self) -> NotePath:
@@ -80,16 +80,16 @@ class WorkingTree:
         self.moved: dict[str, str] = {}
         """Where the team's moves have taken files."""
         self.apart: dict[str, tuple[str, int]] = {}
-        """As in the sync state, for the changes that met an edit or a move that git has not seen."""
+        """Additions to `SyncState.apart`, for the changes that met an edit or a move that git has not seen."""
         self._places: dict[Incoming, NotePath] = {}
-        """Of the files that history does not follow."""
+        """The present path of each changed file that history does not follow."""
         self._shared: dict[Incoming, str] = {}
         """Each change's path as git spells it."""
         self._spared: set[str] = set()
         """The files that the team has deleted, and that stay since they have been edited."""
 
     def apply(self, changes: list[Incoming], tree: Collection[str]) -> None:
-        """Deletions and moves come first, which frees the paths that other files take.
+        """Makes the changes. Deletions and moves come first, which frees the paths that other files take.
 
         `tree` has the paths of the new commit, if the disk ignores case.
         """
@@ -134,7 +134,7 @@ class WorkingTree:
             yield
 
     def _first_place(self, one: Incoming, targets: set[NotePath]) -> NotePath:
-        """Its old path, unless the bytes show that it was moved before a crash."""
+        """Gives the changed file's old path, or its new one if the bytes show that it was moved before a crash."""
         origin = NotePath(one.change.old_path)
         with self._working_on(one):
             if not one.change.is_move or _is_among(here := self.files.content(origin), one.base):
@@ -157,7 +157,7 @@ class WorkingTree:
                 self._places[one] = NotePath(new + place[len(old) :])
 
     def _delete(self, one: Incoming) -> None:
-        """The trash gets the text that the team had last."""
+        """Moves a file that the team deleted to the trash, with the text that the team had last."""
         if (place := self._place_of(one)) is None:
             return
         texts = [text for text, _ in groupby((one.base, one.last_text or one.base, one.trashed_text or one.base))]
@@ -169,7 +169,7 @@ class WorkingTree:
             self._spared.add(place)
 
     def _move_unhindered(self, moves: list[Incoming]) -> None:
-        """Many at a time, as when a folder has been renamed."""
+        """Makes the moves whose new paths are free, many at a time, as when a folder has been renamed."""
         for _, same_author in groupby(sorted(moves, key=lambda one: one.author), lambda one: one.author):
             while some := list(islice(same_author, _AT_ONCE)):
                 with self._working_on(some[0]):
@@ -181,7 +181,7 @@ class WorkingTree:
                             self._arrived(one, place)
 
     def _move_all(self, moves: list[Incoming]) -> None:
-        """A file goes after the one that has its new path. Where that leads in a circle, they go as one."""
+        """Moves each file after the one that has its new path. Files that form a circle move as one change."""
         arrived = set(self.moved.values())
         rest = (one for one in moves if one.path not in arrived)
         waiting = {place: one for one in rest if (place := self._place_of(one)) and place != one.path}

@@ -27,9 +27,9 @@ class Erase(Step):
     """Deletes files for good, and makes history forget their note."""
 
     files: tuple[NotePath, ...]
-    """The one at `path` first, if it is among them; then its copies in the trash."""
+    """The file at `path` comes first, if it is to go, and then its copies in the trash."""
     note: int | None = None
-    """Its id, unless it is the note that is at `path`."""
+    """The id of the note to forget. None means the note that is at `path`."""
     digest: bytes | None = None
     """If given, nothing is erased unless the first file has these bytes."""
 

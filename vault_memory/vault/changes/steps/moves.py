@@ -36,7 +36,7 @@ class Move(Step):
 
     to: NotePath
     inode: int | None = None
-    """Of what is moved, if that is on the disk already, to tell it from anything put at either path after a kill."""
+    """The inode of what is moved, if that is on the disk already. It tells it from a newcomer after a kill."""
 
     @property
     def paths(self) -> tuple[NotePath, ...]:
@@ -163,7 +163,7 @@ class Restore(Move):
     note: int | None = None
     """The id that it had, as a note or as an attachment."""
     digest: bytes | None = None
-    """Of its text, if history keeps such a file."""
+    """The digest of the file's text, if history keeps such a file."""
 
     def complete(self, work: Work) -> None:
         super().complete(work)
@@ -206,7 +206,7 @@ def _digest_at(path: Path) -> bytes | None:
 
 
 def _is_listed(path: Path) -> bool:
-    """Under this very spelling, also where names ignore case."""
+    """Whether something is there under this very spelling, also where names ignore case."""
     return files.is_taken(path) and path.name in os.listdir(path.parent)
 
 

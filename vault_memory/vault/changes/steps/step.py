@@ -30,7 +30,7 @@ class Step:
 
     path: NotePath
     writer: Writer | None = None
-    """None if the journal is not told, as of a hidden file."""
+    """Who makes the change. None if the journal is not told of it, as for a hidden file."""
 
     def __init_subclass__(cls) -> None:
         Step.kinds[cls.__name__] = cls
@@ -86,7 +86,7 @@ def nearest_folder(root: Path, path: str) -> Path:
 
 
 def require_writable_folder(folder: Path) -> None:
-    """To be synced, it has to be readable too."""
+    """Refuses a folder that we may not write to, or may not read, which syncing it takes."""
     if not os.access(folder, os.R_OK | os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(folder))
 
@@ -97,7 +97,7 @@ def require_digest(file: Path, digest: bytes | None) -> None:
 
 
 def vacate(history: History, path: NotePath) -> None:
-    """Another program may have freed the path a moment ago, unseen."""
+    """Has history give up its note at this path, which another program may have freed a moment ago, unseen."""
     if head := history.present(path):
         history.remove(head, outside_writer())
 
@@ -107,7 +107,7 @@ def free_copy_name(root: Path, path: NotePath, whose: str, *, detached: Detachme
 
 
 def remove_empty_folders(root: Path, file: NotePath) -> None:
-    """Those in the trash that held only this file."""
+    """Removes the folders in the trash that held only this file."""
     with suppress(OSError):
         for folder in folders_above(file)[:-1] if file.startswith(f"{TRASH}/") else ():
             (root / folder).rmdir()
