@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.harness import files_in, git, refused, save_whole, write_files
+from tests.skips import needs_creation_times
 
 KILN = "# Kiln\n\nFire to cone six, with the vents open until the glaze has melted.\n"
 BREAD = "# Bread\n\nMix flour and water, then leave it overnight under a damp cloth.\n"
@@ -60,10 +61,11 @@ def test_a_rename_with_an_edit_continues_the_note(root, outside, how, asked_firs
     assert vault.history("/f/b")["events"][0]["previousPath"] == "/a"
 
 
+@needs_creation_times
 def test_the_same_file_is_the_same_note_whatever_it_comes_to_say(root, outside):
     def change():
         (root / "a.md").rename(root / "b.md")
-        with (root / "b.md").open("r+") as file:
+        with (root / "b.md").open("r+", newline="") as file:
             file.write(BREAD * 2)
 
     assert texts(outside({"a.md": KILN}, change), "/b") == [KILN, BREAD * 2]
@@ -180,7 +182,7 @@ def test_a_new_note_from_the_template_of_one_that_was_deleted_from_its_path(root
     vault = open_vault({"Untitled.md": DAILY.format("Call the bank about the loan"), "Monday.md": DAILY.format("Rain")})
     (root / "Untitled.md").unlink()
     vault.doctor()
-    (root / "Untitled.md").write_text(DAILY.format("Scratch"))
+    (root / "Untitled.md").write_bytes(DAILY.format("Scratch").encode())
     vault.delete("/Untitled", permanent=True)
     assert "the loan" in vault.read("/Untitled", version=1)["content"]
 
