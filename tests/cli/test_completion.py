@@ -66,6 +66,7 @@ def test_a_running_owner_gives_the_tags(served, monkeypatch):
         ("fish --no-config", "vault-memory completion fish | source"),
     ],
 )
+@needs_terminal
 def test_a_real_shell_completes_a_folder_and_then_an_odd_name(root, command, setup):
     if not shutil.which(command.split()[0]):
         pytest.skip(f"{command.split()[0]} is not installed")
