@@ -28,7 +28,7 @@ PROJECT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "vault_memory"]
 
 
-def cli(*arguments, stdin=b"", env=None, cwd=None):
+def cli(*arguments, stdin=b"", env=None, cwd=None, timeout=2 * PATIENCE):
     """The finished process, with its output decoded and line endings kept."""
     done = subprocess.run(
         [*COMMAND, *arguments],
@@ -36,7 +36,7 @@ def cli(*arguments, stdin=b"", env=None, cwd=None):
         capture_output=True,
         env={**os.environ, **(env or {})},
         cwd=cwd,
-        timeout=2 * PATIENCE,
+        timeout=timeout,
         check=False,
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()

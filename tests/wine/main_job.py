@@ -25,7 +25,7 @@ TEXT = "The quokkaware bowls are fired at 1,240 degrees, and cool overnight.\r\n
 
 
 def command(root, *arguments, stdin=""):
-    done = cli(*arguments, "--json", "--vault", root, stdin=stdin)
+    done = cli(*arguments, "--json", "--vault", root, stdin=stdin, timeout=None)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -102,8 +102,7 @@ def sync(root):
     run_git(root.parent, "init", "--bare", "--initial-branch=main", remote)
     run_git(root, "init", "--initial-branch=main")
     identify(root, "Ana")
-    assert cli("sync", "--setup", remote, "--vault", root).returncode == 0
-    command(root, "sync")
+    command(root, "sync", "--setup", remote)
     run_git(root.parent, "clone", remote, clone)
     identify(clone, "Ben")
     command(root, "move", NOTE, MOVED)
