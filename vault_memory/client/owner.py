@@ -12,7 +12,7 @@ from vault_memory.client.line import DirectLine
 from vault_memory.client.seat import Address, Seat
 from vault_memory.errors import NotFound, Unavailable
 from vault_memory.model.release import VERSION
-from vault_memory.system.processes import start_detached
+from vault_memory.system.processes import may_have_been_killed, start_detached
 
 SEAT_TAKEN = 75
 """The exit code of an owner that found another."""
@@ -45,12 +45,12 @@ def reach_owner(seat: Seat) -> DirectLine:
             child = _start(seat)
         elif child.returncode == 0:
             child = None
-        elif (child.returncode or 0) < 0 and kills < _MOST_KILLS:
+        elif (code := child.returncode) is not None and code != SEAT_TAKEN:
+            failure = seat.failure_since(began)
+            if failure or kills == _MOST_KILLS or not may_have_been_killed(code):
+                seat.require_room()
+                raise failure or Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
             child, kills = None, kills + 1
-        elif child.returncode not in (None, SEAT_TAKEN):
-            seat.require_room()
-            unexplained = Unavailable(f"The vault's owner process failed to start. See {seat.log}.")
-            raise seat.failure_since(began) or unexplained
         time.sleep(0.01)
     raise Unavailable(f"The vault's owner process did not answer in {_START_SECONDS} seconds. See {seat.log}.")
 

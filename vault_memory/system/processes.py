@@ -59,6 +59,11 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def may_have_been_killed(exit_code: int) -> bool:
+    """Whether something else may have ended the program. On Windows whoever ends it chooses the code."""
+    return exit_code != 0 if sys.platform == "win32" else exit_code < 0
+
+
 def allow_many_connections() -> None:
     """Raises this process's limit on open files, which starts at 256 on macOS and often at 1,024 on Linux."""
     if sys.platform != "win32":
