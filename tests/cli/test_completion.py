@@ -26,7 +26,7 @@ def offered(*words):
     ]
 
 
-@not_on_windows("A name cannot hold these characters")
+@not_on_windows("a name cannot hold these characters")
 def test_arguments_are_completed_with_no_owner_and_nothing_is_written(open_vault, root, tmp_path, monkeypatch):
     open_vault(NOTES).close()
     monkeypatch.setenv("VAULT_MEMORY_VAULT", str(root))

@@ -34,8 +34,8 @@ def modules_that_change_files(folder):
             parts and parts != ("private",) and not any(p[0] == "." and p != ".trash" for p in parts)
             for parts in inside
         ):
-            frames = [frame.filename for frame in traceback.extract_stack() if "vault_memory/" in frame.filename]
-            modules = [name.rpartition("vault_memory/")[2] for name in frames]
+            frames = [Path(frame.filename).as_posix() for frame in traceback.extract_stack()]
+            modules = [name.rpartition("vault_memory/")[2] for name in frames if "vault_memory/" in name]
             found.add([name for name in modules if not name.startswith(("vault/disk/", "system/"))][-1])
 
     sys.addaudithook(note)
