@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from select import select
 
 import platformdirs
 
@@ -80,7 +81,11 @@ class Machine:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, env=self._environment, **pipes) as process:
             process.stdin.close()
-            while output := process.stdout.read1():
-                sys.stdout.buffer.write(output)
-                sys.stdout.flush()
+            # Wine's desktop may have inherited the pipe, which then does not end with Python.
+            while (is_ready := select([process.stdout], [], [], 0.2)[0]) or process.poll() is None:
+                if is_ready:
+                    if not (output := process.stdout.read1()):
+                        break
+                    sys.stdout.buffer.write(output)
+                    sys.stdout.flush()
         return process.returncode
