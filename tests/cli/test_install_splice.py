@@ -13,7 +13,7 @@ from vault_memory.cli.install.text import Unusable
 
 ENTRY = {"command": 'C:\\a "b"\\図', "args": ["-m", "// x", "/* y"], "env": {"HOME": "/h"}}
 SCALARS = [None, True, -1.5e3, 0, "", "https://a/*b*/", 'q"}],\\', "図\u2028é", "vault-memory"]
-COMMAND = "python -m vault_memory.hook --vault /v"
+COMMAND = {"command": "python", "args": ["-P", "-m", "vault_memory.hook", "--vault", "/v"]}
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|//[^\r\n]*|/\*.*?\*/|\S', re.S)
 
 
@@ -113,7 +113,7 @@ def test_removing_the_hooks_gives_back_the_text(seed):
         theirs = [{"hooks": [{"type": "command", "command": "say done"}]}]
         before = written(rng, some_object(rng, hooks=some_object(rng, Stop=theirs, PreCompact=[])))
         after = with_hooks(before, COMMAND)
-        assert json.dumps(loaded(after)).count(COMMAND) == 4
+        assert json.dumps(loaded(after)).count("vault_memory.hook") == 4
         assert with_hooks(after, COMMAND) == after
         assert without_hooks(after, before_hooks(before)) == before
 
