@@ -15,6 +15,8 @@ from tests.skips import WINE
 from tests.web.visitor import Visitor
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+"""The first has the same engine without a browser's own windows, which cost more than the pages do."""
 
 
 @pytest.fixture
@@ -27,10 +29,10 @@ def visit(open_vault):
 def browser():
     if WINE:
         pytest.skip("Wine: there is no Chromium for it")
-    if (chromium := shutil.which("chromium")) is None:
+    if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH to test the pages in.")
     expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as running:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as running:
         yield running
 
 

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import Error, sync_playwright
 
-from tests.web.conftest import QUIET, serving
+from tests.web.conftest import CHROMIUM, QUIET, serving
 from vault_memory.notes.render.styles import declarations_of, style_attributes
 
 _SETTLED = "!document.querySelector('[data-later]:not([data-drawn])')"
@@ -93,7 +93,7 @@ def main():
         with (
             serving(Path(folder), stderr=subprocess.STDOUT) as served,
             sync_playwright() as playwright,
-            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET) as browser,
+            playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser,
         ):
             found = _survey(browser.new_page(viewport={"width": 390, "height": 850}), served, files)
     errors = sum(len(places) for finding, places in found.items() if finding.startswith("error"))
