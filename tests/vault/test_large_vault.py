@@ -6,6 +6,7 @@ import random
 import pytest
 
 from tests.harness import OpenVault, eventually, write_files
+from tests.skips import needs_deep_events
 from vault_memory.vault.indexing.watch import MANY_FILES
 
 
@@ -45,6 +46,7 @@ def test_a_link_saved_just_before_the_move_is_part_of_it(large):
         assert vault.move(f"/Kiln {number}", f"/Oven {number}")["updatedLinks"] == [f"/new {number}/deep/Log"]
 
 
+@needs_deep_events
 def test_a_link_whose_event_was_lost_follows_the_move(large):
     vault = large()
     vault.write("/Glaze", "A glaze.")
@@ -54,6 +56,7 @@ def test_a_link_whose_event_was_lost_follows_the_move(large):
     eventually(lambda: vault.text("Recipes.md") == "[[Engobe]] and [it](Engobe.md#Use), not [[Nothing]].\n")
 
 
+@needs_deep_events
 def test_the_next_owner_finishes_it_and_leaves_links_to_a_new_note_of_the_old_name(large):
     vault = large()
     vault.write("/Wheel", "A wheel.")
@@ -70,6 +73,7 @@ def test_the_next_owner_finishes_it_and_leaves_links_to_a_new_note_of_the_old_na
         assert vault.text("After.md") == "[[Wheel]]\n"
 
 
+@needs_deep_events
 def test_a_token_s_late_change_keeps_the_words_of_a_note_that_it_cannot_see(large):
     vault = large()
     vault.write("/open/Clay", "Clay.")
@@ -78,6 +82,7 @@ def test_a_token_s_late_change_keeps_the_words_of_a_note_that_it_cannot_see(larg
     eventually(lambda: vault.text("Hidden.md") == "[[Mud|Clay]]\n")
 
 
+@needs_deep_events
 def test_a_move_that_could_make_a_missed_link_mean_another_note_compares_every_file_first(large):
     vault = large()
     vault.write("/Tools", "Ours."), vault.write("/attic/Tools", "Old ones.")
