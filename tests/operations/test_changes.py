@@ -40,3 +40,11 @@ def test_what_changed_since_a_time_and_by_whom(open_vault, root):
         vault.changes(agent="olla")
     vault.undo(by_hand["changeId"])
     assert vault.text("d.md") == "1\n2\n"
+
+
+def test_a_page_of_changes_is_full_though_the_latest_notes_are_excluded(open_vault):
+    vault = open_vault({".vault-memory/config.toml": 'exclude = ["skip/"]\n'})
+    for path in ("/a", "/b", "/c", *(f"/skip/{number}" for number in range(5))):
+        vault.write(path, "Text")
+    page = vault.changes(limit=2)
+    assert ([change["path"] for change in page["changes"]], page["nextOffset"]) == (["/c", "/b"], 2)

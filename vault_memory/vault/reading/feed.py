@@ -1,7 +1,7 @@
 """What has changed lately, for those who watch the vault."""
 
 from collections.abc import Collection
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from vault_memory.model.text import lines_of
@@ -14,7 +14,7 @@ _CONSIDERED = 20_000
 # A first scan records files in no useful order, each at its own time.
 _LATEST = """
 SELECT note, max(sequence) AS last, file, at FROM changes WHERE note NOT NULL AND {} GROUP BY note
-ORDER BY at DESC, last DESC LIMIT {}
+ORDER BY at DESC, last DESC
 """
 _RECENT = f"sequence > (SELECT max(sequence) FROM changes) - {_CONSIDERED}"
 # That a note was there at the first start is no change.
@@ -41,10 +41,11 @@ class NoteChanges(NamedTuple):
 
 
 def changed_notes(vault: ReadableVault, period: Period | None, most: int) -> list[int]:
-    """Gives the ids of changed notes, latest first, but no excluded or erased ones. With no period, about `most`."""
-    sql = _LATEST.format(_WANTED, -1) if period else _LATEST.format(_RECENT, 2 * most)
+    """Gives the ids of changed notes, latest first, but no excluded or erased ones. With no period, `most` + 1."""
+    sql = _LATEST.format(_WANTED if period else _RECENT)
     rows, exclusions = vault.history.database.rows(sql, *(period or ())), vault.exclusions
-    return [note for note, _, file, _ in rows if not (exclusions.ignores(file) or exclusions.hides(file))]
+    notes = (note for note, _, file, _ in rows if not (exclusions.ignores(file) or exclusions.hides(file)))
+    return list(islice(notes, None if period else most + 1))
 
 
 def changes_to(history: History, note: int, period: Period | None) -> NoteChanges | None:
