@@ -135,6 +135,15 @@ def test_one_projects_rule_is_updated_and_imported_without_the_same_rule_of_anot
     assert [import_memories(vault.vault, vault.caller, [one]).skipped for one in arriving] == [1, 0]
 
 
+def test_a_memory_that_is_given_another_project_in_an_editor_holds_there(open_vault, tmp_path):
+    shop, site = repository(tmp_path / "shop"), repository(tmp_path / "site", "other")
+    vault = working_in(open_vault(), shop)
+    file = vault.root / f"{vault.add(CHECK)['path'][1:]}.md"
+    file.write_bytes(file.read_bytes().replace(b"project: shop", b"project: site"))
+    vault.doctor()
+    assert [recalled(working_in(vault, folder), "committing") for folder in (shop, site)] == [[], [CHECK]]
+
+
 def test_a_corrected_project_moves_an_episode_or_a_memory_out_of_its_repository(open_vault, tmp_path):
     shop, site = repository(tmp_path / "shop"), repository(tmp_path / "site", "other")
     vault = working_in(open_vault(), shop)

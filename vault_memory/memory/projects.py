@@ -9,11 +9,12 @@ from pathlib import Path, PureWindowsPath
 
 from vault_memory.git.identity import checkout_at, identity_of, main_checkout
 from vault_memory.model.caller import Caller
+from vault_memory.model.text import caseless
 from vault_memory.vault.disk.files import file_id_at
 from vault_memory.vault.vault import Vault
 
 PROJECT, REPOSITORY, ALWAYS = "project", "repository", "always"
-"""A memory's properties: its project's name, that one's first commit, and whether it is in every context."""
+"""A memory's properties: its project's name, its repository as `NAME@FIRST-COMMIT`, and whether it always holds."""
 EVERY = "*"
 
 
@@ -28,7 +29,17 @@ class Workplace:
 
     def properties(self) -> dict[str, str | None]:
         """Returns the `project` and `repository` properties of a memory that is added here."""
-        return {PROJECT: next(iter(self.names), None), REPOSITORY: next(iter(self.repositories), None)}
+        name = next(iter(self.names), None)
+        return {PROJECT: name, REPOSITORY: f"{name}@{self.repositories[0]}" if self.repositories else None}
+
+    def is_namesake(self, repository: str) -> bool:
+        """Whether a memory's `repository` is another one of this project's name.
+
+        The name is part of that property, so it stops counting when someone gives the memory another project.
+        """
+        name, _, commit = repository.rpartition("@")
+        is_named = not name or caseless(name) in map(caseless, self.names)
+        return is_named and bool(self.repositories) and commit not in self.repositories
 
 
 def workplace_of(vault: Vault, caller: Caller, given: str | None = None) -> Workplace | None:

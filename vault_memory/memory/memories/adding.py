@@ -172,7 +172,8 @@ def _workplace(vault: Vault, caller: Caller, properties: Mapping[str, Any]) -> W
         return Workplace()
     if REPOSITORY in properties or isinstance(stated, list):
         names = stated if isinstance(stated, list) else [stated] * bool(stated)
-        return Workplace(tuple(map(str, names)), tuple(filter(None, [str(properties.get(REPOSITORY) or "")])))
+        commit = str(properties.get(REPOSITORY) or "").rpartition("@")[2]
+        return Workplace(tuple(map(str, names)), (commit,) if commit else ())
     return workplace_of(vault, caller, stated and str(stated)) or Workplace()
 
 

@@ -84,10 +84,8 @@ class MemoryTable:
 
     def holding_in(self, workplace: Workplace) -> Mask:
         """Marks the memories of the workplace's project, and those of no project."""
-        own = self.holding(PROJECT, workplace.names)
-        if workplace.repositories:
-            own &= ~self.holding(REPOSITORY, set(self.values_of(REPOSITORY)).difference(workplace.repositories))
-        return own | self.holding(PROJECT, [EVERY])
+        of_namesakes = self.holding(REPOSITORY, filter(workplace.is_namesake, self.values_of(REPOSITORY)))
+        return (self.holding(PROJECT, workplace.names) & ~of_namesakes) | self.holding(PROJECT, [EVERY])
 
     def valid(self, as_of: float | None = None) -> Mask:
         """Marks the memories that are not superseded, invalidated, conflicting, expired or yet to hold."""
