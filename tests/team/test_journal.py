@@ -119,7 +119,7 @@ def test_stores_of_the_first_format_open_whole(open_vault):
     secret, folder = vault.token_create("bot", role="read")["token"], vault.vault.checkout.data
     vault.close()
     for name, formats in ((history.FILE, history.FORMATS), ("tokens.sqlite", tokens._FORMATS)):
-        (folder / name).rename(folder / "later")
+        (folder / name).replace(folder / "later")
         (folder / f".{name}.made").unlink()
         with closing(old := Database.precious(folder / name, formats[:1])):
             old.run("ATTACH ? AS later", str(folder / "later"))

@@ -47,6 +47,7 @@ def build_git(folder):
         (folder / "bin").mkdir()
         shutil.move(source / "git.exe", folder / "bin")
     (folder / "share/git-core/templates/hooks").mkdir(parents=True)
+    (folder / "share/git-core/templates/description").touch()
     _run(f"{_TARGET}-gcc", "-municode", "-s", "-o", folder / "bin/sh.exe", Path(__file__).with_name("sh.c"))
 
 
