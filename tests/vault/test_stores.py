@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.harness import eventually, refused, write_files
+from tests.skips import not_on_windows
 from vault_memory.vault.history import history
 
 PAGE = 4096
@@ -106,6 +107,7 @@ def test_the_log_that_a_crash_left_is_never_thrown_away(open_vault, checkout, na
     assert vault.read("/a")["content"] == "mud"
 
 
+@not_on_windows("an open file cannot be deleted")
 def test_a_cache_that_is_deleted_in_use_heals(home, open_vault, checkout):
     vault = open_vault()
     shutil.rmtree(home / "cache")
@@ -158,6 +160,7 @@ def test_history_from_a_newer_release_is_refused_untouched(open_vault, checkout)
 
 
 @pytest.mark.parametrize(("name", "loss"), [("history.sqlite", "earlier versions"), ("tokens.sqlite", "all tokens")])
+@not_on_windows("an open file cannot be deleted")
 def test_a_deleted_store_is_named_with_what_was_lost(open_vault, checkout, name, loss):
     def messages(vault):
         return [one["message"] for one in (*vault.doctor()["findings"], *vault.journal_verify()["faults"])]

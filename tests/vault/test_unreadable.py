@@ -48,7 +48,8 @@ def test_an_empty_folder_in_the_vault_s_place(tmp_path, root, open_vault, is_sam
             use("/a")
     vault.search("ash"), vault.doctor()
     assert ("not mounted" in vault.problems()["/"], list(root.iterdir())) == (True, [])
-    away.replace(root)
+    with vault.vault.folder.disk_lock:
+        root.rmdir(), away.rename(root)
     assert (vault.write("/a", "salt")["version"], vault.journal_head()["index"]) == (2, 3)
     eventually(lambda: vault.doctor()["ok"] and vault.find("ash") == ["/f/b"])
 

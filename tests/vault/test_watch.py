@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.harness import eventually, files_in, git, refused, save_whole, write_files
-from tests.skips import only_on_linux
+from tests.skips import not_on_windows, only_on_linux
 
 
 @pytest.fixture(params=["events", "polling"])
@@ -66,6 +66,7 @@ def test_a_name_that_is_not_utf8_is_reported_and_stops_nothing(watched):
     assert sum("not UTF-8" in finding["message"] for finding in vault.doctor()["findings"]) == 2
 
 
+@not_on_windows("a listing has no time of change that a program cannot set back")
 def test_an_edit_that_keeps_size_and_time_is_seen(open_vault):
     vault = open_vault({"a.md": "ash"})
     os.utime(vault.root / "a.md", (0, 1000))
