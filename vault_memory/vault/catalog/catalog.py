@@ -176,7 +176,8 @@ class Catalog:
         return [_passage(*row) for row in self.database.rows(sql, note, first, last)]
 
     def signatures(self, folder: str) -> dict[str, str]:
-        return dict(self.database.rows("SELECT file, signature FROM files WHERE file > ? AND file < ?", *under(folder)))
+        source = ("files WHERE file > ? AND file < ?", *under(folder)) if folder else ("files",)
+        return dict(zip(*self.database.lines(["file", "signature"], *source), strict=True))
 
     def files(self) -> set[str]:
         return set(self.database.column("SELECT file FROM files"))
@@ -196,8 +197,11 @@ class Catalog:
         """The notes that are `private`, or those that are `secret`."""
         return self.numbers("SELECT note FROM facets WHERE kind = ? AND value = ?", PRIVACY, privacy)
 
-    def stamps(self) -> dict[int, int]:
-        return dict(self.database.rows("SELECT id, stamp FROM files WHERE stamp"))
+    def stamps(self) -> tuple[Ints, Ints]:
+        """Gives the numbers of the files that are searched, and the stamp of each."""
+        joined = self.database.row("SELECT group_concat(id), group_concat(stamp) FROM files WHERE stamp")
+        notes, stamps = (np.fromstring(text or "", np.int64, sep=",") for text in joined)
+        return notes, stamps
 
     @property
     def last_number(self) -> int:

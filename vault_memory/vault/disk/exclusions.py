@@ -45,6 +45,10 @@ class Exclusions:
     def has_patterns(self) -> bool:
         return bool(self._spec.patterns)
 
+    @property
+    def may_hide(self) -> bool:
+        return bool(self._prefixes or self._patterns)
+
     def ignores(self, path: str, *, folder: bool = False) -> bool:
         """Whether `config.toml` excludes the path, or it is among installed packages. No link leads to such a file."""
         return self.matches(path, folder=folder) or bool(self.packages_around(path, folder=folder))

@@ -130,7 +130,7 @@ class History:
         return next(iter(self.heads("file_id = ? ORDER BY sequence DESC LIMIT 1", file_id)), None)
 
     def present_files(self) -> list[str]:
-        return self.database.column("SELECT file FROM notes WHERE state = 'present'")
+        return self.database.lines(["file"], "notes WHERE state = 'present'")[0]
 
     def record(
         self,

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from vault_memory.git.command import Git
@@ -130,7 +130,7 @@ class Indexer:
                 stale.append(NotePath(path))
             exists = is_folder and not (path and self._folder.exclusions.matches(path, folder=True))
             try:
-                stale += self._survey(path, exists=exists)
+                stale += self._survey(path, self._catalog.signatures(path), exists=exists)
             except Exception as error:
                 if not self.heal(error):
                     raise
@@ -157,9 +157,9 @@ class Indexer:
         with self._changed:
             return path in self._saved and path not in self._in_hand and os.path.isfile(f"{self._folder.root}/{path}")
 
-    def _survey(self, folder: str, *, exists: bool) -> list[NotePath]:
+    def _survey(self, folder: str, known: dict[str, str], *, exists: bool) -> list[NotePath]:
         survey, started = Survey(self._folder), time.thread_time()
-        stale = survey.stale(self._catalog, folder, exists=exists)
+        stale = survey.stale(known, folder, exists=exists)
         if not folder:
             self.survey_cost = time.thread_time() - started
         with self._changed:
@@ -253,10 +253,12 @@ class Indexer:
             self._catalog.reset(self._history.identity)
             self.commits.follow(Git(self._folder.root, stopping=self.worker.stopping))
         if not self._surveyed:
+            self.commits.wait()
+            known = self._catalog.signatures("")
+            disagreements = self._disagreements(known)
             # What changes before the watcher listens must be found by this survey.
             self.listening.wait()
-            self.commits.wait()
-            self._enqueue(self._backlog, [*self._survey("", exists=True), *self._disagreements()])
+            self._enqueue(self._backlog, [*self._survey("", known, exists=True), *disagreements])
             if not self._backlog:
                 self._observer.end_first_scan()
             self._surveyed = True
@@ -309,17 +311,16 @@ class Indexer:
         urgent = (queue for queue in waiting if queue is not self._backlog)
         return min(urgent, key=lambda queue: min(queue.values()), default=self._backlog)
 
-    def _disagreements(self) -> list[NotePath]:
+    def _disagreements(self, known: Container[str]) -> list[NotePath]:
         """The files on which the stores differ, as after a crash or with the cache deleted."""
         with self._view_lock:
-            wanted = self._catalog.stamps()
+            notes, stamps = self._catalog.stamps()
             self._keyword.reserve(self._catalog.last_number + 1)
-            held = self._keyword.stamps.tolist()
-            for note, stamp in enumerate(held):
-                if stamp and note not in wanted:
-                    self._keyword.put(note, None)
-            entries = self._catalog.entries(note for note, stamp in wanted.items() if held[note] != stamp)
-            known = self._catalog.files()
+            held = self._keyword.stamps.copy()
+            entries = self._catalog.entries(notes[held[notes] != stamps].tolist())
+            held[notes] = 0
+            for note in held.nonzero()[0].tolist():
+                self._keyword.put(note, None)
         unknown = (NotePath(path) for path in self._history.present_files() if path not in known)
         return [*(entry.path for entry in entries), *unknown]
 

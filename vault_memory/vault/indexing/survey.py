@@ -11,7 +11,6 @@ from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.system.file_times import stamp_of
 from vault_memory.system.names import LONGEST_PATH, is_link_entry, length_fault
 from vault_memory.system.placeholders import is_placeholder
-from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.records import kind_of
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.packages import may_hold_packages
@@ -24,8 +23,8 @@ IN_THE_CLOUD = (
 )
 
 
-def signature_of(status: os.stat_result, *, hidden: bool) -> str:
-    return f"{stamp_of(status)} {hidden:d}"
+def signature_of(status: os.stat_result, hidden: bool) -> str:
+    return stamp_of(status) + (" 1" if hidden else " 0")
 
 
 def lasting_signature(status: os.stat_result, read_at: float, *, hidden: bool) -> str:
@@ -53,15 +52,17 @@ class Survey:
         self.packages: set[str] = set()
         """The folders of installed packages, which it does not enter."""
 
-    def stale(self, catalog: Catalog, folder: str, *, exists: bool) -> list[NotePath]:
-        """The files that are new or changed, then those that are gone, which the first may turn out to be."""
+    def stale(self, known: dict[str, str], folder: str, *, exists: bool) -> list[NotePath]:
+        """The files that are new or changed, then those that are gone, which the first may turn out to be.
+
+        `known` has the catalog's signatures below the folder, and is used up.
+        """
         for place in ("", *self._folder.mounts.unmounted()):
             try:
                 self._folder.require_present(place)
             except Unavailable as error:
                 self._unreadable.append(f"{place}/" if place else "")
                 self.problems[place] = error.message
-        known = catalog.signatures(folder)
         changed = []
         for path, status in self._walk(folder, known) if exists and "" not in self._unreadable else ():
             if is_in_cloud := is_placeholder(status) and kind_of(NotePath(path)) != "file":
@@ -74,7 +75,7 @@ class Survey:
     def _walk(self, top: str, known: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
         """Yields the files that are new or changed, and takes the others out of `known`."""
         folders, exclusions = [f"{top}/" if top else ""], self._exclusions
-        hides, has_patterns = exclusions.hides, exclusions.has_patterns
+        hides, may_hide, has_patterns = exclusions.hides, exclusions.may_hide, exclusions.has_patterns
         while folders:
             prefix = folders.pop()
             if self._leaves_out(prefix[:-1]):
@@ -93,7 +94,7 @@ class Survey:
                     # A file with its known signature is the plain one that was admitted before.
                     if (
                         (signature := known.get(path))
-                        and signature == signature_of(entry.stat(follow_symlinks=False), hidden=hides(path))
+                        and signature == signature_of(entry.stat(follow_symlinks=False), may_hide and hides(path))
                         and not (has_patterns and exclusions.matches(path))
                     ):
                         del known[path]

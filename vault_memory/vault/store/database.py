@@ -146,6 +146,14 @@ class Database:
     def column(self, sql: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
 
+    def lines(self, columns: Sequence[str], source: str, *values: Any) -> list[list[str]]:
+        """Gives whole columns, none with a line break or a null, as text. For many rows it is quicker than `rows`.
+
+        SQLite gathers them in one step, during which other threads run.
+        """
+        joined = ", ".join(f"group_concat({column}, char(10))" for column in columns)
+        return [[] if one is None else one.split("\n") for one in self.row(f"SELECT {joined} FROM {source}", *values)]
+
     def run(self, sql: str, *values: Any) -> int:
         """Returns the id of the last row inserted."""
         with self.lock:

@@ -157,7 +157,8 @@ class Meaning:
         """Queues every note on which the catalog and the vectors disagree."""
         with self._view_lock:
             if model := self.model:
-                wanted, held = self._catalog.stamps(), dict(model.store.stamps)
+                notes, stamps = self._catalog.stamps()
+                wanted, held = dict(zip(notes.tolist(), stamps.tolist(), strict=True)), dict(model.store.stamps)
                 held |= {note: refusal.stamp for note, refusal in dict(model.refusals).items()}
                 for note in self._left_out(model):
                     wanted.pop(note, None)
