@@ -6,7 +6,10 @@ from tests.harness import eventually, paths, write_files
 from vault_memory.index import word_limits
 from vault_memory.model.paths import NotePath
 from vault_memory.notes.inline_fields import MOST_FIELDS
+from vault_memory.vault.catalog.markings import PRIVACY
+from vault_memory.vault.catalog.portions import PORTION, split, thin_out
 from vault_memory.vault.catalog.records import record_of
+from vault_memory.vault.catalog.rows import rows_of
 from vault_memory.vault.indexing.large_notes import LARGE_BYTES
 
 FILLER = "\n\n" + "x" * LARGE_BYTES
@@ -57,6 +60,42 @@ def test_a_large_note_that_is_marked_secret_is_so_at_once(open_vault):
     put_outside(vault, "large.md", f"---\nsensitivity: secret\n---\nkiln{FILLER}")
     catalog = vault.vault.catalog
     assert catalog.privacy(catalog.entry("large.md").id) == "secret"
+
+
+def many_tasks(word):
+    return "".join(f"- [ ] {word} [[n{number}]]\n" for number in range(2 * PORTION + 1)) + FILLER
+
+
+def stored_tasks(vault):
+    return vault.vault.catalog.database.rows("SELECT substr(text, 1, 4), count(*) FROM tasks GROUP BY 1")
+
+
+def test_a_note_with_many_rows_ends_up_with_all_the_new_ones_and_none_of_the_old(open_vault):
+    vault = open_vault({})
+    for word in ("clay", "kiln"):
+        vault.write("/large", many_tasks(word))
+        assert vault.find(word, mode="keyword") == ["/large"]
+        assert stored_tasks(vault) == [(word, 2 * PORTION + 1)]
+    entry = vault.vault.catalog.entry("large.md")
+    assert entry.stamp == vault.vault.keyword.stamps[entry.id]
+
+
+def test_a_note_whose_rows_were_half_replaced_is_whole_after_the_next_start(open_vault):
+    vault = open_vault({"large.md": many_tasks("clay")})
+    eventually(lambda: not vault.vault.indexer.pending)
+    catalog = vault.vault.catalog
+    list(thin_out(catalog, catalog.entry("large.md").id))
+    assert stored_tasks(vault) == [("clay", PORTION)]
+    vault.close()
+    vault = open_vault({})
+    eventually(lambda: stored_tasks(vault) == [("clay", 2 * PORTION + 1)])
+
+
+def test_the_first_portion_has_the_privacy_however_many_facets_come_before_it():
+    header = "".join(f"k{number}: 1\n" for number in range(PORTION))
+    first, rest = split(rows_of(NotePath("Kiln.md"), recorded(f"---\n{header}sensitivity: secret\n---\n")))
+    assert rest
+    assert (PRIVACY, "secret", None) in first.tables["facets"]
 
 
 def recorded(text):

@@ -16,7 +16,7 @@ from vault_memory.model.privacy import Privacy
 from vault_memory.vault.catalog.change_log import ChangeLog, Changes
 from vault_memory.vault.catalog.extracts import Ask, Extract, Extracts, Labels, Order
 from vault_memory.vault.catalog.markings import PRIVACY
-from vault_memory.vault.catalog.rows import DESCRIBED, Rows
+from vault_memory.vault.catalog.rows import DESCRIBED, Rows, Tables
 from vault_memory.vault.history import sessions
 from vault_memory.vault.store.database import Database
 
@@ -132,11 +132,20 @@ class Catalog:
                 f"INSERT INTO files ({columns}, {DESCRIBED}) VALUES (?{',?' * 18})",
                 *(*values, first_seen if stated is None else stated, *rows.described),
             )
-            for table, own in rows.tables.items():
+            self.add_rows(note, rows.tables)
+        return note
+
+    def add_rows(self, note: int, tables: Tables) -> None:
+        with self.database.transaction():
+            for table, own in tables.items():
                 sql = f"INSERT INTO {table} VALUES (?{',?' * len(own[0])})"
                 self.database.run_each(sql, ((note, *row) for row in own))
             self._changed(note)
-        return note
+
+    def restamp(self, note: int, stamp: int) -> None:
+        with self.database.lock:
+            self.database.run("UPDATE files SET stamp = ? WHERE id = ?", stamp, note)
+            self._changed(note)
 
     def touch(self, note: int, signature: str, updated: float, first_seen: float) -> None:
         with self.database.lock:

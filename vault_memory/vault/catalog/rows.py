@@ -15,12 +15,13 @@ from vault_memory.vault.catalog.records import Record, created_time
 
 DESCRIBED = "title, tags, type, folder, name, path_order, title_order, path_rank, title_rank"
 """The columns of `files` that depend only on the file's path and text."""
+Tables = dict[str, list[tuple[Any, ...]]]
 
 
 class Rows(NamedTuple):
     described: tuple[str, ...]
     """The values of `DESCRIBED`."""
-    tables: dict[str, list[tuple[Any, ...]]]
+    tables: Tables
     """The rows of each other table that has any, without the file's number."""
     stated_created: float | None
     analysed: Analysed | None
@@ -30,7 +31,7 @@ class Rows(NamedTuple):
 def rows_of(path: NotePath, record: Record) -> Rows:
     facts, sorted_by = record.facts, (path.wire, record.facts.title)
     described = (facts.title, json.dumps(facts.tags), facts.type, path.folder, link_name(path))
-    tables: dict[str, list[tuple[Any, ...]]] = {
+    tables: Tables = {
         "properties": [tuple(map(json.dumps, record.queried))] if record.queried and any(record.queried) else [],
         "facets": list(map(tuple, record.facets)),
         "links": [(*link, link_name(link.target)) for link in record.links],

@@ -41,6 +41,8 @@ _COMMIT_AT = 300_000
 _QUIET = 2.0
 _SAVES_WAIT = 0.5
 """Seconds, at most, before our own saves are indexed with no search asking."""
+_BETWEEN_PORTIONS = 0.005
+"""Seconds in which searches get the view lock while a large note is stored. A lock is not taken in turns."""
 
 
 class Indexer:
@@ -264,7 +266,7 @@ class Indexer:
             self._surveyed = True
             self.meaning.compare()
             return 0
-        if self.large.advance():
+        if has_advanced := self.large.advance():
             self.last_change = time.time()
             self.committer.wake()
         with self._changed:
@@ -275,7 +277,7 @@ class Indexer:
             batch = list(islice(ready if queue is self._backlog else queue, _BATCH)) if self._goes_on() else []
             self._in_hand = dict.fromkeys(batch)
         if not batch:
-            return _SAVES_WAIT
+            return _BETWEEN_PORTIONS if has_advanced else _SAVES_WAIT
         taken = self._reconciler.reconcile(batch, self.parsers.records(batch), urgent=queue is not self._backlog)
         if queue is self._backlog and taken == len(queue):
             self._observer.end_first_scan()

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -22,13 +22,16 @@ CALLER: ContextVar[str | None] = ContextVar("caller", default=None)
 
 Awaited = Literal["own", "saved", "all"]
 """The large notes that this caller has saved; those that any has; or also those that other programs have changed."""
+Publish = Callable[[Records], Iterator[None]]
 
 
 @dataclass(eq=False)
 class _Job:
     source: Source
     data: bytes = b""
-    publish: Callable[[Records], None] = lambda _: None
+    publish: Publish = lambda _: iter(())
+    publishing: tuple[Publish, Iterator[None]] | None = None
+    """The `publish` that is under way, and its remaining steps."""
     savers: set[str | None] = field(default_factory=set)
     parsing: Future[Records] | None = None
     ended: threading.Event = field(default_factory=threading.Event)
@@ -56,8 +59,8 @@ class LargeNotes:
     def _jobs_of(self, path: NotePath) -> list[_Job]:
         return [job for job in self._jobs if job.source.path == path]
 
-    def add(self, source: Source, data: bytes, publish: Callable[[Records], None]) -> None:
-        """`publish` is given the note's record, or none if it has to parse the note itself."""
+    def add(self, source: Source, data: bytes, publish: Publish) -> None:
+        """`publish` is given the note's record, or none if it has to parse the note itself. It works in steps."""
         job = next(reversed(self._jobs_of(source.path)), None)
         if job is None or (job.parsing and job.source != source):
             self._jobs.append(job := _Job(source))
@@ -75,22 +78,30 @@ class LargeNotes:
             self._end(job)
 
     def advance(self) -> bool:
-        """Publishes the note that has been parsed, if one has, and starts on the next. Gives whether one had."""
+        """Takes a step in publishing a note that has been parsed, and gives whether one had. Then starts on the next."""
         job = self._jobs[0] if self._jobs else None
         if is_parsed := bool(job and job.parsing and job.parsing.done()):
-            assert job and job.parsing
-            if error := job.parsing.exception():
-                log.warning("The process that parses large notes failed, so the owner parses this one: %r", error)
-            if error or len(self._jobs) == 1:
-                self._end_process()
-            job.publish({} if error else job.parsing.result())
-            self._end(job)
+            assert job
+            # After a step that fails, publishing starts again. So it does if the file was looked at anew meanwhile.
+            (publish, steps), job.publishing = job.publishing or (job.publish, job.publish(self._records(job))), None
+            if next(steps, True) is None:
+                job.publishing = publish, steps
+            elif publish is job.publish:
+                self._end(job)
         if not self._jobs:
             self._end_process()
         elif not (job := self._jobs[0]).parsing:
             job.parsing = self._start(job)
             job.parsing.add_done_callback(lambda _: self._on_parsed())
         return is_parsed
+
+    def _records(self, job: _Job) -> Records:
+        assert job.parsing
+        if error := job.parsing.exception():
+            log.warning("The process that parses large notes failed, so the owner parses this one: %r", error)
+        if error or len(self._jobs) == 1:
+            self._end_process()
+        return {} if error else job.parsing.result()
 
     def _start(self, job: _Job) -> Future[Records]:
         try:

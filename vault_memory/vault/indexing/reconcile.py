@@ -4,7 +4,7 @@ import logging
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,6 +16,7 @@ from vault_memory.notes.formats import FORMATS
 from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.markings import marking_in
+from vault_memory.vault.catalog.portions import UNFINISHED, split, thin_out
 from vault_memory.vault.catalog.records import bare_record, kind_of, record_of
 from vault_memory.vault.catalog.rows import Rows, rows_of
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
@@ -84,7 +85,7 @@ class Reconciler:
         small = []
         for sighting in sightings:
             if sighting.content and (source := self._large_source(sighting.path, sighting.content, parsed)):
-                self._large.add(source, sighting.content.data, partial(self._index, [sighting], heads, urgent))
+                self._large.add(source, sighting.content.data, partial(self._index_large, sighting, heads, urgent))
             else:
                 small.append(sighting)
         self._index(small, heads, urgent, parsed)
@@ -110,6 +111,30 @@ class Reconciler:
         with self._catalog.database.transaction():
             for sighting, record in zip(sightings, records, strict=True):
                 self._publish(sighting, heads.get(sighting.path), record, urgent)
+
+    def _index_large(
+        self, sighting: _Sighting, heads: dict[NotePath, Head | None], urgent: bool, parsed: Records
+    ) -> Iterator[None]:
+        """As `_index`, but it yields between portions of the note's rows, and may be given up there."""
+        catalog, path, record = self._catalog, sighting.path, self._record(sighting, parsed)
+        if not (record and record.analysed):
+            with catalog.database.transaction():
+                self._publish(sighting, heads.get(path), record, urgent)
+            return
+        if (entry := catalog.entry(path)) and entry.stamp:
+            yield from thin_out(catalog, entry.id)
+        first, rest = split(record)
+        with catalog.database.transaction():
+            self._publish(sighting, heads.get(path), first, urgent)
+            entry = catalog.entry(path)
+            assert entry
+            catalog.restamp(entry.id, UNFINISHED)
+        for portion in rest:
+            yield
+            catalog.add_rows(entry.id, portion)
+        with catalog.database.transaction():
+            catalog.restamp(entry.id, record.analysed.stamp)
+            self._meaning.changed(entry.id, urgent=urgent)
 
     def _look(self, path: NotePath, ignored: set[str]) -> _Sighting | None:
         """None if it cannot be told whether the file is there. Nothing then changes, and the survey says why."""
