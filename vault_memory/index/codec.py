@@ -35,6 +35,8 @@ _TERM_INFO = np.dtype(
 """A term's entry in the dictionary, as Whoosh's `W3TermInfo` packs it."""
 _SLOT = np.dtype([("hash", ">u4"), ("position", ">i8")])
 _CRC32, _HASH_TABLES = 1, 256
+_TERMS_AT_ONCE = 30_000
+"""No other thread runs while entries of the dictionary are joined."""
 
 
 class _Dictionary(OrderedHashWriter):  # type: ignore[misc]
@@ -96,7 +98,10 @@ class FieldWriter(W3FieldWriter):  # type: ignore[misc]
         infos["weight"], infos["documents"], infos["most_weight"] = counts, counts, 1
         infos["first_document"], infos["last_document"] = rows["document"][[firsts, firsts + counts - 1]]
         infos["offset"], infos["size"] = top + firsts * ROW.itemsize, counts * ROW.itemsize
-        self._tindex.add_sorted([number + table.terms[code].encode() for code in table.codes[firsts].tolist()], infos)
+        for at in range(0, len(firsts), _TERMS_AT_ONCE):
+            some = slice(at, at + _TERMS_AT_ONCE)
+            keys = [number + table.terms[code].encode() for code in table.codes[firsts[some]].tolist()]
+            self._tindex.add_sorted(keys, infos[some])
 
 
 class Codec(W3Codec):  # type: ignore[misc]

@@ -1,7 +1,8 @@
 """Turning notes' terms into terms' notes, a segment at a time and in whole arrays."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from vault_memory.index.postings import NOTE_SHIFT, Analysed, Ints, Mask, spans
 
 PLACE_BYTES = 8
+_SORTED_AT_ONCE = 10_000
 
 
 class Table(NamedTuple):
@@ -56,12 +58,23 @@ def _owners(notes: Mapping[int, Analysed], counts: list[int]) -> Ints:
 
 def merged(tables: Sequence[Table]) -> Table:
     """Joins the tables' postings, by term and then by note. The terms are sorted, and some may have no posting."""
-    terms = sorted(set(chain.from_iterable(table.terms for table in tables)))
-    code_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
+    # Unlike one call that does it all, these loops let other threads run.
+    terms = _sorted({term for table in tables for term in table.terms})
+    codes = {term: code for code, term in enumerate(terms)}
     whole = Table(
         terms,
-        np.concatenate([np.fromiter(map(code_of, table.terms), np.int64)[table.codes] for table in tables]),
+        np.concatenate([np.array([codes[term] for term in table.terms], np.int64)[table.codes] for table in tables]),
         np.concatenate([table.counts for table in tables]),
         np.concatenate([table.places for table in tables]),
     )
     return whole.only(np.argsort(whole.codes << 63 - NOTE_SHIFT | whole.notes))
+
+
+def _sorted(terms: set[str]) -> list[str]:
+    """Sorts a range of the terms at a time, since no other thread runs during a sort. A set's first are a sample."""
+    if not (edges := sorted(islice(terms, len(terms) // _SORTED_AT_ONCE))):
+        return sorted(terms)
+    ranges: list[list[str]] = [[] for _ in range(len(edges) + 1)]
+    for term in terms:
+        ranges[bisect(edges, term)].append(term)
+    return [term for some in ranges for term in sorted(some)]
