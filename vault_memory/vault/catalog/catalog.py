@@ -138,8 +138,7 @@ class Catalog:
     def add_rows(self, note: int, tables: Tables) -> None:
         with self.database.transaction():
             for table, own in tables.items():
-                sql = f"INSERT INTO {table} VALUES (?{',?' * len(own[0])})"
-                self.database.run_each(sql, ((note, *row) for row in own))
+                self.database.insert(table, [(note, *row) for row in own])
             self._changed(note)
 
     def restamp(self, note: int, stamp: int) -> None:

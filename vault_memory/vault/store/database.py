@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _REMEMBERED = 256
+_ROWS_AT_ONCE = 100
 _CHECKED_BYTES = 2**22
 """A file below this size that cannot be rebuilt is checked all through when it is opened."""
 
@@ -167,6 +169,14 @@ class Database:
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self.lock:
             self._connection.executemany(sql, rows)
+
+    def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Inserts many rows with each statement, since after each one it may have to wait for a busy thread."""
+        one, grouped = f"(?{',?' * (len(rows[0]) - 1)})", len(rows) - len(rows) % _ROWS_AT_ONCE
+        if grouped:
+            groups = (list(chain(*rows[at : at + _ROWS_AT_ONCE])) for at in range(0, grouped, _ROWS_AT_ONCE))
+            self.run_each(f"INSERT INTO {table} VALUES {','.join([one] * _ROWS_AT_ONCE)}", groups)
+        self.run_each(f"INSERT INTO {table} VALUES {one}", rows[grouped:])
 
     def transaction(self) -> AbstractContextManager[object]:
         """Begins a transaction, or joins the one that this thread has begun."""
