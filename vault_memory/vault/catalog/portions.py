@@ -29,6 +29,8 @@ def thin_out(catalog: Catalog, note: int) -> Iterator[None]:
 
 def split(rows: Rows) -> tuple[Rows, list[Tables]]:
     """Gives the rows with only the first portion of each table, and the other portions."""
-    tables = rows.tables | {"facets": sorted(rows.tables["facets"], key=lambda facet: facet[0] != PRIVACY)}
+    tables = dict(rows.tables)
+    # The facets go last, since a search reads all of a note's again after each change to it.
+    tables["facets"] = sorted(tables.pop("facets"), key=lambda facet: facet[0] != PRIVACY)
     rest = [{name: own[at : at + PORTION]} for name, own in tables.items() for at in range(PORTION, len(own), PORTION)]
     return rows._replace(tables={name: own[:PORTION] for name, own in tables.items()}), rest

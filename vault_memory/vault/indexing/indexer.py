@@ -41,7 +41,7 @@ _COMMIT_AT = 300_000
 _QUIET = 2.0
 _SAVES_WAIT = 0.5
 """Seconds, at most, before our own saves are indexed with no search asking."""
-_BETWEEN_PORTIONS = 0.005
+_BETWEEN_PORTIONS = 0.01
 """Seconds in which searches get the view lock while a large note is stored. A lock is not taken in turns."""
 
 

@@ -78,7 +78,7 @@ class LargeNotes:
             self._end(job)
 
     def advance(self) -> bool:
-        """Takes a step in publishing a note that has been parsed, and gives whether one had. Then starts on the next."""
+        """Takes a step in publishing a parsed note, and gives whether there was one. Then it starts on the next."""
         job = self._jobs[0] if self._jobs else None
         if is_parsed := bool(job and job.parsing and job.parsing.done()):
             assert job
