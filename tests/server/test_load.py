@@ -1,10 +1,15 @@
 import asyncio
 import random
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+
+import pytest
 
 from tests.harness import PATIENCE
 from tests.server.crowd import CLIENTS, lost_and_surplus, run_crowd
+from vault_memory.server.relay import Relay
 from vault_memory.server.turns import Turns
 
 
@@ -28,6 +33,28 @@ def test_requests_go_in_order_and_slow_ones_keep_none_waiting():
         return begun
 
     assert asyncio.run(run()) == [0, 1, 2, 3]
+
+
+def test_answers_reach_their_clients_while_slow_requests_before_and_after_them_still_run():
+    release = threading.Event()
+
+    async def run(relay):
+        slow = partial(release.wait, 2 * PATIENCE)
+        first, quick, failing, abandoned, last = map(relay.run, (slow, lambda: "quick", lambda: 1 / 0, slow, slow))
+        abandoned.cancel()
+        try:
+            async with asyncio.timeout(PATIENCE):
+                assert await quick == "quick"
+                with pytest.raises(ZeroDivisionError):
+                    await failing
+                assert await relay.run(lambda: "later") == "later"
+            assert not (first.done() or last.done())
+        finally:
+            release.set()
+        return await asyncio.gather(first, last, relay.run(lambda: "alone"))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert asyncio.run(run(Relay(pool))) == [True, True, "alone"]
 
 
 def test_a_long_file_arrives_whole_or_in_the_range_asked_for(served):

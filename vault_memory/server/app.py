@@ -4,7 +4,7 @@ Each is imported on its first request, since many an owner needs only one.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,10 +21,13 @@ from vault_memory.server.mcp_paths import MCP_PATH
 from vault_memory.server.mcp_service import MCP_SERVICE, McpService
 from vault_memory.server.proxies import FORWARDED_PREFIX
 from vault_memory.server.rates import METER, Allowances, Meter
+from vault_memory.server.relay import Relay
 from vault_memory.server.turns import Turns
 from vault_memory.vault.tokens import ACCESS_PREFIX
 
 if TYPE_CHECKING:
+    from wsgiref.types import StartResponse, WSGIEnvironment
+
     from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OAUTH_PATHS = ("/.well-known/", "/oauth/register", "/oauth/token", "/oauth/revoke")
@@ -48,34 +51,34 @@ class Application:
             if has_body(scope):
                 bodies = self._bodies if token_holder(self._context, scope) else self._bodies_without_token
                 receive = await bodies.received(receive)
-        except VaultError as error:
-            await _refuse(send, error)
-            return
-        answer = partial(self._answer, scope, receive, send)
-        # A stream stays open, and only the messages that are posted to it are work.
-        await (answer() if _is_stream(scope) else self._turns.take(answer))
-
-    async def _answer(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
-        try:
-            mcp = MCP_PATH.fullmatch(path := await self._mount(scope))
-            # Looked up after all the waiting, during which the token may have been revoked.
-            caller = scope[CALLER] = token_holder(self._context, scope)
-            if mcp and caller is None:
-                await self._ask_for_token(scope, send)
-                return
-            if mcp and caller:
-                options = {"tools": mcp["tools"]} if mcp["tools"] else {}
-                options.update(parse_qsl(scope["query_string"].decode("latin-1")))
-                scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, caller, options)
-            elif bearer_token(scope).startswith(ACCESS_PREFIX):
-                # What OAuth grants is for MCP alone.
-                scope[CALLER] = None
+            path = await self._mount(scope)
         except VaultError as error:
             await _refuse(send, error)
             return
         meter = scope[METER] = Meter(self._allowances)
-        load = self._load_mcp if mcp else self._load_oauth if path.startswith(_OAUTH_PATHS) else self._load_flask
-        await (await self._ready(load))(scope, receive, _telling(meter, send))
+        send = _telling(meter, send)
+        if mcp := MCP_PATH.fullmatch(path):
+            answer = partial(self._answer_mcp, mcp["tools"], scope, receive, send)
+            # A stream stays open, and only the messages that are posted to it are work.
+            await (answer() if scope["method"] == "GET" else self._turns.take(answer))
+        elif path.startswith(_OAUTH_PATHS):
+            await self._turns.take(partial(await self._ready(self._load_oauth), scope, receive, send))
+        else:
+            await (await self._ready(self._load_flask))(scope, receive, send)
+
+    async def _answer_mcp(self, tools: str | None, scope: "Scope", receive: "Receive", send: "Send") -> None:
+        try:
+            # Looked up after all the waiting, during which the token may have been revoked.
+            if (caller := token_holder(self._context, scope)) is None:
+                await self._ask_for_token(scope, send)
+                return
+            options = {"tools": tools} if tools else {}
+            options.update(parse_qsl(scope["query_string"].decode("latin-1")))
+            scope[MCP_SERVICE] = McpService.for_connection(self._context.vault, caller, options)
+        except VaultError as error:
+            await _refuse(send, error)
+            return
+        await (await self._ready(self._load_mcp))(scope, receive, send)
 
     async def _ask_for_token(self, scope: "Scope", send: "Send") -> None:
         from vault_memory.server.oauth.addresses import challenge
@@ -116,11 +119,14 @@ class Application:
 
         flask = create_app(self._context)
         self._route_names |= {rule.rule.split("/")[1] for rule in flask.url_map.iter_rules()}
-        return WsgiBridge(flask, self._pool)
 
+        def with_caller(environ: "WSGIEnvironment", start_response: "StartResponse") -> Iterable[bytes]:
+            """The token is looked up after all the waiting. What OAuth grants is for MCP alone."""
+            token = bearer_token(scope := environ["asgi.scope"])
+            scope[CALLER] = None if token.startswith(ACCESS_PREFIX) else token_holder(self._context, scope)
+            return flask(environ, start_response)
 
-def _is_stream(scope: "Scope") -> bool:
-    return scope["method"] == "GET" and bool(MCP_PATH.fullmatch(scope["path"]))
+        return WsgiBridge(with_caller, Relay(self._pool))
 
 
 def _telling(meter: Meter, send: "Send") -> "Send":

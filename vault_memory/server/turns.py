@@ -1,4 +1,4 @@
-"""Letting requests in one at a time, in the order that they came.
+"""Letting MCP and OAuth requests in one at a time, in the order that they came. `relay.py` does so for Flask's.
 
 Threads share one interpreter, so more of them finish no more. They hand it to each other at every system call, which
 can double what a request costs, and they starve the indexer, for which searches wait.

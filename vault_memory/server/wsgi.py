@@ -3,16 +3,16 @@
 Each trip hands the interpreter from thread to thread. The middleware of a2wsgi makes one for each part of an answer.
 """
 
-import asyncio
 import io
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 from wsgiref.types import WSGIApplication
 
 from a2wsgi.wsgi import build_environ
 
 from vault_memory.server.guard import has_body
+from vault_memory.server.relay import Relay
 
 if TYPE_CHECKING:
     from starlette.types import Message, Receive, Scope, Send
@@ -21,17 +21,17 @@ _BYTES_A_TRIP = 2**18
 
 
 class WsgiBridge:
-    def __init__(self, application: WSGIApplication, pool: Executor) -> None:
-        self._application, self._pool = application, pool
+    def __init__(self, application: WSGIApplication, relay: Relay) -> None:
+        self._application, self._relay = application, relay
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         """A request's body must come whole in its first message. A slow reader of the answer holds no thread."""
         body = (await receive())["body"] if has_body(scope) else b""
         # Without the last key, Flask takes a body that was sent in chunks for an empty one.
         environ = {**build_environ(cast(Any, scope), cast(Any, io.BytesIO(body))), "wsgi.input_terminated": True}
-        trips, loop, has_more = self._trips(environ), asyncio.get_running_loop(), True
+        next_trip, has_more = partial(next, self._trips(environ)), True
         while has_more:
-            for message in await loop.run_in_executor(self._pool, next, trips):
+            for message in await self._relay.run(next_trip):
                 await send(message)
             has_more = message["more_body"]
 
