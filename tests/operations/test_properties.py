@@ -86,3 +86,16 @@ def test_a_tag_with_a_space_is_not_split_and_the_doctor_names_it(open_vault):
     assert "'machine learning'" in vault.doctor()["findings"][0]["message"]
     vault.write("/b", "x", merge_strategy="append", tags=["new"])
     assert vault.text("b.md") == "---\ntags:\n  - deep kiln\n  - new\n---\nx"
+
+
+def test_the_notes_with_a_property_are_listed_again_after_an_edit(open_vault):
+    vault = open_vault({"a.md": "---\nglaze: ash\n---\n", "b.md": "---\nglaze:\n---\n", "c.md": "clay"})
+
+    def listed():
+        asked = ({"value": "Ash"}, {"value": ""}, {"notes": True})
+        answers = (vault.call("memory_properties", name="glaze", **one) for one in asked)
+        return [[note["path"] for note in answer["documents"]] for answer in answers]
+
+    assert listed() == [["/a"], ["/b"], ["/a", "/b"]]
+    vault.edit("/c", metadata={"glaze": "ash"})
+    assert listed() == [["/a", "/c"], ["/b"], ["/a", "/b", "/c"]]

@@ -24,7 +24,10 @@ _PLACING = 25
 
 
 class Ask(Protocol):
-    """Runs a query on `files` and `facets`, which may then hold the rows of some files only."""
+    """Runs a query on `files` and `facets`, which may then hold the rows of some files only.
+
+    Its placeholders must be plain `?`, since one of ours may come before them.
+    """
 
     def __call__(self, sql: str, *values: Any) -> list[Any]: ...
 

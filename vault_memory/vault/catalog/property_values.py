@@ -11,7 +11,7 @@ from vault_memory.vault.catalog.records import scalars_in
 
 def notes_with(catalog: Catalog, name: str, value: str | None) -> Ints:
     """Finds the notes that have the property with this caseless name, and with just this value if one is given."""
-    sql = "SELECT note FROM facets WHERE kind = ?1 AND (?2 IS NULL OR coalesce(value, '') = ?2)"
+    sql = "SELECT note FROM facets WHERE kind = ? AND coalesce(coalesce(value, '') = ?, TRUE)"
     return catalog.numbers(sql, f":{name}", value and caseless(value))
 
 
