@@ -84,6 +84,6 @@ def in_turn(first, second):
     first.sync()
     result = second.sync()
     first.sync()
-    assert first.files() == second.files()
+    assert first.files() == second.files(), (first.files(), second.files())
     assert first.git("status", "--porcelain") == second.git("status", "--porcelain") == ""
     return result

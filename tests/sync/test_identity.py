@@ -1,5 +1,6 @@
 """An edit goes to the note that it was made to, whatever happens to names meanwhile."""
 
+import os
 import re
 
 import pytest
@@ -38,6 +39,18 @@ def test_an_edit_follows_a_swap(team, by, order):
     assert (texts(editor), result.get("warnings")) == ({"x.md": BREAD, "y.md": KILN + MORE}, None)
     for member in (mover, editor):
         assert (past(member, "/x"), past(member, "/y")) == ({BREAD}, {KILN, KILN + MORE})
+
+
+def test_a_swap_is_shared_though_git_sees_the_same_sizes_and_times(team):
+    """As git does on Windows, where it has no inodes."""
+    root = team.clone("Ana", "-c", "core.checkStat=minimal", "-c", "core.trustCtime=false")
+    for name, text in {"x.md": b"Kiln\n", "y.md": b"Loaf\n"}.items():
+        (root / name).write_bytes(text)
+        os.utime(root / name, (10**9, 10**9))
+    (ana := team.open(root)).sync()
+    swap(ana)
+    ana.sync()
+    assert run_git(team.remote, "show", "main:x.md", "main:y.md").stdout == "Loaf\nKiln\n"
 
 
 def test_a_swap_is_stated_even_where_no_text_would_tell_it(team):

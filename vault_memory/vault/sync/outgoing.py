@@ -50,7 +50,11 @@ def stage_changes(
                 return Outgoing(repository.tree_of(base), [], selection)
             # Deletions come first, for a file that has become a folder. Git would find some under another case.
             gone = (*selection.vacated, *(path for path, seen in selection.looks.items() if not seen))
-            set_entries(index, {repository.prefix + path: None for path in gone})
+            # Git on Windows knows a file by size and time alone, which one that took another's path may share with it.
+            # An entry that is set anew has neither, so git reads the file.
+            taken = (place for path, place in selection.places.items() if place and place != path)
+            entries = {path: selection.committed[path] for path in taken if path in selection.committed}
+            set_entries(index, {repository.prefix + p: entry for p, entry in (entries | dict.fromkeys(gone)).items()})
             paths = joined(repository.prefix + path for path, seen in selection.looks.items() if seen)
             added = index.attempt("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
             # What was saved again since it was examined may now hold a secret.
