@@ -216,7 +216,8 @@ def test_stats(open_vault):
 
 def test_the_commands(root, tmp_path, monkeypatch):
     def run(*words):
-        done = cli(*words, env={"VAULT_MEMORY_VAULT": str(root), "HOME": str(tmp_path)}, cwd=tmp_path)
+        user = dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path))
+        done = cli(*words, env={"VAULT_MEMORY_VAULT": str(root), **user}, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
