@@ -5,12 +5,14 @@ import os
 import random
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.harness import eventually, files_in, paths, refused, save_whole, write_files
 from tests.steps import delete, edit, move, write
+from vault_memory import connect
 from vault_memory.client.owner import stop_owner
 from vault_memory.client.seat import Seat
 from vault_memory.config.places import Places
@@ -346,6 +348,18 @@ def test_an_agents_global_memories_are_undone_with_the_rest(open_vault, tmp_path
         assert (vault.recall("tabs")["memories"], files_in(vault.root)) == ([], {})
     finally:
         stop_owner(Seat(tmp_path / "memory-vault", Places.under(home)))
+
+
+def test_an_agents_other_work_in_the_default_vault_is_left(open_vault, default_vault):
+    default_vault.mkdir()
+    with connect(default_vault) as other:
+        other.write("/Plan", "Kept"), other.add("We keep orders in Postgres.")
+        before = files_in(default_vault)
+        vault = open_vault()
+        vault.caller = replace(vault.caller, agent=other.changes(since="1h")["changes"][0]["source"])
+        vault.write("/a", "A"), vault.add("I prefer tabs.", scope="global")
+        assert vault.undo(agent=vault.caller.agent, since="1h")["paths"] == ["/a"]
+        assert files_in(default_vault) == before
 
 
 def test_the_move_of_an_empty_folder_is_undone(open_vault):

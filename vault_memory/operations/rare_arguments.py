@@ -8,7 +8,7 @@ RARE_ARGUMENTS = {
     "memory_search": ("explain", "highlight"),
     "memory_write": ("signature",),
     "memory_bulk_edit": ("previewId",),
-    "memory_undo": ("until", "previewId"),
+    "memory_undo": ("until", "globalOnly", "previewId"),
     "memory_add": _OF_A_MEMORY,
     "memory_update": (*_OF_A_MEMORY, "sensitivity", "importance", "refs"),
     "memory_recall": (

@@ -1,15 +1,16 @@
 """Taking changes back."""
 
-from contextlib import suppress
 from functools import partial
 
 from pydantic import Field
 
+from vault_memory.config.vaults import default_vault
 from vault_memory.errors import Conflict, InvalidArgument, NotFound
 from vault_memory.memory import global_vault
 from vault_memory.model.caller import Caller
 from vault_memory.model.paths import NotePath, folders_above, with_needed_ending
 from vault_memory.model.text import caseless, counted, nfc
+from vault_memory.notes.document import parse_document
 from vault_memory.operations.elsewhere import in_global
 from vault_memory.operations.fitting import Room
 from vault_memory.operations.notes.bulk.previews import (
@@ -45,6 +46,7 @@ class UndoRequest(Request):
     agent: str | None = Field(None, description="In place of changeId: undo all that this agent did, with since")
     since: Moment | None = Field(None, description="An ISO date or time, or such as 30m, 2h, 7d, today or yesterday")
     until: Moment | None = Field(None, description="With since: leave what the agent began after this time")
+    global_only: bool = Field(False, description="With since: take back only the changes to global memories")
     exclude: Paths | None = Field(None, description="Notes or folders to leave as they are, such as those in conflict")
     dry_run: bool = Field(False, description="Change nothing, and give the diffs")
     preview_id: PreviewId = None
@@ -133,22 +135,48 @@ def undo(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult:
 
 
 def _in_global(vault: Vault, caller: Caller, request: UndoRequest) -> UndoResult | None:
-    """Undoes an agent's work in the global vault too, or gives None if that vault has nothing of it to undo."""
-    if request.agent and request.since and not request.change_id and global_vault.is_worth_asking(vault, caller):
-        with suppress(NotFound):
-            return result if (result := in_global(caller, "memory_undo", request, UndoResult)).paths else None
-    return None
+    """Undoes an agent's changes to global memories too, or gives None if it has made none.
+
+    All else in the global vault is that vault's own work, which an undo here must leave.
+    """
+    if not (request.agent and request.since and not request.change_id and global_vault.is_worth_asking(vault, caller)):
+        return None
+    try:
+        result = in_global(caller, "memory_undo", request.model_copy(update={"global_only": True}), UndoResult)
+    except NotFound:
+        return None
+    except Conflict as error:
+        error.message = f"In the global vault, {default_vault()}: {error.message}"
+        raise
+    result.warnings = [*(result.warnings or ()), f"These files are in the global vault, {default_vault()}."]
+    return result if result.paths else None
+
+
+def _of_global_memories(vault: Vault, entries: list[Entry]) -> list[Entry]:
+    """Keeps the change sets that touch a memory of the global scope."""
+
+    def is_global(note: int | None) -> bool:
+        head = vault.history.head_by_id(note)
+        if head is None or not vault.history.has_content(head.digest):
+            return False
+        text = vault.history.content(head.digest).decode(errors="replace")
+        return parse_document(text).properties.get("scope") == global_vault.GLOBAL
+
+    changes = {entry.change for entry in entries if is_global(entry.note)}
+    return [entry for entry in entries if entry.change in changes]
 
 
 def _selected(vault: Vault, request: UndoRequest, warnings: list[str]) -> list[Entry]:
     """Returns the journal's entries to take back, of those that the caller can see, oldest first."""
-    if request.change_id and not (request.agent or request.since or request.until):
+    if request.change_id and not (request.agent or request.since or request.until or request.global_only):
         entries = vault.history.journal.entries("change = ?", request.change_id.strip(), limit=-1)
     elif request.agent and request.since and not request.change_id:
         if caseless(request.agent) == EXTERNAL:
             raise InvalidArgument(f"{EXTERNAL} stands for every person and editor. Undo such changes by changeId.")
         entries, older = entries_by_agent(vault.history, request.agent, between(*period(request.since, request.until)))
-        if older:
+        if request.global_only:
+            entries = _of_global_memories(vault, entries)
+        elif older:
             warnings.append(
                 f"Left as they are: {counted(older, 'change')} from before the upgrade. Restore their versions."
             )
