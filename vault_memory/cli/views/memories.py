@@ -58,9 +58,8 @@ def _context(result: Result) -> Iterator[str]:
     for item in result["items"]:
         yield f"{bold(item['path'])}  {dim(counted(item['tokens'], 'token') + '; ' + item['why'])}"
         yield indent(item["content"], "  ") + "\n"
-    yield dim(
-        f"{counted(result['totalTokens'], 'token')}, {result['budgetUsedPct']}% of the budget, for {result['intent']}"
-    )
+    used = f"{counted(result['totalTokens'], 'token')}, {result['budgetUsedPct']}% of the budget"
+    yield dim(used) if result["items"] else "Nothing in the vault bears on that"
 
 
 def _exported(result: Result) -> Iterator[str]:
