@@ -97,7 +97,7 @@ def test_backlinks_doctor_moves_and_undo_follow_addresses(open_vault):
     assert [(one["path"], one["line"]) for one in vault.links("/sub/pic.png")["backlinks"]] == [("/n", 1), ("/n", 3)]
     assert [(one["line"], "gone.pdf" in one["message"]) for one in vault.doctor()["findings"]] == [(3, True)]
     first = vault.move("/n", "/deep/n")
-    assert vault.text("deep/n.md") == note.replace('"sub/', '"../sub/')
+    assert vault.text("deep/n.md") == note.replace("sub/", "../sub/")
     second = vault.move("/sub/pic.png", "/deep/pot.png")
     assert vault.text("deep/n.md").startswith('<img src="./pot.png" width="200">')
     for done in (second, first):

@@ -64,6 +64,12 @@ def test_a_link_that_still_resolves_is_left() -> None:
     assert move("[[kiln]] [x](Kiln.md)", "shop/Kiln.md", "yard/Kiln.md") == "[[kiln]] [x](Kiln.md)"
 
 
+def test_a_markdown_link_that_any_editor_could_follow_stays_so() -> None:
+    assert move("[s](sub/Slip.md) [k](Kiln.md)", "log/Log.md", "old/Log.md") == "[s](../log/sub/Slip.md) [k](Kiln.md)"
+    assert move("[s](sub/Slip.md)", "log/sub/Slip.md", "log/old/sub/Slip.md") == "[s](old/sub/Slip.md)"
+    assert move("[top](Log.md#Top)", "log/Log.md", "old/Log.md") == "[top](Log.md#Top)"
+
+
 def test_relative_links_from_the_moved_note() -> None:
     text = "![p](../img/pot.png) [[sub/Slip]] [[./sub/Slip]] [[#Top]] [[Log#Top]]"
     assert (

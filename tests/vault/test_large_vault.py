@@ -53,7 +53,7 @@ def test_a_link_whose_event_was_lost_follows_the_move(large):
     silently(vault, "Recipes")("[[Glaze]] and [it](Glaze.md#Use), not [[Nothing]].\n")
     vault.move("/Glaze", "/shelf/Slip")
     vault.move("/shelf/Slip", "/shelf/Engobe")
-    eventually(lambda: vault.text("Recipes.md") == "[[Engobe]] and [it](Engobe.md#Use), not [[Nothing]].\n")
+    eventually(lambda: vault.text("Recipes.md") == "[[Engobe]] and [it](shelf/Engobe.md#Use), not [[Nothing]].\n")
 
 
 @needs_deep_events

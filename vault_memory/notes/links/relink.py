@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vault_memory.errors import InvalidPath
 from vault_memory.notes.document import parse_document
 from vault_memory.notes.links.property_links import PropertyLink, property_links
-from vault_memory.notes.links.resolve import Resolver, as_address
+from vault_memory.notes.links.resolve import Resolver, as_address, is_relative
 from vault_memory.notes.links.spelling import in_html, in_markdown, in_wikilink, relative_path, spellings
 from vault_memory.notes.structure import Link, Span, scan
 
@@ -40,6 +40,14 @@ class Move:
                 return candidate
         message = f"No link in {self.new_source} could point at {new_file}. Choose another name."
         raise InvalidPath(message, path=new_file)
+
+    def retarget_markdown(self, target: str) -> str:
+        """As `retarget`. A path from the note's folder stays one, since only Obsidian finds a file by its name."""
+        file = self.before(target, self.old_source) if target else None
+        if file is None or is_relative(target) or target != relative_path(file, self.old_source):
+            return self.retarget(target)
+        plain = (dotted := self.retarget(f"./{target}")).removeprefix("./")
+        return plain if self.after(plain, self.new_source) == self.moved.get(file, file) else dotted
 
     def readdress(self, target: str) -> str:
         """As `retarget`, for an address in HTML. One that a browser could follow stays so: it finds no file by name."""
@@ -76,7 +84,8 @@ def relink(
     `moved` maps old files to new ones; `before` and `after` resolve `(target, source)` on either side of the move.
     A link that still means its file, or meant none, is left as it is. In any other only the target changes, keeping
     its style: a name stays a name if that finds the file and else becomes the full path; relative and full paths stay
-    so; `.md`, encoding and quoting are kept. Raises `InvalidPath` if a link cannot hold the new name.
+    so; `.md`, encoding and quoting are kept. A Markdown link or HTML address that any viewer could follow stays so.
+    Raises `InvalidPath` if a link cannot hold the new name.
 
     With `keep_text`, a wikilink that showed its target gets that as its label, so a reader sees the same words.
     """
@@ -106,8 +115,8 @@ def _retargeted(text: str, changes: Mapping[str, str]) -> str:
 def link_edits(text: str, move: Move) -> Edits:
     """The replacements that `relink` makes, checked by reading the result again."""
     links = list(links_in(text))
-    retarget, readdress = cache(move.retarget), cache(move.readdress)
-    targets = [(found, (readdress if found.link.style == "html" else retarget)(found.link.target)) for found in links]
+    ways = {"wiki": cache(move.retarget), "markdown": cache(move.retarget_markdown), "html": cache(move.readdress)}
+    targets = [(found, ways[found.link.style](found.link.target)) for found in links]
     changed = [(found, target) for found, target in targets if target != found.link.target]
     edits = {found.span: _written(target, found) for found, target in changed}
     if move.keep_text:
