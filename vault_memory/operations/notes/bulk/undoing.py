@@ -162,7 +162,8 @@ def _of_global_memories(vault: Vault, entries: list[Entry]) -> list[Entry]:
         text = vault.history.content(head.digest).decode(errors="replace")
         return parse_document(text).properties.get("scope") == global_vault.GLOBAL
 
-    changes = {entry.change for entry in entries if is_global(entry.note)}
+    notes = set(filter(is_global, {entry.note for entry in entries}))
+    changes = {entry.change for entry in entries if entry.note in notes}
     return [entry for entry in entries if entry.change in changes]
 
 
