@@ -7,6 +7,6 @@ import sys
 
 from tests.wine.machine import Machine
 
-arguments = sys.argv[2:] if sys.argv[1:2] == ["--python"] else ["-m", "pytest", *sys.argv[1:]]
+arguments = sys.argv[2:] if sys.argv[1:2] == ["--python"] else ["-m", "pytest", "-n2", *sys.argv[1:]]
 with Machine().running() as machine:
     sys.exit(machine.python(*arguments))

@@ -10,6 +10,7 @@ PYTHON = "3.13"
 PROJECT = Path(__file__).parents[2]
 _TARGET = "x86_64-w64-mingw32"
 _WITHOUT = ("CURL", "OPENSSL", "EXPAT", "GETTEXT", "ICONV")
+_FROM_USER32 = ("DispatchMessageA", "MsgWaitForMultipleObjects", "PeekMessageA", "TranslateMessage")
 
 
 def _run(*command, **options):
@@ -41,9 +42,15 @@ def build_git(folder):
         # Git asks a pipe for its name, to tell MSYS2's terminal, and crashes on Wine's empty answer.
         terminal = source / "compat/winansi.c"
         terminal.write_bytes(b"#undef DETECT_MSYS_TTY\n" + terminal.read_bytes())
+        # Loading user32 is half of a start. Git needs it only to wait for pipes, and to seed its stack guard.
+        defaults = source / "config.mak.uname"
+        defaults.write_bytes(defaults.read_bytes().replace(b"-fstack-protector-strong", b""))
+        (source / "user32.def").write_bytes("\n".join(["LIBRARY user32.dll", "EXPORTS", *_FROM_USER32, ""]).encode())
+        _run(f"{_TARGET}-dlltool", "--input-def", "user32.def", "--output-delaylib", "libuser32.a", cwd=source)
         system = ["uname_S=MINGW", "uname_R=3", "MSYSTEM=MINGW64", "USE_LIBPCRE=", *(f"NO_{x}=1" for x in _WITHOUT)]
         tools = [f"CC={_TARGET}-gcc", f"AR={_TARGET}-ar", f"RC={_TARGET}-windres -O coff"]
-        _run("make", f"-sj{os.cpu_count()}", *system, *tools, "CFLAGS=-O0", "LDFLAGS=-s -static", "git.exe", cwd=source)
+        flags = ["CFLAGS=-O0", "LDFLAGS=-s -static -L."]
+        _run("make", f"-sj{os.cpu_count()}", *system, *tools, *flags, "git.exe", cwd=source)
         (folder / "bin").mkdir()
         shutil.move(source / "git.exe", folder / "bin")
     (folder / "share/git-core/templates/hooks").mkdir(parents=True)

@@ -14,11 +14,12 @@ from tests.wine import building
 _NEEDED = ("wine", "wineserver", "micromamba", "uv", "make", "x86_64-w64-mingw32-gcc")
 _ZLIB = "/usr/x86_64-w64-mingw32/include/zlib.h"
 # NumPy crashes on Wine's own C library, and Python on its WMI. The mount manager makes each `stat` several times
-# slower, for a drive's serial number that is 0 anyway. The others would open a window.
-_LIBRARIES = "ucrtbase=n,b;wbemprox,mountmgr.sys,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
+# slower, for a drive's serial number that is 0 anyway, and a hidden console doubles what it costs to start git. The
+# others would open a window.
+_LIBRARIES = "ucrtbase=n,b;wbemprox,mountmgr.sys,conhost.exe,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 # Without kept bytecode, each process that a test starts would compile every library anew. A temporary folder is often
-# in /dev, which Wine hides from git.
-_NOT_INHERITED = ("PYTHONDONTWRITEBYTECODE", "TMPDIR")
+# in /dev, which Wine hides from git. A timeout that stands for "never" on Linux is too large for Windows' sockets.
+_NOT_INHERITED = ("PYTHONDONTWRITEBYTECODE", "TMPDIR", "HF_HUB_ETAG_TIMEOUT")
 # Wine 8 ends a program that calls CopyFile2, and shutil does without where it is missing.
 _START_UP = "import _winapi; del _winapi.CopyFile2"
 
@@ -66,6 +67,8 @@ class Machine:
     def running(self):
         """Keeps Wine's server up, and then ends all that runs in the prefix, unless another run had started it."""
         self._built("prefix", self._build_prefix)
+        # Every call to the system is a message to Wine's server, which answers five times sooner on the caller's core.
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         is_ours = self._run("wineserver", "--persistent") == 0
         try:
             # Wine's services start with the first program, and would keep that one's pipes open.
