@@ -8,6 +8,7 @@ import pytest
 from tests.harness import refused
 from tests.sync.team import in_turn, run_git
 from tests.sync.test_sharing import KEY
+from vault_memory.git.command import Git
 
 KILN = "# Kiln\n\nFire to cone six, with the vents open until the glaze has melted.\n"
 BREAD = "# Bread\n\nMix flour and water, then leave it overnight under a damp cloth.\n"
@@ -326,6 +327,23 @@ def test_a_copy_stays_with_its_note_when_their_folder_moves_after_a_swap(team):
     ana.move("/shop/", "/store")
     in_turn(ana, ben)
     assert (copy_in(ben), ben.text("store/Bread.md")) == ("store/Bread (…).md", "Mug 11\n")
+
+
+def test_a_copy_stays_with_a_note_that_is_swapped_while_the_commit_is_made(team, monkeypatch):
+    ana, ben, _ = in_conflict(team)
+    ben.move("/Bread", "/Loaf"), ben.sync()
+    ana.move("/Prices", "/Costs")
+    attempt = Git.attempt
+
+    def after_a_swap(git, command, *arguments, **options):
+        if command == "status":
+            monkeypatch.setattr(Git, "attempt", attempt)
+            swap(ana, "Costs.md", "Bread.md", by="an editor")
+        return attempt(git, command, *arguments, **options)
+
+    monkeypatch.setattr(Git, "attempt", after_a_swap)
+    in_turn(ana, ben)
+    assert (copy_in(ben), ben.text("Bread.md"), ben.text("Loaf.md")) == ("Bread (…).md", "Mug 11\n", BREAD)
 
 
 def test_a_new_link_follows_a_swap(team):

@@ -34,9 +34,10 @@ def learn_originals(vault: WritableVault, git: Git, commit: str, arrived: Iterab
                 remember_original(vault.history, notes[copy], notes[original])
 
 
-def follow_originals(vault: WritableVault, writer: Writer) -> None:
-    """Renames the copies whose originals have been moved, deleted or restored."""
+def follow_originals(vault: WritableVault, writer: Writer) -> bool:
+    """Renames the copies whose originals have been moved, deleted or restored, and says whether there were any."""
     vault.indexer.catch_up(patience=0)
+    has_renamed = False
     for copy in filter(is_conflict_copy, map(NotePath, vault.catalog.problems())):
         observe(vault, [copy, original_named_by(copy)])
         if note := original_note(vault.history, copy):
@@ -45,13 +46,15 @@ def follow_originals(vault: WritableVault, writer: Writer) -> None:
         original = original_of(vault.history, copy)
         if original != original_named_by(copy) if is_attached_copy(copy) else original:
             with suppress(VaultError):
-                change(vault, writer, partial(_rename, copy, original))
+                has_renamed |= change(vault, writer, partial(_rename, copy, original))
+    return has_renamed
 
 
-def _rename(copy: NotePath, original: NotePath | None, draft: Draft) -> None:
+def _rename(copy: NotePath, original: NotePath | None, draft: Draft) -> bool:
     # The name of a secret note must not reach the team by way of its copy, which then counts as one of no note.
     if original and original.is_note and (note := draft.current(original)) and is_secret_note(original, note.file.data):
         original = None
     name = next(name for name in names_following(copy, original) if name == copy or not draft.exists(name))
-    if name != copy and draft.file(copy):
+    if is_due := bool(name != copy and draft.file(copy)):
         draft.move(copy, name)
+    return is_due

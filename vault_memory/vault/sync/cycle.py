@@ -15,7 +15,7 @@ from vault_memory.vault.sync import restored
 from vault_memory.vault.sync.branch import SYNC, Branch, Report
 from vault_memory.vault.sync.copies import follow_originals
 from vault_memory.vault.sync.guard import Hold
-from vault_memory.vault.sync.outgoing import commit_staged, stage_changes
+from vault_memory.vault.sync.outgoing import Outgoing, commit_staged, stage_changes
 from vault_memory.vault.sync.setup import hide_local_folders
 from vault_memory.vault.sync.state import HeldBack, Step, SyncState, as_text
 from vault_memory.vault.sync.tree_merge import merge_commits
@@ -24,7 +24,7 @@ from vault_memory.vault.sync.unpushed import hold_on_dropped, holds_on_push
 from vault_memory.vault.sync.vanished import ONCE
 from vault_memory.vault.sync.working_files import WorkingFiles
 
-_PUSHES = 8
+_PUSHES, _STAGINGS = 8, 10
 
 
 def scratch_folder(vault: WritableVault) -> Path:
@@ -178,8 +178,7 @@ class Cycle:
         if repository.require_at_rest() != self.branch.name:
             raise Conflict("Another branch was checked out during the sync. Sync again.")
         self._keep_twins(head)
-        follow_originals(vault, SYNC)
-        outgoing = stage_changes(vault, repository, base, head, state, self._scratch)
+        outgoing = self._stage(base, head)
         feed, self.branch.vanished = vault.history.last_sequence, outgoing.vanished
         state.held = _to_store(outgoing.held)
         state.apart, state.ignored = outgoing.selection.apart, outgoing.selection.ignored
@@ -200,6 +199,15 @@ class Cycle:
         self.branch.take(Step(branch=self.branch.name, old=head, new=new, brings_files=False))
         self.report.committed += outgoing.changes
         return new
+
+    def _stage(self, base: str | None, head: str | None) -> Outgoing:
+        """Stages the files with each conflict copy named after its original, which an editor may move meanwhile."""
+        follow_originals(self._vault, SYNC)
+        for _ in range(_STAGINGS):
+            outgoing = stage_changes(self._vault, self._repository, base, head, self._state, self._scratch)
+            if not follow_originals(self._vault, SYNC):
+                return outgoing
+        raise Conflict("Other programs keep moving the files, so nothing was committed. Sync again in a moment.")
 
     def _join(self, base: str | None, ours: str | None, theirs: str | None) -> str | None:
         """Brings the team's commit into the branch and returns its new tip. `base` is the two sides' last in common."""
