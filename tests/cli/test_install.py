@@ -363,7 +363,7 @@ def test_nothing_is_written_or_leaked_without_consent(user):
     write_files(user, {CURSOR: json.dumps({"mcpServers": servers})})
     before = everything_in(user)
     shown, as_json, unasked = (cli("mcp-install", *words) for words in (["--dry-run"], ["--dry-run", "--json"], []))
-    assert f"would update {user / CURSOR}" in shown.stdout and str(user / "memory-vault") in shown.stdout
+    assert f"would update {user / CURSOR}" in shown.stdout and json.dumps(str(user / "memory-vault")) in shown.stdout
     assert json.loads(as_json.stdout)["dryRun"] is True
     assert (unasked.returncode, "Pass --yes" in unasked.stderr) == (1, True)
     assert not any("hunter2" in done.stdout + done.stderr for done in (shown, as_json, unasked))

@@ -16,6 +16,7 @@ import pytest
 import vault_memory
 from tests.harness import PATIENCE, eventually, refused
 from tests.processes import cli, command_line_of, script, serving, with_own_mounts
+from tests.skips import not_on_windows
 from vault_memory.client.api import Client
 from vault_memory.client.connection import Connection
 from vault_memory.client.line import DirectLine
@@ -84,6 +85,7 @@ def test_only_a_client_that_knows_the_secret_is_served(client, seat):
     assert client.status()["pid"] == address.pid
 
 
+@not_on_windows("a connection that is reset loses the answer that it had received")
 def test_a_write_that_meets_a_stopping_owner_goes_to_the_next(client, seat):
     line = reach_owner(seat)
     stop_owner(seat)

@@ -31,8 +31,9 @@ _LAST_ANSWER_SECONDS = 30
 class DirectServer:
     def __init__(self, context: Context, listener: socket.socket) -> None:
         self._context, self._listener = context, listener
-        self._clients: dict[socket.socket, threading.Thread] = {}
-        self.connections_made = 0
+        self._clients: dict[socket.socket, threading.Lock] = {}
+        """Each connection, with a lock that is held while a request of its own is answered."""
+        self.connections_made, self._is_closing = 0, False
         self._acceptor = threading.Thread(target=self._accept, name="direct", daemon=True)
         self._acceptor.start()
 
@@ -41,17 +42,20 @@ class DirectServer:
         return bool(self._clients)
 
     def close(self) -> None:
-        """Lets the requests in hand finish. The context must be stopping."""
+        """Lets the requests in hand finish, and bids every client farewell. The context must be stopping.
+
+        The threads of idle clients are left waiting, since on Windows no shutdown of a socket ends a read.
+        """
+        self._is_closing = True
         with suppress(OSError):
             socket.create_connection(self._listener.getsockname(), 1).close()
         self._acceptor.join(1)
         self._listener.close()
-        clients = self._clients.copy()
-        for connection in clients:
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RD)
-        for thread in clients.values():
-            thread.join(_LAST_ANSWER_SECONDS)
+        for connection, answering in self._clients.copy().items():
+            if answering.acquire(timeout=_LAST_ANSWER_SECONDS):
+                with suppress(OSError):
+                    connection.sendall(FAREWELL + b"\n")
+                answering.release()
 
     def _accept(self) -> None:
         while not self._context.stopping.is_set():
@@ -62,16 +66,16 @@ class DirectServer:
                 self._context.stopping.wait(1)
                 continue
             self.connections_made += 1
-            thread = self._clients[connection] = threading.Thread(target=self._serve, args=[connection], daemon=True)
-            thread.start()
+            self._clients[connection] = threading.Lock()
+            threading.Thread(target=self._serve, args=[connection], daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
         try:
             with suppress(OSError), connection, connection.makefile("rb") as requests:
                 if self._greet(connection, requests):
                     while (line := requests.readline(REQUEST_BYTES + 1)).endswith(b"\n"):
-                        connection.sendall(self._answer(line) + b"\n")
-                    connection.sendall(FAREWELL + b"\n")
+                        with self._clients[connection]:
+                            connection.sendall((FAREWELL if self._is_closing else self._answer(line)) + b"\n")
         finally:
             del self._clients[connection]
 
