@@ -179,3 +179,15 @@ def test_a_move_leaves_the_registry_and_links_that_mean_a_hidden_note(open_vault
         "[[Ola]]",
         agent,
     ]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_hidden_words_make_no_difference_to_a_prefix(open_vault, is_committed):
+    many = " ".join(f"part{number}" for number in range(1001))
+    vault = open_vault({"other/a.md": f"{many} running", "team/b.md": "partridges run"})
+    if is_committed:
+        vault.vault.keyword.commit()
+    bot = vault.as_token("bot", folder=["team"])
+    assert "too many words" in vault.search("part*")["warnings"][0]
+    assert (paths(found := bot.search("part*")), found.get("warnings")) == (["/team/b"], None)
+    assert (len(paths(vault.search("runn*"))), paths(bot.search("runn*"))) == (2, [])

@@ -16,7 +16,7 @@ import numpy as np
 from vault_memory.index.cache import Cache
 from vault_memory.index.common import CommonPostings
 from vault_memory.index.damage import Damaged, guarded
-from vault_memory.index.postings import NOTE_SHIFT, Analysed, Counts, Ints, Postings, in_order
+from vault_memory.index.postings import NOTE_SHIFT, Analysed, Counts, Ints, Mask, Postings, in_order
 from vault_memory.index.segments import FORMS, TERMS, Segment, Segments
 from vault_memory.index.stored import Stored
 
@@ -195,6 +195,16 @@ class KeywordIndex:
         return self._starting(FORMS, prefix).union(
             form for analysed in self._fresh.values() for form in analysed.forms if form.startswith(prefix)
         )
+
+    def held_by(self, notes: Mask, prefix: str) -> tuple[set[str], set[str]]:
+        """Exactly the terms and the forms with this prefix that these notes have. They are read anew each time."""
+        fresh, stored = [one for note, one in self._fresh.items() if notes[note]], notes & (self._homes != _NOWHERE)
+        terms = {term for one in fresh for term in one.places if term.startswith(prefix)}
+        forms = {form for one in fresh for form in one.forms if form.startswith(prefix)}
+        for segment in self._segments:
+            terms.update(segment.held_by(stored, TERMS, prefix))
+            forms.update(segment.held_by(stored, FORMS, prefix))
+        return terms, forms
 
     def _starting(self, field: str, prefix: str) -> set[str]:
         """The segments mostly hold the same words, so those are kept once for them all."""

@@ -159,8 +159,9 @@ class Matcher:
 
     def _starting(self, prefix: str) -> tuple[str, ...]:
         if prefix not in self._expansions:
-            stems = {terms_of_word(form)[0] for form in self.index.forms_starting(prefix)}
-            own = {term for term in self.index.terms_starting(prefix) if " " not in term}
+            # The words of notes that are out of sight must neither use up the allowance nor lend their stems.
+            held, forms = self.index.held_by(self.index.stamps != 0, prefix)
+            own, stems = {term for term in held if " " not in term}, {terms_of_word(form)[0] for form in forms}
             terms = sorted(own | stems, key=lambda term: (len(term), term))
             # One character of a script without spaces is a whole word, which the index holds in pairs.
             allowed = len(terms) if is_unspaced(prefix) else self._allowed

@@ -14,7 +14,7 @@ import numpy as np
 from vault_memory.index.codec import ROW, Codec
 from vault_memory.index.damage import guarded
 from vault_memory.index.inversion import Table, merged, table_of_forms, table_of_terms
-from vault_memory.index.postings import Analysed, Ints
+from vault_memory.index.postings import Analysed, Ints, Mask
 from vault_memory.index.stored import Stored
 from vault_memory.index.term_files import TermFiles
 
@@ -71,6 +71,11 @@ class Segment:
     def starting_with(self, field: str, prefix: str) -> list[str]:
         with guarded():
             return self._files.starting_with(field, prefix)
+
+    def held_by(self, notes: Mask, field: str, prefix: str) -> list[str]:
+        """As `starting_with`, of the words that one of these notes has."""
+        with guarded():
+            return self._files.held_by(notes[self.table[0]] & self.alive, field, prefix)
 
 
 class Segments:

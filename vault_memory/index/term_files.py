@@ -5,7 +5,7 @@ Its version is pinned for this reason. Both files are in the terms' order, so th
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import compress, groupby
 from struct import Struct
 from typing import Any
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from vault_memory.index.codec import ROW
 from vault_memory.index.inversion import PLACE_BYTES, Table
-from vault_memory.index.postings import Ints
+from vault_memory.index.postings import Ints, Mask
 from vault_memory.system.files import read_at
 
 Rows = NDArray[np.void]
@@ -43,6 +43,14 @@ class TermFiles:
     def starting_with(self, field: str, prefix: str) -> list[str]:
         return [term.decode() for term, _ in self._entries(field, prefix.encode(), prefix.encode())]
 
+    def held_by(self, documents: Mask, field: str, prefix: str) -> list[str]:
+        """As `starting_with`, of the terms that one of these documents has."""
+        if not (entries := list(self._entries(field, prefix.encode(), prefix.encode()))):
+            return []
+        rows, counts = self._rows_of(entries)
+        held = np.logical_or.reduceat(documents[rows["document"][:-1]], counts.cumsum() - counts)
+        return [term.decode() for term, _ in compress(entries, held.tolist())]
+
     def rows(self, field: str, terms: list[bytes]) -> list[Rows]:
         """The postings of these sorted terms. Those of neighbouring terms are read in one piece."""
         extents: list[list[int]] = []
@@ -64,12 +72,16 @@ class TermFiles:
         entries = list(self._entries(field, b"", b""))
         if not entries:
             return Table([], *np.empty((3, 0), np.int64))
-        extents = np.frombuffer(b"".join(value[-_EXTENT.size :] for _, value in entries), ">i8, >i4")
-        starts = self._rows(int(extents["f0"][0]), int(extents["f1"].sum()))["start"].astype(np.int64)
-        codes = np.arange(len(entries)).repeat(extents["f1"] // ROW.itemsize)
+        rows, counts = self._rows_of(entries)
+        starts, codes = rows["start"].astype(np.int64), np.arange(len(entries)).repeat(counts)
         return Table(
             [term.decode() for term, _ in entries], codes, np.diff(starts), self.places([(starts[0], starts[-1])])
         )
+
+    def _rows_of(self, entries: list[tuple[bytes, bytes]]) -> tuple[Rows, Ints]:
+        """The postings of neighbouring entries of the dictionary, and how many each has."""
+        extents = np.frombuffer(b"".join(value[-_EXTENT.size :] for _, value in entries), ">i8, >i4")
+        return self._rows(int(extents["f0"][0]), int(extents["f1"].sum())), extents["f1"] // ROW.itemsize
 
     def _rows(self, offset: int, size: int) -> Rows:
         return np.frombuffer(self._read(offset, size + ROW.itemsize), ROW)

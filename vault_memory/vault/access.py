@@ -226,6 +226,9 @@ class _Keywords(KeywordIndex):
     def forms_starting(self, prefix: str) -> set[str]:
         return self._whole.forms_starting(prefix)
 
+    def held_by(self, notes: Mask, prefix: str) -> tuple[set[str], set[str]]:
+        return self._whole.held_by(notes, prefix)
+
 
 def _followers(whole: Vault, access: Access) -> tuple[_Catalog, Supersession]:
     """A caller's catalog and supersession follow the vault's changes, so they are kept between requests."""
