@@ -1,7 +1,7 @@
 """MCP over streamable HTTP and legacy SSE, by the SDK."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from vault_memory.client.mcp_texts import INSTRUCTIONS, NAME
 from vault_memory.client.stdio import rpc_code, tool_result
@@ -50,20 +50,26 @@ class McpOverHttp:
         self._task: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] == "GET":
-            await self._while_token_holds(self._serve(scope, receive, send), scope, send)
-        else:
-            await self._serve(scope, receive, send)
+        await (self._stream_while_token_holds if scope["method"] == "GET" else self._serve)(scope, receive, send)
 
-    async def _while_token_holds(self, stream: Coroutine[Any, Any, None], scope: Scope, send: Send) -> None:
+    async def _stream_while_token_holds(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Ends a stream whose token is revoked. Its messages are refused from the first moment, as any request is."""
-        task = asyncio.create_task(stream)
+        is_open = False
+
+        async def watched(message: Message) -> None:
+            nonlocal is_open
+            is_open = message["type"] == "http.response.start" or message.get("more_body", False)
+            await send(message)
+
+        task = asyncio.create_task(self._serve(scope, receive, watched))
         try:
             while not (await asyncio.wait([task], timeout=_TOKEN_CHECK_SECONDS))[0]:
                 if token_holder(self._context, scope) is None:
                     task.cancel()
                     await asyncio.wait([task])
-                    await send({"type": "http.response.body", "body": b""})
+                    # The SDK may have ended the answer itself, as it was cancelled.
+                    if is_open:
+                        await send({"type": "http.response.body", "body": b""})
                     return
             task.result()
         finally:
