@@ -112,3 +112,11 @@ def test_a_best_match_that_is_too_long_is_cut_and_marked(open_vault):
     vault = open_vault({"a.md": by_hand("The kiln is hot. " * 200, kind="fact")})
     (item,) = vault.context("kiln", 60)["items"]
     assert (item["truncated"], item["content"].endswith("hot. […]")) == (True, True)
+
+
+def test_with_no_model_a_memory_that_answers_is_not_crowded_out_by_notes(open_vault):
+    steps = "".join(f"- Step {number} to publish a site takes a while.\n" for number in range(10))
+    vault = open_vault({f"Publish site {number}.md": steps.replace("Step", f"Step{number}") for number in range(9)})
+    for text in ("We publish the site on Fridays.", "Our server is in Frankfurt.", "Use kebab-case for tags."):
+        vault.add(text)
+    assert contents(vault.context("when do we publish the site?", token_budget=200))[0].endswith("on Fridays.")

@@ -40,7 +40,9 @@ def bearing_on(
     if not (chosen := worth_telling(task, found, fitted(), is_asked=is_asked)):
         return []
     bonuses = Bonuses(task, branch_at(caller.directory), time.time())
-    scale = max(_SURE, _OFFSET + chosen[0][1])
+    strongest, most = chosen[0]
+    # By words alone a search gives its best note the full score, so the best memory must have that too.
+    scale = max(0 if strongest.similarity is None else _SURE, _OFFSET + most)
     best = [
         Recalled(one.card, (_OFFSET + own) / scale, bonuses.of(one.card), {}, one.similarity) for one, own in chosen
     ]
