@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vault_memory.errors import Unavailable
-from vault_memory.system.processes import GIT_OPTIONS, end_with_helpers, start_apart
+from vault_memory.system.processes import GIT_OPTIONS, end_with_helpers, on_path, start_apart
 
 _SECONDS, _TICK = 300, 0.5
 _NAMES = (sys.getfilesystemencoding(), "surrogateescape")
@@ -87,7 +87,7 @@ class Git:
                 given.seek(0)
                 # ssh asks on the controlling terminal, whatever its standard input is.
                 process = start_apart(
-                    ["git", *GIT_OPTIONS, "-C", self.folder, *arguments],
+                    [on_path("git", inherited), *GIT_OPTIONS, "-C", self.folder, *arguments],
                     env={**inherited, **_UNATTENDED, **self.environment},
                     stdin=given,
                     stdout=subprocess.PIPE,

@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +20,19 @@ if sys.platform == "win32":
 else:
     _APART: dict[str, Any] = {"start_new_session": True}
     GIT_OPTIONS: tuple[str, ...] = ()
+
+
+def on_path(name: str, environment: Mapping[str, str]) -> str:
+    """What starts the program of this name that is on that environment's PATH. It may raise FileNotFoundError.
+
+    Windows would look in the working folder, where a teammate may have put a file, and then on our own PATH.
+    """
+    if sys.platform == "win32":
+        files = (os.path.join(folder.strip('"'), f"{name}.exe") for folder in os.get_exec_path(environment))
+        if found := next((file for file in files if os.path.isabs(file) and os.path.isfile(file)), None):
+            return found
+        raise FileNotFoundError(name)
+    return name
 
 
 def start_apart(command: Command, **options: Any) -> "subprocess.Popen[bytes]":
