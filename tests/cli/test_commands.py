@@ -23,7 +23,7 @@ def test_each_command_speaks_to_a_person(served):
         (["history", "/cli/Oven", "--diff-from", "1"], "+cone: 6"),
         (["delete", "/cli/Oven"], "Trashed /cli/Oven"),
         (["doctor"], "Nothing is called Oven"),
-        (["restore", "/cli/Oven"], "/cli/Oven (version 2)"),
+        (["restore", "/cli/Oven"], "Restored /cli/Oven (version 2)"),
         (["reindex"], "Keyword: ready"),
         (["status"], f"process {served.process.pid}"),
         (["token", "create", "from-cli"], "mem_"),

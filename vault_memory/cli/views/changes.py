@@ -30,6 +30,11 @@ def _delete(result: Result) -> Iterator[str]:
     yield _done(result)
 
 
+def _restore(result: Result) -> Iterator[str]:
+    done = "Unchanged" if result["action"] == "unchanged" else "Restored"
+    yield f"{done} {result['path']} (version {result['version']})"
+
+
 def _preview(result: Result, remarks: list[str]) -> Iterator[str]:
     yield from (one["diff"].rstrip("\n") for one in result["diffs"])
     yield from remarks
@@ -97,4 +102,4 @@ def way_past_conflicts(error: VaultError) -> str:
 
 
 VIEWS: Views = {"memory_delete": _delete, "memory_batch": _batch, "memory_undo": _undo}
-VIEWS |= {"memory_bulk_edit": _bulk_edit, "memory_changes": _changes}
+VIEWS |= {"memory_bulk_edit": _bulk_edit, "memory_changes": _changes, "memory_restore": _restore}
