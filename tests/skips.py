@@ -48,6 +48,7 @@ needs_memory_limit = only_on_linux("no limit on memory is enforced")
 needs_proc = only_on_linux("calls to the disk are intercepted through Linux's /proc")
 needs_case_renames = not_under_wine("a rename that changes only case does nothing")
 needs_deep_events = not_under_wine("no file events come from a subfolder that was there before the watch")
+needs_shell = not_under_wine("the shell of Git for Windows does not run")
 needs_creation_times = not_under_wine("a file's last change passes for its creation")
 
 

@@ -1,6 +1,7 @@
 import os
 
 from tests.harness import files_in, write_files
+from tests.skips import WINDOWS
 
 CONFLICT_COPY = "Kiln.sync-conflict-20310504-091500-ABCDEFG"
 
@@ -22,7 +23,8 @@ def test_health_measures_its_latencies(open_vault):
 
 
 def test_doctor_finds_each_kind_and_touches_nothing(open_vault):
-    files = {"Kiln.md": "\n[[Gone]]", f"{CONFLICT_COPY}.md": "", "yaml.md": "---\na: b: c\n---\n", "aux.md": ""}
+    files = {"Kiln.md": "\n[[Gone]]", f"{CONFLICT_COPY}.md": "", "yaml.md": "---\na: b: c\n---\n"}
+    files |= {} if WINDOWS else {"aux.md": ""}
     vault = open_vault({**files, ".vault-memory/config.toml": "colour = 1"})
     result = vault.doctor()
     assert not result["ok"]
@@ -30,7 +32,7 @@ def test_doctor_finds_each_kind_and_touches_nothing(open_vault):
         ("link", "/Kiln", 2),
         ("conflict", f"/{CONFLICT_COPY}", None),
         ("file", "/yaml", None),
-        ("name", "/aux", None),
+        *([] if WINDOWS else [("name", "/aux", None)]),
         ("settings", "/.vault-memory/config.toml", None),
     }
     assert "conflict copy" in vault.problems()[f"/{CONFLICT_COPY}"]

@@ -3,11 +3,9 @@
 import http.client
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
-import sysconfig
 import threading
 from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -23,13 +21,8 @@ class Chroma:
         self.url = f"http://127.0.0.1:{self._port}"
 
     def start(self):
-        self._run(shutil.which("chroma", path=sysconfig.get_path("scripts")))
-
-    def restart(self):
-        """The same program, without the seconds that its script spends importing Chroma's client."""
-        self._run(sys.executable, "-c", "import sys, chromadb_rust_bindings as core; core.cli(sys.argv)")
-
-    def _run(self, *program):
+        """It runs what the `chroma` script does, without the seconds that this spends importing Chroma's client."""
+        program = [sys.executable, "-c", "import sys, chromadb_rust_bindings as core; core.cli(sys.argv)"]
         self._process = subprocess.Popen(
             [*program, "run", "--path", "data", "--host", "127.0.0.1", "--port", str(self._port)],
             cwd=self._folder,

@@ -125,7 +125,7 @@ def test_a_server_that_goes_away_is_caught_up_with(configure, chroma, database, 
         assert "cannot be reached" in vault.links("/car")["warnings"][0]
         assert vault.health()["status"] == "degraded"
     finally:
-        chroma.restart()
+        chroma.start()
     assert by_meaning(ready(vault), "astronomy and planets") == ["/sky"]
     assert vault.health()["status"] == "healthy"
     assert (len(after := database.ids()), len(after & before), len(embedded)) == (2, 1, 3)

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from tests.harness import eventually, write_files
+from tests.processes import cli
+from tests.skips import needs_shell
 from tests.sync.team import run_git
 
 
@@ -68,6 +70,13 @@ def pull_with_driver(team, first, second):
     return ben, lambda: run_git(ben.root, "pull", "--no-rebase", "--no-edit", check=False).returncode
 
 
+def test_the_merge_driver_leaves_the_merge_where_git_expects_it(tmp_path):
+    write_files(tmp_path, {"base": "Mug 10\r\n", "ours": "Mug 10\r\nVase 30\r\n", "theirs": "Jug 20\r\nMug 10\r\n"})
+    assert cli("merge-driver", "--", "base", "ours", "theirs", "Prices.md", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "ours").read_bytes() == b"Jug 20\r\nMug 10\r\nVase 30\r\n"
+
+
+@needs_shell
 def test_the_merge_driver_merges_as_sync_does(team):
     ben, pull = pull_with_driver(team, "Mug 10\nBowl 20\n", "Mug 10\nVase 30\n")
     assert (pull(), ben.text("Our prices.md")) == (0, "Mug 10\nVase 30\nBowl 20\n")
@@ -75,11 +84,13 @@ def test_the_merge_driver_merges_as_sync_does(team):
     assert "merge." not in ben.git("config", "--list", "--local").replace("branch.main.merge", "")
 
 
+@needs_shell
 def test_the_merge_driver_keeps_both_texts_of_a_conflict(team):
     ben, pull = pull_with_driver(team, "Mug 11\n", "Mug 12\n")
     assert (pull(), sorted(ben.files().values())) == (1, [b"Mug 11\n", b"Mug 12\n"])
 
 
+@needs_shell
 def test_git_takes_over_when_the_driver_is_gone(team, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(team.folder / "uninstalled"))
     ben, pull = pull_with_driver(team, "Mug 11\n", "Mug 12\n")

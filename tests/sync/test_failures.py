@@ -120,11 +120,11 @@ def test_a_prompt_fails_at_once(team, monkeypatch):
 
 def test_a_name_that_cannot_be_made_here_blocks_only_until_it_is_gone(team):
     ana, ben = team.pair({"Kiln.md": "a"})
-    ana.git("update-index", "--add", "--cacheinfo", f"100644,{ana.git('rev-parse', ':Kiln.md')},{'会' * 90}.md")
+    ana.git("update-index", "--add", "--cacheinfo", f"100644,{ana.git('rev-parse', ':Kiln.md')},{'a' * 300}.md")
     ana.git("commit", "-m", "Add"), ana.git("push")
     with refused("UNAVAILABLE", "have a teammate rename it"):
         ben.save({"Glaze.md": "b"}).sync()
-    ana.git("rm", "--cached", f"{'会' * 90}.md"), ana.git("commit", "-m", "Remove"), ana.git("push")
+    ana.git("rm", "--cached", f"{'a' * 300}.md"), ana.git("commit", "-m", "Remove"), ana.git("push")
     ben.sync()
     assert team.shared() == ["Glaze.md", "Kiln.md"]
 
