@@ -18,7 +18,10 @@ either_first = pytest.mark.parametrize("order", [1, -1], ids=["mover first", "ed
 
 def swap(member, first="x.md", second="y.md", *, by="operations"):
     for old, new in ((first, "spare" + first), (second, first), ("spare" + first, second)):
-        member.move(old, new) if by == "operations" else (member.root / old).rename(member.root / new)
+        if by == "git":
+            member.git("mv", old, new)
+        else:
+            member.move(old, new) if by == "operations" else (member.root / old).rename(member.root / new)
     if by == "git":
         member.commit()
 
@@ -65,10 +68,10 @@ def test_a_swap_is_stated_even_where_no_text_would_tell_it(team):
 
 
 def test_swapped_attachments_are_known_by_their_bytes(team):
-    ana, ben = team.pair({"x.png": b"\0x", "y.png": b"\0y"})
+    ana, ben = team.pair({"x.png": b"\0x", "y.png": b"\0why"})
     swap(ana, "x.png", "y.png", by="an editor")
     in_turn(ana, ben.save({"x.png": b"\0x2"}))
-    assert ana.files() == {"x.png": b"\0y", "y.png": b"\0x2"}
+    assert ana.files() == {"x.png": b"\0why", "y.png": b"\0x2"}
 
 
 @either_first

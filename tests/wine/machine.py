@@ -80,7 +80,8 @@ class Machine:
 
     def python(self, *arguments):
         """Runs Python and gives its exit status. Under Wine it starts only if its standard streams are pipes."""
-        command = ["wine", self._python / "python.exe", *arguments]
+        # With random addresses, a start now and then finds one taken that Windows programs need.
+        command = ["setarch", "--addr-no-randomize", "wine", self._python / "python.exe", *arguments]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, env=self._environment, **pipes) as process:
             process.stdin.close()
