@@ -36,6 +36,8 @@ class LocalModel:
         options = onnxruntime.SessionOptions()
         # Passages are too short to share out well, so each thread runs its own.
         options.intra_op_num_threads = 1
+        # The arena would keep for good what the longest passages needed, and gains no speed.
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         try:
             self.file = _converted(found, config) if config else found

@@ -8,8 +8,6 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from urllib.parse import SplitResult
 
-from standardwebhooks import Webhook
-
 from vault_memory.errors import InvalidArgument
 from vault_memory.llm.calling import web_address
 from vault_memory.model.release import VERSION
@@ -50,6 +48,9 @@ def post(url: str, secret: str, message_id: str, body: str) -> int:
 
     It goes to an address that was just checked, through no proxy and no redirect.
     """
+    # It takes megabytes to import, and most vaults have no webhook.
+    from standardwebhooks import Webhook
+
     parts, now = parts_of(url), datetime.now(UTC)
     headers = {
         "Content-Type": "application/json",
