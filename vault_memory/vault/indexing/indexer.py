@@ -288,8 +288,10 @@ class Indexer:
                     self.large.saved_by(path, self._savers[path] if self._in_hand[path] else self._savers.pop(path))
                 if ticket := self._in_hand[path]:
                     queue[path] = ticket
-        self.last_change = time.time()
-        self.committer.wake()
+        earlier, self.last_change = self.last_change, time.time()
+        # Soon after another change, the committer is waiting for quiet and will look again by itself.
+        if queue is self._backlog or self.last_change - earlier >= _QUIET:
+            self.committer.wake()
         if queue is self._backlog:
             self.parsers.forget(batch[:taken])
             if not queue:
