@@ -2,8 +2,9 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -29,7 +30,7 @@ class Ask(Protocol):
     Its placeholders must be plain `?`, since one of ours may come before them.
     """
 
-    def __call__(self, sql: str, *values: Any) -> list[Any]: ...
+    def __call__(self, sql: str, *values: Any) -> Iterator[Any]: ...
 
 
 class Extract(NamedTuple):
@@ -93,14 +94,14 @@ class Extracts:
             added = _arrays(select(changed))
             return Extract(np.concatenate([rest.notes, added.notes]), np.concatenate([rest.values, added.values]))
 
-        return self._current(key, lambda: _arrays(select(self._database.rows)), mend, 1)
+        return self._current(key, lambda: _arrays(select(self._database.each_row)), mend, 1)
 
     def labels(self, sql: str) -> Labels:
         """The query gives a file number and the columns that make its label."""
         codes = self._codes.setdefault(sql, {})
 
-        def select(ask: Ask) -> list[tuple[int, int]]:
-            return [(row[0], codes.setdefault(row[1:], len(codes))) for row in ask(sql)]
+        def select(ask: Ask) -> Iterator[tuple[int, int]]:
+            return ((row[0], codes.setdefault(row[1:], len(codes))) for row in ask(sql))
 
         notes, values = self.extract(("labels", sql), select)
         return Labels(notes, values.astype(np.int64), list(codes))
@@ -118,11 +119,13 @@ class Extracts:
             return bisect_left(notes, True, key=follows)
 
         def mend(rest: Extract, changed: Ask) -> Extract:
-            rows = changed(f"SELECT id, {columns} {sorting}")
+            rows = list(changed(f"SELECT id, {columns} {sorting}"))
             notes = np.insert(rest.notes, [place(rest.notes, row[1:]) for row in rows], [row[0] for row in rows])
             return Extract(notes, rest.values)
 
-        return self._current(order, lambda: _arrays(self._database.rows(f"SELECT id {sorting}")), mend, _PLACING).notes
+        return self._current(
+            order, lambda: _arrays(self._database.each_row(f"SELECT id {sorting}")), mend, _PLACING
+        ).notes
 
     def _current(
         self, key: Hashable, make: Callable[[], Extract], mend: Callable[[Extract, Ask], Extract], effort: int
@@ -139,8 +142,8 @@ class Extracts:
                 return self._kept.put(key, _Kept(mend(_without(kept.extract, changed), ask), self._changes)).extract
         return self._kept.put(key, _Kept(make(), self._changes)).extract
 
-    def _rows_of(self, notes: str, sql: str, *values: Any) -> list[Any]:
-        return self._database.rows(f"{_ONLY_THESE} {sql}", notes, *values)
+    def _rows_of(self, notes: str, sql: str, *values: Any) -> Iterator[Any]:
+        return self._database.each_row(f"{_ONLY_THESE} {sql}", notes, *values)
 
 
 def _size(kept: _Kept) -> int:
@@ -149,9 +152,9 @@ def _size(kept: _Kept) -> int:
 
 def _arrays(selected: Iterable[Sequence[Any]]) -> Extract:
     """Rows of file numbers alone leave `values` empty."""
-    rows = list(selected)
-    values = [row[1] for row in rows] if rows and len(rows[0]) > 1 else []
-    return Extract(np.array([row[0] for row in rows], np.int64), np.array(values, np.float64))
+    first = next(rows := iter(selected), ())
+    table = np.fromiter(chain(first, chain.from_iterable(rows)), np.float64).reshape(-1, len(first) or 1)
+    return Extract(table[:, 0].astype(np.int64), table[:, 1:2].flatten())
 
 
 def _without(extract: Extract, notes: list[int]) -> Extract:

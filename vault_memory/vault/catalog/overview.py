@@ -83,8 +83,9 @@ def property_counts(catalog: Catalog, selected: Mask) -> list[tuple[str, int]]:
 def with_property(catalog: Catalog, name: str, selected: Mask, most: int) -> list[NotePath]:
     """Some of the selected notes that have this property, from all over the vault: those with a value, if any has."""
     for condition in ("value != ''", "1"):
-        notes = np.unique(catalog.numbers(f"SELECT note FROM facets WHERE kind = ? AND {condition}", f":{name}"))
-        if len(notes := notes[selected[notes]]):
+        having = np.zeros_like(selected)
+        having[catalog.numbers(f"SELECT note FROM facets WHERE kind = ? AND {condition}", f":{name}")] = True
+        if len(notes := np.flatnonzero(having & selected)):
             break
     return sorted(entry.path for entry in catalog.entries(notes[:: len(notes) // most + 1].tolist()))
 

@@ -2,8 +2,9 @@
 
 import operator
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -120,10 +121,10 @@ def matching(catalog: Catalog, one: Filter) -> Ints:
     return catalog.extract(one, lambda ask: _with_property(ask, one)).notes
 
 
-def _with_property(ask: Ask, one: Filter) -> list[tuple[int]]:
+def _with_property(ask: Ask, one: Filter) -> Iterator[tuple[int]]:
+    passes = cache(value_test(one))
     rows = ask("SELECT note, value FROM facets WHERE kind IN (?, ?)", *property_kinds(one.name))
-    passing = set(filter(value_test(one), {value for _, value in rows}))
-    return [(note,) for note, value in rows if value in passing]
+    return ((note,) for note, value in rows if passes(value))
 
 
 def property_kinds(name: str) -> tuple[str, str]:

@@ -128,6 +128,10 @@ class Database:
         with self.lock:
             return self._connection.execute(sql, values).fetchall()
 
+    def each_row(self, sql: str, *values: Any) -> Iterator[Any]:
+        """As `rows`, for more than should be held at once. The caller holds the lock until it has taken the last."""
+        return self._connection.execute(sql, values)
+
     def remembered_rows(self, sql: str, *values: Any) -> list[Any]:
         """As `rows`, but asked only once until something is written. One save asks the same at each of its stages."""
         with self.lock:
