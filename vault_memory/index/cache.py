@@ -24,13 +24,15 @@ class Cache(Generic[V]):
     """The most recently used values, up to a total size. Not for two threads at once."""
 
     def __init__(self, capacity: int, size: Callable[[V], int]) -> None:
-        self._capacity, self._size, self._held = capacity, size, 0
-        self._values: OrderedDict[Hashable, V] = OrderedDict()
+        self.capacity, self._size, self._held = capacity, size, 0
+        self._values: OrderedDict[Hashable, tuple[V, int]] = OrderedDict()
+        """Each value with its size."""
 
     def peek(self, key: Hashable) -> V | None:
-        if (value := self._values.get(key)) is not None:
-            self._values.move_to_end(key)
-        return value
+        if (held := self._values.get(key)) is None:
+            return None
+        self._values.move_to_end(key)
+        return held[0]
 
     def get(self, key: Hashable, load: Callable[[], V]) -> V:
         if (value := self.peek(key)) is not None:
@@ -39,11 +41,11 @@ class Cache(Generic[V]):
 
     def put(self, key: Hashable, value: V) -> V:
         if (replaced := self._values.pop(key, None)) is not None:
-            self._held -= self._size(replaced)
-        self._values[key] = value
-        self._held += self._size(value)
-        while self._held > self._capacity and len(self._values) > 1:
-            self._held -= self._size(self._values.popitem(last=False)[1])
+            self._held -= replaced[1]
+        self._values[key] = (value, size := self._size(value))
+        self._held += size
+        while self._held > self.capacity and len(self._values) > 1:
+            self._held -= self._values.popitem(last=False)[1][1]
         return value
 
     def clear(self) -> None:

@@ -15,7 +15,7 @@ class CommonPostings(Postings):
 
     @property
     def size(self) -> int:
-        return 2 * len(self.notes)
+        return 3 * len(self.notes)
 
     @property
     def places(self) -> Ints:  # type: ignore[override]

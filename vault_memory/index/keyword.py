@@ -7,6 +7,7 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,17 +17,17 @@ import numpy as np
 from vault_memory.index.cache import Cache
 from vault_memory.index.common import CommonPostings
 from vault_memory.index.damage import Damaged, guarded
-from vault_memory.index.postings import NOTE_SHIFT, Analysed, Counts, Ints, Mask, Postings, in_order
-from vault_memory.index.segments import FORMS, TERMS, Segment, Segments
-from vault_memory.index.stored import Stored
+from vault_memory.index.postings import Analysed, Counts, Ints, Mask, Postings, in_order
+from vault_memory.index.segments import FORMS, TERMS, Segments
+from vault_memory.index.stored import Located, Stored
 
 log = logging.getLogger(__name__)
 
-_NOWHERE = -1
 _ABSENT = Postings(np.empty(0, np.int64))
 """Most terms that are tried, as a piece of an identifier or a correction, are in no note."""
-_CACHED_POSTINGS, _CURRENT_PLACES = 700_000, 6_000_000
-_COMMON = 20_000
+_CACHED_PLACES, _CACHED_FOR_A_NOTE = 400_000, 30
+"""How much of the postings is kept, counted in places: this much, and more for each note."""
+_COMMON = 4000
 """From this many places on, a term's places are left on disk."""
 _CACHED_WORDS = 400_000
 _LATEST = 64
@@ -45,6 +46,15 @@ class _Words(NamedTuple):
     """The names of the segments that were read for the words."""
 
 
+@dataclass
+class _OnDisk:
+    """Where some terms' places are, for as long as the segments are those of this commit."""
+
+    terms: tuple[str, ...]
+    commit: int
+    located: Located | None
+
+
 class KeywordIndex:
     """Callers hold `lock` around everything but `commit`, `reset` and `close`."""
 
@@ -52,63 +62,47 @@ class KeywordIndex:
         self._lock = lock
         self._committing = threading.Lock()
         self._disk = Segments(folder)
-        self._segments: list[Segment]
-        self._stored: Cache[dict[int, Stored]] = Cache(
-            _CACHED_POSTINGS, lambda stored: sum(one.postings + 40 for one in stored.values()) + 20
-        )
-        self._current: Cache[_Gathered] = Cache(_CURRENT_PLACES, lambda found: found.postings.size + 200)
+        self._current: Cache[_Gathered] = Cache(_CACHED_PLACES, lambda found: found.postings.size + 200)
         self._words: Cache[_Words] = Cache(_CACHED_WORDS, lambda known: len(known.words) + 100)
         self._forget()
+        segments = []
         try:
             self._disk.load()
-            self._segments = self._disk.open([])
+            segments = self._disk.open([])
         except Damaged as error:
             log.info("Starting a new keyword index: %s", error)
             self._disk.start_afresh()
-        for segment in self._segments:
+        for segment in segments:
             notes, stamps, lengths = segment.table[:, segment.alive]
             # The postings of deleted notes are still read, and then dropped by number.
             self.reserve(int(segment.table[0].max(initial=0)) + 1)
             self.stamps[notes], self.lengths[notes] = stamps, lengths
-        self._find_homes()
+        self._stored = Stored(segments, len(self.stamps), ())
 
     def _forget(self) -> None:
-        self._segments = []
+        self._stored = Stored([], 1, ())
         self._fresh: dict[int, Analysed] = {}
         self._outdated: set[int] = set()
         self._latest: deque[tuple[int, Analysed | None]] = deque(maxlen=_LATEST)
         self.changes = 0
         """How many notes have been put."""
-        self._intact: set[int] = set()
-        """The segments in which every document is current."""
         self.stamps: Ints = np.zeros(1, np.int64)
         """Each note's stamp, which is zero for a note that is not indexed."""
         self.lengths: Ints = np.zeros(1, np.int64)
-        self._homes: Ints = np.full(1, _NOWHERE)
-        """By note, the segment that holds its current text."""
-        for cache in (self._stored, self._current, self._words):
-            cache.clear()
+        self._current.clear()
+        self._words.clear()
 
     def reserve(self, size: int) -> None:
         if size > len(self.stamps):
             extra = (0, size + size // 8 - len(self.stamps))
             self.stamps, self.lengths = np.pad(self.stamps, extra), np.pad(self.lengths, extra)
-            self._homes = np.pad(self._homes, extra, constant_values=_NOWHERE)
-
-    def _find_homes(self) -> None:
-        self._homes[:] = _NOWHERE
-        for number, segment in enumerate(self._segments):
-            self._homes[segment.table[0, segment.alive]] = number
-        self._homes[list(self._outdated)] = _NOWHERE
-        held = np.bincount(self._homes[self._homes != _NOWHERE], minlength=len(self._segments))
-        self._intact = {number for number, segment in enumerate(self._segments) if held[number] == len(segment.alive)}
+            self._current.capacity = _CACHED_PLACES + _CACHED_FOR_A_NOTE * size
 
     def put(self, note: int, analysed: Analysed | None) -> None:
         """Replaces what is known of a note; None removes it."""
         self.reserve(note + 1)
         self.stamps[note], self.lengths[note] = (analysed.stamp, analysed.length) if analysed else (0, 0)
-        self._intact.discard(int(self._homes[note]))
-        self._homes[note] = _NOWHERE
+        self._stored.forget(note)
         self._outdated.add(note)
         self._fresh.pop(note, None)
         if analysed:
@@ -137,52 +131,36 @@ class KeywordIndex:
             return known.postings
         return self._current.put(key, _Gathered(found, self.changes)).postings
 
-    def _stored_in(self, terms: tuple[str, ...]) -> dict[int, Stored]:
-        """The terms' postings on disk, by the number of each segment that has any of them."""
-        keys = sorted(map(str.encode, terms))
-        found = (segment.stored(keys) for segment in self._segments)
-        return self._stored.get(terms, lambda: {number: one for number, one in enumerate(found) if one})
-
     def _fresh_among(self, notes: Iterable[int], terms: tuple[str, ...]) -> Postings:
         held = {note: packed for note in notes if (packed := self._fresh[note].places_of(terms))}
         return Postings.of_notes(held)[1] if held else _ABSENT
 
     def _gather(self, terms: tuple[str, ...], with_places: bool) -> Postings:
-        stored, fresh = self._stored_in(terms), self._fresh_among(self._fresh, terms)
-        if not stored:
+        found, fresh = self._stored.find(terms), self._fresh_among(self._fresh, terms)
+        if found is None:
             return fresh
-        if not with_places and sum(one.size for one in stored.values()) >= _COMMON:
-            return CommonPostings(
-                self._counts(stored, fresh), partial(self._with_places, terms), partial(self._some, terms)
-            )
-        parts = [fresh.places]
-        for number, one in stored.items():
-            places = one.places()
-            parts.append(places if number in self._intact else places[self._homes[places >> NOTE_SHIFT] == number])
-        return _joined(parts, terms)
-
-    def _counts(self, stored: dict[int, Stored], fresh: Postings) -> Counts:
-        parts = [Counts(fresh.notes, *np.array(fresh.counts[1:], np.float32))]
-        for number, one in stored.items():
-            parts.append(one.counts() if number in self._intact else one.counts().only(self._homes == number))
-        parts.sort(key=lambda part: part.notes[:1].tolist())
-        counts = Counts._make(map(np.concatenate, zip(*parts, strict=True)))
-        if (counts.notes[1:] > counts.notes[:-1]).all():
-            return counts
-        order = counts.notes.argsort(kind="stable")
-        return Counts._make(column.take(order) for column in counts)
+        if with_places or found.size < _COMMON:
+            return Postings(_joined(self._stored.places(found), fresh, terms))
+        counts, located = self._stored.counted(found)
+        if len(fresh.places):
+            columns = [np.concatenate(pair, dtype=pair[0].dtype) for pair in zip(counts, fresh.counts, strict=True)]
+            order = columns[0].argsort(kind="stable")
+            counts = Counts._make(column.take(order) for column in columns)
+        some = partial(self._some, _OnDisk(terms, self._stored.number, located))
+        return CommonPostings(counts, partial(self._with_places, terms), some)
 
     def _with_places(self, terms: tuple[str, ...]) -> Postings:
         with self._lock:
             return self._postings(terms, True)
 
-    def _some(self, terms: tuple[str, ...], notes: Ints) -> Ints:
+    def _some(self, disk: _OnDisk, notes: Ints) -> Ints:
         """The places of the terms in these notes."""
         with self._lock, guarded():
-            homes, parts = self._homes[notes], [self._fresh_among(self._fresh.keys() & notes.tolist(), terms).places]
-            held = set(homes.tolist())
-            parts += (one.within(notes[homes == n]) for n, one in self._stored_in(terms).items() if n in held)
-            return _joined(parts, terms).places
+            if disk.commit != (stored := self._stored).number:
+                found = stored.find(disk.terms)
+                disk.commit, disk.located = stored.number, found and stored.counted(found)[1]
+            places = stored.within(disk.located, notes) if disk.located else _ABSENT.places
+            return _joined(places, self._fresh_among(self._fresh.keys() & notes.tolist(), disk.terms), disk.terms)
 
     def terms_starting(self, prefix: str) -> set[str]:
         """The terms with this prefix, which may include some that no note holds any more."""
@@ -198,20 +176,20 @@ class KeywordIndex:
 
     def held_by(self, notes: Mask, prefix: str) -> tuple[set[str], set[str]]:
         """Exactly the terms and the forms with this prefix that these notes have. They are read anew each time."""
-        fresh, stored = [one for note, one in self._fresh.items() if notes[note]], notes & (self._homes != _NOWHERE)
-        terms = {term for one in fresh for term in one.places if term.startswith(prefix)}
-        forms = {form for one in fresh for form in one.forms if form.startswith(prefix)}
-        for segment in self._segments:
-            terms.update(segment.held_by(stored, TERMS, prefix))
-            forms.update(segment.held_by(stored, FORMS, prefix))
+        fresh = [one for note, one in self._fresh.items() if notes[note]]
+        with guarded():
+            terms, forms = (self._stored.words_in(notes, field, prefix) for field in (TERMS, FORMS))
+        terms.update(term for one in fresh for term in one.places if term.startswith(prefix))
+        forms.update(form for one in fresh for form in one.forms if form.startswith(prefix))
         return terms, forms
 
     def _starting(self, field: str, prefix: str) -> set[str]:
         """The segments mostly hold the same words, so those are kept once for them all."""
-        known = self._words.peek((field, prefix)) or _Words(set(), set())
-        if unread := [segment for segment in self._segments if segment.name not in known.segments]:
-            words = known.words.union(*(segment.starting_with(field, prefix) for segment in unread))
-            known = self._words.put((field, prefix), _Words(words, {segment.name for segment in self._segments}))
+        known, segments = self._words.peek((field, prefix)) or _Words(set(), set()), self._stored.segments
+        if unread := [segment for segment in segments if segment.name not in known.segments]:
+            with guarded():
+                words = known.words.union(*(segment.files.starting_with(field, prefix) for segment in unread))
+            known = self._words.put((field, prefix), _Words(words, {segment.name for segment in segments}))
         return known.words
 
     def commit(self, *, purge: bool = False) -> None:
@@ -222,21 +200,20 @@ class KeywordIndex:
                 stamps = self.stamps[outdated]
                 dropped = [
                     int(document) + segment.offset
-                    for segment in self._segments
+                    for segment in self._stored.segments
                     for document in np.flatnonzero(np.isin(segment.table[0], outdated) & segment.alive)
                 ]
             if not len(outdated) and not purge:
                 return
             self._disk.commit(dropped, added, purge=purge)
             with self._lock:
-                self._segments = self._disk.open(self._segments)
-                self._stored.clear()
+                segments = self._disk.open(self._stored.segments)
                 if purge:
                     self._words.clear()
                 for note in outdated[self.stamps[outdated] == stamps].tolist():
                     self._outdated.discard(note)
                     self._fresh.pop(note, None)
-                self._find_homes()
+                self._stored = Stored(segments, len(self.stamps), self._outdated)
 
     def reset(self) -> None:
         with self._committing, self._lock:
@@ -248,6 +225,6 @@ class KeywordIndex:
             self._disk.close()
 
 
-def _joined(parts: list[Ints], terms: tuple[str, ...]) -> Postings:
-    places = np.concatenate(parts)
-    return Postings(np.sort(places, kind="stable") if len(terms) == 1 else in_order(places))
+def _joined(stored: Ints, fresh: Postings, terms: tuple[str, ...]) -> Ints:
+    places = np.concatenate([stored, fresh.places])
+    return np.sort(places, kind="stable") if len(terms) == 1 else in_order(places)

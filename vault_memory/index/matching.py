@@ -134,7 +134,8 @@ class Matcher:
             same = (term, *dict.fromkeys(stems))
             piece = kinship.piece_term(term)
             inside = [piece] if not is_whole and len(self.postings((piece,)).notes) else []
-            for language in [] if is_whole else kinship.COMPOUNDING.intersection(languages):
+            may_be_a_part = not is_whole and len(fold(word)) >= kinship.LEAST_PART
+            for language in kinship.COMPOUNDING.intersection(languages) if may_be_a_part else ():
                 # A word that is in more notes than that language has is of another.
                 if len(self.postings(same).notes) <= 2 * self._stemmed[language]:
                     inside += self._compounds(word, language)

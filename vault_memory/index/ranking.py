@@ -7,7 +7,7 @@ passages are then scored one by one. Each signal runs from 0 to 1, and a score i
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -29,9 +29,20 @@ EXACT_NAME = "exact name"
 _Cosines = TypeVar("_Cosines", Vectors, Floats)
 
 
-class NoteVectors(NamedTuple):
-    passages: Vectors
-    whole: Vectors
+class NoteVectors:
+    __slots__ = ("_whole", "passages")
+
+    def __init__(self, passages: Vectors) -> None:
+        self.passages = passages
+        self._whole: Vectors | None = passages[0] if len(passages) == 1 else None
+
+    @property
+    def whole(self) -> Vectors:
+        """The direction of all its passages together."""
+        if self._whole is None:
+            total: Vectors = np.add.reduce(self.passages)
+            self._whole = total / max(float(total.dot(total)) ** 0.5, 1e-9)
+        return self._whole
 
 
 @dataclass(frozen=True)
@@ -204,13 +215,6 @@ def _agreement(centres: Vectors, leaders: Ints) -> Floats:
 def chance_similarity(notes: int) -> float:
     """About the most that a query has with any of so many notes that are on other subjects, by the default model."""
     return max(0.2, 0.14 + 0.022 * math.log(max(notes, 1)))
-
-
-def note_vectors(passages: Vectors) -> NoteVectors:
-    if len(passages) == 1:
-        return NoteVectors(passages, passages[0])
-    total = passages.sum(axis=0)
-    return NoteVectors(passages, total / max(float(total.dot(total)) ** 0.5, 1e-9))
 
 
 def put_first(ranking: Ranking, named: Mapping[int, bool]) -> None:

@@ -43,8 +43,15 @@ def note_scores(terms: Sequence[Term], lengths: Ints, total: int) -> Floats:
     per_word = B / max(lengths.sum() / max(total, 1), 1)
     for term in terms:
         notes, in_text, in_rest = term.postings.counts
-        frequency = in_text / (lengths.take(notes) * per_word + (1 - B)) + in_rest
-        np.add.at(scores, notes, term.weight * frequency / (frequency + K1))
+        # In place, since a common word's arrays are as long as the vault.
+        frequency = lengths.take(notes) * per_word
+        frequency += 1 - B
+        np.divide(in_text, frequency, out=frequency)
+        frequency += in_rest
+        saturation = frequency + K1
+        frequency *= term.weight
+        frequency /= saturation
+        np.add.at(scores, notes, frequency)
     return scores
 
 

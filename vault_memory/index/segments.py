@@ -14,8 +14,7 @@ import numpy as np
 from vault_memory.index.codec import ROW, Codec
 from vault_memory.index.damage import guarded
 from vault_memory.index.inversion import Table, merged, table_of_forms, table_of_terms
-from vault_memory.index.postings import Analysed, Ints, Mask
-from vault_memory.index.stored import Stored
+from vault_memory.index.postings import Analysed, Ints
 from vault_memory.index.term_files import TermFiles
 
 with warnings.catch_warnings():
@@ -39,7 +38,7 @@ class Segment:
     def __init__(self, reader: Any, offset: int, known: Mapping[str, "Segment"]) -> None:
         self._reader = reader
         self.name: str = reader.segment().segment_id()
-        self._files = TermFiles(reader)
+        self.files = TermFiles(reader)
         self.offset = offset
         self.table: Ints = known[self.name].table if self.name in known else self._read_table()
         """A row for each column, over all its documents, deleted ones too."""
@@ -56,26 +55,13 @@ class Segment:
             )
         return table
 
-    def stored(self, terms: list[bytes]) -> Stored | None:
-        """The segment's postings of these sorted terms, or None if it has none. Damage may raise any error."""
-        return Stored(self._files, self.table[0], rows) if (rows := self._files.rows(TERMS, terms)) else None
-
     def remaining(self, field: str) -> Table:
         """The postings of the documents that are not deleted."""
-        table = self._files.table(field)
+        table = self.files.table(field)
         notes = table.notes
         if not np.isin(notes, self.table[0]).all():
             raise ValueError("The places are not those of the segment's documents")
         return table if self.alive.all() else table.only(np.isin(notes, self.table[0, self.alive]))
-
-    def starting_with(self, field: str, prefix: str) -> list[str]:
-        with guarded():
-            return self._files.starting_with(field, prefix)
-
-    def held_by(self, notes: Mask, field: str, prefix: str) -> list[str]:
-        """As `starting_with`, of the words that one of these notes has."""
-        with guarded():
-            return self._files.held_by(notes[self.table[0]] & self.alive, field, prefix)
 
 
 class Segments:

@@ -4,7 +4,7 @@ Whoosh's own readers go to the file for every few bytes, which a prefix in a lar
 Its version is pinned for this reason. Both files are in the terms' order, so the terms with one prefix lie together.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress, groupby
 from struct import Struct
 from typing import Any
@@ -51,8 +51,8 @@ class TermFiles:
         held = np.logical_or.reduceat(documents[rows["document"][:-1]], counts.cumsum() - counts)
         return [term.decode() for term, _ in compress(entries, held.tolist())]
 
-    def rows(self, field: str, terms: list[bytes]) -> list[Rows]:
-        """The postings of these sorted terms. Those of neighbouring terms are read in one piece."""
+    def rows(self, field: str, terms: list[bytes]) -> list[bytes]:
+        """The `Rows` of these sorted terms, as bytes. Those of neighbouring terms are read in one piece."""
         extents: list[list[int]] = []
         for value in filter(None, self._look_up(field, terms)):
             offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
@@ -60,12 +60,11 @@ class TermFiles:
                 extents[-1][1] += size
             else:
                 extents.append([offset, size])
-        return [self._rows(*extent) for extent in extents]
+        return [self._read(offset, size + ROW.itemsize) for offset, size in extents]
 
-    def places(self, spans: Iterable[tuple[int, int]]) -> Ints:
-        """Reads the places from each start to its end."""
-        parts = [self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES) for start, end in spans]
-        return np.frombuffer(b"".join(parts), np.int64)
+    def places(self, start: int, end: int) -> bytes:
+        """Reads the places from the start to the end."""
+        return self._read(start * PLACE_BYTES, (end - start) * PLACE_BYTES)
 
     def table(self, field: str) -> Table:
         """Every posting of the field."""
@@ -74,17 +73,14 @@ class TermFiles:
             return Table([], *np.empty((3, 0), np.int64))
         rows, counts = self._rows_of(entries)
         starts, codes = rows["start"].astype(np.int64), np.arange(len(entries)).repeat(counts)
-        return Table(
-            [term.decode() for term, _ in entries], codes, np.diff(starts), self.places([(starts[0], starts[-1])])
-        )
+        places = np.frombuffer(self.places(int(starts[0]), int(starts[-1])), np.int64)
+        return Table([term.decode() for term, _ in entries], codes, np.diff(starts), places)
 
     def _rows_of(self, entries: list[tuple[bytes, bytes]]) -> tuple[Rows, Ints]:
         """The postings of neighbouring entries of the dictionary, and how many each has."""
         extents = np.frombuffer(b"".join(value[-_EXTENT.size :] for _, value in entries), ">i8, >i4")
-        return self._rows(int(extents["f0"][0]), int(extents["f1"].sum())), extents["f1"] // ROW.itemsize
-
-    def _rows(self, offset: int, size: int) -> Rows:
-        return np.frombuffer(self._read(offset, size + ROW.itemsize), ROW)
+        data = self._read(int(extents["f0"][0]), int(extents["f1"].sum()) + ROW.itemsize)
+        return np.frombuffer(data, ROW), extents["f1"] // ROW.itemsize
 
     def _read(self, offset: int, size: int) -> bytes:
         if size <= 0 or len(data := self._from_postings(offset, size)) != size:

@@ -7,7 +7,6 @@ import shutil
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +16,7 @@ from vault_memory.index.cache import Cache
 from vault_memory.index.condensing import principal_axes
 from vault_memory.index.embedder import Vectors
 from vault_memory.index.postings import Mask
-from vault_memory.index.ranking import NoteVectors, note_vectors
+from vault_memory.index.ranking import NoteVectors
 from vault_memory.index.vectors import VectorIndex
 from vault_memory.vault.indexing.vectors.chroma_collections import Collections
 from vault_memory.vault.store.database import Database
@@ -35,7 +34,7 @@ CREATE TABLE notes (
 """
 _DIGEST_BYTES = 16
 _SAMPLES = 20
-_RECENT_BYTES = 8 * 2**20
+_RECENT_BYTES = 4 * 2**20
 _STAMPS = "CREATE INDEX IF NOT EXISTS stamps ON notes (stamp, passages)"
 """With it, opening a store reads no vectors. It is no part of the format, so that none has to be embedded again."""
 _FEWEST_TO_FIT, _MOST_TO_FIT = 2000, 8000
@@ -173,7 +172,7 @@ class Embeddings:
         stamps = {note: stamp for note in notes if (stamp := self.stamps.get(note))}
         known = {note: self._recent.peek((note, stamp)) for note, stamp in stamps.items()}
         for note, vectors in self.of_notes([note for note, found in known.items() if found is None]).items():
-            known[note] = self._recent.get((note, stamps[note]), partial(note_vectors, vectors))
+            known[note] = self._recent.put((note, stamps[note]), NoteVectors(vectors))
         return {note: found for note, found in known.items() if found is not None}
 
     def mirror(self, notes: Mapping[int, Embedded]) -> None:
