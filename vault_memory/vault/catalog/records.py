@@ -81,11 +81,6 @@ class Record:
     queried: Queried | None = None
 
 
-def kind_of(path: NotePath) -> str:
-    """`note`, `canvas`, `base`, `pdf`, `word`, `html`, or `file` for what has no text of ours."""
-    return path.kind
-
-
 def name_key(text: str) -> str:
     """How a typed name compares with a note's: by its words alone, if it has any."""
     return " ".join(map(fold, words_of(text))) or text.strip()
@@ -96,7 +91,7 @@ def created_time(facts: Facts) -> float | None:
 
 
 def bare_record(path: NotePath, problem: str | None = None) -> Record:
-    return Record(Facts(path.name, [], kind_of(path), [], {}), problem=problem)
+    return Record(Facts(path.name, [], path.kind, [], {}), problem=problem)
 
 
 def as_document(path: NotePath, text: str) -> Document:
@@ -119,7 +114,7 @@ def record_of(path: NotePath, text: str, digest: bytes, *, listed: bool) -> Reco
     structure = scan(document.body)
     facts = facts_of(path, document, structure)
     links = []
-    if kind_of(path) in ("note", "canvas") and (found := note_links(document, structure)):
+    if path.kind in ("note", "canvas") and (found := note_links(document, structure)):
         lines = first_lines(without_data(document.text), max(link.line for link in found))
         links = [
             LinkRecord(

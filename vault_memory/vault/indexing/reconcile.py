@@ -17,7 +17,7 @@ from vault_memory.system.placeholders import is_placeholder
 from vault_memory.vault.catalog.catalog import Catalog
 from vault_memory.vault.catalog.markings import marking_in
 from vault_memory.vault.catalog.portions import UNFINISHED, split, thin_out
-from vault_memory.vault.catalog.records import bare_record, kind_of, record_of
+from vault_memory.vault.catalog.records import bare_record, record_of
 from vault_memory.vault.catalog.rows import Rows, rows_of
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import Snapshot, decode, reported_for, snapshot
@@ -150,7 +150,7 @@ class Reconciler:
         if path in ignored:
             return _Sighting(path)
         folder.mounts.remember(file.rpartition("/")[0], status.st_dev)
-        if kind_of(path) == "file":
+        if path.kind == "file":
             return _Sighting(path, status)
         if is_placeholder(status):
             return _Sighting(path, status, problem=IN_THE_CLOUD, is_passing=True)

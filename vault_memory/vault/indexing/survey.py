@@ -11,7 +11,6 @@ from vault_memory.model.paths import NotePath, has_control_characters
 from vault_memory.system.file_times import stamp_of
 from vault_memory.system.names import LONGEST_PATH, is_link_entry, length_fault
 from vault_memory.system.placeholders import is_placeholder
-from vault_memory.vault.catalog.records import kind_of
 from vault_memory.vault.disk.folder import VaultFolder
 from vault_memory.vault.disk.packages import may_hold_packages
 from vault_memory.vault.disk.staging import is_abandoned
@@ -65,7 +64,7 @@ class Survey:
                 self.problems[place] = error.message
         changed = []
         for path, status in self._walk(folder, known) if exists and "" not in self._unreadable else ():
-            if is_in_cloud := is_placeholder(status) and kind_of(NotePath(path)) != "file":
+            if is_in_cloud := is_placeholder(status) and NotePath(path).kind != "file":
                 self.problems[path] = IN_THE_CLOUD
             if known.pop(path, None) is None or not is_in_cloud:
                 changed.append(NotePath(path))

@@ -21,7 +21,7 @@ from vault_memory.notes.structure import scan
 from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.fitting import ENVELOPE, Room, head_of, size_of
 from vault_memory.operations.wire import Count, Ordinal, Request, Result, Shape, Time, VersionNumber
-from vault_memory.vault.catalog.records import as_document, created_time, facts_of, kind_of
+from vault_memory.vault.catalog.records import as_document, created_time, facts_of
 from vault_memory.vault.disk.files import decode, reported_for, snapshot
 from vault_memory.vault.history.history import EXTERNAL, Head
 from vault_memory.vault.reading.current import Current, current
@@ -114,7 +114,7 @@ def _present(vault: ReadableVault, note: Current) -> _State:
 def _state(vault: Vault, caller: Caller, path: NotePath, request: ReadRequest) -> _State:
     if request.version and request.as_of:
         raise InvalidArgument("Give version or asOf, not both.")
-    if kind_of(path) == "file":
+    if path.kind == "file":
         readable = "notes, canvases, bases, PDFs, Word files and web pages that no tool generated"
         raise InvalidArgument(f"{path.wire} is an attachment. Only {readable} can be read.")
     vault.commits.wait()

@@ -11,7 +11,6 @@ from vault_memory.model.paths import NotePath
 from vault_memory.operations.elsewhere import here_or_in_parents
 from vault_memory.operations.notes.find.listing import Summary, trashed_summary
 from vault_memory.operations.wire import Request, Result, VersionNumber
-from vault_memory.vault.catalog.records import kind_of
 from vault_memory.vault.changes.draft import Draft
 from vault_memory.vault.disk.conflict_copies import is_conflict_copy
 from vault_memory.vault.disk.files import reported_for, text_snapshot
@@ -63,7 +62,7 @@ def _source(vault: Vault, caller: Caller, request: SourceRequest) -> SourceResul
     path = vault.names.file(request.path)
     found = wherever_now(vault, as_remembered(vault, path), request.version or 0) if request.follow_moves else None
     path = NotePath(found.file) if found else path
-    result = SourceResult(path=path.wire, file=path, kind=kind_of(path))
+    result = SourceResult(path=path.wire, file=path, kind=path.kind)
     copies = filter(is_conflict_copy, map(NotePath, vault.catalog.problems()))
     result.conflict_copies = [copy.wire for copy in copies if path in (copy, original_of(vault.history, copy))] or None
     if request.version:
@@ -90,7 +89,7 @@ def _trashed_source(vault: Vault, path: NotePath, name: str) -> SourceResult:
         found = text_snapshot(vault.root / item.stored) if item.path.is_versioned else None
     summary, text = trashed_summary(vault, item), found.data.decode() if found else None
     return SourceResult(
-        path=summary.path, file=item.path, kind=kind_of(item.path), text=text, version=summary.version, trashed=summary
+        path=summary.path, file=item.path, kind=item.path.kind, text=text, version=summary.version, trashed=summary
     )
 
 

@@ -19,7 +19,6 @@ from vault_memory.server.pages.notes.attachments import media_type
 from vault_memory.server.pages.rendering.drawers import DRAWERS
 from vault_memory.server.pages.urls import anchored, url
 from vault_memory.server.pages.visit import ask, context, may_write, visible_vault
-from vault_memory.vault.catalog.records import kind_of
 
 _MOST_LINKED_VALUES = 500
 _MOST_TARGETS = 10_000
@@ -56,7 +55,7 @@ class VisitedSite:
         return url("notes", NotePath(file).wire, heading=fragment)
 
     def file_url(self, file: str) -> str:
-        return url("notes", file) if kind_of(NotePath(file)) in ("canvas", "word", "html") else attachment_url(file)
+        return url("notes", file) if NotePath(file).kind in ("canvas", "word", "html") else attachment_url(file)
 
     def create_url(self, target: str, source: str) -> str:
         if not may_write():
