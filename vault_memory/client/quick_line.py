@@ -53,12 +53,13 @@ class QuickLine:
     def exchange(self, request: bytes) -> bytes:
         """Sends a line and gives the one that answers it, as `line` describes them."""
         self._socket.sendall(request + b"\n")
-        answer = bytearray()
-        while not answer.endswith(b"\n"):
+        answer, part = bytearray(), b""
+        while b"\n" not in part:
             if not (part := self._socket.recv(2**16)):
                 raise ConnectionResetError
             answer += part
-        return bytes(answer[:-1])
+        # A farewell may have come right behind it.
+        return bytes(answer.partition(b"\n")[0])
 
     def close(self) -> None:
         self._socket.close()

@@ -25,7 +25,7 @@ from vault_memory.server.mcp_service import McpService
 log = logging.getLogger(__name__)
 
 _GREETING_SECONDS, _GREETING_BYTES = 10, 100
-_LAST_ANSWER_SECONDS = 30
+_LAST_ANSWER_SECONDS, _FAREWELL_SECONDS = 30, 1
 
 
 class DirectServer:
@@ -54,6 +54,7 @@ class DirectServer:
         for connection, answering in self._clients.copy().items():
             if answering.acquire(timeout=_LAST_ANSWER_SECONDS):
                 with suppress(OSError):
+                    connection.settimeout(_FAREWELL_SECONDS)
                     connection.sendall(FAREWELL + b"\n")
                 answering.release()
 
