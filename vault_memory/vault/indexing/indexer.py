@@ -290,7 +290,7 @@ class Indexer:
                     queue[path] = ticket
         earlier, self.last_change = self.last_change, time.time()
         # Soon after another change, the committer is waiting for quiet and will look again by itself.
-        if queue is self._backlog or self.last_change - earlier >= _QUIET:
+        if queue is self._backlog or not 0 <= self.last_change - earlier < _QUIET:
             self.committer.wake()
         if queue is self._backlog:
             self.parsers.forget(batch[:taken])
