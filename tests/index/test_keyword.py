@@ -1,5 +1,7 @@
 import pickle
 import random
+import re
+import struct
 import threading
 
 import numpy as np
@@ -132,6 +134,34 @@ def test_postings_that_are_garbled_in_part_are_read_right_or_known_for_damaged(t
             outcomes.add("damaged")
         index.close()
     assert outcomes == {True, "damaged"}
+
+
+@pytest.mark.parametrize("bit", [4, 5, 6])
+def test_a_common_word_is_never_found_in_a_note_that_a_flipped_bit_names(tmp_path, bit):
+    index = KeywordIndex(tmp_path, threading.RLock())
+    for note in range(1, 80):
+        index.put(note, analyse(note, [], [], [Passage("kiln " * 700 if note < 9 else "salt", 1, "")]))
+        if note in (40, 79):
+            index.commit()
+    index.close()
+    # The row of the fourth document: its number, where its places start, and its counts.
+    row = re.compile(rb"\x03\0\0\0(?=....%b\0\0\0\0)" % struct.pack("<f", 700), re.DOTALL)
+    for file in tmp_path.glob("*/*.seg"):
+        file.write_bytes(row.sub(lambda _: struct.pack("<I", 3 | 1 << bit), file.read_bytes()))
+    index = KeywordIndex(tmp_path, threading.RLock())
+    with pytest.raises(Damaged):
+        index.postings("kiln")
+    index.close()
+
+
+def test_a_word_under_two_of_the_terms_counts_once(tmp_path):
+    index, german = KeywordIndex(tmp_path, threading.RLock()), "Der Ofen und die Glasur sind nicht für den Ton. "
+    for note, text in enumerate(["Glasur " * 5000, german * 3, "Glasur"], 1):
+        index.put(note, analyse(note, [], [], [Passage(text, 1, "")]))
+    index.commit()
+    assert index.postings("glasur german").notes.tolist() == [2]
+    assert index.postings("glasur", "glasur german").counts.in_text.tolist() == [5000, 3, 1]
+    index.close()
 
 
 def test_a_term_in_more_notes_than_a_block_of_postings_holds(tmp_path):

@@ -36,6 +36,8 @@ class Found(NamedTuple):
     """Where all their places start and end, in the same order."""
     size: int
     """How many places there are."""
+    is_regular: bool
+    """Whether the documents of each stretch ascend and are its segment's. Not so with damage, or with many terms."""
 
 
 class Stored:
@@ -88,7 +90,10 @@ class Stored:
         documents = np.repeat(firsts, counts) + own["document"]
         located = Located(self._notes.take(documents), own["start"].copy(), sizes)
         stretches = list(zip(segments, tops, ends, strict=True))
-        return Found(documents, located, own["in_text"].copy(), own["in_rest"].copy(), stretches, sum(ends) - sum(tops))
+        ascends, last_own = np.append(documents[1:] > documents[:-1], True), counts.cumsum() - 1
+        ascends[last_own] = own["document"][last_own] < [len(segment.alive) for segment in segments]
+        weights = own["in_text"].copy(), own["in_rest"].copy()
+        return Found(documents, located, *weights, stretches, sum(ends) - sum(tops), bool(ascends.all()))
 
     def places(self, found: Found) -> Ints:
         """Reads all the current places, which are in no order."""
@@ -105,11 +110,12 @@ class Stored:
             rows = rows.take(notes.take(rows).argsort(kind="stable"))
             columns = tuple(column.take(rows) for column in columns)  # type: ignore[assignment]
         located, counts = Located(*columns[:3]), Counts(columns[0], *columns[3:])  # type: ignore[arg-type]
-        if not (repeats := located.notes[1:] == located.notes[:-1]).any():
-            return counts, located
         # A word may stand under two of the terms, so only its places tell how often such a note has it.
-        if np.count_nonzero(repeats) * _PLACES_A_READ > found.size:
+        repeats = located.notes[1:] == located.notes[:-1]
+        if not found.is_regular or np.count_nonzero(repeats) * _PLACES_A_READ > found.size:
             return Postings(in_order(self.places(found))).counts, located
+        if not repeats.any():
+            return counts, located
         several = Postings(in_order(self.within(located, in_order(located.notes[1:][repeats])))).counts
         counts = Counts._make(column.take(run_starts(located.notes)) for column in counts)
         rows = counts.notes.searchsorted(several.notes)

@@ -52,11 +52,11 @@ class TermFiles:
         return [term.decode() for term, _ in compress(entries, held.tolist())]
 
     def rows(self, field: str, terms: list[bytes]) -> list[bytes]:
-        """The `Rows` of these sorted terms, as bytes. Those of neighbouring terms are read in one piece."""
+        """The `Rows` of these sorted terms, as bytes. Of many terms, those of neighbours are read in one piece."""
         extents: list[list[int]] = []
         for value in filter(None, self._look_up(field, terms)):
             offset, size = _EXTENT.unpack(value[-_EXTENT.size :])
-            if extents and sum(extents[-1]) == offset:
+            if extents and len(terms) >= _FEW and sum(extents[-1]) == offset:
                 extents[-1][1] += size
             else:
                 extents.append([offset, size])
