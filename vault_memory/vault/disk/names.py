@@ -17,7 +17,7 @@ _CACHED_FOLDERS = 256
 class Names:
     def __init__(self, root: Path) -> None:
         self._root = str(root)
-        self._case_sensitive: set[str] = set()
+        self._ignores_case: dict[str, bool] = {}
         self._lock = threading.Lock()
         self._listings: dict[str, tuple[int, dict[str, list[str]]]] = {}
 
@@ -194,14 +194,15 @@ class Names:
         return next(((e, found) for e in entries if nfc(e) == nfc(name) and (found := _status(f"{full}/{e}"))), None)
 
     def _may_ignore_case(self, folder: str, name: str) -> bool:
-        if folder in self._case_sensitive or name.swapcase() == name:
+        if name.swapcase() == name:
             return False
-        if _status(f"{folder}/{name.swapcase()}"):
-            return True
-        # It may only have been removed just now.
-        if _status(f"{folder}/{name}"):
-            self._case_sensitive.add(folder)
-        return False
+        if folder not in self._ignores_case:
+            answers = bool(_status(f"{folder}/{name.swapcase()}"))
+            # It may only have been removed just now.
+            if not (answers or _status(f"{folder}/{name}")):
+                return False
+            self._ignores_case[folder] = answers
+        return self._ignores_case[folder]
 
     def _changed(self, folder: str) -> int:
         try:
