@@ -1,8 +1,11 @@
 """What two people's changes come to."""
 
+import re
+
 import pytest
 
 from tests.harness import paths
+from tests.skips import WINDOWS, needs_case_renames
 from tests.sync.team import in_turn
 
 LONG = "".join(f"Line {number} of the firing log.\n" for number in range(12))
@@ -121,6 +124,7 @@ def test_two_people_start_the_same_daily_note(team):
     assert ana.text("Today.md") == "# Today\n\n- fired\n- glazed\n"
 
 
+@needs_case_renames
 def test_names_that_differ_by_case_become_one_note(team):
     ana, ben = team.pair({"Keep.md": ""})
     in_turn(ana.save({"Kiln.md": "- a\n"}), ben.save({"kiln.md": "- b\n"}))
@@ -137,6 +141,8 @@ def test_a_file_and_a_folder_of_one_name_both_stay(team, file_first):
 
 def test_odd_names_and_bytes_travel_unchanged(team):
     files = {"-rf [x]*.md": b"a", "Crème 図/:(top)x.md": b"\xef\xbb\xbfb\r\n", 'q"uote.md': b"caf\xe9", "e.md": b""}
+    # Windows has no such characters in a name.
+    files = {re.sub('[*:"]', "", name): data for name, data in files.items()} if WINDOWS else files
     ana, ben = team.pair({"Keep.md": "Keep"})
     in_turn(ana.save(files), ben)
     assert ben.files() == files | {"Keep.md": b"Keep"}
