@@ -49,7 +49,8 @@ def test_an_empty_folder_in_the_vault_s_place(tmp_path, root, open_vault, is_sam
     vault.search("ash"), vault.doctor()
     assert ("not mounted" in vault.problems()["/"], list(root.iterdir())) == (True, [])
     with vault.vault.folder.disk_lock:
-        root.rmdir(), away.rename(root)
+        # On Windows, a watched folder that is deleted keeps its name for a while.
+        root.rename(tmp_path / "empty"), away.rename(root)
     assert (vault.write("/a", "salt")["version"], vault.journal_head()["index"]) == (2, 3)
     eventually(lambda: vault.doctor()["ok"] and vault.find("ash") == ["/f/b"])
 
