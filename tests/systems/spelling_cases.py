@@ -51,7 +51,7 @@ class Teammate:
     """One on Linux, who commits by hand. Her files are in git's index alone, so that any disk will do."""
 
     def __init__(self, team):
-        self._git = partial(run_git, team.remote)
+        self._git, self._scratch = partial(run_git, team.remote), team.folder / "text"
         identify(team.remote, "Lin")
         self._git("config", "core.ignorecase", "false"), self._git("config", "core.precomposeunicode", "false")
 
@@ -64,7 +64,9 @@ class Teammate:
         head = self._git("rev-parse", "-q", "--verify", "main", check=False).stdout.strip()
         self._git("read-tree", head or "--empty")
         for path, text in changes.items():
-            blob = self._git("hash-object", "-w", "--stdin", input=text).stdout.strip() if text else "0" * 40
+            # On Windows a pipe of text would change the line endings.
+            self._scratch.write_bytes((text or "").encode())
+            blob = self._git("hash-object", "-w", self._scratch).stdout.strip() if text else "0" * 40
             self._git("update-index", "-z", "--index-info", input=f"{'100644' if text else '0'} {blob}\t{path}\0")
         tree, parents = self._git("write-tree").stdout.strip(), ["-p", head] if head else []
         self._git("update-ref", "refs/heads/main", self._git("commit-tree", tree, *parents, "-m", "x").stdout.strip())
@@ -223,7 +225,7 @@ def test_changes_of_case_travel_both_ways(team_with):
     assert is_at_rest(mac)
 
 
-@on("apfs", "hfs")
+@on("apfs", "hfs", "ntfs")
 def test_twins_from_linux_are_all_kept(team_with):
     cloned = {"Kiln.md": "one\n", "kiln.md": "two\n", f"{NFC}.md": "three\n", f"{NFD}.md": "four\n", "Jobs/a.md": "5\n"}
     lin, mac = team_with(cloned)
@@ -235,7 +237,8 @@ def test_twins_from_linux_are_all_kept(team_with):
     assert sorted(data.decode() for data in mac.files().values()) == everything
     mac.sync()
     assert sorted(lin.files().values()) == everything
-    assert {unicodedata.normalize("NFC", path): text for path, text in lin.files().items()} == texts(mac)
+    ours = {(unicodedata.normalize("NFC", path), data.decode()) for path, data in mac.files().items()}
+    assert {(unicodedata.normalize("NFC", path), text) for path, text in lin.files().items()} == ours
     assert is_at_rest(mac)
 
 

@@ -7,12 +7,14 @@ from html import unescape
 import pytest
 
 from tests.harness import eventually, files_in, write_files
-from tests.skips import HAS_LINKS
+from tests.skips import HAS_LINKS, WINDOWS
 from tests.web.visitor import links_in
 from vault_memory.config.places import Places
 from vault_memory.server.pages.urls import url
 
 AWKWARD = ["C# and F#", "What? 100%", "a%20b", "🗂️ 索引/ملاحظة", "a&b=c+d", "v1.2", '"><img src=x onerror=alert(1)>']
+if WINDOWS:
+    AWKWARD = [re.sub('[?"<>]', "", name) for name in AWKWARD]
 
 
 def test_every_link_on_every_page_works_whatever_the_names(visit):
