@@ -16,6 +16,13 @@ from vault_memory.errors import Unavailable
 from vault_memory.index.embedder import load_embedder
 
 
+def pytest_configure(config):
+    """Models are downloaded once, into pytest's own cache. Their library reads its variables as it is imported."""
+    os.environ["HF_HOME"] = str(config.cache.mkdir("models"))
+    for name in ("HF_HUB_CACHE", "HF_ASSETS_CACHE"):
+        os.environ.pop(name, None)
+
+
 def pytest_xdist_auto_num_workers():
     """Twice as many as there are cores, since tests often wait."""
     return 2 * (os.cpu_count() or 1)
@@ -28,16 +35,13 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def isolated(request, tmp_path_factory):
-    """The model is downloaded once, into pytest's own cache."""
+def isolated(tmp_path_factory):
     home = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("VAULT_MEMORY_", "XDG_"))]:
             patch.delenv(name)
         patch.setenv("HOME", str(home))
         patch.setenv("USERPROFILE", str(home))
-        patch.setenv("HF_HOME", str(request.config.cache.mkdir("models")))
-        patch.delenv("HF_HUB_CACHE", raising=False)
         yield
 
 

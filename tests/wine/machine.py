@@ -41,6 +41,8 @@ class Machine:
             "WINEPREFIX": str(self._folder / "prefix"),
             "WINEPATH": ";".join(map(_windows_path, programs)),
             "WINEDLLOVERRIDES": _LIBRARIES,
+            # Wine 8 says that it has made a symbolic link, and makes none.
+            "HF_HUB_DISABLE_SYMLINKS": "1",
             "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
         }
         building.install_libraries(packages := self._python / "Lib/site-packages")
