@@ -27,7 +27,7 @@ def notes_in(root):
         folders[:] = [name for name in folders if name != "memory" and not name.startswith(".")]
         for file in (f"{folder}/{name}" for name in names if name.endswith(".md")):
             with open(file, encoding="utf-8") as opened:
-                notes[file[len(str(root)) + 1 :]] = opened.read()
+                notes[file[len(str(root)) + 1 :].replace(os.sep, "/")] = opened.read()
     return notes
 
 

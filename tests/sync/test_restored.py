@@ -72,11 +72,11 @@ def test_what_the_backup_had_not_shared_but_the_team_got_later_is_no_edit(team, 
     ana.sync()
     expected, root = ana.files(), team.folder / "Cy"
     if into == "a shallow clone":
-        run_git(team.folder, "clone", "--depth=1", team.remote.as_uri(), root)
+        run_git(team.folder, "clone", "--depth=1", f"file://{team.remote.as_posix()}", root)
     elif into != "an empty folder":
         team.clone("Cy")
     cli("restore-backup", archive, "--vault", root, "--overwrite").check_returncode()
-    (cy := team.open(root)).sync_setup(url=team.remote.as_uri()), identify(root, "Cy")
+    (cy := team.open(root)).sync_setup(url=f"file://{team.remote.as_posix()}"), identify(root, "Cy")
     if into == "a clone, and committed":
         cy.git("commit", "-am", "Restore")
     cy.sync(), ana.sync()
