@@ -56,6 +56,7 @@ _ENTRY = "SELECT id, file, title, tags, type, updated, created, digest, stamp, p
 _PASSAGE = "SELECT text, line, heading, spans FROM passages"
 _ORDERS = {"path": "path_rank", "title": "title_rank", "updated": "updated", "created": "created"}
 _REMEMBERED = 256
+_SIGNATURES_AT_ONCE = 5000
 T = TypeVar("T")
 
 
@@ -184,8 +185,14 @@ class Catalog:
         return [_passage(*row) for row in self.database.rows(sql, note, first, last)]
 
     def signatures(self, folder: str) -> dict[str, str]:
-        source = ("files WHERE file > ? AND file < ?", *under(folder)) if folder else ("files",)
-        return dict(zip(*self.database.lines(["file", "signature"], *source), strict=True))
+        """By file, for those below the folder. A whole vault's are read in parts, which halves the memory needed."""
+        found: dict[str, str] = {}
+        with self.database.lock:
+            firsts = range(0, self.last_number + 1, _SIGNATURES_AT_ONCE)
+            parts = [("files WHERE id >= ? AND id < ?", first, first + _SIGNATURES_AT_ONCE) for first in firsts]
+            for source in [("files WHERE file > ? AND file < ?", *under(folder))] if folder else parts:
+                found.update(zip(*self.database.lines(["file", "signature"], *source), strict=True))
+        return found
 
     def files(self) -> set[str]:
         return set(self.database.column("SELECT file FROM files"))
