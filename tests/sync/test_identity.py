@@ -349,6 +349,13 @@ def test_a_copy_stays_with_a_note_that_is_swapped_while_the_commit_is_made(team,
     assert (copy_in(ben), ben.text("Bread.md"), ben.text("Loaf.md")) == ("Bread (…).md", "Mug 11\n", BREAD)
 
 
+def test_a_link_in_an_edit_that_is_held_back_follows_the_team_s_move(team):
+    ana, ben = team.pair({"x.md": KILN, "Index.md": "Notes\n"})
+    ana.move("/x", "/z"), ana.sync()
+    assert ben.save({"Index.md": f"Notes\n[[x]] {KEY}\n"}).sync()["held"]
+    assert ben.text("Index.md") == f"Notes\n[[z]] {KEY}\n"
+
+
 def test_a_new_link_follows_a_swap(team):
     ana, ben = team.pair({"x.md": KILN, "y.md": BREAD, "Index.md": "Kiln: [[x]]\n"})
     swap(ana)

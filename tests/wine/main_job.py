@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
+import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -124,6 +125,8 @@ def main():
             stack.callback(cli, "stop", "--vault", vault)
         for step in (index, write_and_search, move_delete_and_undo, edit_outside, use_mcp, serve, sync):
             print(f"{step.__name__}: {step(root)!a}", flush=True)
+    # An owner gives up its lock a moment before its other files.
+    time.sleep(2)
     remove_repository(folder)
 
 

@@ -71,7 +71,7 @@ def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Map
 
     def fill(draft: Draft) -> None:
         relinked = Relinker(moved, resolver_in(AfterMove(vault.catalog, back)), resolver_in(vault.catalog))
-        for path in sorted(unshared):
+        for path in sorted(map(NotePath, unshared)):
             with suppress(VaultError):
                 if (note := draft.current(path)) and (
                     data := relinked(note.file.data, back.get(path, path))
