@@ -10,7 +10,6 @@ import shutil
 import sys
 import tempfile
 import time
-import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
