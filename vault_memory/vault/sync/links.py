@@ -56,7 +56,9 @@ def relinker_onward(git: Git, commit: str, tip: str, further: Mapping[str, str],
 
 def mend_unshared_links(vault: WritableVault, repository: Repository, moved: Mapping[str, str], writer: Writer) -> None:
     """Has links follow the team's moves in the notes and edits that the team has not seen, such as private ones."""
-    vault.indexer.catch_up()
+    # As before a move of our own, a link that was saved a moment ago must be known.
+    if not vault.watcher.catch_up_by_events():
+        vault.indexer.catch_up_with_disk()
     with vault.view_lock:
         sources = Linker(vault.catalog).using(map(link_name, (*moved, *moved.values())))
     if not sources:
