@@ -10,7 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -124,9 +124,9 @@ def main():
             stack.callback(cli, "stop", "--vault", vault)
         for step in (index, write_and_search, move_delete_and_undo, edit_outside, use_mcp, serve, sync):
             print(f"{step.__name__}: {step(root)!a}", flush=True)
-    # An owner gives up its lock a moment before its other files.
-    time.sleep(2)
-    remove_repository(folder)
+    # Under Wine an owner's log stays open after it, perhaps in the desktop, which inherits its output.
+    with suppress(PermissionError):
+        remove_repository(folder)
 
 
 if __name__ == "__main__":
