@@ -185,14 +185,17 @@ class Catalog:
         return [_passage(*row) for row in self.database.rows(sql, note, first, last)]
 
     def signatures(self, folder: str) -> dict[str, str]:
-        """By file, for those below the folder. A whole vault's are read in parts, which halves the memory needed."""
+        """By file, for those below the folder. A whole vault's are read in parts, to hold less at once."""
+        if folder:
+            return self._signatures("file > ? AND file < ?", *under(folder))
         found: dict[str, str] = {}
         with self.database.lock:
-            firsts = range(0, self.last_number + 1, _SIGNATURES_AT_ONCE)
-            parts = [("files WHERE id >= ? AND id < ?", first, first + _SIGNATURES_AT_ONCE) for first in firsts]
-            for source in [("files WHERE file > ? AND file < ?", *under(folder))] if folder else parts:
-                found.update(zip(*self.database.lines(["file", "signature"], *source), strict=True))
+            for first in range(0, self.last_number + 1, _SIGNATURES_AT_ONCE):
+                found |= self._signatures("id >= ? AND id < ?", first, first + _SIGNATURES_AT_ONCE)
         return found
+
+    def _signatures(self, condition: str, *values: Any) -> dict[str, str]:
+        return dict(zip(*self.database.lines(["file", "signature"], f"files WHERE {condition}", *values), strict=True))
 
     def files(self) -> set[str]:
         return set(self.database.column("SELECT file FROM files"))
