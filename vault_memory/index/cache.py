@@ -34,11 +34,6 @@ class Cache(Generic[V]):
         self._values.move_to_end(key)
         return held[0]
 
-    def get(self, key: Hashable, load: Callable[[], V]) -> V:
-        if (value := self.peek(key)) is not None:
-            return value
-        return self.put(key, load())
-
     def put(self, key: Hashable, value: V) -> V:
         if (replaced := self._values.pop(key, None)) is not None:
             self._held -= replaced[1]
